@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: Apache-2.0
+// The VELO pipeline with its buffers, on one stream.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <reko/find/triplet_search_config.hpp>
+#include <reko/kalman/line_fit_config.hpp>
+
+#include "common/stream.hpp"
+#include "lhcb/detector.hpp"
+#include "lhcb/event.hpp"
+
+namespace lhcb {
+
+struct Settings {
+  reko::TripletSearchConfig search;
+  reko::LineFitConfig fit;
+};
+
+/// The cuts and errors tuned for the VELO.
+Settings default_settings();
+
+/// For each batch: pack, upload, reconstruct, download, wait for the stream, then unpack unless `grow` asks for another
+/// pass. One thread at a time may use an object.
+class Reconstructor {
+ public:
+  /// `stream` must outlive this object. `geometry` is copied, and may be null if no RawEvent will come.
+  /// Throws std::invalid_argument for settings out of range.
+  Reconstructor(common::Stream& stream, const Settings& settings, const Geometry* geometry);
+  ~Reconstructor();
+
+  /// Lays out a batch of one kind of event in pinned memory. Allocates only when a buffer has to grow.
+  void pack(std::span<const EventData* const> events);
+  /// Enqueues the one copy to the device.
+  void upload();
+  /// Enqueues the kernels, calling `after_stage` (if any) as each stage is enqueued. May be repeated on one upload.
+  void reconstruct(const std::function<void(std::string_view stage)>& after_stage = {});
+  /// Enqueues the one copy to the host.
+  void download();
+  /// True if an event overflowed and the buffers were enlarged: reconstruct and download again.
+  bool grow();
+  /// One result for each packed event.
+  [[nodiscard]] std::vector<EventResult> unpack() const;
+
+  /// Device memory that this batch uses for workspace, intermediate results and outputs.
+  [[nodiscard]] std::size_t device_bytes() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace lhcb
