@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: Apache-2.0
+# How Reko's own programs are compiled: they link reko_options. None of this reaches a user of reko::reko.
+
+option(REKO_NATIVE "Tune for this machine's processor (-march=native)" OFF)
+option(REKO_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_library(reko_options INTERFACE)
+target_compile_options(reko_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${REKO_WERROR}>:-Werror>
+  # These let loops vectorise and, unlike -ffast-math, keep NaN, infinity and the order of operations.
+  -fno-math-errno -fno-trapping-math -fopenmp-simd
+  $<$<BOOL:${REKO_NATIVE}>:-march=native>)
+
+if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+  # Kokkos sends to nvcc only the targets that link it; the others go to the host compiler.
+  file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/nvcc-flags.txt reko_nvcc_flags REGEX "^-")
+  list(TRANSFORM reko_nvcc_flags PREPEND "SHELL:")
+  set(reko_uses_kokkos "$<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>")
+  target_compile_options(reko_options INTERFACE "$<${reko_uses_kokkos}:${reko_nvcc_flags}>")
+elseif(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  # Never with nvcc: kokkos_launch_compiler does not redirect a command that starts with another launcher.
+  find_program(REKO_CCACHE ccache)
+  if(REKO_CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${REKO_CCACHE})
+  endif()
+endif()
+
+# For tests and benchmarks that include support/data.hpp.
+add_library(reko_data_dir INTERFACE)
+cmake_path(SET reko_default_data_dir NORMALIZE "${PROJECT_SOURCE_DIR}/../shared/data")
+target_compile_definitions(reko_data_dir INTERFACE REKO_DEFAULT_DATA_DIR="${reko_default_data_dir}")

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: Apache-2.0
+
+option(REKO_CHECK_HEADERS "Add a test that every header compiles alone" OFF)
+
+find_package(Catch2 REQUIRED)
+
+# main() and the compiled test support. Kokkos is private, so a test that does not use it needs no GPU compiler.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(reko_test_main STATIC ${support_sources})
+target_include_directories(reko_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(reko_test_main PUBLIC Catch2::Catch2 reko_options reko_data_dir PRIVATE reko::reko)
+target_compile_definitions(reko_test_main PUBLIC REKO_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+if(NOT Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+  # This file holds all of Catch2 v2, which is slow to optimise.
+  set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()
+
+# Registers a program that links reko_test_main, without running it: TARGET, and TARGET-data for its [data] cases.
+# The second counts as skipped if its cases pass but some of their files are absent.
+function(reko_add_test target)
+  set(allow_none "")
+  if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
+    set(allow_none --allow-running-no-tests)
+  endif()
+  add_test(NAME ${target} COMMAND ${target} "~[data]~[.]")
+  add_test(NAME ${target}-data COMMAND ${target} "[data]~[.]" ${allow_none})
+  set_tests_properties(${target}-data PROPERTIES
+    LABELS data ENVIRONMENT REKO_MISSING_DATA_EXIT_CODE=77 SKIP_RETURN_CODE 77)
+endfunction()
+
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(FILTER test_sources EXCLUDE REGEX "^(support|examples)/")
+if(test_sources)
+  add_executable(reko-tests ${test_sources})
+  target_link_libraries(reko-tests PRIVATE reko::reko reko_test_main)
+  reko_add_test(reko-tests)
+endif()
+
+# Instantiates every launcher. Built only on request; listed so that tools find its compile command.
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cpp)
+  add_library(reko_kernels OBJECT EXCLUDE_FROM_ALL kernels.cpp)
+  target_include_directories(reko_kernels PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(reko_kernels PRIVATE reko::reko reko_options)
+endif()
+
+if(REKO_CHECK_HEADERS)
+  include(${PROJECT_SOURCE_DIR}/cmake/RekoHeaderCheck.cmake)
+endif()
+
+if(TARGET reko_lhcb_host AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/examples/CMakeLists.txt)
+  add_subdirectory(examples)
+endif()
