@@ -11,7 +11,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_library(reko_options INTERFACE)
 target_compile_options(reko_options INTERFACE
-  -Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${REKO_WERROR}>:-Werror>
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion $<$<BOOL:${REKO_WERROR}>:-Werror>
   # These let loops vectorise and, unlike -ffast-math, keep NaN, infinity and the order of operations.
   -fno-math-errno -fno-trapping-math -fopenmp-simd
   $<$<BOOL:${REKO_NATIVE}>:-march=native>)

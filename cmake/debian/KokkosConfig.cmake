@@ -20,6 +20,7 @@ endif()
 include("${kokkos_lib_dir}/cmake/Kokkos/KokkosConfigCommon.cmake")
 
 if(Kokkos_ENABLE_OPENMP)
-  find_package(OpenMP REQUIRED COMPONENTS CXX)
-  target_link_libraries(Kokkos::kokkos INTERFACE OpenMP::OpenMP_CXX)
+  # Not OpenMP::OpenMP_CXX: that names the system's libgomp, and CMake warns that sid's hides it.
+  target_compile_options(Kokkos::kokkos INTERFACE -fopenmp)
+  target_link_options(Kokkos::kokkos INTERFACE -fopenmp)
 endif()

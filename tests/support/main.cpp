@@ -15,6 +15,7 @@
 #include "support/data.hpp"
 
 int main(int argc, char** argv) {
+  setenv("OMP_PROC_BIND", "false", /*overwrite=*/0);  // Kokkos warns if it is not set
   const Kokkos::ScopeGuard kokkos(argc, argv);
   // Catch2 v2 returns the number of failures, which could be mistaken for the code below.
   if (Catch::Session().run(argc, argv) != 0) return EXIT_FAILURE;
