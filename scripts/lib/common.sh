@@ -34,3 +34,11 @@ hold_lock() {
   exec {descriptor}>"$1"
   flock --nonblock "$descriptor" || { say "Waiting for $1" && flock "$descriptor"; }
 }
+
+# project_files PATTERN...: the existing files that match and that git does not ignore, relative to the checkout.
+project_files() {
+  local file
+  git -C "$REKO_ROOT" ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
+    [[ ! -f $REKO_ROOT/$file ]] || echo "$file"
+  done
+}

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # Loads all of the set-up functions.
 
+# shellcheck source=scripts/lib/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 source "$REKO_ROOT/scripts/lib/apt.sh"
 source "$REKO_ROOT/scripts/lib/sid.sh"

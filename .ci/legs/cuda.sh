@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: Apache-2.0
+# shellcheck shell=bash
+# Every kernel compiles to sm_90 machine code, without a warning.
+
+source .ci/lib/leg.sh
+source .ci/lib/gpu.sh
+
+install_missing g++:g++
+PATH=$PATH:/usr/local/cuda/bin
+if ! has_command nvcc; then
+  conda_forge nvcc cuda-nvcc-impl=13
+  PATH=$REKO_DEPS/nvcc/bin:$PATH
+fi
+nvcc --version | grep release
+
+configure_gpu_kokkos Cuda KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90
+grep '^-' cmake/nvcc-flags.txt | tr ' ' '\n' >>"$GPU_BUILD/flags"
+
+compile() {
+  local output=$GPU_BUILD/${1//\//_} flags kernels
+  mapfile -t flags <"$GPU_BUILD/flags"
+  nvcc -x cu -ccbin g++ -arch=sm_90 -extended-lambda -Wext-lambda-captures-this "${flags[@]}" \
+    --Werror all-warnings -Xcompiler -Wall,-Wextra --resource-usage -c "$1" -o "$output.o" >"$output.log" 2>&1 ||
+    { grep -v '^ptxas info' "$output.log" >&2 || true; die "$1 does not compile for CUDA"; }
+  kernels=$(grep -c "Compiling entry function '.*cuda_parallel_launch" "$output.log") || die "$1 launches no kernel"
+  echo "$1: $kernels kernels for sm_90; registers are in $output.log"
+}
+
+in_parallel compile "${KERNEL_SOURCES[@]}"
