@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: Apache-2.0
+# Only the small targets that launch kernels link Kokkos, and privately: whatever links it goes through the GPU compiler.
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+function(reko_example_library target)
+  add_library(${target} STATIC ${ARGN})
+  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${target} PRIVATE reko_options)
+endfunction()
+
+reko_example_library(reko_example_stream common/stream.cpp)
+target_link_libraries(reko_example_stream PRIVATE reko::reko)
+
+reko_example_library(reko_example_common
+  common/compression.cpp
+  common/input_file.cpp
+  common/inputs.cpp
+  common/output_file.cpp
+  common/settings.cpp
+  common/text.cpp)
+target_link_libraries(reko_example_common
+  PUBLIC reko_example_stream Threads::Threads
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json ZLIB::ZLIB)
+
+reko_example_library(reko_lhcb_host
+  lhcb/formats/bank_file.cpp
+  lhcb/formats/json_event.cpp
+  lhcb/formats/mdf_file.cpp
+  lhcb/formats/mdf_record.cpp
+  lhcb/formats/truth_files.cpp
+  lhcb/geometry.cpp
+  lhcb/reader.cpp
+  lhcb/score.cpp
+  lhcb/simulation.cpp
+  lhcb/simulation/collisions.cpp
+  lhcb/simulation/readout.cpp
+  lhcb/simulation/secondaries.cpp
+  lhcb/simulation/sensors.cpp
+  lhcb/simulation/transport.cpp)
+target_link_libraries(reko_lhcb_host PUBLIC reko_example_common PRIVATE nlohmann_json::nlohmann_json)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lhcb/reconstructor.cpp)
+  reko_example_library(reko_lhcb_pipeline lhcb/reconstructor.cpp lhcb/settings.cpp)
+  # The library's configuration headers need no Kokkos.
+  target_include_directories(reko_lhcb_pipeline PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(reko_lhcb_pipeline PUBLIC reko_example_common PRIVATE reko::reko)
+endif()

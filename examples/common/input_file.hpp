@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: Apache-2.0
+// A moving window on a file, gzipped or not.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct gzFile_s;
+
+namespace common {
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+/// The most bytes, after gunzip, of a file that is read whole.
+inline constexpr std::size_t max_whole_file_bytes = 64 * mebibyte;
+
+/// gzip is recognised by content. Never seeks, so pipes work. Memory follows the largest `peek`.
+class InputFile {
+ public:
+  /// Throws InputError.
+  explicit InputFile(std::filesystem::path path);
+
+  /// The next `count` bytes, or fewer at the end or at a fault. Valid until the next `peek`.
+  std::string_view peek(std::size_t count);
+  /// Moves past bytes that `peek` has returned.
+  void skip(std::size_t count);
+  /// All that is left, up to a fault. Throws InputError beyond max_whole_file_bytes.
+  std::string_view rest();
+
+  /// Why the bytes ended before the file's proper end; empty if they have not.
+  [[nodiscard]] const std::string& fault() const { return fault_; }
+  /// Throws InputError if there is a fault.
+  void require_intact() const;
+
+  /// Bytes skipped so far.
+  [[nodiscard]] std::uint64_t position() const { return position_; }
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  void read_more();
+
+  std::filesystem::path path_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::string buffer_;
+  std::size_t start_ = 0;  // of the window in buffer_
+  std::uint64_t position_ = 0;
+  bool ended_ = false;
+  std::string fault_;
+};
+
+/// A whole file, gunzipped. Throws InputError.
+std::string read_whole_file(const std::filesystem::path& path);
+
+}  // namespace common

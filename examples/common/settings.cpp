@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "common/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+
+namespace common {
+namespace {
+
+// Each `store` returns what it expected if `text` is not that, and otherwise null.
+const char* store(std::string_view text, float& target) {
+  const auto value = parse_number<float>(text);
+  if (!value || !std::isfinite(*value)) {
+    return "a finite number, such as 0.5";
+  }
+  target = *value;
+  return nullptr;
+}
+
+const char* store(std::string_view text, int& target) {
+  const auto value = parse_number<int>(text);
+  if (!value) {
+    return "a whole number of 32 bits";
+  }
+  target = *value;
+  return nullptr;
+}
+
+const char* store(std::string_view text, bool& target) {
+  const std::string word = lower_case(text);
+  const bool is_true = word == "true" || word == "1" || word == "on";
+  if (!is_true && word != "false" && word != "0" && word != "off") {
+    return "true or false";
+  }
+  target = is_true;
+  return nullptr;
+}
+
+std::string show(bool value) { return value ? "true" : "false"; }
+std::string show(int value) { return number_text(value); }
+std::string show(float value) { return number_text(value); }
+
+}  // namespace
+
+void Settings::add(std::string name, float& value, std::string unit, std::string help) {
+  add({std::move(name), &value, std::move(unit), std::move(help)});
+}
+
+void Settings::add(std::string name, int& value, std::string unit, std::string help) {
+  add({std::move(name), &value, std::move(unit), std::move(help)});
+}
+
+void Settings::add(std::string name, bool& value, std::string unit, std::string help) {
+  add({std::move(name), &value, std::move(unit), std::move(help)});
+}
+
+void Settings::add(Entry entry) {
+  if (std::any_of(entries_.begin(), entries_.end(), [&](const Entry& other) { return other.name == entry.name; })) {
+    throw std::logic_error("the setting " + entry.name + " is registered twice");
+  }
+  entries_.push_back(std::move(entry));
+}
+
+void Settings::assign(std::string_view assignment) {
+  const std::string context = "--set " + std::string(assignment) + ": ";
+  const auto equals = assignment.find('=');
+  if (equals == std::string_view::npos) {
+    throw UsageError(context + "expected NAME=VALUE");
+  }
+  const std::string name(trim(assignment.substr(0, equals)));
+  const auto entry = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.name == name; });
+  if (entry == entries_.end()) {
+    std::string known;
+    for (const Entry& other : entries_) {
+      known += (known.empty() ? "" : ", ") + other.name;
+    }
+    throw UsageError(context + "there is no setting '" + name + "'. The settings are: " + known);
+  }
+  const std::string_view value = trim(assignment.substr(equals + 1));
+  if (const char* expected = std::visit([&](auto* target) { return store(value, *target); }, entry->target)) {
+    throw UsageError(context + name + " takes " + expected);
+  }
+}
+
+std::string Settings::describe() const {
+  std::vector<std::string> heads;
+  std::size_t width = 0;
+  for (const Entry& entry : entries_) {
+    const std::string value = std::visit([](const auto* target) { return show(*target); }, entry.target);
+    heads.push_back(entry.name + "=" + value + (entry.unit.empty() ? "" : " [" + entry.unit + "]"));
+    width = std::max(width, heads.back().size());
+  }
+  std::string text;
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    text += "  " + heads[i] + std::string(width + 2 - heads[i].size(), ' ') + entries_[i].help + "\n";
+  }
+  return text;
+}
+
+}  // namespace common

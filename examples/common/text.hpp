@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: Apache-2.0
+// Numbers and names as text, whatever the locale.
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace common {
+
+/// Appends the shortest text that reads back as the same value.
+template <class Number>
+void append_number(std::string& text, Number value) {
+  std::array<char, 32> digits{};
+  text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
+}
+
+template <class Number>
+std::string number_text(Number value) {
+  std::string text;
+  append_number(text, value);
+  return text;
+}
+
+/// Empty unless all of `text` is one decimal number in the type's range.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) {
+    text.remove_prefix(1);
+  }
+  Number value{};
+  const char* const end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+std::string_view trim(std::string_view text);
+/// Changes ASCII letters only.
+std::string lower_case(std::string_view text);
+
+/// Orders runs of digits by value, so that "event_2" precedes "event_10". A strict total order.
+bool natural_less(std::string_view left, std::string_view right);
+
+/// `bytes` as valid UTF-8, with each byte that is not part of a character spelled \xNN.
+std::string valid_utf8(std::string_view bytes);
+/// As valid_utf8, with control characters spelled out too: safe to print on a terminal.
+std::string printable(std::string_view bytes);
+
+/// A text file as valid UTF-8 with no byte-order mark. UTF-16 is recognised by its mark or its zero bytes. Bytes that
+/// are not part of a character become U+FFFD.
+std::string decode_text(std::string_view bytes);
+
+}  // namespace common

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: Apache-2.0
+// An MDF file: records end to end.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+
+#include "common/errors.hpp"
+#include "common/input_file.hpp"
+#include "lhcb/formats/mdf_record.hpp"
+
+namespace lhcb {
+
+inline constexpr std::size_t max_mdf_record_bytes = 16 * common::mebibyte;
+
+/// Calls `on_record` for each record, with nothing for a damaged one, holding one record in memory at a time. Goes on
+/// at the next header after damage. Throws common::InputError if the file is no MDF, or the rest cannot be read.
+void read_mdf_file(common::InputFile& file, const std::function<void(std::optional<MdfRecord>)>& on_record,
+                   const common::ProblemSink& on_problem);
+
+}  // namespace lhcb

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: Apache-2.0
+// An event as a reader delivers it.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include "lhcb/event.hpp"
+#include "lhcb/truth.hpp"
+
+namespace lhcb {
+
+inline constexpr std::size_t max_banks_per_event = 4096;
+
+struct Event {
+  EventData data;
+  std::optional<Truth> truth;
+  std::filesystem::path source;
+  bool damaged = false;  // its framing is broken, and `data` is empty
+};
+
+using EventSink = std::function<void(Event&&)>;
+
+}  // namespace lhcb

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: Apache-2.0
+// A fast simulation of minimum-bias collisions in the VELO. It shares no code with the reconstruction.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lhcb/detector.hpp"
+#include "lhcb/event.hpp"
+#include "lhcb/truth.hpp"
+
+namespace lhcb {
+
+/// The defaults give the occupancy of LHCb's own minimum-bias simulation.
+struct SimulationConfig {
+  double pile_up = 5.3;          // mean number of collisions in an event; there is always at least one
+  double noise_pixels = 8;       // mean number in an event
+  double hit_efficiency = 0.99;  // chance that a sensor sees a particle that crosses it
+  int bank_version = 2;          // 2 to 4
+};
+
+struct SimulatedEvent {
+  RawEvent raw;
+  Truth raw_truth;                      // every particle that left a cluster, with channel IDs
+  HitEvent hits;                        // the clusters of `raw`, in order of sensor
+  Truth hit_truth;                      // the same particles, with positions in `hits`
+  std::vector<std::uint32_t> channels;  // the channel ID of each hit
+};
+
+/// Depends on its arguments alone, so events can be made in any order and on any thread. The sensors must lie across
+/// the beam. Throws std::invalid_argument for a configuration out of range.
+SimulatedEvent simulate_event(const SimulationConfig& config, const Geometry& geometry, std::uint64_t seed,
+                              std::uint64_t index);
+
+}  // namespace lhcb
