@@ -16,6 +16,11 @@ target_compile_options(reko_options INTERFACE
   -fno-math-errno -fno-trapping-math -fopenmp-simd
   $<$<BOOL:${REKO_NATIVE}>:-march=native>)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  # GCC 12 gives pages of these for an instrumented <regex>.
+  target_compile_options(reko_options INTERFACE -Wno-maybe-uninitialized)
+endif()
+
 if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
   # Kokkos sends to nvcc only the targets that link it; the others go to the host compiler.
   file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/nvcc-flags.txt reko_nvcc_flags REGEX "^-")

@@ -20,7 +20,8 @@ compile() {
   local output=$GPU_BUILD/${1//\//_} flags kernels
   mapfile -t flags <"$GPU_BUILD/flags"
   nvcc -x cu -ccbin g++ -arch=sm_90 -extended-lambda -Wext-lambda-captures-this "${flags[@]}" \
-    --Werror all-warnings -Xcompiler -Wall,-Wextra --resource-usage -c "$1" -o "$output.o" >"$output.log" 2>&1 ||
+    --Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror --resource-usage \
+    -c "$1" -o "$output.o" >"$output.log" 2>&1 ||
     { grep -v '^ptxas info' "$output.log" >&2 || true; die "$1 does not compile for CUDA"; }
   kernels=$(grep -c "Compiling entry function '.*cuda_parallel_launch" "$output.log") || die "$1 launches no kernel"
   echo "$1: $kernels kernels for sm_90; registers are in $output.log"
