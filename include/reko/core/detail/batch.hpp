@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: Apache-2.0
+// Steps that look at a whole batch. With them a launcher is: check the input's offsets, count, allot, fill.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/core/detail/launch.hpp>
+#include <reko/core/detail/loops.hpp>
+#include <reko/core/status.hpp>
+
+namespace reko::detail {
+
+using AnyStatus = Status<AnyMemory>;
+
+KOKKOS_FORCEINLINE_FUNCTION bool is_ok(const AnyStatus& status, std::size_t event) {
+  return status.fault[event] == Fault::ok;
+}
+
+/// Keeps an earlier fault. For one thread an event.
+KOKKOS_FORCEINLINE_FUNCTION void flag(const AnyStatus& status, std::size_t event, Fault fault, Index needed = 0) {
+  if (fault != Fault::ok && is_ok(status, event)) status.set_row(event, {fault, needed});
+}
+
+/// Collective: records a crew's outcome, once every thread has read the status that it started from.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void report(const Crew& crew, const AnyStatus& status, std::size_t event, Outcome outcome) {
+  crew.barrier();
+  if (crew.rank() == 0) flag(status, event, outcome.fault, outcome.count);
+}
+
+struct CheckOffsets {
+  static constexpr const char* label = "reko::check_offsets";
+  const Index* offsets;
+  std::size_t stride;
+  Index capacity;
+  AnyStatus status;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t /*task*/) const {
+    const auto events = static_cast<int>(status.size());
+    const bool damaged = any_of(crew, events, [&](int event) {
+      const Index end = offsets[(event + 1) * stride];
+      return end > capacity || end < offsets[event * stride];
+    });
+    if (damaged) for_each(crew, events, [&](int event) { flag(status, event, Fault::bad_input); });
+  }
+};
+
+/// Event e starts at offsets[e * stride]. If these fall or pass `capacity`, all events get bad_input, since their
+/// ranges may overlap. After this an ok event may use its own range of the workspace.
+template <class Exec>
+void check_offsets(const Exec& exec, const Index* offsets, std::size_t capacity, const AnyStatus& status,
+                   std::size_t stride = 1) {
+  launch_teams<Traits<Exec>::whole_batch>(exec, status.size() > 0 ? 1 : 0,
+                                          CheckOffsets{offsets, stride, static_cast<Index>(capacity), status});
+}
+
+/// One output's counts for each event, to be turned into events + 1 offsets.
+struct Allotment {
+  const Index* counts;  ///< read for ok events only
+  Index* offsets;
+  Index capacity;
+};
+
+template <class Output>
+Allotment allotment(const Index* counts, const Output& ragged) {
+  return {counts, ragged.offsets.data(), static_cast<Index>(ragged.rows.size())};
+}
+
+template <int Outputs>
+struct Allot {
+  static constexpr const char* label = "reko::allot";
+  Kokkos::Array<Allotment, Outputs> outputs;
+  AnyStatus status;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t /*task*/) const {
+    bool all_fit = true;
+    for (int k = 0; k < Outputs; ++k) all_fit = sum(crew, outputs[k]) && all_fit;
+    if (all_fit) return;
+    crew.barrier();
+    if (crew.rank() == 0) flag_what_does_not_fit();
+    crew.barrier();
+    for (int k = 0; k < Outputs; ++k) sum(crew, outputs[k]);
+  }
+
+  template <class Crew>
+  KOKKOS_FUNCTION bool sum(const Crew& crew, const Allotment& output) const {
+    const auto events = static_cast<int>(status.size());
+    const auto total = exclusive_sums<std::uint64_t>(
+        crew, events,
+        [&](int event) {
+          const Index count = output.counts[event];
+          return is_ok(status, event) ? count : 0;
+        },
+        [&](int event, std::uint64_t before) { output.offsets[event] = static_cast<Index>(before); });
+    if (crew.rank() == 0) output.offsets[events] = static_cast<Index>(total);
+    return total <= output.capacity;
+  }
+
+  KOKKOS_FUNCTION void flag_what_does_not_fit() const {
+    Kokkos::Array<Index, Outputs> taken{};
+    for (std::size_t event = 0; event < status.size(); ++event) {
+      for (int k = 0; k < Outputs && is_ok(status, event); ++k) {
+        const Index count = outputs[k].counts[event];
+        if (count > outputs[k].capacity - taken[k]) flag(status, event, Fault::overflow, count);
+      }
+      for (int k = 0; k < Outputs && is_ok(status, event); ++k) taken[k] += outputs[k].counts[event];
+    }
+  }
+};
+
+/// Gives each ok event its rows, in order. One that does not fit in what is left gets overflow and no rows, and later
+/// events may still fit.
+template <class Exec, class... Allotments>
+void allot(const Exec& exec, const AnyStatus& status, const Allotments&... outputs) {
+  launch_teams<Traits<Exec>::whole_batch>(exec, 1, Allot<sizeof...(outputs)>{{{outputs...}}, status});
+}
+
+}  // namespace reko::detail

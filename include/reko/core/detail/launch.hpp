@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: Apache-2.0
+// The one place that launches kernels. A kernel is a named functor with a static `label` for Kokkos Tools.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#include <Kokkos_Core.hpp>
+
+#include <reko/core/detail/crew.hpp>
+#include <reko/core/detail/traits.hpp>
+
+namespace reko::detail {
+
+template <class Kernel, class Policy, class Closure>
+void launch(const Policy& policy, const Closure& closure) {
+  // A closure that is not passed as a kernel argument goes through one buffer per device, which makes the host wait.
+  static_assert(sizeof(Closure) <= 3072, "reko: a kernel's closure must fit in the 4 KiB of kernel arguments");
+  static const std::string label = Kernel::label;  // built once, so that a launch does not touch the heap
+  Kokkos::parallel_for(
+      label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), closure);
+}
+
+/// Enqueues kernel(i) for each i in [0, count).
+template <class Exec, class Kernel>
+void launch_range(const Exec& exec, std::size_t count, const Kernel& kernel) {
+  static_assert(Kokkos::is_execution_space_v<Exec>, "reko: the first argument must be a Kokkos execution space");
+  if (count > 0) launch<Kernel>(Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::size_t>>(exec, 0, count), kernel);
+}
+
+template <class Kernel, int W>
+struct PackClosure {
+  Kernel kernel;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::size_t pack) const { kernel.template run<W>(pack * W); }
+};
+
+/// Enqueues kernel.run<W>(first) for the multiples of W in [0, count). W is 1 except for floats on a CPU.
+template <class Real, class Exec, class Kernel>
+void launch_packs(const Exec& exec, std::size_t count, const Kernel& kernel) {
+  constexpr int W = is_host<Exec> && std::is_same_v<Real, float> ? host_lanes : 1;
+  if (count == 0) return;
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::size_t>, Kokkos::Schedule<Kokkos::Dynamic>>;
+  launch<Kernel>(Policy(exec, 0, (count + W - 1) / W), PackClosure<Kernel, W>{kernel});
+}
+
+template <class Kernel>
+concept SharesMemory = requires {
+  typename Kernel::Shared;
+};
+
+template <class Kernel>
+struct SoloClosure {
+  Kernel kernel;
+
+  KOKKOS_FUNCTION void operator()(std::size_t task) const {
+    if constexpr (SharesMemory<Kernel>) {
+      typename Kernel::Shared shared;
+      kernel(Solo<>{}, task, shared);
+    } else {
+      kernel(Solo<>{}, task);
+    }
+  }
+};
+
+template <class Kernel, int Threads>
+struct TeamClosure {
+  Kernel kernel;
+
+  template <class Member>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()([[maybe_unused]] const Member& member) const {
+#if defined(REKO_DETAIL_ON_GPU)
+    // Static shared memory has addresses that the compiler knows, which Kokkos' team scratch does not.
+    __shared__ std::uint64_t exchange[Threads / wave_width];
+    const WaveCrew<Member, Threads> crew(member, exchange);
+    const auto task = static_cast<std::size_t>(member.league_rank());
+    if constexpr (SharesMemory<Kernel>) {
+      __shared__ typename Kernel::Shared shared;
+      kernel(crew, task, shared);
+    } else {
+      kernel(crew, task);
+    }
+#endif
+  }
+};
+
+/// Enqueues kernel(crew, task) for each task in [0, count). A kernel that names a trivial type `Shared` gets one,
+/// uninitialised and common to the crew, as a third argument.
+template <const Shape& shape, class Exec, class Kernel>
+void launch_teams(const Exec& exec, std::size_t count, const Kernel& kernel) {
+  static_assert(Kokkos::is_execution_space_v<Exec>, "reko: the first argument must be a Kokkos execution space");
+  if (count == 0) return;
+  if constexpr (is_host<Exec>) {
+    using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::size_t>, Kokkos::Schedule<Kokkos::Dynamic>>;
+    launch<Kernel>(Policy(exec, 0, count).set_chunk_size(static_cast<int>(1 + count / 1024)),
+                   SoloClosure<Kernel>{kernel});
+  } else {
+    static_assert(is_host<Exec> || wave_width > 1, "reko: the GPU back ends are CUDA and HIP");
+#if defined(KOKKOS_ENABLE_HIP)  // HIP reads the second bound as waves for each execution unit
+    using Bounds = Kokkos::LaunchBounds<shape.threads>;
+#else
+    using Bounds = Kokkos::LaunchBounds<shape.threads, shape.resident>;
+#endif
+    launch<Kernel>(Kokkos::TeamPolicy<Exec, Bounds>(exec, static_cast<int>(count), shape.threads),
+                   TeamClosure<Kernel, shape.threads>{kernel});
+  }
+}
+
+}  // namespace reko::detail

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: Apache-2.0
+// Loops that a crew shares out. None ends with a barrier.
+#pragma once
+
+#include <cstdint>
+
+#include <reko/core/detail/crew.hpp>
+#include <reko/core/detail/pack_memory.hpp>
+
+namespace reko::detail {
+
+/// body(i) for each i in [0, count).
+template <class Crew, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each(const Crew& crew, int count, const Body& body) {
+  for (int i = crew.rank(); i < count; i += crew.size()) body(i);
+}
+
+/// body(first, remaining) for each group of Crew::lanes indices. Lanes from `remaining` on are beyond the end.
+template <class Crew, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_pack(const Crew& crew, int count, const Body& body) {
+  for (int first = crew.rank() * Crew::lanes; first < count; first += crew.size() * Crew::lanes) {
+    body(first, count - first);
+  }
+}
+
+/// body(i, i < count), as often in every thread, so that the body may make collective calls. Indices rise with rank.
+template <class Crew, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_in_step(const Crew& crew, int count, const Body& body) {
+  for (int first = 0; first < count; first += crew.size()) {
+    const int i = first + crew.rank();
+    body(i, Crew::alone || i < count);
+  }
+}
+
+/// for_each_pack(), as often in every thread: `remaining` may be 0 or less.
+template <class Crew, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_pack_in_step(const Crew& crew, int count, const Body& body) {
+  for (int start = 0; start < count; start += crew.size() * Crew::lanes) {
+    const int first = start + crew.rank() * Crew::lanes;
+    body(first, count - first);
+  }
+}
+
+/// Collective. Where store_where() should put a thread's wanted lanes, in a list of `count` entries. Updates `count`.
+template <class Crew, class Mask>
+KOKKOS_FORCEINLINE_FUNCTION int append_lanes(const Crew& crew, const Mask& wanted, int& count) {
+  if constexpr (Crew::lanes == 1) {
+    return crew.append(wanted, count);
+  } else {
+    return crew.prefix(Kokkos::Experimental::popcount_builtin(lane_bits(wanted)), count);
+  }
+}
+
+/// body(i) for each i that is wanted(i). A CPU lists them first, which spares it a mispredicted branch for each.
+/// body(i) must not change wanted(k) for another k.
+template <class Crew, class Wanted, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_where(const Crew& crew, int count, const Wanted& wanted, const Body& body) {
+  if constexpr (Crew::alone) {
+    constexpr int chunk = 512;
+    int listed[chunk];
+    for (int first = 0; first < count; first += chunk) {
+      int found = 0;
+      for (int i = first; i < lesser(first + chunk, count); ++i) listed[crew.append(wanted(i), found)] = i;
+      for (int k = 0; k < found; ++k) body(listed[k]);
+    }
+  } else {
+    for_each(crew, count, [&](int i) {
+      if (wanted(i)) body(i);
+    });
+  }
+}
+
+/// Collective. write(i, the sum of read(k) for all k < i) for each i in [0, count); returns the total. A thread reads
+/// each of its values once, before it writes that one.
+template <class Total, class Crew, class Read, class Write>
+KOKKOS_FORCEINLINE_FUNCTION Total exclusive_sums(const Crew& crew, int count, const Read& read, const Write& write) {
+  constexpr int run = Crew::alone ? 1 : 5;  // odd, so that neighbouring threads use different banks of shared memory
+  Total total = 0;
+  for (int start = 0; start < count; start += run * crew.size()) {
+    const int first = start + run * crew.rank();
+    decltype(read(0)) values[run];
+    Total own = 0;
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < run; ++k) {
+      values[k] = first + k < count ? read(first + k) : 0;
+      own += values[k];
+    }
+    Total before = crew.prefix(own, total);
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < run; ++k) {
+      if (first + k < count) write(first + k, before);
+      before += values[k];
+    }
+  }
+  return total;
+}
+
+/// Collective. True in every thread if any thread says so.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION bool any_thread(const Crew& crew, bool said) {
+  return crew.reduce(said ? 1 : 0, Most{}) != 0;
+}
+
+/// Collective. True in every thread if test(i) holds for any i in [0, count).
+template <class Crew, class Test>
+KOKKOS_FORCEINLINE_FUNCTION bool any_of(const Crew& crew, int count, const Test& test) {
+  int found = 0;
+  for_each(crew, count, [&](int i) { found |= test(i) ? 1 : 0; });
+  return any_thread(crew, found != 0);
+}
+
+}  // namespace reko::detail

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: Apache-2.0
+// Vectors of W lanes. With one lane a Pack is the plain scalar, which is what GPUs run and what the wide ones are
+// tested against. Arithmetic, comparisons and `?:` work lane by lane.
+//
+// These are the compiler's vector types, because Kokkos' SIMD types have one lane unless Kokkos itself was built for
+// the processor, and their interface differs between 4.5 and 5.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include <Kokkos_Core.hpp>
+
+#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(__HIPCC__)
+#define REKO_DETAIL_VECTORS
+#if defined(__AVX2__)
+#define REKO_DETAIL_AVX2
+#include <immintrin.h>
+#endif
+#if defined(__AVX512F__) && defined(__AVX512BW__) && defined(__AVX512VL__)
+#define REKO_DETAIL_AVX512
+#endif
+#endif
+
+namespace reko::detail {
+
+#if defined(REKO_DETAIL_AVX512)
+inline constexpr int host_lanes = 16;
+#elif defined(REKO_DETAIL_AVX2)
+inline constexpr int host_lanes = 8;
+#elif defined(REKO_DETAIL_VECTORS)
+inline constexpr int host_lanes = 4;
+#else
+inline constexpr int host_lanes = 1;
+#endif
+
+template <class T, int W>
+struct PackOf {
+#if defined(REKO_DETAIL_VECTORS)
+  using type [[gnu::vector_size(sizeof(T) * W)]] = T;
+#endif
+};
+template <class T>
+struct PackOf<T, 1> {
+  using type = T;
+};
+
+template <class T, int W>
+using Pack = typename PackOf<T, W>::type;
+template <int W>
+using Floats = Pack<float, W>;
+template <int W>
+using Ints = Pack<std::int32_t, W>;
+template <int W>
+using Words = Pack<std::uint32_t, W>;
+
+template <class P>
+KOKKOS_FORCEINLINE_FUNCTION auto lane(const P& pack, [[maybe_unused]] int i) {
+  if constexpr (std::is_arithmetic_v<P>) {
+    return pack;
+  } else {
+    return pack[i];
+  }
+}
+
+template <int W, class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T, W> broadcast(T value) {
+  return value - Pack<T, W>{};
+}
+
+/// 0, 1, 2...
+template <int W>
+KOKKOS_FORCEINLINE_FUNCTION Ints<W> lane_numbers() {
+  Ints<W> numbers{};
+  if constexpr (W > 1) {
+    for (int i = 0; i < W; ++i) numbers[i] = i;
+  }
+  return numbers;
+}
+
+/// static_cast for each lane.
+template <class To, class From>
+KOKKOS_FORCEINLINE_FUNCTION To convert(const From& from) {
+#if defined(REKO_DETAIL_VECTORS)
+  if constexpr (!std::is_arithmetic_v<From>) {
+    return __builtin_convertvector(from, To);
+  } else
+#endif
+  {
+    return static_cast<To>(from);
+  }
+}
+
+template <class To, class From>
+KOKKOS_FORCEINLINE_FUNCTION To same_bits(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+/// The lesser of two; `b` where they do not compare.
+template <class P>
+KOKKOS_FORCEINLINE_FUNCTION P lesser(P a, P b) {
+  return a < b ? a : b;
+}
+/// The greater of two; `b` where they do not compare.
+template <class P>
+KOKKOS_FORCEINLINE_FUNCTION P greater(P a, P b) {
+  return a > b ? a : b;
+}
+template <class P>
+KOKKOS_FORCEINLINE_FUNCTION P magnitude(P a) {
+  return a < 0 ? -a : a;
+}
+
+/// 1 / value, to within 2 ulp.
+template <class P>
+KOKKOS_FORCEINLINE_FUNCTION P quick_reciprocal(P value) {
+#if defined(__CUDA_ARCH__)
+  return __fdividef(1.0F, value);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __builtin_amdgcn_rcpf(value);
+#else
+  return 1.0F / value;
+#endif
+}
+
+/// Joins all lanes with an associative and commutative operation.
+template <class T, int W, class Join>
+KOKKOS_FORCEINLINE_FUNCTION T across_lanes(const Pack<T, W>& pack, [[maybe_unused]] Join join) {
+  if constexpr (W == 1) {
+    return pack;
+  } else if constexpr (W == 2) {
+    return join(pack[0], pack[1]);
+  } else {
+    Pack<T, W / 2> halves[2];
+    memcpy(halves, &pack, sizeof(pack));
+    return across_lanes<T, W / 2>(join(halves[0], halves[1]), join);
+  }
+}
+
+struct Least {
+  template <class P>
+  KOKKOS_FORCEINLINE_FUNCTION P operator()(P a, P b) const {
+    return lesser(a, b);
+  }
+};
+struct Most {
+  template <class P>
+  KOKKOS_FORCEINLINE_FUNCTION P operator()(P a, P b) const {
+    return greater(a, b);
+  }
+};
+struct Sum {
+  template <class P>
+  KOKKOS_FORCEINLINE_FUNCTION P operator()(P a, P b) const {
+    return a + b;
+  }
+};
+
+/// Bit i is set if a comparison holds in lane i.
+template <class Mask>
+KOKKOS_FORCEINLINE_FUNCTION unsigned lane_bits(const Mask& mask) {
+  if constexpr (std::is_arithmetic_v<Mask>) {
+    return mask ? 1 : 0;
+  } else {
+    constexpr int width = sizeof(Mask) / 4;
+#if defined(REKO_DETAIL_AVX512)
+    if constexpr (width == 16) return _mm512_test_epi32_mask(same_bits<__m512i>(mask), same_bits<__m512i>(mask));
+#endif
+#if defined(REKO_DETAIL_AVX2)
+    if constexpr (width == 8) return static_cast<unsigned>(_mm256_movemask_ps(same_bits<__m256>(mask)));
+#endif
+    return static_cast<unsigned>(across_lanes<std::int32_t, width>(mask & (1 << lane_numbers<width>()), Sum{}));
+  }
+}
+
+template <class Mask>
+KOKKOS_FORCEINLINE_FUNCTION bool any_lane(const Mask& mask) {
+  return lane_bits(mask) != 0;
+}
+
+/// body(lane) for each lane in which a comparison holds.
+template <class Mask, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_lane(const Mask& mask, const Body& body) {
+  if constexpr (std::is_arithmetic_v<Mask>) {
+    if (mask) body(0);
+  } else {
+    for (unsigned bits = lane_bits(mask); bits != 0; bits &= bits - 1) {
+      body(Kokkos::Experimental::countr_zero_builtin(bits));
+    }
+  }
+}
+
+}  // namespace reko::detail

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: Apache-2.0
+// Launch shapes for each back end.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <reko/core/detail/wave.hpp>
+
+namespace reko::detail {
+
+template <class Exec>
+inline constexpr bool is_host = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
+/// A GPU team. A CPU gives each team's work to one thread.
+struct Shape {
+  int threads;
+  int resident;  ///< teams that should fit on a multiprocessor together, which caps the registers; 0 leaves them free
+};
+
+/// Measured on an H100. HIP takes the same shapes, in whole waves, untuned.
+template <class Exec>
+struct Traits {
+  static constexpr Shape whole_batch{1024, 1};  // one team that walks over all events
+  static constexpr Shape short_segment{wave_width, 0};
+  static constexpr std::size_t short_segment_rows = 128;  // the mean size up to which segments count as short
+  static constexpr Shape long_segment{256, 0};
+  static constexpr Shape scan{256, 3};
+  static constexpr int scan_quads = 12;              // groups of four counts that a thread holds
+  static constexpr unsigned scan_tiles_in_turn = 3;  // up to here one launch of one team is faster than two launches
+  static constexpr Shape decode{128, 0};
+  static constexpr Shape label_pixels{128, 0};
+  static constexpr Shape place_clusters{256, 0};
+  static constexpr Shape sort_hits{256, 0};
+  static constexpr Shape search{64, 16};
+  static constexpr Shape consolidate{128, 0};
+};
+
+}  // namespace reko::detail

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: Apache-2.0
+// Exchanges among the threads of one warp or wavefront, all of which must take part. On a host a wave is one thread.
+#pragma once
+
+#include <cstdint>
+
+#include <Kokkos_Core.hpp>
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define REKO_DETAIL_ON_GPU
+#define REKO_DETAIL_UNROLL _Pragma("unroll")
+#elif defined(__GNUC__) && !defined(__CUDACC__)
+#define REKO_DETAIL_UNROLL _Pragma("GCC unroll 16")
+#else
+#define REKO_DETAIL_UNROLL
+#endif
+
+namespace reko::detail {
+
+/// Threads in a wave of the GPU that this build is for.
+#if defined(KOKKOS_ENABLE_HIP)
+inline constexpr int wave_width = Kokkos::Impl::HIPTraits::WarpSize;
+#elif defined(KOKKOS_ENABLE_CUDA)
+inline constexpr int wave_width = 32;
+#else
+inline constexpr int wave_width = 1;
+#endif
+
+/// The value that lane `source` holds.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T wave_read(T value, [[maybe_unused]] int source) {
+#if defined(__CUDA_ARCH__)
+  return __shfl_sync(~0U, value, source);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __shfl(value, source);
+#else
+  return value;
+#endif
+}
+
+/// The value of the lane `distance` below; its own for a lane that has none.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T wave_read_below(T value, [[maybe_unused]] unsigned distance) {
+#if defined(__CUDA_ARCH__)
+  return __shfl_up_sync(~0U, value, distance);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __shfl_up(value, distance);
+#else
+  return value;
+#endif
+}
+
+using LaneMask = std::conditional_t<(wave_width > 32), std::uint64_t, std::uint32_t>;
+
+/// Bit i is lane i's vote.
+KOKKOS_FORCEINLINE_FUNCTION LaneMask wave_vote(bool vote) {
+#if defined(__CUDA_ARCH__)
+  return __ballot_sync(~0U, vote);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return static_cast<LaneMask>(__ballot(vote));
+#else
+  return vote ? 1 : 0;
+#endif
+}
+
+/// The join of the values of this lane and all below it.
+template <class T, class Join>
+KOKKOS_FORCEINLINE_FUNCTION T wave_inclusive_scan(T value, int lane, Join join) {
+  for (int distance = 1; distance < wave_width; distance *= 2) {
+    const T below = wave_read_below(value, static_cast<unsigned>(distance));
+    if (lane >= distance) value = join(below, value);
+  }
+  return value;
+}
+
+/// The join of all lanes' values, in every lane. For integers.
+template <class T, class Join>
+KOKKOS_FORCEINLINE_FUNCTION T wave_reduce(T value, int lane, Join join) {
+  for (int distance = 1; distance < wave_width; distance *= 2) value = join(value, wave_read(value, lane ^ distance));
+  return value;
+}
+
+}  // namespace reko::detail

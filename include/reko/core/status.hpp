@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: Apache-2.0
+// What went wrong with each event of a batch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/core/columns.hpp>
+#include <reko/core/detail/launch.hpp>
+#include <reko/core/detail/require.hpp>
+#include <reko/core/span.hpp>
+
+namespace reko {
+
+enum class Fault : std::uint8_t {
+  ok,
+  bad_input,  ///< damaged, out of range or not finite
+  overflow,   ///< an output was too small: a larger one would do
+  too_large,  ///< beyond a fixed limit of the kernel
+  skipped,    ///< not on the caller's event list
+};
+
+constexpr const char* name(Fault fault) {
+  switch (fault) {
+    case Fault::ok:
+      return "ok";
+    case Fault::bad_input:
+      return "bad_input";
+    case Fault::overflow:
+      return "overflow";
+    case Fault::too_large:
+      return "too_large";
+    case Fault::skipped:
+      return "skipped";
+  }
+  return "unknown";
+}
+
+template <template <class> class Field>
+struct StatusFields {
+  Field<Fault> fault;   ///< the event's first fault, which stays: later kernels skip the event
+  Field<Index> needed;  ///< with overflow or too_large, the rows that this event needed
+};
+
+/// One row for each event. Its size is the number of events in the batch.
+template <class Memory>
+using Status = Columns<StatusFields, Memory>;
+
+/// What a team function returns to each of its threads.
+struct Outcome {
+  Fault fault = Fault::ok;
+  Index count = 0;  ///< rows written; with overflow or too_large, rows needed
+};
+
+namespace detail {
+
+struct FillStatus {
+  static constexpr const char* label = "reko::clear_status";
+  Status<AnyMemory> status;
+  Fault fault;
+
+  KOKKOS_FUNCTION void operator()(std::size_t event) const { status.set_row(event, {fault, 0}); }
+};
+
+struct AdmitEvents {
+  static constexpr const char* label = "reko::clear_status::admit";
+  Span<const Index, AnyMemory> events;
+  Status<AnyMemory> status;
+
+  KOKKOS_FUNCTION void operator()(std::size_t i) const {
+    if (events[i] < status.size()) status.fault[events[i]] = Fault::ok;
+  }
+};
+
+}  // namespace detail
+
+/// Marks every event ok. Starts each batch.
+template <class Exec>
+void clear_status(const Exec& exec, const Status<MemoryOf<Exec>>& status) {
+  detail::Require("clear_status").bound("status", status);
+  detail::launch_range(exec, status.size(), detail::FillStatus{status, Fault::ok});
+}
+
+/// Marks the listed events ok and all others skipped. List each event once; numbers beyond the batch are ignored.
+template <class Exec>
+void clear_status(const Exec& exec, const Span<const Index, MemoryOf<Exec>>& events,
+                  const Status<MemoryOf<Exec>>& status) {
+  const detail::Require require("clear_status");
+  require.bound("events", events);
+  require.bound("status", status);
+  detail::launch_range(exec, status.size(), detail::FillStatus{status, Fault::skipped});
+  detail::launch_range(exec, events.size(), detail::AdmitEvents{events, status});
+}
+
+}  // namespace reko
