@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: Apache-2.0
+// Sorting by one crew: a counting sort on the keys' top bits, then each item counts its way past its bin's other items.
+// If a bin is crowded that would take quadratic time, and a merge sort does the work.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/core/detail/loops.hpp>
+#include <reko/core/detail/scratch.hpp>
+
+namespace reko::detail {
+
+using SortKey = std::uint32_t;
+
+struct SortBins {
+  static constexpr int most = 2048;
+  static constexpr Index crowded = 128;
+  Index start[most];
+};
+
+/// One entry for each item.
+template <template <class> class Field>
+struct BinnedFields {
+  Field<SortKey> key;
+  Field<Index> item;
+};
+using Binned = BinnedFields<Pointer>;
+
+struct KeyRange {
+  SortKey low;
+  SortKey high;
+};
+
+/// Equal keys keep their order.
+struct Stable {
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Index a, Index b) const { return a < b; }
+};
+
+/// The first i in [first, last) that is not is_before(i), where all that are come first.
+template <class IsBefore>
+KOKKOS_FORCEINLINE_FUNCTION int partition_point(int first, int last, const IsBefore& is_before) {
+  while (first < last) {
+    const int middle = first + (last - first) / 2;
+    if (is_before(middle)) {
+      first = middle + 1;
+    } else {
+      last = middle;
+    }
+  }
+  return first;
+}
+
+template <class Crew, class Before>
+KOKKOS_FUNCTION void merge_sort(const Crew& crew, int count, Index* order, Index* spare, const Before& before) {
+  int passes = 0;
+  while ((1 << passes) < count) ++passes;
+  Index* from = passes % 2 == 0 ? order : spare;
+  Index* to = passes % 2 == 0 ? spare : order;
+  for_each(crew, count, [&](int i) { from[i] = static_cast<Index>(i); });
+  for (int pass = 0; pass < passes; ++pass) {
+    crew.barrier();
+    const int run = 1 << pass;
+    for_each(crew, count, [&](int i) {
+      const int other = lesser((i ^ run) & ~(run - 1), count);
+      const int passed =
+          partition_point(other, lesser(other + run, count), [&](int k) { return before(from[k], from[i]); });
+      to[(i & ~run) + passed - other] = from[i];
+    });
+    Kokkos::kokkos_swap(from, to);
+  }
+}
+
+/// How many of its bin's items on one side (Step 1 or -1) each binned item from `first` on must pass.
+template <int W, int Step, class Ties>
+KOKKOS_FORCEINLINE_FUNCTION Ints<W> items_to_pass(const Binned& binned, int count, int first, int shift,
+                                                  const Ties& ties) {
+  const Ints<W> place = lane_numbers<W>() + first;
+  const Words<W> key = load_clamped<W>(binned.key, first, count);
+  Ints<W> passed{};
+  for (int step = Step;; step += Step) {
+    const Words<W> other = load_clamped<W>(binned.key, first + step, count);
+    const auto in_bin = place < count && place + step >= 0 && place + step < count && ((other ^ key) >> shift) == 0;
+    if (!any_lane(in_bin)) return passed;
+    passed += in_bin && (Step > 0 ? other < key : other > key) ? 1 : 0;
+    const auto tied = in_bin && other == key;
+    for_each_lane(tied, [&](int l) {
+      const bool passes = ties(binned.item[first + l + step], binned.item[first + l]) == (Step > 0);
+      passed += lane_numbers<W>() == (passes ? l : -1) ? 1 : 0;
+    });
+  }
+}
+
+/// order[p] = the item that belongs at place p, by rising key_of(item), each in `range`. ties(a, b) is a strict total
+/// order that decides between equal keys. Collective; ends with a barrier.
+template <class Crew, class KeyOf, class Ties = Stable>
+KOKKOS_FUNCTION void crew_sort(const Crew& crew, int count, const KeyOf& key_of, KeyRange range, Index* order,
+                               const Binned& binned, SortBins& bins, const Ties& ties = {}) {
+  const auto wanted_bins = static_cast<SortKey>(lesser(2 * count + 2, SortBins::most));
+  int shift = 0;
+  while (((range.high - range.low) >> shift) >= wanted_bins) ++shift;
+  const auto bin_count = static_cast<int>((range.high - range.low) >> shift) + 1;
+
+  for_each(crew, bin_count, [&](int bin) { bins.start[bin] = 0; });
+  crew.barrier();
+  Index fullest = 0;
+  for_each(crew, count, [&](int i) {
+    order[i] = crew.fetch_add(bins.start[(key_of(i) - range.low) >> shift], Index{1});
+    fullest = greater(fullest, order[i]);
+  });
+
+  if (crew.reduce(fullest, Most{}) >= SortBins::crowded) {
+    merge_sort(crew, count, order, binned.item, [&](Index a, Index b) {
+      const SortKey key_a = key_of(static_cast<int>(a));
+      const SortKey key_b = key_of(static_cast<int>(b));
+      return key_a != key_b ? key_a < key_b : ties(a, b);
+    });
+  } else {
+    exclusive_sums<Index>(
+        crew, bin_count, [&](int bin) { return bins.start[bin]; },
+        [&](int bin, Index before) { bins.start[bin] = before; });
+    crew.barrier();
+    for_each(crew, count, [&](int i) {
+      const SortKey key = key_of(i) - range.low;
+      const Index place = bins.start[key >> shift] + order[i];
+      binned.key[place] = key;
+      binned.item[place] = static_cast<Index>(i);
+    });
+    crew.barrier();
+    for_each_pack(crew, count, [&](int first, int remaining) {
+      constexpr int W = Crew::lanes;
+      const Ints<W> place = lane_numbers<W>() + first + items_to_pass<W, 1>(binned, count, first, shift, ties) -
+                            items_to_pass<W, -1>(binned, count, first, shift, ties);
+      for (int l = 0; l < lesser(W, remaining); ++l) order[lane(place, l)] = binned.item[first + l];
+    });
+  }
+  crew.barrier();
+}
+
+/// Collective.
+template <class Crew, class KeyOf>
+KOKKOS_FUNCTION KeyRange key_range(const Crew& crew, int count, const KeyOf& key_of) {
+  KeyRange own{count > 0 ? ~SortKey{0} : 0, 0};
+  for_each(crew, count, [&](int i) {
+    const SortKey key = key_of(i);
+    own = {lesser(own.low, key), greater(own.high, key)};
+  });
+  const SortKey low = crew.reduce(own.low, Least{});
+  return {low, crew.reduce(own.high, Most{})};
+}
+
+struct SortScratch {
+  Columns<BinnedFields, AnyMemory> binned;
+
+  KOKKOS_FUNCTION SortScratch(ScratchCarver& carver, std::size_t rows) : binned(carver.columns<BinnedFields>(rows)) {}
+};
+
+/// Scratch for a team function, whose bins cannot be in a launcher's shared memory.
+template <class Scratch>
+struct WithBins {
+  Scratch scratch;
+  SortBins* bins;
+
+  template <class... Sizes>
+  KOKKOS_FUNCTION explicit WithBins(ScratchCarver& carver, Sizes... sizes)
+      : scratch(carver, sizes...), bins(carver.span<SortBins>(1).data()) {}
+};
+
+/// Unsigned numbers in the order of the keys. For floats that is IEEE 754's total order.
+template <class Key>
+KOKKOS_FORCEINLINE_FUNCTION SortKey sort_key(Key key) {
+  static_assert(sizeof(Key) <= 4 && std::is_arithmetic_v<Key>,
+                "reko: a sort key is a float or an integer of up to 32 bits");
+  constexpr SortKey sign = 0x80000000U;
+  if constexpr (std::is_floating_point_v<Key>) {
+    const auto bits = same_bits<SortKey>(key);
+    return (bits & sign) != 0 ? ~bits : bits | sign;
+  } else if constexpr (std::is_signed_v<Key>) {
+    return static_cast<SortKey>(static_cast<std::int32_t>(key)) ^ sign;
+  } else {
+    return key;
+  }
+}
+
+}  // namespace reko::detail

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: Apache-2.0
+// Offsets for the groups (bins, layers) of sorted segments.
+#pragma once
+
+#include <cstddef>
+
+#include <reko/scan/detail/crew_sort.hpp>
+
+namespace reko::detail {
+
+/// Writes the offsets of a segment's groups, and the end of the last for the batch's last segment. group_at(place) must
+/// not fall. A segment with a count of 0, as for a flagged one, gives all its rows to its last group.
+template <class Crew, class GroupAt>
+KOKKOS_FUNCTION void write_group_offsets(const Crew& crew, const Index* offsets, std::size_t segment,
+                                         std::size_t segments, int count, Index groups, Index* group_offsets,
+                                         const GroupAt& group_at) {
+  Index* own = group_offsets + segment * groups;
+  for_each(crew, static_cast<int>(groups), [&](int group) {
+    const auto is_before = [&](int place) { return group_at(place) < static_cast<Index>(group); };
+    own[group] = offsets[segment] + static_cast<Index>(partition_point(0, count, is_before));
+  });
+  if (segment + 1 == segments && crew.rank() == 0) own[groups] = offsets[segments];
+}
+
+/// The one offset of a batch with no segments.
+struct WriteZero {
+  static constexpr const char* label = "reko::write_zero";
+  Index* place;
+
+  KOKKOS_FUNCTION void operator()(std::size_t /*i*/) const { *place = 0; }
+};
+
+}  // namespace reko::detail

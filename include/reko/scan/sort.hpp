@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: Apache-2.0
+// Stable sorting of segments. Keys are floats (-0 before +0, NaNs at the ends) or integers of up to 32 bits.
+#pragma once
+
+#include <cstddef>
+
+#include <reko/core/limits.hpp>
+#include <reko/scan/detail/crew_sort.hpp>
+#include <reko/scan/detail/segments.hpp>
+
+namespace reko {
+namespace detail {
+
+template <class Crew, class Key>
+KOKKOS_FUNCTION void sort_array(const Crew& crew, int count, const Key* keys, Index* order, const Binned& binned,
+                                SortBins& bins) {
+  const auto key_of = [keys](int i) { return sort_key(keys[i]); };
+  crew_sort(crew, count, key_of, key_range(crew, count, key_of), order, binned, bins);
+}
+
+template <class Key>
+struct SortSegments {
+  static constexpr const char* label = "reko::sort_segments";
+  using Shared = SortBins;
+  const Index* offsets;
+  const Key* keys;
+  Index* order;
+  SortScratch scratch;
+  AnyStatus status;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t segment, Shared& bins) const {
+    if (!is_ok(status, segment)) return;
+    const Index first = offsets[segment];
+    const auto count = static_cast<int>(offsets[segment + 1] - first);
+    sort_array(crew, count, keys + first, order + first, scratch.binned.slice(first, count), bins);
+    for_each(crew, count, [&](int place) { order[first + place] += first; });
+  }
+};
+
+}  // namespace detail
+
+/// For up to limits.rows keys.
+template <class Exec>
+std::size_t sort_segments_workspace_bytes(const Exec& /*exec*/, const Limits& limits) {
+  return detail::scratch_bytes<detail::SortScratch>(limits.rows);
+}
+
+/// Within each segment, keys[order[p]] rises with p, and equal keys keep their order. A flagged segment's part of
+/// `order` is left as it was. One team sorts a segment, so this suits many segments of up to some ten thousand keys.
+template <class Exec, class Key, class KeyMemory>
+void sort_segments(const Exec& exec, const Span<const Index, MemoryOf<Exec>>& offsets, const Span<Key, KeyMemory>& keys,
+                   const Span<Index, MemoryOf<Exec>>& order, const Workspace<MemoryOf<Exec>>& workspace,
+                   const Status<MemoryOf<Exec>>& status) {
+  detail::assert_reachable<MemoryOf<Exec>, KeyMemory>();
+  const detail::Require require("sort_segments");
+  detail::require_segments(require, offsets, keys, order, status);
+  const auto scratch = detail::carve<detail::SortScratch>(require, workspace, keys.size());
+  using Kernel = detail::SortSegments<std::remove_const_t<Key>>;
+  detail::launch_segments(exec, offsets.data(), keys.size(), status,
+                          Kernel{offsets.data(), keys.data(), order.data(), scratch, status});
+}
+
+KOKKOS_INLINE_FUNCTION std::size_t team_sort_workspace_bytes(std::size_t keys) {
+  return detail::scratch_bytes<detail::WithBins<detail::SortScratch>>(keys);
+}
+
+/// sort_segments() for one segment and a team, all of whose threads must call it. Ends with a barrier.
+template <class Member, class Key>
+KOKKOS_FUNCTION Outcome team_sort(const Member& team, int count, const Key* keys, Index* order,
+                                  const Workspace<AnyMemory>& workspace) {
+  detail::ScratchCarver carver(workspace);
+  const detail::WithBins<detail::SortScratch> own(carver, count);
+  if (!carver.fits()) return {Fault::too_large, static_cast<Index>(count)};
+  return detail::with_crew(team, [&](const auto& crew) {
+    detail::sort_array(crew, count, keys, order, own.scratch.binned, *own.bins);
+    return Outcome{Fault::ok, static_cast<Index>(count)};
+  });
+}
+
+}  // namespace reko

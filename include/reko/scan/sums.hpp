@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: Apache-2.0
+// Exclusive sums for a team, and within the segments of a batch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/core/detail/batch.hpp>
+#include <reko/scan/detail/segments.hpp>
+
+namespace reko {
+
+namespace detail {
+
+template <class Crew>
+KOKKOS_FUNCTION std::uint64_t sum_array(const Crew& crew, int count, const Index* values, Index* sums) {
+  return exclusive_sums<std::uint64_t>(
+      crew, count, [&](int i) { return values[i]; },
+      [&](int i, std::uint64_t before) { sums[i] = static_cast<Index>(before); });
+}
+
+struct SumSegments {
+  static constexpr const char* label = "reko::sum_segments";
+  const Index* offsets;
+  const Index* values;
+  Index* sums;
+  Index* totals;
+  AnyStatus status;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t segment) const {
+    std::uint64_t total = 0;
+    if (is_ok(status, segment)) {
+      const Index first = offsets[segment];
+      total = sum_array(crew, static_cast<int>(offsets[segment + 1] - first), values + first, sums + first);
+    }
+    const bool wrapped = total != static_cast<Index>(total);
+    if (crew.rank() == 0) totals[segment] = wrapped ? 0 : static_cast<Index>(total);
+    if (wrapped) report(crew, status, segment, {Fault::too_large, ~Index{0}});
+  }
+};
+
+}  // namespace detail
+
+/// sums[i] = the sum of values[0, i), for i in [0, count), modulo 2^32. The two may be the same array. All threads of
+/// the team must call it; each gets the exact total, after a barrier.
+template <class Member>
+KOKKOS_FUNCTION std::uint64_t team_exclusive_sums(const Member& team, int count, const Index* values, Index* sums) {
+  return detail::with_crew(team, [&](const auto& crew) {
+    const std::uint64_t total = detail::sum_array(crew, count, values, sums);
+    crew.barrier();
+    return total;
+  });
+}
+
+/// For each segment, sums[i] = the sum of its values before i, and its total. `values` and `sums` may be the same
+/// array. A segment whose total needs more than 32 bits gets too_large. A flagged segment's total is 0.
+template <class Exec>
+void sum_segments(const Exec& exec, const Span<const Index, MemoryOf<Exec>>& offsets,
+                  const Span<const Index, MemoryOf<Exec>>& values, const Span<Index, MemoryOf<Exec>>& sums,
+                  const Span<Index, MemoryOf<Exec>>& totals, const Status<MemoryOf<Exec>>& status) {
+  const detail::Require require("sum_segments");
+  detail::require_segments(require, offsets, values, sums, status);
+  require.bound("totals", totals);
+  require.equal("the number of totals", totals.size(), status.size());
+  detail::launch_segments(exec, offsets.data(), values.size(), status,
+                          detail::SumSegments{offsets.data(), values.data(), sums.data(), totals.data(), status});
+}
+
+}  // namespace reko
