@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/cluster/detail/label_pixels.hpp>
+#include <reko/cluster/pixel_geometry.hpp>
+#include <reko/core/detail/batch.hpp>
+#include <reko/core/ragged.hpp>
+
+namespace reko::detail {
+
+/// One row for each cluster.
+template <template <class> class Field>
+struct MomentFields {
+  Field<Index> pixels, column_sum, row_sum;
+};
+
+/// The moments of pieces, by a population count in each nibble.
+template <class Number>
+KOKKOS_FORCEINLINE_FUNCTION auto piece_moments(const PixelLayout& layout, Number channel, Number pixels) {
+  const auto lit_in_nibbles = [](Number bits) {
+    const Number pairs = bits - (bits >> 1U & 0x55555555U);
+    return (pairs & 0x33333333U) + (pairs >> 2U & 0x33333333U);
+  };
+  // Bytes 0, 1 and 2: all pixels, those in rows 1 and 3, those in rows 2 and 3.
+  const Number lit = lit_in_nibbles(pixels * 0x010101U & 0xCCAAFFU);
+  const Number in_bytes = lit + (lit >> 4U);
+  const Number count = in_bytes & 0xFU;
+  return Kokkos::Array<Number, 3>{count, count * layout.column(channel) + (lit >> 4U & 0xFU),
+                                  count * layout.row(channel) + (in_bytes >> 8U & 0xFU) + (in_bytes >> 15U & 0x1EU)};
+}
+
+/// Collective. Adds up each cluster's pieces and writes its hit.
+template <class Crew>
+KOKKOS_FUNCTION void place_clusters(const Crew& crew, const PixelGeometry<AnyMemory>& shared_geometry, int piece_count,
+                                    const Pieces pieces, const MomentFields<Pointer> moments,
+                                    const Columns<HitFields, AnyMemory> hits) {
+  constexpr int W = Crew::lanes;
+  const PixelGeometry<AnyMemory> geometry = shared_geometry;  // a copy that the stores cannot alias
+  const PixelLayout layout = geometry.layout;
+
+  // Roots start their cluster's sums, and leave its sensor in the hit's id.
+  for_each_pack(crew, piece_count, [&](int first, int remaining) {
+    const Words<W> parent = load<W>(pieces.parent + first, remaining);
+    const Words<W> channel = load<W>(pieces.channel + first, remaining);
+    const auto own = piece_moments(layout, channel, load_widened<W>(pieces.pixels + first, remaining));
+    const auto is_root = parent >= root_mark;
+    if (!any_lane(is_root)) return;
+    const Index cluster = across_lanes<Index, W>(parent - root_mark, Least{});  // the roots' clusters follow this one
+    store_where<W>(moments.pixels + cluster, own[0], is_root);
+    store_where<W>(moments.column_sum + cluster, own[1], is_root);
+    store_where<W>(moments.row_sum + cluster, own[2], is_root);
+    store_where<W>(hits.id + cluster, layout.sensor(channel), is_root);
+  });
+  crew.barrier();
+  for_each_where(
+      crew, piece_count, [&](int i) { return pieces.parent[i] < root_mark; },
+      [&](int i) {
+        Index above = pieces.parent[pieces.parent[i]];
+        while (above < root_mark) above = pieces.parent[above];
+        const Index cluster = above - root_mark;
+        const auto own = piece_moments<Index>(layout, pieces.channel[i], pieces.pixels[i]);
+        crew.fetch_add(moments.pixels[cluster], own[0]);
+        crew.fetch_add(moments.column_sum[cluster], own[1]);
+        crew.fetch_add(moments.row_sum[cluster], own[2]);
+      });
+  crew.barrier();
+  for_each_pack(crew, static_cast<int>(hits.size()), [&](int first, int remaining) {
+    const Words<W> pixels = greater(load<W>(moments.pixels + first, remaining), broadcast<W>(1U));
+    const auto hit =
+        place<W>(geometry, load<W>(hits.id + first, remaining), pixels, load<W>(moments.column_sum + first, remaining),
+                 load<W>(moments.row_sum + first, remaining));
+    store<W>(hits.x + first, hit.x, remaining);
+    store<W>(hits.y + first, hit.y, remaining);
+    store<W>(hits.z + first, hit.z, remaining);
+    store<W>(hits.id + first, hit.id, remaining);
+    store_narrowed<W>(hits.layer + first, hit.layer, remaining);
+  });
+}
+
+struct ClusterScratch {
+  Columns<PieceFields, AnyMemory> pieces;
+  Index* order;
+  Columns<MomentFields, AnyMemory> moments;
+  Index* piece_counts;
+  Index* cluster_counts;
+
+  KOKKOS_FUNCTION ClusterScratch(ScratchCarver& carver, std::size_t events, std::size_t blocks, std::size_t hits)
+      : pieces(carver.columns<PieceFields>(2 * blocks)),
+        order(carver.span<Index>(blocks).data()),
+        moments(carver.columns<MomentFields>(hits)),
+        piece_counts(carver.span<Index>(events).data()),
+        cluster_counts(carver.span<Index>(events).data()) {}
+
+  [[nodiscard]] KOKKOS_FUNCTION Pieces pieces_from(std::size_t block) const { return pieces.slice(2 * block, 0); }
+};
+
+struct LabelPixels {
+  static constexpr const char* label = "reko::cluster_pixels::label";
+  using Shared = SortBins;
+  PixelLayout layout;
+  ConstRagged<PixelBlockFields, AnyMemory> blocks;
+  ClusterScratch scratch;
+  AnyStatus status;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& bins) const {
+    if (!is_ok(status, event)) return;
+    const Index first = blocks.offsets[event];
+    const Labelled found =
+        label_pixels(crew, layout, blocks[event], scratch.pieces_from(first), scratch.order + first, bins);
+    if (crew.rank() == 0) {
+      scratch.piece_counts[event] = static_cast<Index>(found.pieces);
+      scratch.cluster_counts[event] = static_cast<Index>(found.clusters);
+    }
+    report(crew, status, event, {found.fault});
+  }
+};
+
+struct PlaceClusters {
+  static constexpr const char* label = "reko::cluster_pixels::place";
+  PixelGeometry<AnyMemory> geometry;
+  const Index* block_offsets;
+  Ragged<HitFields, AnyMemory> hits;
+  ClusterScratch scratch;
+  AnyStatus status;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+    if (!is_ok(status, event)) return;
+    place_clusters(crew, geometry, static_cast<int>(scratch.piece_counts[event]),
+                   scratch.pieces_from(block_offsets[event]), scratch.moments.slice(hits.offsets[event], 0),
+                   hits[event]);
+  }
+};
+
+template <class Memory>
+KOKKOS_FUNCTION PixelGeometry<AnyMemory> anywhere(const PixelGeometry<Memory>& geometry) {
+  return {geometry.layout, geometry.sensors, geometry.columns, geometry.row_pitch};
+}
+
+}  // namespace reko::detail

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: Apache-2.0
+// Detector formats to columns.
+#pragma once
+
+#include <reko/raw/decode_super_pixels.hpp>
+#include <reko/raw/pixel_blocks.hpp>
+#include <reko/raw/super_pixel_banks.hpp>
