@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <cstddef>
+
+#include <reko/core/detail/batch.hpp>
+#include <reko/find/detail/three_hit_filter.hpp>
+#include <reko/find/detail/triplet_following.hpp>
+#include <reko/find/detail/triplet_seeding.hpp>
+#include <reko/find/track_hits.hpp>
+
+namespace reko::detail {
+
+struct Found {
+  Outcome outcome;  ///< with the number of tracks
+  Index hits = 0;   ///< on all tracks
+};
+
+/// Collective. Leaves the event's tracks in its finished list.
+template <class Crew>
+KOKKOS_FUNCTION Found find_tracks(const Crew& crew, const TripletSearchConfig config, const float* layer_z,
+                                  const SearchEvent event) {
+  const Index* offsets = event.layer_offsets;
+  if (any_of(crew, event.layers, [&](int layer) { return offsets[layer] > offsets[layer + 1]; }))
+    return {{Fault::bad_input}};
+  const int hits = event.start(event.layers);
+  if (hits > static_cast<int>(no_hit)) return {{Fault::too_large, static_cast<Index>(hits)}};
+
+  const SearchFields<Pointer>& lists = event.lists;
+  for_each(crew, hits, [&](int hit) { lists.used[hit] = 0; });
+  for_each(crew, hits, [&](int hit) { lists.bid[hit] = no_bid; });
+  crew.barrier();
+  int live = 0;
+  int done = 0;
+  for (int layer = event.layers - 3; layer >= 0; --layer) {
+    place_bids(crew, config.follow, event, layer, layer_z[layer], live);
+    crew.barrier();
+    settle_bids(crew, static_cast<Index>(config.max_skipped_layers), lists, live, done);
+    add_seeds(crew, config, event, layer, layer_z[layer + 1] - layer_z[layer], live);
+    crew.barrier();
+  }
+  for_each(crew, live, [&](int t) {
+    lists.done_summary[done + t] = lists.live_summary[t];
+    lists.done_tail[done + t] = lists.live_tail[t];
+  });
+  crew.barrier();
+
+  const int tracks = filter_three_hit_tracks(crew, config, event, done + live);
+  Index track_hits = 0;
+  for_each(crew, tracks, [&](int t) { track_hits += summary::length(lists.done_summary[t]); });
+  return {{Fault::ok, static_cast<Index>(tracks)}, crew.reduce(track_hits, Sum{})};
+}
+
+/// Collective. Copies the hits of the event's tracks to `out`, from row `first_row`, and writes where each track ends.
+template <class Crew>
+KOKKOS_FUNCTION void consolidate(const Crew& crew, const SearchEvent event, int tracks, Index first_row,
+                                 Index* track_ends, const TrackHitFields<Pointer> out) {
+  const SearchFields<Pointer>& lists = event.lists;
+  const auto length = [&](int t) { return summary::length(lists.done_summary[t]); };
+  const Index rows = exclusive_sums<Index>(
+      crew, tracks, length, [&](int t, Index before) { track_ends[t] = first_row + before + length(t); });
+  crew.barrier();
+  for_each(crew, tracks, [&](int t) {  // hit numbers go where their ids will be
+    Index* row = out.id + track_ends[t] - length(t);
+    const Index middle = summary::seed(lists.done_summary[t]);
+    const Index ends = lists.seed_ends[middle];
+    Index hit = low_half(lists.done_tail[t]);
+    for (Index k = length(t) - 1; k >= 3; --k) {
+      row[k] = hit;
+      hit = lists.previous[hit];
+    }
+    row[0] = high_half(ends);
+    row[1] = middle;
+    row[2] = low_half(ends);
+  });
+  crew.barrier();
+  for_each_pack(crew, static_cast<int>(rows), [&](int first, int remaining) {
+    constexpr int W = Crew::lanes;
+    const Index row = first_row + first;
+    const auto hit = convert<Ints<W>>(load<W>(out.id + row, remaining));
+    const Floats<W> x = gather<W>(event.hits.x, hit);
+    const Floats<W> y = gather<W>(event.hits.y, hit);
+    const Floats<W> z = gather<W>(event.hits.z, hit);
+    store<W>(out.id + row, gather<W>(event.hits.id, hit), remaining);
+    store<W>(out.x + row, x, remaining);
+    store<W>(out.y + row, y, remaining);
+    store<W>(out.z + row, z, remaining);
+  });
+}
+
+struct FindTracks {
+  static constexpr const char* label = "reko::search_by_triplet::find";
+  TripletSearchConfig config;
+  const float* layer_z;
+  int layers;
+  ConstRagged<SortedHitFields, AnyMemory> hits;
+  SearchScratch scratch;
+  AnyStatus status;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+    if (!is_ok(status, event)) return;
+    const Found found = find_tracks(crew, config, layer_z, search_event(hits, layers, event, scratch));
+    if (crew.rank() == 0) {
+      scratch.track_counts[event] = found.outcome.count;
+      scratch.hit_counts[event] = found.hits;
+    }
+    report(crew, status, event, found.outcome);
+  }
+};
+
+struct Consolidate {
+  static constexpr const char* label = "reko::search_by_triplet::consolidate";
+  int layers;
+  ConstRagged<SortedHitFields, AnyMemory> hits;
+  const Index* track_offsets;
+  Ragged<TrackHitFields, AnyMemory> track_hits;
+  SearchScratch scratch;
+  AnyStatus status;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+    if (event == 0 && crew.rank() == 0) track_hits.offsets[0] = 0;
+    if (!is_ok(status, event)) return;
+    consolidate(crew, search_event(hits, layers, event, scratch), static_cast<int>(scratch.track_counts[event]),
+                scratch.hit_offsets[event], track_hits.offsets.data() + track_offsets[event] + 1, track_hits.rows);
+  }
+};
+
+}  // namespace reko::detail

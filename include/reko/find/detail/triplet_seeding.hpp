@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: Apache-2.0
+// Seeds: for each unused hit of a layer, the straightest triplet with unused hits of the layers on either side.
+#pragma once
+
+#include <reko/find/detail/triplet_state.hpp>
+
+namespace reko::detail {
+
+struct FreeList {
+  int first;
+  int count;
+};
+
+/// Collective. Lists a layer's unused hits from row `first` of the free hits.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION FreeList list_free_hits(const Crew& crew, const SearchEvent& event, int layer, int first) {
+  constexpr int W = Crew::lanes;
+  const int start = event.start(layer);
+  int end = first;
+  for_each_pack_in_step(crew, event.start(layer + 1) - start, [&](int i, int remaining) {
+    const int hit = start + (remaining > 0 ? i : 0);
+    const auto is_free = load_widened<W>(event.lists.used + hit, remaining) == 0 && lane_numbers<W>() < remaining;
+    const Floats<W> x = load<W>(event.hits.x + hit, remaining);
+    const Floats<W> y = load<W>(event.hits.y + hit, remaining);
+    const Floats<W> z = load<W>(event.hits.z + hit, remaining);
+    const Words<W> key =
+        halves(convert<Words<W>>(load<W>(event.hits.phi + hit, remaining)), convert<Words<W>>(lane_numbers<W>() + hit));
+    const int place = append_lanes(crew, is_free, end);
+    store_where<W>(event.free_hits.x + place, x, is_free);
+    store_where<W>(event.free_hits.y + place, y, is_free);
+    store_where<W>(event.free_hits.z + place, z, is_free);
+    store_where<W>(event.free_hits.key + place, convert<Ints<W>>(key), is_free);
+  });
+  return {first, end - first};
+}
+
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void close_rings(const Crew& crew, const FreeHitFields<Pointer>& hits, FreeList a,
+                                             FreeList b) {
+  constexpr int W = Crew::lanes;
+  for_each_pack(crew, 2 * ring_overlap, [&](int i, int /*remaining*/) {
+    const FreeList list = i < ring_overlap ? a : b;
+    const int to = list.first + list.count + i % ring_overlap;
+    // A list shorter than the overlap repeats its last hit: any run then holds all of it anyway.
+    const Ints<W> from = list.first + lesser(lane_numbers<W>() + i % ring_overlap, broadcast<W>(list.count - 1));
+    const Floats<W> x = gather<W>(hits.x, from);
+    const Floats<W> y = gather<W>(hits.y, from);
+    const Floats<W> z = gather<W>(hits.z, from);
+    const Ints<W> key = gather<W>(hits.key, from);
+    store<W>(hits.x + to, x, W);
+    store<W>(hits.y + to, y, W);
+    store<W>(hits.z + to, z, W);
+    store<W>(hits.key + to, key, W);
+  });
+}
+
+/// The cost_bits() of the best triplet around free hit `middle`, with third candidate << 4 | first candidate. The cost
+/// is the third hit's squared distance from the line, plus `penalty` times the first step's squared turn.
+template <int W>
+KOKKOS_FORCEINLINE_FUNCTION Index best_triplet(const FreeHitFields<Pointer>& hits, int firsts, int middle, int thirds,
+                                               float penalty) {
+  const float x = hits.x[middle];
+  const float y = hits.y[middle];
+  const float z = hits.z[middle];
+  const Words<W> phi = broadcast<W>(static_cast<Index>(hits.key[middle]));
+
+  constexpr int padded = (first_hit_candidates + W - 1) / W * W;
+  float tx[padded];
+  float ty[padded];
+  float turn_cost[padded];
+  REKO_DETAIL_UNROLL
+  for (int k = 0; k < padded; k += W) {
+    const Floats<W> per_z = quick_reciprocal(load<W>(hits.z + firsts + k) - z);
+    store<W>(tx + k, (load<W>(hits.x + firsts + k) - x) * per_z, W);
+    store<W>(ty + k, (load<W>(hits.y + firsts + k) - y) * per_z, W);
+    store<W>(turn_cost + k, penalty * squared_turn<W>(convert<Words<W>>(load<W>(hits.key + firsts + k)), phi), W);
+  }
+
+  Words<W> best = broadcast<W>(no_bid);
+  for (int third = 0; third < third_hit_candidates; third += W) {
+    const Floats<W> off_x = x - load<W>(hits.x + thirds + third);
+    const Floats<W> off_y = y - load<W>(hits.y + thirds + third);
+    const Floats<W> step = load<W>(hits.z + thirds + third) - z;
+    Words<W> least = broadcast<W>(no_bid);
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < first_hit_candidates; ++k) {
+      const Floats<W> dx = off_x + tx[k] * step;
+      const Floats<W> dy = off_y + ty[k] * step;
+      least = lesser(least, cost_bits<W>(turn_cost[k] + dx * dx + dy * dy) | static_cast<Index>(k));
+    }
+    best = lesser(best, least | convert<Words<W>>((lane_numbers<W>() + third) * 16));
+  }
+  return across_lanes<Index, W>(best, Least{});
+}
+
+/// Collective. Adds to the `live` tracks the seeds that run from layer + 2 to `layer`, whose last step in z is `step`.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void add_seeds(const Crew& crew, const TripletSearchConfig& config,
+                                           const SearchEvent& event, int layer, float step, int& live) {
+  constexpr int W = Crew::lanes;
+  const FreeHitFields<Pointer>& hits = event.free_hits;
+  const FreeList middles = list_free_hits(crew, event, layer + 1, 0);
+  const FreeList firsts = list_free_hits(crew, event, layer + 2, middles.count);
+  const FreeList thirds = list_free_hits(crew, event, layer, firsts.first + firsts.count + ring_overlap);
+  if (firsts.count == 0 || middles.count == 0 || thirds.count == 0) return;
+  crew.barrier();
+  close_rings(crew, hits, firsts, thirds);
+  crew.barrier();
+
+  const float limit = squared_limit(config.seed, step);
+  for_each_pack_in_step(crew, middles.count, [&](int first, int remaining) {
+    Words<W> best = broadcast<W>(no_bid);
+    Words<W> middle_hit{};
+    Words<W> ends{};
+    if (remaining > 0) {
+      const Ints<W> key = load<W>(hits.key + first, remaining);
+      const Ints<W> phi = key & ~0xFFFF;
+      const Ints<W> from_first =
+          firsts.first + neighbours_start<W, first_hit_candidates>(hits.key + firsts.first, firsts.count, phi);
+      const Ints<W> from_third =
+          thirds.first + neighbours_start<W, third_hit_candidates>(hits.key + thirds.first, thirds.count, phi);
+      for (int l = 0; l < lesser(W, remaining); ++l) {
+        const Index own =
+            best_triplet<W>(hits, lane(from_first, l), first + l, lane(from_third, l), config.phi_penalty * limit);
+        best = lane_numbers<W>() == l ? broadcast<W>(own) : best;
+      }
+      const auto hit_at = [&](Ints<W> from, Words<W> candidate) {
+        return low_half(convert<Words<W>>(gather<W>(hits.key, from + convert<Ints<W>>(candidate & 15U))));
+      };
+      middle_hit = low_half(convert<Words<W>>(key));
+      ends = halves(hit_at(from_first, best), hit_at(from_third, best >> 4U));
+    }
+    const auto found = best < cost_bits<1>(limit);
+    for_each_lane(found, [&](int l) { event.lists.seed_ends[lane(middle_hit, l)] = lane(ends, l); });
+    const int place = append_lanes(crew, found, live);
+    store_where<W>(event.lists.live_summary + place, middle_hit + 3 * summary::one_hit, found);
+    store_where<W>(event.lists.live_tail + place, halves(middle_hit, low_half(ends)), found);
+  });
+}
+
+}  // namespace reko::detail

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: Apache-2.0
+// Straight tracks through layers of planes along the beam: Search by Triplet (Campora Perez, Neufeld and Riscos Nunez,
+// J. Comput. Sci. 54 (2021) 101422), with fixed numbers of candidates, and bids in place of shared hits.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include <reko/core/limits.hpp>
+#include <reko/find/detail/triplet_kernels.hpp>
+#include <reko/find/phi.hpp>
+#include <reko/find/track_hits.hpp>
+#include <reko/find/triplet_search_config.hpp>
+#include <reko/scan/detail/group_offsets.hpp>
+
+namespace reko {
+
+inline constexpr std::size_t max_triplet_search_layers = 255;
+inline constexpr std::size_t max_triplet_search_hits = detail::no_hit;  ///< in one event
+
+/// Throws std::invalid_argument for a cut that is out of range.
+inline void validate(const TripletSearchConfig& config) {
+  const detail::Require require("TripletSearchConfig");
+  const auto within = [](float value, float least) { return value >= least && value <= 1e6F; };
+  for (const ScatterCut& cut : {config.seed, config.follow, config.three_hit}) {
+    require.that(within(cut.base, 1e-6F) && within(cut.most, 1e-6F) && within(cut.angle, 0),
+                 "each cut's base and most must be from 1e-6 to 1e6, and its angle from 0 to 1e6");
+  }
+  require.that(within(config.phi_penalty, 0), "phi_penalty must be from 0 to 1e6");
+  require.that(config.max_skipped_layers >= 0 && config.max_skipped_layers <= 100,
+               "max_skipped_layers must be from 0 to 100");
+}
+
+/// For up to limits.events events and limits.rows hits.
+template <class Exec>
+std::size_t search_by_triplet_workspace_bytes(const Exec& /*exec*/, const Limits& limits) {
+  return detail::scratch_bytes<detail::SearchScratch>(limits.events, limits.rows);
+}
+
+/// Finds the tracks of three or more hits in the output of sort_by_phi(). layer_z[l] is the middle of layer l, in mm.
+///
+/// The tracks of event e are segments track_offsets[e] to track_offsets[e + 1] of `track_hits`, whose number of
+/// segments is the capacity for tracks; offsets beyond the last track are left as they were. A track has at most one
+/// hit in a layer, and lists them from the highest layer down. Only its first three can be on another track too.
+///
+/// An event gets too_large if it has more than max_triplet_search_hits hits, and overflow if its tracks or else their
+/// hits do not fit. One track and four track hits for each hit are always enough.
+template <class Exec>
+void search_by_triplet(const Exec& exec, const TripletSearchConfig& config,
+                       const Span<const float, MemoryOf<Exec>>& layer_z,
+                       const ConstRagged<SortedHitFields, MemoryOf<Exec>>& hits,
+                       const Span<Index, MemoryOf<Exec>>& track_offsets,
+                       const Ragged<TrackHitFields, MemoryOf<Exec>>& track_hits,
+                       const Workspace<MemoryOf<Exec>>& workspace, const Status<MemoryOf<Exec>>& status) {
+  using Traits = detail::Traits<Exec>;
+  validate(config);
+  const detail::Require require("search_by_triplet");
+  const std::size_t events = status.size();
+  require.bound("status", status);
+  require.bound("layer_z", layer_z);
+  require.that(layer_z.size() >= 1 && layer_z.size() <= max_triplet_search_layers, "there must be 1 to 255 layers");
+  require.ragged("hits", hits, events * layer_z.size());
+  require.bound("track_offsets", track_offsets);
+  require.equal("the number of track_offsets", track_offsets.size(), events + 1);
+  require.ragged("track_hits", track_hits, track_hits.segments());
+  const auto scratch = detail::carve<detail::SearchScratch>(require, workspace, events, hits.rows.size());
+
+  const auto layers = static_cast<int>(layer_z.size());
+  if (events == 0) detail::launch_range(exec, 1, detail::WriteZero{track_hits.offsets.data()});
+  detail::check_offsets(exec, hits.offsets.data(), hits.rows.size(), status, layer_z.size());
+  detail::launch_teams<Traits::search>(exec, events,
+                                       detail::FindTracks{config, layer_z.data(), layers, hits, scratch, status});
+  detail::allot(
+      exec, status,
+      detail::Allotment{scratch.track_counts, track_offsets.data(), static_cast<Index>(track_hits.segments())},
+      detail::Allotment{scratch.hit_counts, scratch.hit_offsets, static_cast<Index>(track_hits.rows.size())});
+  detail::launch_teams<Traits::consolidate>(
+      exec, events, detail::Consolidate{layers, hits, track_offsets.data(), track_hits, scratch, status});
+}
+
+KOKKOS_INLINE_FUNCTION std::size_t team_search_by_triplet_workspace_bytes(std::size_t hit_rows) {
+  return detail::scratch_bytes<detail::SearchScratch>(1, hit_rows);
+}
+
+/// search_by_triplet() for one event and a team, all of whose threads must call it, with a `config` that has passed
+/// validate(). `hits` has a segment for each layer. The outcome counts tracks. Ends with a barrier.
+template <class Member>
+KOKKOS_FUNCTION Outcome team_search_by_triplet(const Member& team, const TripletSearchConfig& config,
+                                               const float* layer_z,
+                                               const ConstRagged<SortedHitFields, AnyMemory>& hits,
+                                               const Ragged<TrackHitFields, AnyMemory>& track_hits,
+                                               const Workspace<AnyMemory>& workspace) {
+  const std::size_t layers = hits.segments();
+  detail::ScratchCarver carver(workspace);
+  const detail::SearchScratch scratch(carver, 1, hits.rows.size());
+  if (!carver.fits()) return {Fault::too_large, static_cast<Index>(hits.rows.size())};
+  if (layers < 1 || layers > max_triplet_search_layers || track_hits.offsets.size() == 0 ||
+      hits.offsets[0] > hits.rows.size() || hits.offsets[layers] > hits.rows.size()) {
+    return {Fault::bad_input};
+  }
+  return detail::with_crew(team, [&](const auto& crew) {
+    const auto event = detail::search_event(hits, static_cast<int>(layers), 0, scratch);
+    const auto [outcome, rows] = detail::find_tracks(crew, config, layer_z, event);
+    if (outcome.fault != Fault::ok) return outcome;
+    if (outcome.count > track_hits.segments()) return Outcome{Fault::overflow, outcome.count};
+    if (rows > track_hits.rows.size()) return Outcome{Fault::overflow, rows};
+    if (crew.rank() == 0) track_hits.offsets[0] = 0;
+    detail::consolidate(crew, event, static_cast<int>(outcome.count), 0, track_hits.offsets.data() + 1,
+                        track_hits.rows);
+    crew.barrier();
+    return outcome;
+  });
+}
+
+}  // namespace reko

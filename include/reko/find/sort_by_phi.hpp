@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: Apache-2.0
+// Hits, arranged for track finding.
+#pragma once
+
+#include <cstddef>
+
+#include <reko/cluster/hits.hpp>
+#include <reko/core/limits.hpp>
+#include <reko/find/detail/phi_sort_kernels.hpp>
+#include <reko/find/phi.hpp>
+
+namespace reko {
+
+/// For up to limits.rows hits.
+template <class Exec>
+std::size_t sort_by_phi_workspace_bytes(const Exec& /*exec*/, const Limits& limits) {
+  return detail::scratch_bytes<detail::PhiSortScratch>(limits.rows);
+}
+
+/// Copies each event's hits to the same rows of `sorted`, ordered by layer, then phi, z, x, y and id, so the order of
+/// the input does not matter. Segment event * layers + layer of `sorted` is that layer of that event. An event gets
+/// bad_input if a hit has no such layer, or is not finite and within 1e9 mm. A flagged event's rows are left as they
+/// were.
+template <class Exec>
+void sort_by_phi(const Exec& exec, Index layers, const ConstRagged<HitFields, MemoryOf<Exec>>& hits,
+                 const Ragged<SortedHitFields, MemoryOf<Exec>>& sorted, const Workspace<MemoryOf<Exec>>& workspace,
+                 const Status<MemoryOf<Exec>>& status) {
+  const detail::Require require("sort_by_phi");
+  const std::size_t events = status.size();
+  require.bound("status", status);
+  require.that(layers >= 1 && layers <= 65536, "there must be 1 to 65,536 layers");
+  require.ragged("hits", hits, events);
+  require.ragged("sorted", sorted, events * layers);
+  require.at_least("the capacity of sorted", sorted.rows.size(), hits.rows.size());
+  const auto scratch = detail::carve<detail::PhiSortScratch>(require, workspace, hits.rows.size());
+
+  if (events == 0) detail::launch_range(exec, 1, detail::WriteZero{sorted.offsets.data()});
+  detail::check_offsets(exec, hits.offsets.data(), hits.rows.size(), status);
+  detail::launch_teams<detail::Traits<Exec>::sort_hits>(exec, events,
+                                                        detail::SortByPhi{layers, hits, sorted, scratch, status});
+}
+
+KOKKOS_INLINE_FUNCTION std::size_t team_sort_by_phi_workspace_bytes(std::size_t hits) {
+  return detail::scratch_bytes<detail::WithBins<detail::PhiSortScratch>>(hits);
+}
+
+/// sort_by_phi() for one event and a team, all of whose threads must call it. `sorted` has a segment for each layer, 1
+/// to 65,536 of them. Ends with a barrier.
+template <class Member>
+KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<HitFields, AnyMemory>& hits,
+                                         const Ragged<SortedHitFields, AnyMemory>& sorted,
+                                         const Workspace<AnyMemory>& workspace) {
+  const auto count = static_cast<Index>(hits.size());
+  const auto layers = static_cast<Index>(sorted.segments());
+  detail::ScratchCarver carver(workspace);
+  const detail::WithBins<detail::PhiSortScratch> own(carver, count);
+  if (!carver.fits()) return {Fault::too_large, count};
+  if (count > sorted.rows.size()) return {Fault::overflow, count};
+  if (layers < 1 || layers > 65536) return {Fault::bad_input};
+  return detail::with_crew(team, [&](const auto& crew) {
+    if (!detail::sort_hits(crew, layers, hits, sorted.rows, own.scratch, *own.bins)) return Outcome{Fault::bad_input};
+    const Index offsets[] = {0, count};
+    detail::write_group_offsets(crew, offsets, 0, 1, static_cast<int>(count), layers, sorted.offsets.data(),
+                                [&](int place) { return own.scratch.layer_at(place); });
+    crew.barrier();
+    return Outcome{Fault::ok, count};
+  });
+}
+
+}  // namespace reko

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: Apache-2.0
+// Straight-line fits with multiple scattering and no momentum. A track's hits must be in order of z, rising or falling.
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+
+#include <reko/core/detail/launch.hpp>
+#include <reko/core/detail/require.hpp>
+#include <reko/kalman/detail/line_kernels.hpp>
+#include <reko/kalman/line_fit_config.hpp>
+#include <reko/kalman/line_state.hpp>
+
+namespace reko {
+
+/// Throws std::invalid_argument for a value that is out of range.
+inline void validate(const LineFitConfig& config) {
+  const detail::Require require("LineFitConfig");
+  require.that(config.hit_error >= 1e-6F && config.hit_error <= 1e6F, "hit_error must be from 1e-6 to 1e6");
+  require.that(
+      config.scattering >= 0 && config.scattering <= 1 && config.slope_scattering >= 0 && config.slope_scattering <= 1,
+      "scattering and slope_scattering must be from 0 to 1");
+  require.that(std::isfinite(config.beam_x) && std::isfinite(config.beam_y), "the beam's position must be finite");
+}
+
+/// One track's state where it comes closest to the beam. It is filtered towards the beam, and scatters once more after
+/// its last hit. hits.id is not read.
+template <class Real = float>
+KOKKOS_FUNCTION LineStateOf<Real, Value> fit_line_to_beam(const LineFitConfig& config,
+                                                          const ConstColumns<TrackHitFields, AnyMemory>& hits) {
+  return detail::fit_one<Real>(config, {true, 0}, hits);
+}
+
+/// The same at a plane, filtered towards it.
+template <class Real = float>
+KOKKOS_FUNCTION LineStateOf<Real, Value> fit_line_to_plane(const LineFitConfig& config, float z,
+                                                           const ConstColumns<TrackHitFields, AnyMemory>& hits) {
+  return detail::fit_one<Real>(config, {false, z}, hits);
+}
+
+namespace detail {
+
+template <class Exec, template <template <class> class> class Fields, class Memory>
+void fit_lines(const Exec& exec, const Require& require, const LineFitConfig& config, LineTarget target,
+               const Span<const Index, AnyMemory>& track_offsets,
+               const ConstRagged<TrackHitFields, AnyMemory>& track_hits, const Columns<Fields, Memory>& states) {
+  using Real = std::remove_pointer_t<decltype(states.x)>;
+  static_assert(std::is_base_of_v<LineStateOf<Real, Pointer>, Columns<Fields, Memory>>,
+                "reko: states must be Columns of LineStateFields or DoubleLineStateFields");
+  assert_reachable<MemoryOf<Exec>, Memory>();
+  validate(config);
+  require.bound("track_offsets", track_offsets);
+  require.at_least("the number of track_offsets", track_offsets.size(), 1);
+  require.ragged("track_hits", track_hits, track_hits.segments());
+  require.bound("states", states);
+  require.at_least("the size of states", states.size(), track_hits.segments());
+  const Index* track_count = track_offsets.data() + track_offsets.size() - 1;
+  launch_packs<Real>(exec, track_hits.segments(), FitLines<Real>{config, target, track_count, track_hits, states});
+}
+
+}  // namespace detail
+
+/// fit_line_to_beam() for each track, in the scalar type of `states`. The last of `track_offsets` is the number of
+/// tracks; later rows of `states` are left as they were. Needs no workspace, and each fit has its own status.
+template <class Exec, template <template <class> class> class Fields, class Memory>
+void fit_lines_to_beam(const Exec& exec, const LineFitConfig& config,
+                       const Span<const Index, MemoryOf<Exec>>& track_offsets,
+                       const ConstRagged<TrackHitFields, MemoryOf<Exec>>& track_hits,
+                       const Columns<Fields, Memory>& states) {
+  detail::fit_lines(exec, detail::Require("fit_lines_to_beam"), config, {true, 0}, track_offsets, track_hits, states);
+}
+
+/// fit_line_to_plane() for each track, likewise.
+template <class Exec, template <template <class> class> class Fields, class Memory>
+void fit_lines_to_plane(const Exec& exec, const LineFitConfig& config, float z,
+                        const Span<const Index, MemoryOf<Exec>>& track_offsets,
+                        const ConstRagged<TrackHitFields, MemoryOf<Exec>>& track_hits,
+                        const Columns<Fields, Memory>& states) {
+  detail::fit_lines(exec, detail::Require("fit_lines_to_plane"), config, {false, z}, track_offsets, track_hits, states);
+}
+
+}  // namespace reko
