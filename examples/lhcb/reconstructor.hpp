@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,7 @@
 #include <reko/find/triplet_search_config.hpp>
 #include <reko/kalman/line_fit_config.hpp>
 
+#include "common/settings.hpp"
 #include "common/stream.hpp"
 #include "lhcb/detector.hpp"
 #include "lhcb/event.hpp"
@@ -26,6 +28,19 @@ struct Settings {
 /// The cuts and errors tuned for the VELO.
 Settings default_settings();
 
+void register_settings(common::Settings& registry, Settings& settings);
+
+/// Room in the outputs, for a whole batch.
+struct Capacities {
+  std::size_t clusters = 0;  // for HitEvents, their hits: the input sets it
+  std::size_t tracks = 0;
+  std::size_t track_hits = 0;
+
+  friend bool operator==(const Capacities&, const Capacities&) = default;
+};
+
+using StageObserver = std::function<void(std::string_view stage)>;
+
 /// For each batch: pack, upload, reconstruct, download, wait for the stream, then unpack unless `grow` asks for another
 /// pass. One thread at a time may use an object.
 class Reconstructor {
@@ -36,11 +51,12 @@ class Reconstructor {
   ~Reconstructor();
 
   /// Lays out a batch of one kind of event in pinned memory. Allocates only when a buffer has to grow.
-  void pack(std::span<const EventData* const> events);
+  /// Without `capacities` they follow from the size of the input.
+  void pack(std::span<const EventData* const> events, const std::optional<Capacities>& capacities = {});
   /// Enqueues the one copy to the device.
   void upload();
   /// Enqueues the kernels, calling `after_stage` (if any) as each stage is enqueued. May be repeated on one upload.
-  void reconstruct(const std::function<void(std::string_view stage)>& after_stage = {});
+  void reconstruct(const StageObserver& after_stage = {});
   /// Enqueues the one copy to the host.
   void download();
   /// True if an event overflowed and the buffers were enlarged: reconstruct and download again.
@@ -48,8 +64,11 @@ class Reconstructor {
   /// One result for each packed event.
   [[nodiscard]] std::vector<EventResult> unpack() const;
 
-  /// Device memory that this batch uses for workspace, intermediate results and outputs.
-  [[nodiscard]] std::size_t device_bytes() const;
+  [[nodiscard]] Capacities capacities() const;
+  /// The device memory that this batch uses for outputs, intermediate results and workspace.
+  [[nodiscard]] std::span<std::byte> working_memory() const;
+  /// What `upload` and `download` move together.
+  [[nodiscard]] std::size_t transfer_bytes() const;
 
  private:
   struct State;

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: Apache-2.0
+// Where a batch's columns lie. Input and Output are each one block, laid out alike on the host and the device.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/cluster/hits.hpp>
+#include <reko/cluster/pixel_geometry.hpp>
+#include <reko/core.hpp>
+#include <reko/find/phi.hpp>
+#include <reko/find/track_hits.hpp>
+#include <reko/kalman/line_state.hpp>
+#include <reko/raw/super_pixel_banks.hpp>
+
+#include "lhcb/detector.hpp"
+#include "lhcb/reconstructor.hpp"
+
+namespace lhcb {
+
+struct Sizes {
+  bool raw = false;
+  std::size_t events = 0;
+  std::size_t banks = 0;
+  std::size_t words = 0;
+  Capacities room;
+};
+
+template <class Memory>
+struct Detector {
+  reko::Columns<reko::SensorFields, Memory> sensors;
+  reko::Columns<reko::PixelColumnFields, Memory> columns;
+  reko::Span<float, Memory> pair_z;
+
+  Detector() = default;
+  Detector(reko::Carver<Memory>& carver, const Sizes& /*sizes*/)
+      : sensors(carver.template columns<reko::SensorFields>(sensor_count)),
+        columns(carver.template columns<reko::PixelColumnFields>(sensor_columns)),
+        pair_z(carver.template span<float>(pair_count)) {}
+};
+
+/// Banks or hits; the other kind is empty.
+template <class Memory>
+struct Input {
+  reko::Ragged<reko::BankFields, Memory> banks;
+  reko::Span<reko::Index, Memory> word_offsets;
+  reko::Span<std::uint32_t, Memory> words;
+  reko::Ragged<reko::HitFields, Memory> hits;
+
+  Input() = default;
+  Input(reko::Carver<Memory>& carver, const Sizes& sizes) {
+    if (sizes.raw) {
+      banks = carver.template ragged<reko::BankFields>(sizes.events, sizes.banks);
+      word_offsets = carver.template span<reko::Index>(sizes.banks + 1);
+      words = carver.template span<std::uint32_t>(sizes.words);
+    } else {
+      hits = carver.template ragged<reko::HitFields>(sizes.events, sizes.room.clusters);
+    }
+  }
+};
+
+template <class Memory>
+struct Output {
+  reko::Status<Memory> status;
+  reko::Span<reko::Index, Memory> cluster_offsets;  // written for raw banks only
+  reko::Span<reko::Index, Memory> track_offsets;
+  reko::Span<reko::Index, Memory> track_hit_offsets;
+  reko::Span<std::uint32_t, Memory> track_hit_ids;
+  reko::Columns<reko::LineStateFields, Memory> states;
+
+  Output() = default;
+  Output(reko::Carver<Memory>& carver, const Sizes& sizes)
+      : status(carver.template columns<reko::StatusFields>(sizes.events)),
+        cluster_offsets(carver.template span<reko::Index>(sizes.events + 1)),
+        track_offsets(carver.template span<reko::Index>(sizes.events + 1)),
+        track_hit_offsets(carver.template span<reko::Index>(sizes.room.tracks + 1)),
+        track_hit_ids(carver.template span<std::uint32_t>(sizes.room.track_hits)),
+        states(carver.template columns<reko::LineStateFields>(sizes.room.tracks)) {}
+};
+
+/// What stays on the device. Some of its columns are those of the Output.
+template <class Memory>
+struct Intermediate {
+  reko::Ragged<reko::PixelBlockFields, Memory> blocks;
+  reko::Ragged<reko::HitFields, Memory> clusters;
+  reko::Ragged<reko::SortedHitFields, Memory> sorted;
+  reko::Ragged<reko::TrackHitFields, Memory> track_hits;
+
+  Intermediate() = default;
+  Intermediate(reko::Carver<Memory>& carver, const Sizes& sizes, const Output<Memory>& output) {
+    if (sizes.raw) {
+      blocks = carver.template ragged<reko::PixelBlockFields>(sizes.events, sizes.words);
+      clusters = {output.cluster_offsets, carver.template columns<reko::HitFields>(sizes.room.clusters)};
+    }
+    sorted = carver.template ragged<reko::SortedHitFields>(sizes.events * pair_count, sizes.room.clusters);
+    const std::size_t rows = sizes.room.track_hits;
+    const auto position = [&] { return carver.template span<float>(rows).data(); };
+    track_hits = {output.track_hit_offsets, {{position(), position(), position(), output.track_hit_ids.data()}, rows}};
+  }
+};
+
+}  // namespace lhcb

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: Apache-2.0
+// Between the host's events and a batch's columns.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "lhcb/batch.hpp"
+#include "lhcb/event.hpp"
+
+namespace lhcb {
+
+using Events = std::span<const EventData* const>;
+
+template <class Memory>
+void pack_detector(const Geometry& geometry, const Detector<Memory>& detector) {
+  constexpr std::size_t sensors_in_pair = sensor_count / pair_count;
+  std::fill_n(detector.pair_z.data(), pair_count, 0.0F);
+  for (std::size_t sensor = 0; sensor < sensor_count; ++sensor) {
+    const auto& t = geometry.placement[sensor];
+    const auto pair = static_cast<std::uint32_t>(sensor / sensors_in_pair);
+    detector.sensors.set_row(sensor, {t[9], t[10], t[11], t[0], t[3], t[6], t[1], t[4], t[7], pair});
+    detector.pair_z[pair] += t[11] / sensors_in_pair;
+  }
+  std::ranges::copy(geometry.column_centre, detector.columns.centre);
+  std::ranges::copy(geometry.column_pitch, detector.columns.pitch);
+}
+
+/// Leaves the capacities at 0, but for the hits that come as input. Throws std::invalid_argument.
+inline Sizes measure(Events events) {
+  Sizes sizes;
+  sizes.raw = !events.empty() && std::holds_alternative<RawEvent>(*events.front());
+  sizes.events = events.size();
+  for (const EventData* event : events) {
+    bool sound = false;
+    if (const auto* raw = std::get_if<RawEvent>(event)) {
+      const std::size_t banks = raw->sources.size();
+      sound = sizes.raw && raw->versions.size() == banks && raw->bank_offsets.size() == banks + 1 &&
+              raw->bank_offsets.front() == 0 && raw->bank_offsets.back() == raw->words.size() &&
+              std::ranges::is_sorted(raw->bank_offsets);
+      sizes.banks += banks;
+      sizes.words += raw->words.size();
+    } else {
+      const auto& hits = std::get<HitEvent>(*event);
+      const std::size_t count = hits.x.size();
+      sound = !sizes.raw && hits.y.size() == count && hits.z.size() == count && hits.modules.size() == count;
+      sizes.room.clusters += count;
+    }
+    if (!sound) throw std::invalid_argument("a batch mixes banks and hits, or an event's arrays do not match");
+  }
+  return sizes;
+}
+
+template <class Memory>
+void pack_banks(Events events, const Input<Memory>& input) {
+  reko::Index bank = 0;
+  reko::Index word = 0;
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    const auto& event = std::get<RawEvent>(*events[e]);
+    input.banks.offsets[e] = bank;
+    std::ranges::copy(event.sources, input.banks.rows.source + bank);
+    std::ranges::copy(event.versions, input.banks.rows.version + bank);
+    std::ranges::copy(event.words, input.words.data() + word);
+    for (std::size_t b = 0; b < event.sources.size(); ++b) input.word_offsets[bank++] = word + event.bank_offsets[b];
+    word += static_cast<reko::Index>(event.words.size());
+  }
+  input.banks.offsets[events.size()] = bank;
+  input.word_offsets[bank] = word;
+}
+
+template <class Memory>
+void pack_hits(Events events, const Input<Memory>& input) {
+  input.hits.offsets[0] = 0;
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    const auto& event = std::get<HitEvent>(*events[e]);
+    input.hits.offsets[e + 1] = input.hits.offsets[e] + static_cast<reko::Index>(event.x.size());
+    const auto hits = input.hits[e];
+    std::ranges::copy(event.x, hits.x);
+    std::ranges::copy(event.y, hits.y);
+    std::ranges::copy(event.z, hits.z);
+    std::ranges::transform(event.modules, hits.layer,
+                           [](std::uint8_t module) { return static_cast<std::uint16_t>(module / modules_per_pair); });
+    std::iota(hits.id, hits.id + hits.size(), 0U);
+  }
+}
+
+template <class Memory>
+EventResult unpack_event(bool raw, const Input<Memory>& input, const Output<Memory>& output, std::size_t event) {
+  EventResult result;
+  result.status = reko::name(output.status.fault[event]);
+  if (output.status.fault[event] != reko::Fault::ok) return result;
+  const auto& clusters = raw ? output.cluster_offsets : input.hits.offsets;
+  result.clusters = clusters[event + 1] - clusters[event];
+  for (reko::Index track = output.track_offsets[event]; track < output.track_offsets[event + 1]; ++track) {
+    const auto s = output.states.row(track);
+    result.tracks.push_back({s.chi2, s.ndf, s.x, s.y, s.z, s.tx, s.ty, s.var_position, s.cov_position_slope,
+                             s.var_slope, s.backward != 0, reko::name(s.status)});
+    for (reko::Index hit = output.track_hit_offsets[track]; hit < output.track_hit_offsets[track + 1]; ++hit) {
+      result.hits.push_back(output.track_hit_ids[hit] | (raw ? channel_type_bits : 0));
+    }
+    result.hit_offsets.push_back(static_cast<std::uint32_t>(result.hits.size()));
+  }
+  return result;
+}
+
+}  // namespace lhcb

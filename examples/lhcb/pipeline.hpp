@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: Apache-2.0
+// The VELO reconstruction, as calls of the library.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include <reko/cluster.hpp>
+#include <reko/find.hpp>
+#include <reko/kalman.hpp>
+#include <reko/raw.hpp>
+
+#include "lhcb/batch.hpp"
+
+namespace lhcb {
+
+template <class Exec>
+std::size_t workspace_bytes(const Exec& exec, const Sizes& sizes) {
+  const reko::Limits words{.events = sizes.events, .rows = sizes.words};
+  const reko::Limits hits{.events = sizes.events, .rows = sizes.room.clusters};
+  return std::max({reko::decode_super_pixels_workspace_bytes(exec, words),
+                   reko::cluster_pixels_workspace_bytes(exec, words, hits.rows),
+                   reko::sort_by_phi_workspace_bytes(exec, hits), reko::search_by_triplet_workspace_bytes(exec, hits)});
+}
+
+/// Enqueues everything from the input to fitted tracks. Never allocates or waits.
+template <class Exec, class Memory>
+void reconstruct(const Exec& exec, const Settings& settings, const Detector<Memory>& detector, bool raw,
+                 const Input<Memory>& in, const Intermediate<Memory>& data, const Output<Memory>& out,
+                 const reko::Workspace<Memory>& work, const StageObserver& after_stage) {
+  const auto done = [&](std::string_view stage) {
+    if (after_stage) after_stage(stage);
+  };
+  reko::clear_status(exec, out.status);
+  if (raw) {
+    const reko::PixelLayout layout(sensor_count, sensor_columns, sensor_rows);
+    reko::decode_super_pixels(exec, layout, {in.banks, in.word_offsets, in.words}, data.blocks, work, out.status);
+    done("decode");
+    reko::cluster_pixels(exec, {layout, detector.sensors, detector.columns, row_pitch}, data.blocks, data.clusters,
+                         work, out.status);
+    done("cluster");
+  }
+  reko::sort_by_phi(exec, pair_count, raw ? data.clusters : in.hits, data.sorted, work, out.status);
+  done("sort");
+  reko::search_by_triplet(exec, settings.search, detector.pair_z, data.sorted, out.track_offsets, data.track_hits, work,
+                          out.status);
+  done("search");
+  reko::fit_lines_to_beam(exec, settings.fit, out.track_offsets, data.track_hits, out.states);
+  done("fit");
+}
+
+}  // namespace lhcb

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "lhcb/reconstructor.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "common/arena.hpp"
+#include "common/stream_space.hpp"
+#include "lhcb/geometry.hpp"
+#include "lhcb/packing.hpp"
+#include "lhcb/pipeline.hpp"
+
+namespace lhcb {
+namespace {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Device = Exec::memory_space;
+using Host = common::StagingMemory;
+
+/// A few per cent above LHCb's simulated events, with a margin for small batches, which vary more.
+Capacities usual_capacities(const Sizes& sizes) {
+  const std::size_t clusters = sizes.raw ? sizes.words * 4 / 5 + 256 : sizes.room.clusters;
+  return {clusters, clusters / 6 + 128, clusters * 15 / 16 + 512};
+}
+
+/// What no input of these sizes can overflow.
+Capacities ample_capacities(const Sizes& sizes) {
+  const std::size_t clusters = sizes.raw ? 2 * sizes.words : sizes.room.clusters;
+  return {clusters, clusters, 4 * clusters};
+}
+
+}  // namespace
+
+struct Reconstructor::State {
+  Exec exec;
+  Settings settings;
+  bool has_geometry = false;
+  Sizes sizes;
+
+  common::Mirrored<Detector> detector{"lhcb::detector"};
+  common::Mirrored<Input> input{"lhcb::input"};
+  // The device's Output comes first in `working`, so that one copy takes it to `results`.
+  common::Arena<Device> working{"lhcb::working"};
+  common::Arena<Host> results{"lhcb::results"};
+  Output<Device> device_output;
+  Output<Host> host_output;
+  Intermediate<Device> intermediate;
+  reko::Workspace<Device> workspace;
+
+  void lay_out_outputs() {
+    results.lay_out([&](reko::Carver<Host>& carver) { host_output = {carver, sizes}; });
+    working.lay_out([&](reko::Carver<Device>& carver) {
+      device_output = {carver, sizes};
+      intermediate = {carver, sizes, device_output};
+      const auto bytes = carver.span<std::byte>(workspace_bytes(exec, sizes));
+      workspace = {bytes.data(), bytes.size()};
+    });
+  }
+};
+
+Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings, const Geometry* geometry)
+    : state_(std::make_unique<State>()) {
+  reko::validate(settings.search);
+  reko::validate(settings.fit);
+  State& s = *state_;
+  s.exec = common::execution_space(stream);
+  s.settings = settings;
+  s.has_geometry = geometry != nullptr;
+  s.detector.lay_out(s.sizes);
+  pack_detector(geometry != nullptr ? *geometry : built_in_geometry(), s.detector.host());
+  s.detector.upload(s.exec);
+}
+
+Reconstructor::~Reconstructor() { state_->exec.fence("lhcb::~Reconstructor"); }
+
+void Reconstructor::pack(Events events, const std::optional<Capacities>& capacities) {
+  State& s = *state_;
+  Sizes sizes = measure(events);
+  if (sizes.raw && !s.has_geometry) throw std::invalid_argument("raw banks need a geometry");
+  const std::size_t input_hits = sizes.room.clusters;
+  sizes.room = capacities.value_or(usual_capacities(sizes));
+  if (!sizes.raw) sizes.room.clusters = input_hits;
+  s.sizes = sizes;
+  s.input.lay_out(sizes);
+  (sizes.raw ? pack_banks<Host> : pack_hits<Host>)(events, s.input.host());
+  s.lay_out_outputs();
+}
+
+void Reconstructor::upload() { state_->input.upload(state_->exec); }
+
+void Reconstructor::reconstruct(const StageObserver& after_stage) {
+  const State& s = *state_;
+  lhcb::reconstruct(s.exec, s.settings, s.detector.device(), s.sizes.raw, s.input.device(), s.intermediate,
+                    s.device_output, s.workspace, after_stage);
+}
+
+void Reconstructor::download() {
+  const State& s = *state_;
+  reko::copy(s.exec, s.results.used(), s.working.used().slice(0, s.results.used().size()));
+}
+
+bool Reconstructor::grow() {
+  State& s = *state_;
+  const reko::Fault* faults = s.host_output.status.fault;
+  if (std::count(faults, faults + s.sizes.events, reko::Fault::overflow) == 0) return false;
+  Capacities& room = s.sizes.room;
+  const Capacities before = room;
+  const Capacities ample = ample_capacities(s.sizes);
+  const auto enlarge = [](std::size_t& capacity, std::size_t most) {
+    capacity = std::max(capacity, std::min({2 * capacity + 1, most, reko::max_rows - 1}));
+  };
+  enlarge(room.clusters, ample.clusters);
+  enlarge(room.tracks, ample.tracks);
+  enlarge(room.track_hits, ample.track_hits);
+  if (room == before) return false;
+  s.lay_out_outputs();
+  return true;
+}
+
+std::vector<EventResult> Reconstructor::unpack() const {
+  const State& s = *state_;
+  std::vector<EventResult> results;
+  results.reserve(s.sizes.events);
+  for (std::size_t event = 0; event < s.sizes.events; ++event) {
+    results.push_back(unpack_event(s.sizes.raw, s.input.host(), s.host_output, event));
+  }
+  return results;
+}
+
+Capacities Reconstructor::capacities() const { return state_->sizes.room; }
+
+std::span<std::byte> Reconstructor::working_memory() const {
+  return {state_->working.used().data(), state_->working.used().size()};
+}
+
+std::size_t Reconstructor::transfer_bytes() const { return state_->input.bytes() + state_->results.used().size(); }
+
+}  // namespace lhcb
