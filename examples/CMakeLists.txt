@@ -16,12 +16,20 @@ reko_example_library(reko_example_stream common/stream.cpp)
 target_link_libraries(reko_example_stream PRIVATE reko::reko)
 
 reko_example_library(reko_example_common
+  common/command_line.cpp
   common/compression.cpp
   common/input_file.cpp
   common/inputs.cpp
   common/output_file.cpp
+  common/progress.cpp
+  common/report.cpp
+  common/run_log.cpp
   common/settings.cpp
-  common/text.cpp)
+  common/stream_threads.cpp
+  common/table.cpp
+  common/text.cpp
+  common/timing.cpp)
+set_source_files_properties(common/command_line.cpp PROPERTIES COMPILE_DEFINITIONS REKO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(reko_example_common
   PUBLIC reko_example_stream Threads::Threads
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json ZLIB::ZLIB)
@@ -33,14 +41,17 @@ reko_example_library(reko_lhcb_host
   lhcb/formats/mdf_record.cpp
   lhcb/formats/truth_files.cpp
   lhcb/geometry.cpp
+  lhcb/geometry_finder.cpp
   lhcb/reader.cpp
   lhcb/score.cpp
+  lhcb/score_report.cpp
   lhcb/simulation.cpp
   lhcb/simulation/collisions.cpp
   lhcb/simulation/readout.cpp
   lhcb/simulation/secondaries.cpp
   lhcb/simulation/sensors.cpp
-  lhcb/simulation/transport.cpp)
+  lhcb/simulation/transport.cpp
+  lhcb/simulation_files.cpp)
 target_link_libraries(reko_lhcb_host PUBLIC reko_example_common PRIVATE nlohmann_json::nlohmann_json)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lhcb/reconstructor.cpp)
@@ -48,4 +59,7 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lhcb/reconstructor.cpp)
   # The library's configuration headers need no Kokkos.
   target_include_directories(reko_lhcb_pipeline PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(reko_lhcb_pipeline PUBLIC reko_example_common PRIVATE reko::reko)
+
+  add_executable(reko-lhcb lhcb/driver.cpp lhcb/main.cpp)
+  target_link_libraries(reko-lhcb PRIVATE reko_lhcb_host reko_lhcb_pipeline reko_options)
 endif()

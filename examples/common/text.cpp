@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 
 namespace common {
 namespace {
@@ -95,6 +96,18 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
 }
 
 }  // namespace
+
+std::string fixed_text(double value, int decimals) {
+  std::array<char, 32> digits{};
+  const auto result =
+      std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::fixed, decimals);
+  return result.ec == std::errc() ? std::string(digits.data(), result.ptr) : number_text(value);
+}
+
+std::string padded(std::string_view text, int width) {
+  const std::string spaces(std::max(static_cast<std::size_t>(std::abs(width)), text.size()) - text.size(), ' ');
+  return width < 0 ? std::string(text) + spaces : spaces + std::string(text);
+}
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view spaces = " \t\r\n";

@@ -36,6 +36,14 @@ std::optional<Number> parse_number(std::string_view text) {
   return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
 }
 
+/// The double that prints as the float's shortest text: 0.1 for 0.1F.
+inline double shortest_double(float value) { return parse_number<double>(number_text(value)).value_or(0); }
+
+std::string fixed_text(double value, int decimals);
+
+/// With spaces before it up to `width` characters, or after it if `width` is negative.
+std::string padded(std::string_view text, int width);
+
 std::string_view trim(std::string_view text);
 /// Changes ASCII letters only.
 std::string lower_case(std::string_view text);

@@ -5,9 +5,11 @@
 #include <bitset>
 #include <cmath>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 #include "common/random.hpp"
+#include "common/text.hpp"
 #include "lhcb/simulation/collisions.hpp"
 #include "lhcb/simulation/readout.hpp"
 #include "lhcb/simulation/transport.hpp"
@@ -17,13 +19,10 @@ namespace {
 
 using simulation::Flight;
 
-void validate(const SimulationConfig& config) {
-  const auto within = [](double value, double low, double high) { return value >= low && value <= high; };
-  if (!within(config.pile_up, 0, 1000) || !within(config.noise_pixels, 0, 1e6) ||
-      !within(config.hit_efficiency, 0, 1) || !within(config.bank_version, 2, 4)) {
-    throw std::invalid_argument(
-        "the simulation needs a pile-up of 0 to 1000, 0 to 1e6 noise pixels, an efficiency of 0 to 1 "
-        "and a bank version of 2 to 4");
+void require_within(const char* name, double value, double least, double most) {
+  if (!(value >= least && value <= most)) {
+    throw std::invalid_argument(std::string("the ") + name + " must be from " + common::number_text(least) + " to " +
+                                common::number_text(most) + ", not " + common::number_text(value));
   }
 }
 
@@ -57,6 +56,13 @@ Particle describe(const Flight& flight, std::vector<std::uint32_t> hits, const H
 }
 
 }  // namespace
+
+void validate(const SimulationConfig& config) {
+  require_within("pile-up", config.pile_up, 0, 1000);
+  require_within("number of noise pixels", config.noise_pixels, 0, 1e6);
+  require_within("hit efficiency", config.hit_efficiency, 0, 1);
+  require_within("bank version", config.bank_version, 2, 4);
+}
 
 SimulatedEvent simulate_event(const SimulationConfig& config, const Geometry& geometry, std::uint64_t seed,
                               std::uint64_t index) {

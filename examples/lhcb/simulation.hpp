@@ -19,6 +19,9 @@ struct SimulationConfig {
   int bank_version = 2;          // 2 to 4
 };
 
+/// Throws std::invalid_argument for a configuration out of range.
+void validate(const SimulationConfig& config);
+
 struct SimulatedEvent {
   RawEvent raw;
   Truth raw_truth;                      // every particle that left a cluster, with channel IDs
@@ -28,7 +31,7 @@ struct SimulatedEvent {
 };
 
 /// Depends on its arguments alone, so events can be made in any order and on any thread. The sensors must lie across
-/// the beam. Throws std::invalid_argument for a configuration out of range.
+/// the beam. Throws as `validate` does.
 SimulatedEvent simulate_event(const SimulationConfig& config, const Geometry& geometry, std::uint64_t seed,
                               std::uint64_t index);
 

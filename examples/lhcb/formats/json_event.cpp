@@ -225,9 +225,6 @@ Truth read_truth(const Json& montecarlo, std::size_t hit_count) {
   return truth;
 }
 
-/// The double that prints as the float's shortest text.
-Json short_number(float value) { return common::parse_number<double>(common::number_text(value)).value_or(0); }
-
 Json write_truth(const Truth& truth) {
   Json names = Json::array();
   Json rows(truth.particles.size(), Json::array());
@@ -241,7 +238,8 @@ Json write_truth(const Truth& truth) {
     add_column("key", [](const Particle& particle) { return particle.key; });
     add_column("pid", [](const Particle& particle) { return particle.pid; });
     for (const auto& column : kinematic_columns) {
-      add_column(column.first, [&](const Particle& particle) { return short_number(particle.*column.second); });
+      add_column(column.first,
+                 [&](const Particle& particle) { return common::shortest_double(particle.*column.second); });
     }
     for (const auto& column : flag_columns) {
       add_column(column.first, [&](const Particle& particle) { return particle.*column.second ? 1 : 0; });
@@ -292,7 +290,7 @@ std::string encode_json_event(const HitEvent& hits, const Truth* truth) {
   for (const auto& [name, member] : coordinate_columns) {
     Json& column = root[name] = Json::array();
     for (const float value : hits.*member) {
-      column.push_back(short_number(value));
+      column.push_back(common::shortest_double(value));
     }
   }
   if (truth != nullptr) {

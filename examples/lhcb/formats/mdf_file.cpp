@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "lhcb/formats/mdf_file.hpp"
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <utility>
-
-#include "common/bytes.hpp"
 
 namespace lhcb {
 namespace {
@@ -13,19 +12,10 @@ namespace {
 using common::InputFile;
 using Kind = common::Problem::Kind;
 
-/// The record size that two of its three copies at the start of `bytes` agree on; 0 if there is none.
-std::size_t voted_size(std::string_view bytes) {
-  const auto copy = [&](std::size_t i) -> std::size_t {
-    return bytes.size() >= 4 * (i + 1) ? common::value_at<std::uint32_t>(bytes, 4 * i) : 0;
-  };
-  const std::size_t size = copy(0) == copy(1) || copy(0) == copy(2) ? copy(0) : copy(1);
-  return size >= mdf_header_bytes && (size == copy(2) || copy(0) == copy(1)) ? size : 0;
-}
-
 /// Whether the file ends, or a record starts, exactly `size` bytes on.
 bool is_boundary(InputFile& file, std::size_t size) {
   const std::string_view bytes = file.peek(size + mdf_header_bytes);
-  return bytes.size() == size || (bytes.size() > size && voted_size(bytes.substr(size)) > 0);
+  return bytes.size() == size || (bytes.size() > size && mdf_record_size(bytes.substr(size)) > 0);
 }
 
 /// Moves on to the next sound header. False if none starts within the length of the largest record.
@@ -67,8 +57,7 @@ void read_mdf_file(InputFile& file, const std::function<void(std::optional<MdfRe
   bool in_step = true;
   for (std::size_t index = 0; in_step && (index == 0 || !file.peek(1).empty()); ++index) {
     const std::uint64_t start = file.position();
-    const std::size_t size = voted_size(file.peek(mdf_header_bytes));
-    const bool has_header = size > 0 && (size <= max_mdf_record_bytes || looks_like_mdf(file.peek(mdf_header_bytes)));
+    const std::size_t size = mdf_record_size(file.peek(mdf_header_bytes));
     std::string cause;
     if (std::optional<MdfRecord> record = try_record(file, size, cause)) {
       file.skip(size);
@@ -81,7 +70,7 @@ void read_mdf_file(InputFile& file, const std::function<void(std::optional<MdfRe
       on_problem({Kind::damaged_event, file.path(), cause});
     } else {
       in_step = resynchronise(file);
-      if (index == 0 && !has_header && !in_step) {
+      if (index == 0 && size == 0 && !in_step) {
         file.require_intact();
         throw common::InputError(file.path(), "not an MDF file: it has no record header");
       }

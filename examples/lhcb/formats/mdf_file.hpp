@@ -2,7 +2,6 @@
 // An MDF file: records end to end.
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <optional>
 
@@ -11,8 +10,6 @@
 #include "lhcb/formats/mdf_record.hpp"
 
 namespace lhcb {
-
-inline constexpr std::size_t max_mdf_record_bytes = 16 * common::mebibyte;
 
 /// Calls `on_record` for each record, with nothing for a damaged one, holding one record in memory at a time. Goes on
 /// at the next header after damage. Throws common::InputError if the file is no MDF, or the rest cannot be read.

@@ -161,6 +161,18 @@ bool looks_like_mdf(std::string_view bytes) {
          header.sizes[0] == header.sizes[2] && header.layout >> 4U == header_version;
 }
 
+std::size_t mdf_record_size(std::string_view bytes) {
+  std::string whole(bytes.substr(0, sizeof(Header)));
+  whole.resize(sizeof(Header));
+  const auto header = common::value_at<Header>(whole, 0);
+  const auto [first, second, third] = header.sizes;
+  const Word size = first == second || first == third ? first : second;
+  const auto votes = std::count(header.sizes.begin(), header.sizes.end(), size);
+  const bool version_fits = bytes.size() < sizeof(Header) || header.layout >> 4U == header_version;
+  const auto faults = (3 - votes) + (version_fits ? 0 : 1) + (size > max_mdf_record_bytes ? 1 : 0);
+  return size >= sizeof(Header) && faults <= 1 ? size : 0;
+}
+
 MdfRecord decode_mdf_record(std::string_view record) {
   common::ByteReader reader(record);
   const auto header = reader.read<Header>();

@@ -9,12 +9,15 @@
 #include <string_view>
 
 #include "common/errors.hpp"
+#include "common/input_file.hpp"
 #include "lhcb/event.hpp"
 
 namespace lhcb {
 
 /// The part of the header that every record has; a sub-header follows.
 inline constexpr std::size_t mdf_header_bytes = 20;
+
+inline constexpr std::size_t max_mdf_record_bytes = 16 * common::mebibyte;
 
 struct EventId {
   std::uint32_t run = 0;
@@ -37,6 +40,10 @@ std::uint32_t mdf_checksum(std::string_view record);
 
 /// Whether the bytes start with an undamaged header of version 3.
 bool looks_like_mdf(std::string_view bytes);
+
+/// The record size stated by the header that `bytes` start with, even if that is cut short or has one damaged field;
+/// 0 if there is no header.
+std::size_t mdf_record_size(std::string_view bytes);
 
 /// Keeps the VP banks. Throws Unsupported or common::FormatError.
 MdfRecord decode_mdf_record(std::string_view record);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double beam_width = 0.026;
 constexpr double luminous_length = 55;
-constexpr double mean_multiplicity = 173;  // of all species below
+constexpr double mean_multiplicity = 186;  // of all species below
 constexpr double max_eta = 6;
 constexpr double eta_width = 4.6;
 constexpr double jet_share = 0.2;  // of particles that follow the previous one closely
@@ -22,12 +22,12 @@ struct Species {
 };
 
 constexpr std::array<Species, 6> species{{
-    {pdg::pion, 0.375, 207},
-    {pdg::kaon, 0.055, 310},
-    {pdg::proton, 0.035, 370},
+    {pdg::pion, 0.345, 210},
+    {pdg::kaon, 0.050, 310},
+    {pdg::proton, 0.032, 370},
     {pdg::k_short, 0.020, 290},  // those that decay to charged particles
     {pdg::lambda, 0.008, 370},
-    {pdg::photon, 0.507, 100},
+    {pdg::photon, 0.545, 105},
 }};
 
 const Species& pick_species(common::Random& random) {

@@ -66,7 +66,9 @@ struct Flight {
   std::size_t collision = 0;  // that it descends from
   bool from_strange = false;
 
-  [[nodiscard]] Vector position_at(double z) const { return position + ((z - position.z) / direction.z) * direction; }
+  /// The change of position for each mm of z.
+  [[nodiscard]] Vector slopes() const { return (1 / direction.z) * direction; }
+  [[nodiscard]] Vector position_at(double z) const { return position + (z - position.z) * slopes(); }
 };
 
 }  // namespace lhcb::simulation

@@ -9,11 +9,11 @@ namespace {
 
 constexpr double pitch = row_pitch;
 constexpr double silicon_depth = 0.2;
-constexpr double diffusion = 0.006;  // half-width of the charge cloud
+constexpr double diffusion = 0.0055;  // half-width of the charge cloud
 constexpr double threshold = 0.06;
-constexpr int least_steps = 6;
-constexpr double step_length = 0.02;  // across the sensor
-constexpr double curl_chance = 0.04;  // that a soft electron wanders off inside the silicon
+constexpr int least_steps = 5;
+constexpr double step_length = 0.02;   // across the sensor
+constexpr double curl_chance = 0.036;  // that a soft electron wanders off inside the silicon
 
 }  // namespace
 
@@ -28,35 +28,43 @@ Sensors::Sensors(const Geometry& geometry, double hit_efficiency)
   }
 }
 
-Sensors::Local Sensors::rotate(int sensor, double x, double y) const {
+inline Sensors::Local Sensors::rotate(int sensor, double x, double y) const {
   const auto t = [&](int i) { return static_cast<double>(geometry_->placement[sensor][i]); };
   return {t(0) * x + t(3) * y, t(1) * x + t(4) * y};
 }
 
-Sensors::Local Sensors::crossing(int sensor, const Flight& flight) const {
+inline Sensors::Local Sensors::crossing(int sensor, const Vector& origin, const Vector& slopes) const {
   const auto t = [&](int i) { return static_cast<double>(geometry_->placement[sensor][i]); };
-  const Vector at = flight.position_at(t(11));
+  const Vector at = origin + (t(11) - origin.z) * slopes;
   return rotate(sensor, at.x - t(9), at.y - t(10));
 }
 
-bool Sensors::contains(Local point) const {
-  return point.v >= 0 && point.v < sensor_rows * pitch && point.u >= column_edges_.front() &&
-         point.u < column_edges_.back();
+inline bool Sensors::contains(Local point) const {
+  const double margin_u = std::min(point.u - column_edges_.front(), column_edges_.back() - point.u);
+  const double margin_v = std::min(point.v, sensor_rows * pitch - point.v);
+  return std::min(margin_u, margin_v) > 0;
 }
 
-bool Sensors::is_crossed(int sensor, const Flight& flight) const { return contains(crossing(sensor, flight)); }
+unsigned Sensors::crossed_sensors(int module, const Flight& flight) const {
+  const Vector slopes = flight.slopes();
+  unsigned crossed = 0;
+  for (int i = 0; i < sensors_per_module; ++i) {
+    crossed |= static_cast<unsigned>(contains(crossing(module * sensors_per_module + i, flight.position, slopes))) << i;
+  }
+  return crossed;
+}
 
 void Sensors::collect(int sensor, Local point, double amount) {
   if (!contains(point)) {
     return;
   }
-  // No column is narrower than a row, so the guess is never too low.
-  int column = std::min(static_cast<int>((point.u - column_edges_.front()) / pitch), sensor_columns - 1);
+  // No column is narrower than a row, so the guess is not too low.
+  int column = std::min(static_cast<int>((point.u - column_edges_.front()) * (1 / pitch)), sensor_columns - 1);
   while (point.u < column_edges_[column]) {
     --column;
   }
   const std::uint32_t address =
-      pixel_address(sensor, column, std::min(static_cast<int>(point.v / pitch), sensor_rows - 1));
+      pixel_address(sensor, column, std::min(static_cast<int>(point.v * (1 / pitch)), sensor_rows - 1));
   const auto known =
       std::find_if(charges_.rbegin(), charges_.rend(), [&](const Charge& c) { return c.address == address; });
   if (known == charges_.rend()) {
@@ -81,7 +89,7 @@ void Sensors::deposit(int sensor, const Flight& flight, std::uint32_t particle, 
   if (!random.chance(hit_efficiency_)) {
     return;
   }
-  const Local middle = crossing(sensor, flight);
+  const Local middle = crossing(sensor, flight.position, flight.slopes());
   const double path = silicon_depth / flight.direction.z;
   const Local span = rotate(sensor, path * flight.direction.x, path * flight.direction.y);
   const int steps = least_steps + static_cast<int>(std::sqrt(span.u * span.u + span.v * span.v) / step_length);
@@ -91,7 +99,7 @@ void Sensors::deposit(int sensor, const Flight& flight, std::uint32_t particle, 
     const double along = (step + 0.5) / steps - 0.5;
     const double u = middle.u + along * span.u + random.uniform(-diffusion, diffusion);
     const double v = middle.v + along * span.v + random.uniform(-diffusion, diffusion);
-    collect(sensor, {u, v}, step_charge * random.uniform(0.4, 1.6));
+    collect(sensor, {u, v}, step_charge);
   }
   if (random.chance(curl_chance)) {
     add_curling_electron(sensor, middle, random);

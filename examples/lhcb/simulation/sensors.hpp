@@ -35,8 +35,8 @@ class Sensors {
 
   [[nodiscard]] double module_z(int module) const { return module_z_[module]; }
 
-  /// Whether the line of `flight` passes through the sensor's pixels.
-  [[nodiscard]] bool is_crossed(int sensor, const Flight& flight) const;
+  /// Bit i is set if the line of `flight` passes through the pixels of the module's sensor i.
+  [[nodiscard]] unsigned crossed_sensors(int module, const Flight& flight) const;
 
   /// Shares charge among the pixels along the path, and lights those above threshold.
   void deposit(int sensor, const Flight& flight, std::uint32_t particle, common::Random& random);
@@ -56,7 +56,7 @@ class Sensors {
   };
 
   [[nodiscard]] Local rotate(int sensor, double x, double y) const;
-  [[nodiscard]] Local crossing(int sensor, const Flight& flight) const;
+  [[nodiscard]] Local crossing(int sensor, const Vector& origin, const Vector& slopes) const;
   [[nodiscard]] bool contains(Local point) const;
   void collect(int sensor, Local point, double amount);
   void add_curling_electron(int sensor, Local start, common::Random& random);

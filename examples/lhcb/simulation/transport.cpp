@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "lhcb/simulation/transport.hpp"
 
-#include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <utility>
 
 #include "lhcb/simulation/secondaries.hpp"
 
@@ -11,18 +12,18 @@ namespace {
 
 // Thicknesses are in radiation lengths.
 constexpr double sensor_thickness = 0.010;  // with its chips and its share of the support
-constexpr double outer_foil_thickness = 0.001;
-constexpr double inner_foil_thickness = 0.006;  // where the foil folds round the modules' tips
+constexpr double outer_foil_thickness = 0.002;
+constexpr double inner_foil_thickness = 0.012;  // where the foil folds round the modules' tips
 constexpr double foil_radius = 3.5;
 constexpr double inner_foil_radius = 7;
-constexpr double foil_gap = 4;  // in z, before each module
+constexpr double foil_gap = 4;  // in z, before each pair of modules
 constexpr double outer_radius = 56;
 constexpr double least_cosine = 0.05;  // steeper particles meet no further sensor
 
 // Chances in one radiation length.
 constexpr double conversion_rate = 7.0 / 9;
 constexpr double interaction_rate = 0.25;
-constexpr double delta_ray_rate = 1.3;
+constexpr double delta_ray_rate = 1.1;
 
 constexpr double wide_scatter_share = 0.02;
 constexpr double wide_scatter_factor = 3;
@@ -40,13 +41,15 @@ class Journey {
         random_(&random) {}
 
   void travel() {
-    constexpr double whole_detector = 0.6;
+    constexpr double whole_detector = 0.3;
     alive_ = on_course() && !(is_photon() && depth_left_ > whole_detector);
     for (int step = 0; alive_ && step < module_count; ++step) {
       const int module = forward_ ? step : module_count - 1 - step;
       const double z = sensors_->module_z(module);
       if (is_ahead(z)) {
-        cross_foil(forward_ ? z - foil_gap : z + foil_gap);
+        if (step % modules_per_pair == 0) {
+          cross_foil(forward_ ? z - foil_gap : z + foil_gap);
+        }
         cross_module(module);
       }
     }
@@ -65,28 +68,26 @@ class Journey {
       return;
     }
     const Vector at = flight_.position = flight_.position_at(z);
-    const double radius = std::sqrt(at.x * at.x + at.y * at.y);
-    if (radius > outer_radius) {
+    const double radius_squared = at.x * at.x + at.y * at.y;
+    if (radius_squared > outer_radius * outer_radius) {
       alive_ = at.x * flight_.direction.x + at.y * flight_.direction.y < 0;
-    } else if (radius > foil_radius) {
-      cross_material(radius < inner_foil_radius ? inner_foil_thickness : outer_foil_thickness);
+    } else if (radius_squared > inner_foil_radius * inner_foil_radius) {
+      deferred_thickness_ += outer_foil_thickness;
+    } else if (radius_squared > foil_radius * foil_radius) {
+      cross_material(inner_foil_thickness);
     }
   }
 
   void cross_module(int module) {
-    double thickness = 0;
-    for (int sensor = module * sensors_per_module; alive_ && sensor < (module + 1) * sensors_per_module; ++sensor) {
-      if (sensors_->is_crossed(sensor, flight_)) {
-        thickness = sensor_thickness;
-        if (!is_photon()) {
-          sensors_->deposit(sensor, flight_, index_, *random_);
-        }
-      }
+    const unsigned crossed = alive_ ? sensors_->crossed_sensors(module, flight_) : 0;
+    if (crossed == 0) {
+      return;
     }
-    if (thickness > 0) {
-      flight_.position = flight_.position_at(sensors_->module_z(module));
-      cross_material(thickness);
+    for (unsigned left = is_photon() ? 0 : crossed; left != 0; left &= left - 1) {
+      sensors_->deposit(module * sensors_per_module + std::countr_zero(left), flight_, index_, *random_);
     }
+    flight_.position = flight_.position_at(sensors_->module_z(module));
+    cross_material(sensor_thickness + std::exchange(deferred_thickness_, 0));
   }
 
   void cross_material(double thickness) {
@@ -119,7 +120,8 @@ class Journey {
   std::uint32_t index_;
   Flight flight_;
   bool forward_;
-  double depth_left_;  // until it converts or interacts
+  double depth_left_;              // until it converts or interacts
+  double deferred_thickness_ = 0;  // thin foil, which is added to the next module
   bool alive_ = true;
   std::vector<Flight>* flights_;
   Sensors* sensors_;

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: Apache-2.0
+// Streams events through a driver's Reconstructor in batches, and hands the results back in input order.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "common/input_file.hpp"
+#include "common/stream.hpp"
+#include "common/stream_threads.hpp"
+#include "common/timing.hpp"
+
+namespace common {
+
+/// A batch is closed once its events, with their truth, hold this much.
+inline constexpr std::size_t max_batch_bytes = 512 * mebibyte;
+
+/// An Event has `data` for the Reconstructor, which a `damaged` event never reaches. A Result has a `status`.
+template <class D>
+concept EventDriver = requires(D driver, const typename D::Event& event, const typename D::Result& result,
+                               Stream& stream) {
+  // Events of one kind can share a batch and a Reconstructor.
+  { driver.kind(event) } -> std::same_as<std::size_t>;
+  { driver.bytes(event) } -> std::same_as<std::size_t>;
+  // Called on the streams' threads, so it must not change the driver.
+  {
+    std::as_const(driver).make_reconstructor(stream, std::size_t{})
+    } -> std::same_as<std::unique_ptr<typename D::Reconstructor>>;
+  driver.record(event, result);
+};
+
+/// One stream with its Reconstructor and its batch.
+template <EventDriver Driver>
+class Lane final : public PackedBatch {
+ public:
+  using Event = typename Driver::Event;
+
+  explicit Lane(Stream stream) : stream_(std::move(stream)) {}
+
+  [[nodiscard]] bool accepts(std::size_t kind) const { return events_.empty() || kind == kind_; }
+  [[nodiscard]] bool is_full(std::size_t batch) const { return events_.size() >= batch || bytes_ >= max_batch_bytes; }
+  /// Whether the last `pack` made a new Reconstructor.
+  [[nodiscard]] bool is_new() const { return is_new_; }
+
+  void add(Event&& event, std::size_t kind, std::size_t bytes) {
+    if (std::exchange(kind_, kind) != kind) {
+      reconstructor_.reset();
+    }
+    bytes_ += bytes;
+    events_.push_back(std::move(event));
+  }
+
+  void pack(const Driver& driver) {
+    for (const Event& event : events_) {
+      if (!event.damaged) {
+        sound_.push_back(&event.data);
+      }
+    }
+    is_new_ = !sound_.empty() && !reconstructor_;
+    if (is_new_) {
+      reconstructor_ = driver.make_reconstructor(stream_, kind_);
+    }
+    if (!sound_.empty()) {
+      reconstructor_->pack(sound_);
+    }
+    if (is_new_) {
+      warm_up(*this);
+    }
+  }
+
+  void unpack() {
+    if (!sound_.empty()) {
+      results_ = reconstructor_->unpack();
+    }
+  }
+
+  /// Empties the lane.
+  void record(Driver& driver) {
+    typename Driver::Result damaged;
+    damaged.status = "bad_input";
+    std::size_t next = 0;
+    for (const Event& event : events_) {
+      driver.record(event, event.damaged ? damaged : results_.at(next++));
+    }
+    events_.clear();
+    sound_.clear();
+    results_.clear();
+    bytes_ = 0;
+  }
+
+  [[nodiscard]] std::size_t size() const override { return sound_.size(); }
+  void upload() override { reconstructor_->upload(); }
+  void reconstruct(const std::function<void(std::string_view)>& after_stage) override {
+    reconstructor_->reconstruct(after_stage);
+  }
+  void download() override { reconstructor_->download(); }
+  void wait() override { stream_.wait(); }
+  bool grow() override { return reconstructor_->grow(); }
+
+ private:
+  Stream stream_;
+  std::unique_ptr<typename Driver::Reconstructor> reconstructor_;
+  std::size_t kind_ = 0;
+  std::size_t bytes_ = 0;
+  bool is_new_ = false;
+  std::vector<Event> events_;
+  std::vector<const decltype(Event::data)*> sound_;
+  std::vector<typename Driver::Result> results_;
+};
+
+/// Works in rounds: fill a batch for each stream, reconstruct them all at once, record them. Nothing is read or
+/// written while the clocks run. `driver` must outlive this object.
+template <EventDriver Driver>
+class EventLoop {
+ public:
+  EventLoop(Driver& driver, int batch, int streams, int repeat)
+      : driver_(&driver),
+        batch_(static_cast<std::size_t>(batch)),
+        repeat_(repeat),
+        threads_(static_cast<std::size_t>(streams)) {
+    for (Stream& stream : make_streams(streams)) {
+      batches_.push_back(&lanes_.emplace_back(std::move(stream)));
+    }
+  }
+
+  void add(typename Driver::Event&& event) {
+    const std::size_t kind = driver_->kind(event);
+    const std::size_t bytes = driver_->bytes(event);
+    if (!lanes_[filling_].accepts(kind)) {
+      next_lane();
+    }
+    lanes_[filling_].add(std::move(event), kind, bytes);
+    if (lanes_[filling_].is_full(batch_)) {
+      next_lane();
+    }
+  }
+
+  /// Reconstructs and records the events that are waiting.
+  void flush() {
+    constexpr std::size_t stage_sampling = 16;  // rounds
+    threads_.run([&](std::size_t i) { lanes_[i].pack(*driver_); });
+    timing_.run_round(batches_, repeat_, threads_);
+    threads_.run([&](std::size_t i) { lanes_[i].unpack(); });
+    if (Lane<Driver>& first = lanes_.front(); first.size() > 0 && (first.is_new() || rounds_ % stage_sampling == 0)) {
+      timing_.add_stage_times(first);
+    }
+    for (Lane<Driver>& lane : lanes_) {
+      lane.record(*driver_);
+    }
+    filling_ = 0;
+    ++rounds_;
+  }
+
+  [[nodiscard]] const Timing& timing() const { return timing_; }
+
+ private:
+  void next_lane() {
+    if (++filling_ == lanes_.size()) {
+      flush();
+    }
+  }
+
+  Driver* driver_;
+  std::size_t batch_;
+  int repeat_;
+  StreamThreads threads_;
+  std::deque<Lane<Driver>> lanes_;
+  std::vector<PackedBatch*> batches_;
+  std::size_t filling_ = 0;
+  std::size_t rounds_ = 0;
+  Timing timing_;
+};
+
+}  // namespace common

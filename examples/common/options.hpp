@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: Apache-2.0
+// What the command line says, for every driver.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+namespace common {
+
+struct RunOptions {
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path output;  // empty for none
+  int batch = 1;
+  int streams = 1;
+  int repeat = 1;
+};
+
+struct SimulateOptions {
+  std::uint32_t events = 0;
+  std::uint64_t seed = 0;
+  std::filesystem::path output;
+};
+
+}  // namespace common

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "common/report.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace common {
+
+std::string Report::text() const {
+  using Json = nlohmann::ordered_json;
+  const auto to_json = [](const auto& value) {
+    if constexpr (std::is_same_v<decltype(value), const EmptyList&>) {
+      return Json::array();
+    } else {
+      return Json(value);
+    }
+  };
+  Json root = Json::object();
+  for (const auto& [place, value] : values_) {
+    root[Json::json_pointer(place)] = std::visit(to_json, value);
+  }
+  return root.dump(2) + "\n";
+}
+
+}  // namespace common

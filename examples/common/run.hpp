@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: Apache-2.0
+// The command `run`, for any driver.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <utility>
+
+#include "common/event_loop.hpp"
+#include "common/inputs.hpp"
+#include "common/options.hpp"
+#include "common/run_log.hpp"
+#include "common/settings.hpp"
+
+namespace common {
+
+/// Returns the exit code. Needs a Runtime. Beyond EventDriver, the driver has
+///   may_hold_events(path, is_folder)   an InputFilter
+///   read(file, on_event, on_problem)   a FileReader that hands over each Event as it is read
+///   add_to(report), summary()          its own results
+template <EventDriver Driver>
+int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& settings) {
+  namespace fs = std::filesystem;
+  EventLoop<Driver> loop(driver, options.batch, options.streams, options.repeat);
+  std::uint64_t events_read = 0;
+  const auto on_event = [&](typename Driver::Event&& event) {
+    log.show_progress(++events_read);
+    loop.add(std::move(event));
+  };
+  const ProblemSink on_problem = [&](const Problem& problem) { log.add_problem(problem); };
+  const InputFilter filter = [&](const fs::path& path, bool is_folder) {
+    return driver.may_hold_events(path, is_folder);
+  };
+  const FileReader read = [&](const fs::path& file) { return driver.read(file, on_event, on_problem); };
+  for (const fs::path& input : options.inputs) {
+    read_input(input, filter, read, on_problem);
+  }
+  loop.flush();
+
+  Report report = log.start_report(loop.timing(), settings);
+  driver.add_to(report);
+  return log.finish(loop.timing(), report, driver.summary());
+}
+
+}  // namespace common

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "common/run_log.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+#include <utility>
+
+#include "common/stream.hpp"
+#include "common/text.hpp"
+
+namespace common {
+namespace {
+
+using Kind = Problem::Kind;
+
+constexpr std::size_t max_listed_problems = 1000;  // of each kind
+
+struct KindNames {
+  Kind kind;
+  const char* message;
+  const char* report_key;
+  const char* summary;
+};
+
+// In the order of Kind.
+constexpr std::array<KindNames, 3> kind_names{{
+    {Kind::unreadable, "error: ", "/unreadable_inputs", "unreadable inputs"},
+    {Kind::damaged_event, "damaged event: ", "/damaged_events", "damaged events"},
+    {Kind::damaged_truth, "damaged truth: ", "/damaged_truth", "damaged truth files"},
+}};
+
+double per_second(std::uint64_t events, double seconds) { return static_cast<double>(events) / seconds; }
+
+double seconds_per_event(const StageTime& stage) { return stage.seconds / static_cast<double>(stage.events); }
+
+void report_timing(const Timing& timing, Report& report) {
+  report.set("/events_per_second", per_second(timing.events, timing.resident_seconds));
+  report.set("/events_per_second_with_transfers", per_second(timing.events, timing.seconds_with_transfers));
+  report.set("/capacity_retries", timing.capacity_retries);
+  report.set_list("/stages");
+  for (std::size_t i = 0; i < timing.stages.size(); ++i) {
+    const std::string place = "/stages/" + number_text(i);
+    report.set(place + "/name", timing.stages[i].name);
+    report.set(place + "/seconds_per_event", seconds_per_event(timing.stages[i]));
+    report.set(place + "/events", timing.stages[i].events);
+  }
+}
+
+void append_item(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
+
+}  // namespace
+
+std::string summary_line(std::string_view label, std::string_view text) {
+  return padded(label, -10) + printable(text) + "\n";
+}
+
+RunLog::RunLog(RunOptions options, const std::string& more_event_columns)
+    : options_(std::move(options)), event_table_(add_table("events.csv", "event,source,status" + more_event_columns)) {}
+
+Table* RunLog::add_table(const std::string& file_name, std::string_view header) {
+  return options_.output.empty() ? nullptr : &tables_.emplace_back(options_.output / file_name, header);
+}
+
+void RunLog::add_problem(const Problem& problem) {
+  progress_.clear();
+  std::cerr << kind_names.at(static_cast<std::size_t>(problem.kind)).message +
+                   printable(problem.file.string() + ": " + problem.cause) + "\n";
+  if (ProblemList& list = problems_[problem.kind]; ++list.count <= max_listed_problems) {
+    list.first.push_back(problem);
+  }
+}
+
+std::uint64_t RunLog::flagged_events() const {
+  std::uint64_t total = 0;
+  for (const auto& [status, count] : flagged_) {
+    total += count;
+  }
+  return total;
+}
+
+Report RunLog::start_report(const Timing& timing, const Settings& settings) const {
+  Report report;
+  report.set("/format_version", output_format_version);
+  report.set("/backend", Runtime::backend());
+  report.set("/events", events_);
+  report.set("/flagged_events", flagged_events());
+  for (const auto& [status, count] : flagged_) {
+    report.set("/flagged_by_status/" + status, count);
+  }
+  report_timing(timing, report);
+  report.set("/wall_seconds", now() - start_);
+  report.set("/batch", options_.batch);
+  report.set("/streams", options_.streams);
+  report.set("/repeat", options_.repeat);
+  report.set("/concurrency", Stream().concurrency());
+  for (const KindNames& names : kind_names) {
+    const auto found = problems_.find(names.kind);
+    const ProblemList list = found == problems_.end() ? ProblemList{} : found->second;
+    report.set(std::string(names.report_key) + "_count", list.count);
+    report.set_list(names.report_key);
+    for (std::size_t i = 0; i < list.first.size(); ++i) {
+      const std::string place = std::string(names.report_key) + "/" + number_text(i);
+      report.set(place + "/file", list.first[i].file.string());
+      report.set(place + "/cause", list.first[i].cause);
+    }
+  }
+  for (const Settings::Entry& entry : settings.entries()) {
+    std::visit([&](const auto* value) { report.set("/settings/" + entry.name, *value); }, entry.target);
+  }
+  return report;
+}
+
+std::string RunLog::summary(const Timing& timing) const {
+  std::string flags;
+  for (const auto& [status, count] : flagged_) {
+    append_item(flags, status + " " + number_text(count));
+  }
+  std::string text = summary_line("Events", number_text(events_) + ", of which " + number_text(flagged_events()) +
+                                                " flagged" + (flags.empty() ? "" : " (" + flags + ")"));
+  std::string problems;
+  for (const auto& [kind, list] : problems_) {
+    append_item(problems,
+                std::string(kind_names.at(static_cast<std::size_t>(kind)).summary) + " " + number_text(list.count));
+  }
+  if (!problems.empty()) {
+    text += summary_line("Problems", problems);
+  }
+  text += summary_line("Back end", Runtime::backend() + ", concurrency " + number_text(Stream().concurrency()) +
+                                       ", streams " + number_text(options_.streams) + ", batch " +
+                                       number_text(options_.batch));
+  if (timing.events > 0) {
+    const auto rate = [&](double seconds) { return fixed_text(per_second(timing.events, seconds), 0); };
+    text += summary_line("Speed", rate(timing.resident_seconds) + " events/s resident, " +
+                                      rate(timing.seconds_with_transfers) + " with transfers; " +
+                                      fixed_text(now() - start_, 2) + " s in all, files included");
+    std::string stages;
+    for (const StageTime& stage : timing.stages) {
+      append_item(stages, stage.name + " " + fixed_text(1e6 * seconds_per_event(stage), 2));
+    }
+    text += summary_line("Stages", stages + " (us an event)");
+  }
+  if (!options_.output.empty()) {
+    text += summary_line("Output", options_.output.string());
+  }
+  return text;
+}
+
+int RunLog::finish(const Timing& timing, const Report& report, const std::string& more_summary) {
+  progress_.clear();
+  if (!options_.output.empty()) {
+    OutputFile report_file(options_.output / "report.json");
+    report_file.write(report.text());
+    report_file.close();
+    std::for_each(tables_.begin(), tables_.end(), [](Table& table) { table.file().close(); });
+    std::for_each(tables_.begin(), tables_.end(), [](Table& table) { table.file().commit(); });
+    report_file.commit();
+  }
+  std::cout << summary(timing) << more_summary << std::flush;
+  return problems_.contains(Kind::unreadable) ? exit_failure : exit_success;
+}
+
+}  // namespace common

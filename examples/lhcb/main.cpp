@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: Apache-2.0
+// reko-lhcb: VELO tracks from raw banks or clusters.
+
+#include <iostream>
+#include <stdexcept>
+#include <string>
+
+#include "common/command_line.hpp"
+#include "common/run.hpp"
+#include "common/stream.hpp"
+#include "lhcb/driver.hpp"
+#include "lhcb/simulation_files.hpp"
+
+namespace {
+
+void check_settings(const lhcb::Settings& settings) {
+  try {
+    common::Stream stream;
+    const lhcb::Reconstructor trial(stream, settings, nullptr);
+  } catch (const std::invalid_argument& error) {
+    throw common::UsageError(error.what());
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  lhcb::Settings settings = lhcb::default_settings();
+  std::string geometry_file;
+  lhcb::SimulationConfig simulation;
+  std::string format = "bin";
+
+  common::Program program;
+  program.name = "reko-lhcb";
+  program.description = "Finds and fits tracks in LHCb's VELO.";
+  program.input_help = "JSON events, raw banks (.bin, .mdf) or folders of them, gzipped or not";
+  program.default_batch = common::Runtime::on_device() ? 4096 : 256;
+  lhcb::register_settings(program.settings, settings);
+
+  program.run_options = {{"--geometry", "FILE",
+                          "For raw banks; by default velo_geometry.bin in each input's folder or the one above",
+                          &geometry_file}};
+  program.run = [&](const common::RunOptions& options) {
+    const common::Runtime runtime;
+    check_settings(settings);
+    lhcb::GeometryFinder geometries(geometry_file);
+    common::RunLog log(options, lhcb::Driver::more_event_columns);
+    lhcb::Driver driver(settings, std::move(geometries), log);
+    return common::run(driver, log, options, program.settings);
+  };
+
+  program.simulate_options = {{"--format", "NAME", "bin or mdf for raw banks; json for clusters", &format},
+                              {"--bank-version", "N", "2, 3 or, for mdf, 4", &simulation.bank_version},
+                              {"--pile-up", "MEAN", "Collisions in an event", &simulation.pile_up}};
+  program.simulate = [&](const common::SimulateOptions& options) {
+    lhcb::write_simulation(options, simulation, format);
+    std::cout << common::summary_line("Events", common::number_text(options.events))
+              << common::summary_line("Output", options.output.string());
+  };
+  return common::run_program(program, argc, argv);
+}
