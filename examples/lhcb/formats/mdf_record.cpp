@@ -157,8 +157,9 @@ bool looks_like_mdf(std::string_view bytes) {
     return false;
   }
   const auto header = common::value_at<Header>(bytes, 0);
-  return header.sizes[0] >= sizeof(Header) && header.sizes[0] == header.sizes[1] &&
-         header.sizes[0] == header.sizes[2] && header.layout >> 4U == header_version;
+  return header.sizes[0] >= sizeof(Header) && header.sizes[0] <= max_mdf_record_bytes &&
+         header.sizes[0] == header.sizes[1] && header.sizes[0] == header.sizes[2] &&
+         header.layout >> 4U == header_version;
 }
 
 std::size_t mdf_record_size(std::string_view bytes) {

@@ -38,7 +38,7 @@ class Unsupported : public common::FormatError {
 /// The checksum of a whole record, as its header should state it.
 std::uint32_t mdf_checksum(std::string_view record);
 
-/// Whether the bytes start with an undamaged header of version 3.
+/// Whether the bytes start with an undamaged header of version 3, for a record within the limit.
 bool looks_like_mdf(std::string_view bytes);
 
 /// The record size stated by the header that `bytes` start with, even if that is cut short or has one damaged field;

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "common/event_loop.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <span>
+#include <string>
+
+#include "common/random.hpp"
+#include "support/catch.hpp"
+
+using namespace common;
+
+namespace {
+
+struct Item {
+  int data = 0;
+  bool damaged = false;
+  std::size_t kind = 0;
+  std::size_t bytes = 1;
+};
+
+struct Answer {
+  std::string status = "ok";
+  int value = 0;
+};
+
+/// Multiplies by kind + 1, once its capacity has doubled up to the largest input. Throws for a negative input.
+class Multiplier {
+ public:
+  Multiplier(std::size_t kind, std::atomic<std::size_t>& largest_batch)
+      : factor_(static_cast<int>(kind) + 1), largest_batch_(&largest_batch) {}
+
+  void pack(std::span<const int* const> inputs) {
+    host_.clear();
+    for (const int* input : inputs) {
+      host_.push_back(*input >= 0 ? *input : throw std::runtime_error("negative"));
+    }
+    for (std::size_t seen = *largest_batch_; seen < inputs.size();) {
+      largest_batch_->compare_exchange_weak(seen, inputs.size());
+    }
+  }
+  void upload() { device_ = host_; }
+  void reconstruct(const std::function<void(std::string_view)>& after_stage) {
+    products_.clear();
+    for (const int input : device_) {
+      products_.push_back(input <= capacity_ ? Answer{"ok", input * factor_} : Answer{"overflow"});
+    }
+    if (after_stage) {
+      after_stage("multiply");
+    }
+  }
+  void download() { answers_ = products_; }
+  bool grow() {
+    const bool overflow =
+        std::any_of(answers_.begin(), answers_.end(), [](const Answer& a) { return a.status != "ok"; });
+    capacity_ *= overflow ? 2 : 1;
+    return overflow;
+  }
+  [[nodiscard]] std::vector<Answer> unpack() const { return answers_; }
+
+ private:
+  int factor_;
+  int capacity_ = 1;
+  std::atomic<std::size_t>* largest_batch_;
+  std::vector<int> host_, device_;
+  std::vector<Answer> products_, answers_;
+};
+
+struct FakeDriver {
+  using Event = Item;
+  using Result = Answer;
+  using Reconstructor = Multiplier;
+
+  static std::size_t kind(const Item& item) { return item.kind; }
+  static std::size_t bytes(const Item& item) { return item.bytes; }
+  std::unique_ptr<Multiplier> make_reconstructor(Stream&, std::size_t item_kind) const {
+    return std::make_unique<Multiplier>(item_kind, largest_batch);
+  }
+  void record(const Item&, const Answer& answer) { recorded.push_back(answer.status + std::to_string(answer.value)); }
+
+  mutable std::atomic<std::size_t> largest_batch{0};
+  std::vector<std::string> recorded;
+};
+
+}  // namespace
+
+TEST_CASE("results come in input order for any batch, streams and repeat", "[event_loop]") {
+  const int batch = GENERATE(1, 7, 1000);
+  const int streams = GENERATE(1, 3);
+  const int repeat = GENERATE(1, 2);
+  CAPTURE(batch, streams, repeat);
+  FakeDriver driver;
+  EventLoop<FakeDriver> loop(driver, batch, streams, repeat);
+  Random random(3);
+  std::vector<std::string> expected;
+  std::uint64_t sound = 0;
+  for (int i = 0; i < 100; ++i) {
+    const int kind = i / 30 % 2;
+    const bool damaged = random.chance(0.2);
+    loop.add({i, damaged, static_cast<std::size_t>(kind)});
+    expected.push_back(damaged ? "bad_input0" : "ok" + std::to_string(i * (kind + 1)));
+    sound += damaged ? 0 : 1;
+    REQUIRE(expected.size() - driver.recorded.size() < static_cast<std::size_t>(batch * streams));
+  }
+  loop.flush();
+  CHECK(driver.recorded == expected);
+  CHECK(driver.largest_batch <= static_cast<std::size_t>(batch));
+  CHECK(loop.timing().capacity_retries > 0);
+  CHECK(loop.timing().events == sound * repeat);  // without warm-up and retries
+  REQUIRE(loop.timing().stages.size() == 1);
+  CHECK(loop.timing().stages[0].name == "multiply");
+}
+
+TEST_CASE("a batch is bounded by bytes too", "[event_loop]") {
+  FakeDriver driver;
+  EventLoop<FakeDriver> loop(driver, 1000, 1, 1);
+  for (int i = 0; i < 10; ++i) {
+    loop.add({.bytes = max_batch_bytes / 4});
+  }
+  CHECK(driver.largest_batch == 4);
+  CHECK(driver.recorded.size() == 8);
+}
+
+TEST_CASE("an exception on a stream's thread reaches the caller", "[event_loop]") {
+  FakeDriver driver;
+  EventLoop<FakeDriver> loop(driver, 1, 3, 1);
+  loop.add({1});
+  loop.add({-1});
+  CHECK_THROWS_WITH(loop.flush(), "negative");
+}
+
+TEST_CASE("overlapping busy times count once", "[event_loop]") {
+  CHECK(union_length({}) == 0);
+  CHECK(union_length({{10, 11}, {2, 3}, {1, 5}, {4, 7}}) == 7);
+}
+
+TEST_CASE("every stream has a thread, however many there are", "[event_loop]") {
+  const std::vector<Stream> streams = make_streams(5);
+  REQUIRE(streams.size() == 5);
+  int threads = 0;
+  for (const Stream& stream : streams) {
+    CHECK(stream.concurrency() >= 1);
+    threads += stream.concurrency();
+  }
+  if (Runtime::backend() == "OpenMP") {
+    CHECK(threads == std::max(5, Stream().concurrency()));
+  }
+  CHECK_THROWS_AS(make_streams(0), std::invalid_argument);
+}

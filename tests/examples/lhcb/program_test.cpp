@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: Apache-2.0
+// reko-lhcb as a user starts it. The program is looked for beside this one.
+
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "common/input_file.hpp"
+#include "common/scratch.hpp"
+#include "common/stream.hpp"
+#include "lhcb/formats/json_event.hpp"
+#include "lhcb/formats/mdf_record.hpp"
+#include "lhcb/samples.hpp"
+#include "lhcb/simulation_files.hpp"
+#include "support/catch.hpp"
+
+using Catch::Matchers::ContainsSubstring;
+using common::read_whole_file;
+using common::test::Scratch;
+using nlohmann::json;
+namespace fs = std::filesystem;
+
+namespace {
+
+using Lines = std::vector<std::string>;
+
+std::string shell_word(const fs::path& path) {
+  std::string word = "'";
+  for (const char c : path.string()) {
+    word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  }
+  return word + "'";
+}
+
+struct Outcome {
+  int code;
+  std::string out, err;
+};
+
+/// Runs in the scratch folder.
+Outcome reko_lhcb(const Scratch& scratch, const std::string& arguments, const std::string& environment = "") {
+  const fs::path program = fs::read_symlink("/proc/self/exe").parent_path() / "reko-lhcb";
+  const std::string command = "cd " + shell_word(scratch.path()) + " && " + environment + " " + shell_word(program) +
+                              " " + arguments + " >.out 2>.err";
+  const int status = std::system(command.c_str());
+  Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_whole_file(scratch / ".out"),
+                  read_whole_file(scratch / ".err")};
+  // A sanitizer exits with 1 too.
+  REQUIRE_THAT(outcome.err, !ContainsSubstring("Sanitizer") && !ContainsSubstring("runtime error"));
+  return outcome;
+}
+
+Lines lines_of(const fs::path& file) {
+  std::istringstream text(read_whole_file(file));
+  Lines lines;
+  for (std::string line; std::getline(text, line);) {
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+json report_in(const fs::path& folder) { return json::parse(read_whole_file(folder / "report.json")); }
+
+bool same_tracks(const fs::path& a, const fs::path& b) {
+  return lines_of(a / "tracks.csv").size() > 10 && lines_of(a / "tracks.csv") == lines_of(b / "tracks.csv") &&
+         lines_of(a / "track_hits.csv") == lines_of(b / "track_hits.csv");
+}
+
+}  // namespace
+
+TEST_CASE("simulate, then run: tables, report and summary", "[lhcb][program]") {
+  const Scratch scratch;
+  REQUIRE(reko_lhcb(scratch, "simulate --events 12 --seed 3 --output in").code == 0);
+  const Outcome run = reko_lhcb(scratch, "run in --output out");
+  CHECK(run.code == 0);
+  CHECK(run.err.empty());
+  CHECK_THAT(run.out, ContainsSubstring("in/velo_geometry.bin") && ContainsSubstring("efficiency"));
+
+  const Lines events = lines_of(scratch / "out/events.csv");
+  const Lines tracks = lines_of(scratch / "out/tracks.csv");
+  REQUIRE(events.size() == 13);
+  CHECK(events[0].starts_with("event,source,status"));
+  CHECK(events[11].starts_with("10,in/VP/1_10.bin,ok,"));
+  CHECK(tracks.at(0).starts_with("event,track,chi2,ndf,"));
+  CHECK(lines_of(scratch / "out/track_hits.csv").at(0) == "event,track,hit");
+  CHECK(std::distance(fs::directory_iterator(scratch / "out"), fs::directory_iterator()) == 4);
+
+  const json report = report_in(scratch / "out");
+  CHECK(report.at("format_version") == 1);
+  CHECK(report.at("backend") == common::Runtime::backend());
+  CHECK(report.at("events") == 12);
+  CHECK(report.at("flagged_events") == 0);
+  CHECK(report.at("tracks") == tracks.size() - 1);
+  CHECK(report.at("events_per_second").is_number());
+  CHECK(report.at("events_per_second_with_transfers").is_number());
+  CHECK(report.at("stages").at(0).at("events") == 12);
+  CHECK(report.at("unreadable_inputs").empty());
+  CHECK(report.at("physics").at("categories").at("long").at("efficiency").get<double>() > 0.95);
+  CHECK(report.at("physics").at("ghost_rate").get<double>() < 0.05);
+
+  // Every setting can be given as the report shows it.
+  std::string assignments;
+  for (const auto& setting : report.at("settings").items()) {
+    assignments += " --set " + setting.key() + "=" + setting.value().dump();
+  }
+  CHECK_FALSE(assignments.empty());
+  REQUIRE(reko_lhcb(scratch, "simulate --events 12 --seed 3 --output mdf --format mdf --bank-version 4").code == 0);
+  CHECK(reko_lhcb(scratch, "run" + assignments + " mdf --output from_mdf").code == 0);
+  CHECK(same_tracks(scratch / "out", scratch / "from_mdf"));
+  CHECK(report_in(scratch / "from_mdf").at("physics") == report.at("physics"));
+}
+
+TEST_CASE("tables do not depend on batch, streams, repeat or threads", "[lhcb][program]") {
+  const Scratch scratch;
+  lhcb::write_simulation({7, 1, scratch / "bin"}, {}, "bin");
+  lhcb::write_simulation({4, 2, scratch / "json"}, {}, "json");
+  lhcb::write_simulation({5, 3, scratch / "mdf"}, {}, "mdf");
+  const std::string command = "run bin json mdf ";
+  REQUIRE(reko_lhcb(scratch, command + "--output plain", "OMP_NUM_THREADS=1").code == 0);
+  CHECK(report_in(scratch / "plain").at("physics").at("events") == 16);
+  for (const auto& variant : {std::pair("--batch 1", "2"), std::pair("--batch 3 --streams 2 --repeat 2", "3"),
+                              std::pair("--batch 2 --streams 4", "1")}) {
+    CAPTURE(variant.first);
+    const std::string threads = std::string("OMP_NUM_THREADS=") + variant.second;
+    REQUIRE(reko_lhcb(scratch, command + variant.first + " --output other", threads).code == 0);
+    CHECK(same_tracks(scratch / "plain", scratch / "other"));
+    CHECK(lines_of(scratch / "plain/events.csv") == lines_of(scratch / "other/events.csv"));
+    CHECK(report_in(scratch / "plain").at("physics") == report_in(scratch / "other").at("physics"));
+  }
+}
+
+TEST_CASE("an unreadable input is named and the rest are done", "[lhcb][program]") {
+  const Scratch scratch;
+  const std::string event = lhcb::encode_json_event(lhcb::test::small_event(2).hits, nullptr);
+  scratch.write("in/1.json", event.substr(0, event.size() / 2));
+  scratch.write("in/2, \"b\" \xE9.json", event);
+  scratch.write("in/3.json", lhcb::encode_json_event({}, nullptr));
+  scratch.write("in/4\xE9.mdf", lhcb::encode_mdf_record(lhcb::test::small_event(2).raw, {}, true));
+  fs::create_directory(scratch / "empty");
+
+  const Outcome run = reko_lhcb(scratch, "run absent.json in empty --output out");
+  CHECK(run.code == 1);
+  CHECK_THAT(run.err, ContainsSubstring("absent.json: cannot open") && ContainsSubstring("in/1.json: not valid JSON") &&
+                          ContainsSubstring("--geometry") && ContainsSubstring("empty: the folder holds no events"));
+  const Lines events = lines_of(scratch / "out/events.csv");
+  REQUIRE(events.size() == 3);
+  CHECK(events[1].starts_with(R"(0,"in/2, ""b"" \xe9.json",ok,)"));
+  CHECK(events[2] == "1,in/3.json,ok,0,0");
+  const json report = report_in(scratch / "out");
+  CHECK(report.at("unreadable_inputs").size() == 4);
+  CHECK(report.at("unreadable_inputs").at(2).at("file") == R"(in/4\xe9.mdf)");
+  CHECK_FALSE(report.contains("physics"));
+}
+
+TEST_CASE("a damaged event is flagged and leaves the others unchanged", "[lhcb][program]") {
+  const Scratch scratch;
+  scratch.write("shape", lhcb::encode_geometry(lhcb::built_in_geometry()));
+  const auto record = [](int index, int version = 2) {
+    lhcb::RawEvent banks = lhcb::test::small_event(index).raw;
+    banks.versions[0] = static_cast<std::uint8_t>(version);
+    return lhcb::encode_mdf_record(banks, {}, true);
+  };
+  std::string flipped = record(1);
+  flipped[100] ^= 1;
+  const std::string damaged = record(0) + flipped + record(2, 9) + record(3);
+  scratch.write("clean.mdf", record(0) + record(1) + record(2) + record(3));
+  scratch.write("damaged.mdf", damaged);
+  scratch.write("cut.mdf", damaged + record(4).substr(0, 200));
+
+  REQUIRE(reko_lhcb(scratch, "run clean.mdf --geometry shape --output clean").code == 0);
+  const Outcome run = reko_lhcb(scratch, "run damaged.mdf --geometry shape --output damaged");
+  CHECK(run.code == 0);
+  CHECK_THAT(run.err, ContainsSubstring("damaged.mdf: record 1") && ContainsSubstring("checksum"));
+  const Lines events = lines_of(scratch / "damaged/events.csv");
+  CHECK(events.at(2).starts_with("1,damaged.mdf,bad_input"));
+  CHECK(events.at(3).starts_with("2,damaged.mdf,bad_input"));
+  Lines expected = lines_of(scratch / "clean/tracks.csv");
+  CHECK(std::erase_if(expected, [](const std::string& row) { return row[0] == '1' || row[0] == '2'; }) > 0);
+  CHECK((lines_of(scratch / "damaged/tracks.csv") == expected));
+
+  CHECK(reko_lhcb(scratch, "run cut.mdf --geometry shape --output cut").code == 1);
+  CHECK(same_tracks(scratch / "damaged", scratch / "cut"));
+  CHECK(report_in(scratch / "cut").at("flagged_events") == 3);
+
+  const Outcome blocked = reko_lhcb(scratch, "run clean.mdf --geometry shape --output shape/out");
+  CHECK(blocked.code == 1);
+  CHECK_THAT(blocked.err, ContainsSubstring("cannot write"));
+}
+
+TEST_CASE("a wrong command line exits with 2 and writes nothing", "[lhcb][program]") {
+  const Scratch scratch;
+  for (const auto& wrong :
+       {std::pair("", "run or simulate"), std::pair("run --output out", "INPUT"),
+        std::pair("run in --output out --batch 0", "--batch"), std::pair("run in --output out --colour", "--colour"),
+        std::pair("run in --output out --set nothing=1", "no setting 'nothing'"),
+        std::pair("run in --output out --set hit_error=-1", "hit_error"),
+        std::pair("simulate --events 1 --seed -1 --output out", "--seed"),
+        std::pair("simulate --events 1 --output out --bank-version 4", "mdf")}) {
+    CAPTURE(wrong.first);
+    const Outcome outcome = reko_lhcb(scratch, wrong.first);
+    CHECK(outcome.code == 2);
+    CHECK_THAT(outcome.err, ContainsSubstring(wrong.second));
+  }
+  CHECK_FALSE(fs::exists(scratch / "out"));
+
+  const Outcome help = reko_lhcb(scratch, "run --help");
+  CHECK(help.code == 0);
+  CHECK_THAT(help.out, ContainsSubstring("--geometry") && ContainsSubstring("Settings"));
+}
