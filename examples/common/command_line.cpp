@@ -23,7 +23,8 @@ template <class Number>
 CLI::Option* add_number(CLI::App& command, const std::string& flag, Number& target, const std::string& help,
                         Number least = std::numeric_limits<Number>::lowest(),
                         Number most = std::numeric_limits<Number>::max()) {
-  const auto store = [=, &target](const std::string& text) {
+  const auto store = [=, &target](const CLI::results_t& words) {
+    const std::string& text = words.front();
     const auto value = parse_number<Number>(text);
     if (!value || !(*value >= least && *value <= most)) {
       const std::string kind = std::is_integral_v<Number> ? "a whole number" : "a number";
@@ -31,8 +32,9 @@ CLI::Option* add_number(CLI::App& command, const std::string& flag, Number& targ
       throw UsageError(flag + " takes " + kind + range + ", not '" + text + "'");
     }
     target = *value;
+    return true;
   };
-  return command.add_option_function<std::string>(flag, store, help)->type_name("N")->default_str(number_text(target));
+  return command.add_option(flag, CLI::callback_t(store), help)->type_name("N")->default_str(number_text(target));
 }
 
 CLI::Option* add_output(CLI::App& command, std::filesystem::path& target, const std::string& help) {

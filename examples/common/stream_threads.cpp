@@ -3,7 +3,8 @@
 
 namespace common {
 
-StreamThreads::StreamThreads(std::size_t count) : errors_(count) {
+StreamThreads::StreamThreads(std::size_t count) {
+  errors_.resize(count);
   try {
     for (std::size_t index = 1; index < count; ++index) {
       threads_.emplace_back([this, index] { serve(index); });

@@ -6,22 +6,16 @@ find_package(ZLIB REQUIRED)
 file(GLOB host_sources CONFIGURE_DEPENDS */*.cpp)
 file(GLOB pipeline_sources CONFIGURE_DEPENDS */pipeline_*.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/pipeline_[^/]*$")
-if(NOT TARGET reko-lhcb)
-  list(FILTER host_sources EXCLUDE REGEX "/program_test.cpp$")
-endif()
 
 add_executable(reko-example-tests ${host_sources})
 target_include_directories(reko-example-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(reko-example-tests PRIVATE reko_lhcb_host reko_test_main nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(reko-example-tests
+  PRIVATE reko_lhcb_host reko_lhcb_pipeline reko_test_main nlohmann_json::nlohmann_json ZLIB::ZLIB)
+add_dependencies(reko-example-tests reko-lhcb)
 reko_add_test(reko-example-tests)
 
-if(TARGET reko-lhcb)
-  add_dependencies(reko-example-tests reko-lhcb)
-  target_link_libraries(reko-example-tests PRIVATE reko_lhcb_pipeline)
-endif()
-
 # Only these use Kokkos, so only these go through the GPU compiler.
-if(pipeline_sources AND TARGET reko_lhcb_pipeline)
+if(pipeline_sources)
   add_library(reko_pipeline_tests OBJECT ${pipeline_sources})
   target_include_directories(reko_pipeline_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(reko_pipeline_tests PRIVATE reko_lhcb_host reko_lhcb_pipeline reko_test_main reko::reko)
