@@ -9,11 +9,11 @@ namespace {
 
 constexpr double beam_width = 0.026;
 constexpr double luminous_length = 55;
-constexpr double mean_multiplicity = 186;  // of all species below
+constexpr double mean_multiplicity = 183;  // of all species below
 constexpr double max_eta = 6;
 constexpr double eta_width = 4.6;
-constexpr double jet_share = 0.2;  // of particles that follow the previous one closely
-constexpr double jet_width = 0.2;  // in eta and phi
+constexpr double jet_share = 0.35;  // of particles that follow the previous one closely
+constexpr double jet_width = 0.07;  // in eta and phi
 
 struct Species {
   int pid;

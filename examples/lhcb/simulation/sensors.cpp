@@ -12,8 +12,8 @@ constexpr double silicon_depth = 0.2;
 constexpr double diffusion = 0.0055;  // half-width of the charge cloud
 constexpr double threshold = 0.06;
 constexpr int least_steps = 5;
-constexpr double step_length = 0.02;   // across the sensor
-constexpr double curl_chance = 0.036;  // that a soft electron wanders off inside the silicon
+constexpr double step_length = 0.02;  // across the sensor
+constexpr double curl_chance = 0.03;  // that a soft electron wanders off inside the silicon
 
 }  // namespace
 

@@ -22,11 +22,11 @@ constexpr double least_cosine = 0.05;  // steeper particles meet no further sens
 
 // Chances in one radiation length.
 constexpr double conversion_rate = 7.0 / 9;
-constexpr double interaction_rate = 0.25;
+constexpr double interaction_rate = 0.4;
 constexpr double delta_ray_rate = 1.1;
 
 constexpr double wide_scatter_share = 0.02;
-constexpr double wide_scatter_factor = 3;
+constexpr double wide_scatter_factor = 5;
 
 /// One particle on its way.
 class Journey {

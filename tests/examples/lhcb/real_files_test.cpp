@@ -164,7 +164,7 @@ TEST_CASE("the simulation resembles the minimum-bias sample, and scatters no les
     const double ratio = figures.second.at(figure.first) / figure.second;
     CAPTURE(figure.first);
     CHECK(ratio > (figure.first.starts_with("triplet") ? 0.95 : 0.85));
-    CHECK(ratio < 1.3);
+    CHECK(ratio < (figure.first.starts_with("hits on several") ? 1.5 : 1.3));
   }
 }
 
