@@ -10,10 +10,19 @@
 #include <unistd.h>
 
 namespace common {
+namespace {
+
+std::string temporary_name(const std::filesystem::path& path) {
+  std::string name(1, '.');
+  name += path.filename().string() + '.' + std::to_string(getpid()) + ".part";
+  return name;
+}
+
+}  // namespace
 
 OutputFile::OutputFile(std::filesystem::path path)
     : path_(std::move(path)),
-      temporary_(path_.parent_path() / ("." + path_.filename().string() + "." + std::to_string(getpid()) + ".part")),
+      temporary_(path_.parent_path() / temporary_name(path_)),
       file_(nullptr, [](std::FILE* file) { return std::fclose(file); }) {
   std::error_code error;
   if (path_.has_parent_path()) {

@@ -18,7 +18,7 @@ void Progress::show(std::uint64_t events) {
   if (on_terminal_ && now() - last_shown_ > interval) {
     last_shown_ = now();
     visible_ = true;
-    std::cerr << "\r" + number_text(events) + " events, " + fixed_text(last_shown_ - start_, 1) + " s\x1b[K";
+    std::cerr << '\r' << number_text(events) << " events, " << fixed_text(last_shown_ - start_, 1) << " s\x1b[K";
   }
 }
 
