@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: Apache-2.0
+// Events for the VELO benchmarks.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "lhcb/detector.hpp"
+#include "lhcb/event.hpp"
+#include "lhcb/truth.hpp"
+
+namespace bench {
+
+enum class Source {
+  toy_raw,   ///< the built-in simulation as banks; all events differ
+  toy_hits,  ///< the same events as hits
+  minbias,   ///< LHCb's JSON events, then copies of them, each turned about the beam by an angle of its own
+  bsphiphi,
+  upgrade2,
+  lhcb_raw,  ///< LHCb's six raw events, then plain copies of them
+};
+
+struct Sample {
+  lhcb::Geometry geometry;
+  std::vector<lhcb::EventData> events;
+  std::vector<lhcb::Truth> truths;  ///< of the first events, which are no copies
+};
+
+/// At least `count` events, kept until another source is asked for. Null if the data folder lacks them.
+const Sample* sample(Source source, std::size_t count);
+
+}  // namespace bench
