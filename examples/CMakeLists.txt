@@ -57,7 +57,7 @@ target_link_libraries(reko_lhcb_host PUBLIC reko_example_common PRIVATE nlohmann
 reko_example_library(reko_lhcb_pipeline lhcb/reconstructor.cpp lhcb/settings.cpp)
 # The library's configuration headers need no Kokkos.
 target_include_directories(reko_lhcb_pipeline PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(reko_lhcb_pipeline PUBLIC reko_example_common PRIVATE reko::reko)
+target_link_libraries(reko_lhcb_pipeline PUBLIC reko_example_common PRIVATE reko_lhcb_host reko::reko)
 
 add_executable(reko-lhcb lhcb/driver.cpp lhcb/main.cpp)
 target_link_libraries(reko-lhcb PRIVATE reko_lhcb_host reko_lhcb_pipeline reko_options)

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: Apache-2.0
+// Each hardware primitive against its portable twin or a plain loop.
+#include <cstdint>
+#include <numeric>
+#include <reko/core/detail/batch.hpp>
+#include <vector>
+
+#include "support/catch.hpp"
+#include "support/device.hpp"
+
+namespace reko::test {
+
+/// Writes each value's prefix, its place among the odd ones, then the least, the greatest and the sum.
+struct Collectives {
+  static constexpr const char* label = "test::collectives";
+  int count;
+  const Index* values;
+  Index* out;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t /*task*/) const {
+    Index total = 0;
+    int odd = 0;
+    Index least = ~Index{0};
+    Index most = 0;
+    detail::for_each_in_step(crew, count, [&](int i, bool inside) {
+      const Index value = inside ? values[i] : 0;
+      const Index before = crew.prefix(value, total);
+      const int place = crew.append(value % 2 == 1, odd);
+      if (!inside) return;
+      out[i] = before;
+      out[count + i] = static_cast<Index>(place);
+      least = detail::lesser(least, value);
+      most = detail::greater(most, value);
+    });
+    least = crew.reduce(least, detail::Least{});
+    most = crew.reduce(most, detail::Most{});
+    if (crew.rank() + 1 != crew.size()) return;
+    out[2 * count] = least;
+    out[2 * count + 1] = most;
+    out[2 * count + 2] = total;
+  }
+
+  KOKKOS_FUNCTION Outcome operator()(const Team& team) const {
+    (*this)(detail::KokkosCrew<Team>(team), 0);
+    return {};
+  }
+};
+
+namespace {
+
+TEST_CASE("Every kind of crew gives the same prefixes and reductions") {
+  Random random(1);
+  for (const int count : {1, 31, 32, 33, 64, 65, 255, 257, 1000}) {
+    std::vector<Index> values(count);
+    for (Index& value : values) value = below(random, 1000);
+    std::vector<Index> expected(2 * count);
+    std::exclusive_scan(values.begin(), values.end(), expected.begin(), 0U);
+    std::transform_exclusive_scan(values.begin(), values.end(), expected.begin() + count, 0U, std::plus<>{},
+                                  [](Index value) { return value % 2; });
+    expected.insert(expected.end(),
+                    {std::ranges::min(values), std::ranges::max(values), expected[count - 1] + values.back()});
+
+    const auto result = [&](const auto& launch) {
+      Pool pool;
+      const auto out = pool.junk<Index>(expected.size());
+      launch(Collectives{count, pool.hold(values).data(), out.data()});
+      return read(out);
+    };
+    using Traits = detail::Traits<Exec>;
+    CHECK(result([](const auto& k) { detail::launch_teams<Traits::short_segment>(Exec{}, 1, k); }) == expected);
+    CHECK(result([](const auto& k) { detail::launch_teams<Traits::long_segment>(Exec{}, 1, k); }) == expected);
+    for (const int threads : team_sizes()) CHECK(result([&](const auto& k) { run_team(threads, k); }) == expected);
+  }
+}
+
+template <int W>
+void check_packs() {
+  using namespace detail;
+  Random random(W);
+  for (int trial = 0; trial < 200; ++trial) {
+    const int count = 1 + trial % W;
+    std::vector<Index> values(count);
+    for (Index& value : values) value = below(random, 200);
+    const std::vector<std::uint8_t> bytes(values.begin(), values.end());
+    const std::vector<std::uint16_t> shorts(values.begin(), values.end());
+
+    const Words<W> pack = load<W>(values.data(), count);
+    REQUIRE(across_lanes<Index, W>(pack, Sum{}) == std::accumulate(values.begin(), values.end(), 0U));
+    REQUIRE(across_lanes<Index, W>(pack, Most{}) == std::ranges::max(values));
+    REQUIRE_FALSE(any_lane(load_widened<W>(bytes.data(), count) != pack));
+    REQUIRE_FALSE(any_lane(load_widened<W>(shorts.data(), count) != pack));
+
+    std::vector<Index> stored(count);
+    std::vector<std::uint8_t> stored_bytes(count);
+    std::vector<std::uint16_t> stored_shorts(count);
+    store<W>(stored.data(), pack, count);
+    store_narrowed<W>(stored_bytes.data(), pack, count);
+    store_narrowed<W>(stored_shorts.data(), pack, count);
+    REQUIRE((stored == values && stored_bytes == bytes && stored_shorts == shorts));
+
+    const Words<W> shifted = load_clamped<W>(values.data(), -1, count);
+    for (int i = 0; i < W; ++i) REQUIRE(lane(shifted, i) == values[std::clamp(i - 1, 0, count - 1)]);
+
+    std::vector<Index> odd;
+    std::ranges::copy_if(values, std::back_inserter(odd), [](Index value) { return value % 2 == 1; });
+    std::vector<Index> kept(odd.size() + 1, 1000);
+    store_where<W>(kept.data(), pack, pack % 2 == 1);
+    odd.push_back(1000);
+    REQUIRE(kept == odd);
+  }
+}
+
+TEST_CASE("Packs of every width act as plain loops") {
+  check_packs<1>();
+  check_packs<std::min(detail::host_lanes, 4)>();
+  check_packs<std::min(detail::host_lanes, 8)>();
+  check_packs<detail::host_lanes>();
+}
+
+TEST_CASE("Allotting flags the events that do not fit, and no others") {
+  Pool pool;
+  const auto status = pool.status(5);
+  const auto first = pool.junk<Index>(6);
+  const auto second = pool.junk<Index>(6);
+  detail::allot(Exec{}, status, detail::Allotment{pool.hold<Index>({4, 0xFFFFFFFF, 3, 2, 3}).data(), first.data(), 10},
+                detail::Allotment{pool.hold<Index>({1, 0, 1, 9, 1}).data(), second.data(), 10});
+  CHECK(faults(status) == std::vector{Fault::ok, Fault::overflow, Fault::ok, Fault::overflow, Fault::ok});
+  CHECK(read(status)[1].needed == 0xFFFFFFFF);
+  CHECK(read(status)[3].needed == 9);
+  CHECK(read(first) == std::vector<Index>{0, 4, 4, 7, 7, 10});
+  CHECK(read(second) == std::vector<Index>{0, 1, 1, 2, 2, 3});
+}
+
+}  // namespace
+}  // namespace reko::test

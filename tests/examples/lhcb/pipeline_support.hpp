@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: Apache-2.0
+// The VELO pipeline, described for the contract tests.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <tuple>
+#include <vector>
+
+#include "lhcb/geometry.hpp"
+#include "lhcb/reconstructor.hpp"
+#include "lhcb/simulation.hpp"
+#include "support/contracts.hpp"
+
+namespace lhcb {
+
+struct Velo {
+  Geometry geometry = built_in_geometry();
+  std::vector<EventData> events;
+  EventData empty;
+  std::vector<std::size_t Capacities::*> outputs{&Capacities::tracks, &Capacities::track_hits};
+
+  [[nodiscard]] auto make(common::Stream& stream) const {
+    return std::make_unique<Reconstructor>(stream, default_settings(), &geometry);
+  }
+
+  static bool same(const EventResult& a, const EventResult& b) {
+    const auto values = [](const Track& t) {
+      return std::tie(t.chi2, t.ndf, t.x, t.y, t.z, t.tx, t.ty, t.var_position, t.cov_position_slope, t.var_slope,
+                      t.backward, t.fit_status);
+    };
+    return a.status == b.status && a.clusters == b.clusters && a.hit_offsets == b.hit_offsets && a.hits == b.hits &&
+           std::ranges::equal(a.tracks, b.tracks, {}, values, values);
+  }
+
+  static Capacities used(const std::vector<EventResult>& results) {
+    Capacities total;
+    for (const EventResult& r : results)
+      total = {total.clusters + r.clusters, total.tracks + r.tracks.size(), total.track_hits + r.hits.size()};
+    return total;
+  }
+};
+
+inline Velo simulated_velo(bool raw, std::size_t count, int bank_version = 2) {
+  Velo velo;
+  for (std::size_t i = 0; i < count; ++i) {
+    const SimulatedEvent event = simulate_event({.bank_version = bank_version}, velo.geometry, 7, i);
+    velo.events.push_back(raw ? EventData(event.raw) : EventData(event.hits));
+  }
+  velo.empty = raw ? EventData(RawEvent{}) : EventData(HitEvent{});
+  if (raw) velo.outputs.push_back(&Capacities::clusters);
+  return velo;
+}
+
+}  // namespace lhcb

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: Apache-2.0
+// Instantiates every launcher and team function, for the builds that only compile. Never run.
+#include <reko/cluster.hpp>
+#include <reko/core.hpp>
+#include <reko/find.hpp>
+#include <reko/kalman.hpp>
+#include <reko/raw.hpp>
+#include <reko/scan.hpp>
+
+#include "support/team_calls.hpp"
+
+namespace reko::test {
+
+void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) {
+  clear_status(exec, {});
+  clear_status(exec, {}, {});
+  offsets_from_counts(exec, 0, {}, {}, {}, {});
+  compact(exec, {}, {}, {}, {}, {});
+  sum_segments(exec, {}, {}, {}, {}, {});
+  sort_segments(exec, {}, Span<const float, Memory>{}, {}, {}, {});
+  bin_segments(exec, 1, {}, {}, {}, {}, {}, {});
+  decode_super_pixels(exec, geometry.layout, {}, {}, {}, {});
+  cluster_pixels(exec, geometry, {}, {}, {}, {});
+  sort_by_phi(exec, 1, {}, {}, {}, {});
+  search_by_triplet(exec, {}, {}, {}, {}, {}, {}, {});
+  fit_lines_to_beam(exec, {}, {}, {}, Columns<LineStateFields, Memory>{});
+  fit_lines_to_plane(exec, {}, 0, {}, {}, Columns<DoubleLineStateFields, Memory>{});
+
+  run_team(1, TeamSums{});
+  run_team(1, TeamKeepOdd{});
+  run_team(1, TeamSort{});
+  run_team(1, TeamCluster{geometry, {}, {}, {}});
+  run_team(1, TeamTrack{});
+}
+
+}  // namespace reko::test
