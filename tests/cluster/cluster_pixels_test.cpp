@@ -161,6 +161,15 @@ TEST_CASE("Shuffled, repeated and empty blocks give the same hits in the same or
   }
 }
 
+TEST_CASE("Pixels touch across any number of blocks between them in the order of channels") {
+  const Detector detector{PixelLayout(2, 8, 256)};
+  for (int rungs = 1; rungs < 64; rungs += 3) {
+    Pixels ladder{{0, 0, 0}};
+    for (int rung = 0; rung < rungs; ++rung) ladder.insert({{1, 1, 4 * rung}, {1, 2, 4 * rung}});
+    CHECK(same_set(cluster(detector, {detector.blocks(ladder)}, ladder.size()).hits[0], detector.flood_fill(ladder)));
+  }
+}
+
 TEST_CASE("No cluster is too large") {
   const Detector detector{PixelLayout(2, 768, 256)};
   Pixels column;

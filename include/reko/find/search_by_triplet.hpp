@@ -57,6 +57,7 @@ void search_by_triplet(const Exec& exec, const TripletSearchConfig& config,
   const detail::Require require("search_by_triplet");
   const std::size_t events = status.size();
   require.bound("status", status);
+  require.at_most("the number of events", events, max_rows / Traits::search_size_classes);
   require.bound("layer_z", layer_z);
   require.that(layer_z.size() >= 1 && layer_z.size() <= max_triplet_search_layers, "there must be 1 to 255 layers");
   require.ragged("hits", hits, events * layer_z.size());
@@ -68,8 +69,8 @@ void search_by_triplet(const Exec& exec, const TripletSearchConfig& config,
   const auto layers = static_cast<int>(layer_z.size());
   if (events == 0) detail::launch_range(exec, 1, detail::WriteZero{track_hits.offsets.data()});
   detail::check_offsets(exec, hits.offsets.data(), hits.rows.size(), status, layer_z.size());
-  detail::launch_teams<Traits::search>(exec, events,
-                                       detail::FindTracks{config, layer_z.data(), layers, hits, scratch, status});
+  const detail::LargestFirst order{hits.offsets.data(), static_cast<Index>(layers), static_cast<Index>(events), Traits::search_size_classes};
+  detail::launch_teams<Traits::search>(exec, order.tasks(), detail::FindTracks{order, config, layer_z.data(), layers, hits, scratch, status});
   detail::allot(
       exec, status,
       detail::Allotment{scratch.track_counts, track_offsets.data(), static_cast<Index>(track_hits.segments())},

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include <reko/core/detail/loops.hpp>
 #include <reko/core/status.hpp>
@@ -21,34 +22,72 @@ struct PieceFields {
   Field<std::uint8_t> pixels;
   Field<Index>
       parent;  ///< an earlier piece of the cluster; for a root itself, and at the end root_mark + cluster number
+  Field<std::uint8_t> bridges;  ///< 1 if it touches more than one earlier piece
 };
 using Pieces = PieceFields<Pointer>;
 
 inline constexpr Index root_mark = 0x80000000U;
 
 /// The pixels that are connected to the lowest lit row.
-KOKKOS_FORCEINLINE_FUNCTION Index lower_piece(Index pixels) {
-  const Index rows = (pixels | pixels >> 4U) & 0xFU;
-  const Index lowest_run = rows & ~(rows + (rows & (0U - rows)));
-  return pixels & lowest_run * 0x11U;
+template <class Number>
+KOKKOS_FORCEINLINE_FUNCTION Number lower_piece(Number pixels) {
+  const Number rows = (pixels | pixels >> 4U) & 0xFU;
+  const Number lowest_run = rows & ~(rows + (rows & (0U - rows)));
+  return pixels & (lowest_run | lowest_run << 4U);
 }
 
-/// Lists the pieces of `count` blocks, given by rising channel as block_at(i), and returns their number.
-template <class Crew, class BlockAt>
-KOKKOS_FORCEINLINE_FUNCTION int list_pieces(const Crew& crew, int count, const Pieces pieces, const BlockAt& block_at) {
+/// Collective. Adds the pieces of each thread's block to the `listed` ones.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void list_pieces(const Crew& crew, Row<PixelBlockFields> block, const Pieces& pieces, int& listed) {
+  const auto lower = lower_piece<Index>(block.pixels);
+  const Index upper = block.pixels ^ lower;
+  const int place = crew.prefix((lower != 0 ? 1 : 0) + (upper != 0 ? 1 : 0), listed);
+  const auto write = [&](int piece, Index pixels) {
+    pieces.channel[piece] = block.channel;
+    pieces.pixels[piece] = static_cast<std::uint8_t>(pixels);
+  };
+  if (lower != 0) write(place, lower);
+  if (upper != 0) write(place + 1, upper);
+}
+
+/// Collective. Lists the pieces of blocks whose channels rise, and returns their number.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION int list_pieces_in_order(const Crew& crew, const ConstColumns<PixelBlockFields, AnyMemory>& blocks,
+                                                     const Pieces& pieces) {
+  constexpr int W = Crew::lanes;
+  int listed = 0;
+  for_each_pack_in_step(crew, static_cast<int>(blocks.size()), [&](int first, int remaining) {
+    if constexpr (W > 1) {  // most packs are one piece for each block
+      const Words<W> pixels = load_widened<W>(blocks.pixels + first, remaining);
+      if (!any_lane(pixels == 0 || lower_piece(pixels) != pixels)) {
+        store<W>(pieces.channel + listed, load<W>(blocks.channel + first), W);
+        store_narrowed<W>(pieces.pixels + listed, pixels, W);
+        listed += W;
+        return;
+      }
+    }
+    for (int l = 0; l < W; ++l) list_pieces(crew, l < remaining ? blocks.row(first + l) : Row<PixelBlockFields>{}, pieces, listed);
+  });
+  return listed;
+}
+
+/// Collective. The same for blocks in any order, which may repeat. `order` has a row for each block.
+template <class Crew>
+KOKKOS_FUNCTION int sort_and_list_pieces(const Crew& crew, const PixelLayout& layout,
+                                         const ConstColumns<PixelBlockFields, AnyMemory>& blocks, const Pieces& pieces,
+                                         Index* order, SortBins& bins) {
+  const auto count = static_cast<int>(blocks.size());
+  const std::uint32_t* channel = blocks.channel;
+  const Binned binned{pieces.channel, pieces.parent};  // both are free until the pieces are listed
+  crew_sort(crew, count, [&](int i) { return channel[i]; }, {0, layout.channel(layout.sensors(), 0U, 0U) - 1}, order, binned, bins);
   int listed = 0;
   for_each_in_step(crew, count, [&](int i, bool inside) {
-    const Row<PixelBlockFields> block = inside ? block_at(i) : Row<PixelBlockFields>{};
-    const Index lower = lower_piece(block.pixels);
-    const Index upper = block.pixels ^ lower;
-    const int place = crew.prefix((lower != 0 ? 1 : 0) + (upper != 0 ? 1 : 0), listed);
-    const auto write = [&](int piece, Index pixels) {
-      pieces.channel[piece] = block.channel;
-      pieces.pixels[piece] = static_cast<std::uint8_t>(pixels);
-      pieces.parent[piece] = static_cast<Index>(piece);
-    };
-    if (lower != 0) write(place, lower);
-    if (upper != 0) write(place + 1, upper);
+    Row<PixelBlockFields> block{};
+    if (inside && (i == 0 || channel[order[i - 1]] != channel[order[i]])) {  // the first of equal blocks takes all their pixels
+      block.channel = channel[order[i]];
+      for (int k = i; k < count && channel[order[k]] == block.channel; ++k) block.pixels |= blocks.pixels[order[k]];
+    }
+    list_pieces(crew, block, pieces, listed);
   });
   return listed;
 }
@@ -72,33 +111,60 @@ KOKKOS_FORCEINLINE_FUNCTION void join(const Crew& crew, Index* parent, Index a, 
   }
 }
 
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayout layout, int count,
-                                               const Pieces pieces) {
+/// For the pieces from `first`, one in each lane: visit(distance, touches) for the earlier pieces that are near enough in
+/// channel, the nearest first.
+template <int W, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void visit_earlier(const PixelLayout& layout, const Pieces& pieces, int first, int remaining,
+                                               const Visit& visit) {
   const Index left = layout.channel(0U, 2U, 0U);  // from a block to the one in the same rows and the columns before
-  const auto in_reach = [&](int piece, int earlier) {
-    return pieces.channel[piece] - pieces.channel[earlier] <= left + 4;
+  const Words<W> channel = load<W>(pieces.channel + first, remaining);
+  const Words<W> pixels = load_widened<W>(pieces.pixels + first, remaining);
+  const Words<W> none{};
+  // In each earlier neighbour, the pixels that touch this piece.
+  const auto has_below = layout.row(channel) > 0;
+  const Words<W> edge = layout.column(channel) > 0 ? pixels & 0xFU : none;
+  const Words<W> in_below = has_below && (pixels & 0x11U) != 0 ? none + 0x88U : none;
+  const Words<W> in_left = ((edge | edge << 1U | edge >> 1U) & 0xFU) << 4U;
+  const Words<W> in_left_below = has_below ? (edge & 1U) << 7U : none;
+  const Words<W> in_left_above = layout.row(channel) + 4 < layout.rows() ? (edge & 8U) << 1U : none;
+  for (int distance = 1; distance <= first; ++distance) {
+    const Words<W> step = channel - load<W>(pieces.channel + first - distance, remaining);
+    if (!any_lane(step <= left + 4 && pixels != 0)) return;
+    const Words<W> touching = (step == 4 ? in_below : none) | (step == left ? in_left : none) |
+                              (step == left + 4 ? in_left_below : none) | (step == left - 4 ? in_left_above : none);
+    visit(distance, (touching & load_widened<W>(pieces.pixels + first - distance, remaining)) != 0);
+  }
+}
+
+/// Each piece takes the earliest that it touches as its parent. Only those that touch several need a join.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayout& layout, int count, const Pieces& pieces) {
+  const auto choose_parents = [&](auto lanes, int first, int remaining) {
+    constexpr int W = decltype(lanes)::value;
+    Ints<W> farthest{};
+    Ints<W> touched{};
+    visit_earlier<W>(layout, pieces, first, remaining, [&](int distance, const auto& touches) {
+      farthest = touches ? distance : farthest;
+      touched = touches ? touched + 1 : touched;
+    });
+    store<W>(pieces.parent + first, convert<Words<W>>(lane_numbers<W>() + first - farthest), remaining);
+    store_narrowed<W>(pieces.bridges + first, convert<Words<W>>(touched > 1 ? 1 : 0), remaining);
   };
-  for_each_where(
-      crew, count - 1, [&](int before) { return in_reach(before + 1, before); },
-      [&](int before) {
-        const int piece = before + 1;
-        const Index channel = pieces.channel[piece];
-        const Index pixels = pieces.pixels[piece];
-        // In each earlier neighbour, the pixels that touch this piece.
-        const bool has_below = layout.row(channel) > 0;
-        const bool has_above = layout.row(channel) + 4 < layout.rows();
-        const Index edge = layout.column(channel) > 0 ? pixels & 0xFU : 0;
-        const Index in_below = has_below && (pixels & 0x11U) != 0 ? 0x88U : 0;
-        const Index in_left = ((edge | edge << 1U | edge >> 1U) & 0xFU) << 4U;
-        const Index in_left_below = has_below ? (edge & 1U) << 7U : 0;
-        const Index in_left_above = has_above ? (edge & 8U) << 1U : 0;
-        for (int earlier = before; earlier >= 0 && in_reach(piece, earlier); --earlier) {
-          const Index step = channel - pieces.channel[earlier];
-          const Index touching = (step == 4 ? in_below : 0) | (step == left ? in_left : 0) |
-                                 (step == left + 4 ? in_left_below : 0) | (step == left - 4 ? in_left_above : 0);
-          if ((touching & pieces.pixels[earlier]) != 0) join(crew, pieces.parent, piece, earlier);
-        }
+  for_each_pack(crew, count, [&](int first, int remaining) {
+    constexpr int W = Crew::lanes;
+    // A vector's lanes look back together, so the last could not reach into the first pack.
+    if (W > 1 && (first == 0 || pieces.channel[first] - pieces.channel[W - 1] <= layout.channel(0U, 2U, 0U) + 4)) {
+      for (int l = 0; l < lesser(W, remaining); ++l) choose_parents(std::integral_constant<int, 1>{}, first + l, 1);
+    } else {
+      choose_parents(std::integral_constant<int, W>{}, first, remaining);
+    }
+  });
+  crew.barrier();
+  for_each_where(crew, count, [&](int piece) { return pieces.bridges[piece] != 0; },
+      [&](int piece) {
+        visit_earlier<1>(layout, pieces, piece, 1, [&](int distance, bool touches) {
+          if (touches) join(crew, pieces.parent, piece, piece - distance);
+        });
       });
 }
 
@@ -121,21 +187,9 @@ KOKKOS_FUNCTION Labelled label_pixels(const Crew& crew, const PixelLayout layout
   };
   if (any_of(crew, count, is_outside)) return {Fault::bad_input};
 
+  const bool in_order = !any_of(crew, count - 1, [&](int i) { return channel[i] >= channel[i + 1]; });
   Labelled result;
-  if (any_of(crew, count - 1, [&](int i) { return channel[i] >= channel[i + 1]; })) {
-    const Binned binned{pieces.channel, pieces.parent};  // both are free until the pieces are listed
-    crew_sort(
-        crew, count, [&](int i) { return channel[i]; }, {0, layout.channel(layout.sensors(), 0U, 0U) - 1}, order,
-        binned, bins);
-    result.pieces = list_pieces(crew, count, pieces, [&](int i) {  // the first of equal blocks takes all their pixels
-      Row<PixelBlockFields> block{channel[order[i]], 0};
-      if (i > 0 && channel[order[i - 1]] == block.channel) return block;
-      for (int k = i; k < count && channel[order[k]] == block.channel; ++k) block.pixels |= blocks.pixels[order[k]];
-      return block;
-    });
-  } else {
-    result.pieces = list_pieces(crew, count, pieces, [&](int i) { return blocks.row(i); });
-  }
+  result.pieces = in_order ? list_pieces_in_order(crew, blocks, pieces) : sort_and_list_pieces(crew, layout, blocks, pieces, order, bins);
   crew.barrier();
   join_touching(crew, layout, result.pieces, pieces);
   crew.barrier();

@@ -34,7 +34,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto piece_moments(const PixelLayout& layout, Number
 
 /// Collective. Adds up each cluster's pieces and writes its hit.
 template <class Crew>
-KOKKOS_FUNCTION void place_clusters(const Crew& crew, const PixelGeometry<AnyMemory>& shared_geometry, int piece_count,
+KOKKOS_FORCEINLINE_FUNCTION void place_clusters(const Crew& crew, const PixelGeometry<AnyMemory>& shared_geometry, int piece_count,
                                     const Pieces pieces, const MomentFields<Pointer> moments,
                                     const Columns<HitFields, AnyMemory> hits) {
   constexpr int W = Crew::lanes;
@@ -121,6 +121,11 @@ struct LabelPixels {
 
 struct PlaceClusters {
   static constexpr const char* label = "reko::cluster_pixels::place";
+  /// The moments of an event that is small enough.
+  struct Shared {
+    static constexpr std::size_t rows = 4000;
+    Index pixels[rows], column_sum[rows], row_sum[rows];
+  };
   PixelGeometry<AnyMemory> geometry;
   const Index* block_offsets;
   Ragged<HitFields, AnyMemory> hits;
@@ -128,11 +133,15 @@ struct PlaceClusters {
   AnyStatus status;
 
   template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& shared) const {
     if (!is_ok(status, event)) return;
-    place_clusters(crew, geometry, static_cast<int>(scratch.piece_counts[event]),
-                   scratch.pieces_from(block_offsets[event]), scratch.moments.slice(hits.offsets[event], 0),
-                   hits[event]);
+    const auto count = static_cast<int>(scratch.piece_counts[event]);
+    const Pieces pieces = scratch.pieces_from(block_offsets[event]);
+    if (hits[event].size() <= Shared::rows) {
+      place_clusters(crew, geometry, count, pieces, {shared.pixels, shared.column_sum, shared.row_sum}, hits[event]);
+    } else {
+      place_clusters(crew, geometry, count, pieces, scratch.moments.slice(hits.offsets[event], 0), hits[event]);
+    }
   }
 };
 

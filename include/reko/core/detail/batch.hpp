@@ -56,6 +56,25 @@ void check_offsets(const Exec& exec, const Index* offsets, std::size_t capacity,
                                           CheckOffsets{offsets, stride, static_cast<Index>(capacity), status});
 }
 
+/// Starts the large events first, so that none is left running alone at the end. The launch passes over the events once for
+/// each class of size, and a task whose event is in another class ends at once.
+struct LargestFirst {
+  const Index* offsets;  ///< event e starts at offsets[e * stride]
+  Index stride;
+  Index events;
+  Index classes;  ///< each as wide as two thirds of the mean size
+
+  [[nodiscard]] std::size_t tasks() const { return std::size_t{events} * classes; }
+
+  /// The task's event, or `events` if it has none.
+  [[nodiscard]] KOKKOS_FUNCTION Index event(std::size_t task) const {
+    const Index own = static_cast<Index>(task) % events;
+    const Index width = (offsets[events * stride] - offsets[0]) / events / 3 * 2 + 1;
+    const Index size_class = lesser((offsets[(own + 1) * stride] - offsets[own * stride]) / width, classes - 1);
+    return size_class == classes - 1 - static_cast<Index>(task) / events ? own : events;
+  }
+};
+
 /// One output's counts for each event, to be turned into events + 1 offsets.
 struct Allotment {
   const Index* counts;  ///< read for ok events only

@@ -95,6 +95,20 @@ KOKKOS_FORCEINLINE_FUNCTION Total exclusive_sums(const Crew& crew, int count, co
   return total;
 }
 
+/// Asks for values[0, count) to be brought into the cache.
+template <class Crew, class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const Crew& crew, [[maybe_unused]] const T* values,
+                                          [[maybe_unused]] int count) {
+#if defined(__CUDA_ARCH__)
+  constexpr int in_sector = 32 / sizeof(T);
+  const int i = crew.rank() * in_sector;
+  if (i < count) asm volatile("prefetch.L1 [%0];" : : "l"(values + i));
+#elif defined(REKO_DETAIL_VECTORS)
+  constexpr int in_line = 64 / sizeof(T);
+  for (int i = crew.rank() * in_line; i < count; i += crew.size() * in_line) __builtin_prefetch(values + i);
+#endif
+}
+
 /// Collective. True in every thread if any thread says so.
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION bool any_thread(const Crew& crew, bool said) {

@@ -115,16 +115,27 @@ KOKKOS_FORCEINLINE_FUNCTION P magnitude(P a) {
   return a < 0 ? -a : a;
 }
 
-/// 1 / value, to within 2 ulp.
+/// 1 / value, to within 1 ulp for normal numbers.
 template <class P>
 KOKKOS_FORCEINLINE_FUNCTION P quick_reciprocal(P value) {
 #if defined(__CUDA_ARCH__)
-  return __fdividef(1.0F, value);
+  float reciprocal;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(value));
+  return reciprocal;
 #elif defined(__HIP_DEVICE_COMPILE__)
   return __builtin_amdgcn_rcpf(value);
 #else
   return 1.0F / value;
 #endif
+}
+
+/// Makes a value be computed here. nvcc 13.0 otherwise moves its computation into the loop that uses it.
+template <class P>
+KOKKOS_FORCEINLINE_FUNCTION P computed_here(P value) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+f"(value));
+#endif
+  return value;
 }
 
 /// Joins all lanes with an associative and commutative operation.

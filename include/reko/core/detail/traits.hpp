@@ -27,11 +27,14 @@ struct Traits {
   static constexpr Shape scan{256, 3};
   static constexpr int scan_quads = 12;              // groups of four counts that a thread holds
   static constexpr unsigned scan_tiles_in_turn = 3;  // up to here one launch of one team is faster than two launches
-  static constexpr Shape decode{128, 0};
-  static constexpr Shape label_pixels{128, 0};
-  static constexpr Shape place_clusters{256, 0};
-  static constexpr Shape sort_hits{256, 0};
-  static constexpr Shape search{64, 16};
+  static constexpr int scan_windows = 4;
+  static constexpr int scan_ticket = 1;
+  static constexpr Shape decode{256, 0};
+  static constexpr Shape label_pixels{256, 0};
+  static constexpr Shape place_clusters{512, 4};
+  static constexpr Shape sort_hits{512, 0};
+  static constexpr Shape search{32, 20};
+  static constexpr unsigned search_size_classes = 4;
   static constexpr Shape consolidate{128, 0};
 };
 

@@ -16,6 +16,17 @@ struct Found {
   Index hits = 0;   ///< on all tracks
 };
 
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_layer(const Crew& crew, const SearchEvent& event, int layer) {
+  const int start = event.start(layer);
+  const int count = event.start(layer + 1) - start;
+  prefetch(crew, event.hits.phi + start, count);
+  prefetch(crew, event.hits.x + start, count);
+  prefetch(crew, event.hits.y + start, count);
+  prefetch(crew, event.hits.z + start, count);
+  prefetch(crew, event.lists.used + start, count);
+}
+
 /// Collective. Leaves the event's tracks in its finished list.
 template <class Crew>
 KOKKOS_FUNCTION Found find_tracks(const Crew& crew, const TripletSearchConfig config, const float* layer_z,
@@ -36,6 +47,7 @@ KOKKOS_FUNCTION Found find_tracks(const Crew& crew, const TripletSearchConfig co
     place_bids(crew, config.follow, event, layer, layer_z[layer], live);
     crew.barrier();
     settle_bids(crew, static_cast<Index>(config.max_skipped_layers), lists, live, done);
+    if (layer > 0) prefetch_layer(crew, event, layer - 1);
     add_seeds(crew, config, event, layer, layer_z[layer + 1] - layer_z[layer], live);
     crew.barrier();
   }
@@ -90,6 +102,7 @@ KOKKOS_FUNCTION void consolidate(const Crew& crew, const SearchEvent event, int 
 
 struct FindTracks {
   static constexpr const char* label = "reko::search_by_triplet::find";
+  LargestFirst order;
   TripletSearchConfig config;
   const float* layer_z;
   int layers;
@@ -98,8 +111,9 @@ struct FindTracks {
   AnyStatus status;
 
   template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
-    if (!is_ok(status, event)) return;
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task) const {
+    const std::size_t event = order.event(task);
+    if (event == order.events || !is_ok(status, event)) return;
     const Found found = find_tracks(crew, config, layer_z, search_event(hits, layers, event, scratch));
     if (crew.rank() == 0) {
       scratch.track_counts[event] = found.outcome.count;

@@ -71,9 +71,10 @@ KOKKOS_FORCEINLINE_FUNCTION Index best_triplet(const FreeHitFields<Pointer>& hit
   REKO_DETAIL_UNROLL
   for (int k = 0; k < padded; k += W) {
     const Floats<W> per_z = quick_reciprocal(load<W>(hits.z + firsts + k) - z);
-    store<W>(tx + k, (load<W>(hits.x + firsts + k) - x) * per_z, W);
-    store<W>(ty + k, (load<W>(hits.y + firsts + k) - y) * per_z, W);
-    store<W>(turn_cost + k, penalty * squared_turn<W>(convert<Words<W>>(load<W>(hits.key + firsts + k)), phi), W);
+    store<W>(tx + k, computed_here((load<W>(hits.x + firsts + k) - x) * per_z), W);
+    store<W>(ty + k, computed_here((load<W>(hits.y + firsts + k) - y) * per_z), W);
+    const Floats<W> turn = squared_turn<W>(convert<Words<W>>(load<W>(hits.key + firsts + k)), phi);
+    store<W>(turn_cost + k, computed_here(penalty * turn), W);
   }
 
   Words<W> best = broadcast<W>(no_bid);

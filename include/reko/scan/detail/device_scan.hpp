@@ -88,7 +88,7 @@ concept HasQuads = requires(const Job& job) {
 };
 
 /// With `sums`, a team does one tile and looks back for the sum before it. Without, one team does them all in turn.
-template <class Job, int Quads>
+template <class Job, int Quads, int Windows, int Ticket>
 struct ScanTiles {
   static constexpr const char* label = "reko::scan::tiles";
   // A tile's entry in `sums` is zero, or one of these bits with a sum. Being one word, it needs no fence.
@@ -106,9 +106,9 @@ struct ScanTiles {
   };
 
   template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, std::size_t /*task*/, Shared& shared) const {
-    Index tile = 0;
-    if (sums != nullptr) {  // Tickets go out in starting order, so every tile that is waited for is running.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, std::size_t task, Shared& shared) const {
+    auto tile = static_cast<Index>(task);
+    if (Ticket && sums != nullptr) {  // Tickets go out in starting order, so every tile that is waited for is running.
       if (crew.rank() == 0) shared.tile = static_cast<Index>(Kokkos::atomic_fetch_add(&sums[tiles], Total{1}));
       crew.barrier();
       tile = shared.tile;
@@ -178,17 +178,24 @@ struct ScanTiles {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Total look_back(int lane, int tile, Total tile_sum) const {
     if (lane == 0) Kokkos::atomic_store(&sums[tile], own_sum | tile_sum);
     Total before = 0;
-    for (int earlier = tile - 1 - lane;; earlier -= wave_width) {
-      Total entry = 0;
-      LaneMask needed = 0;  // the lanes up to the nearest running sum
-      LaneMask running = 0;
-      do {
-        entry = earlier < 0 ? running_sum : Kokkos::atomic_load(&sums[earlier]);
-        running = wave_vote((entry & running_sum) != 0);
-        needed = running ^ (running - 1);
-      } while ((wave_vote(entry == 0) & needed) != 0);
-      before += ((needed >> lane) & 1U) != 0 ? entry & (own_sum - 1) : 0;
-      if (running != 0) break;
+    const auto entry_of = [&](int earlier) { return earlier < 0 ? running_sum : Kokkos::atomic_load(&sums[earlier]); };
+    LaneMask running = 0;
+    for (int earlier = tile - 1 - lane; running == 0;) {
+      Total entries[Windows];  // several windows are read at once, as each read takes a trip to memory
+      REKO_DETAIL_UNROLL
+      for (int w = 0; w < Windows; ++w) entries[w] = entry_of(earlier - w * wave_width);
+      REKO_DETAIL_UNROLL
+      for (int w = 0; w < Windows; ++w) {
+        if (running != 0) break;
+        for (Total entry = entries[w];; entry = entry_of(earlier)) {
+          running = wave_vote((entry & running_sum) != 0);
+          const LaneMask needed = running ^ (running - 1);  // the lanes up to the nearest running sum
+          if ((wave_vote(entry == 0) & needed) != 0) continue;
+          before += ((needed >> lane) & 1U) != 0 ? entry & (own_sum - 1) : 0;
+          break;
+        }
+        earlier -= wave_width;
+      }
     }
     before = wave_reduce(before, lane, Sum{});
     if (lane == 0) Kokkos::atomic_store(&sums[tile], running_sum | (before + tile_sum));
@@ -228,7 +235,7 @@ void device_scan(const Exec& exec, const Job& job, const ScanScratch<Exec>& scra
     launch_range(exec, chunks - 1, SumChunks<Job>{job, chunk_size, scratch.sums});
     launch_range(exec, chunks, ScanChunks<Job>{job, chunk_size, chunks, scratch.sums});
   } else {
-    using Kernel = ScanTiles<Job, Traits<Exec>::scan_quads>;
+    using Kernel = ScanTiles<Job, Traits<Exec>::scan_quads, Traits<Exec>::scan_windows, Traits<Exec>::scan_ticket>;
     const auto tiles = static_cast<Index>(std::max<std::size_t>((job.size + scan_tile<Exec> - 1) / scan_tile<Exec>, 1));
     if (tiles <= Traits<Exec>::scan_tiles_in_turn) {
       launch_teams<Traits<Exec>::scan>(exec, 1, Kernel{job, tiles, nullptr});
