@@ -6,9 +6,9 @@
 namespace lhcb {
 
 Settings default_settings() {
-  return {.search = {.seed = {.base = 0.24F, .angle = 3.2e-3F, .most = 0.7F},
+  return {.search = {.seed = {.base = 0.24F, .angle = 1.9e-3F, .most = 0.7F},
                      .follow = {.base = 0.22F, .angle = 3.0e-3F, .most = 0.6F},
-                     .three_hit = {.base = 0.045F, .angle = 1.4e-3F, .most = 0.5F},
+                     .three_hit = {.base = 0.04F, .angle = 1.3e-3F, .most = 0.3F},
                      .phi_penalty = 1.0F,
                      .max_skipped_layers = 1},
           .fit = {.hit_error = 0.0125F, .scattering = 1e-4F, .slope_scattering = 2.6457513e-3F}};

@@ -69,8 +69,10 @@ void search_by_triplet(const Exec& exec, const TripletSearchConfig& config,
   const auto layers = static_cast<int>(layer_z.size());
   if (events == 0) detail::launch_range(exec, 1, detail::WriteZero{track_hits.offsets.data()});
   detail::check_offsets(exec, hits.offsets.data(), hits.rows.size(), status, layer_z.size());
-  const detail::LargestFirst order{hits.offsets.data(), static_cast<Index>(layers), static_cast<Index>(events), Traits::search_size_classes};
-  detail::launch_teams<Traits::search>(exec, order.tasks(), detail::FindTracks{order, config, layer_z.data(), layers, hits, scratch, status});
+  const detail::LargestFirst order{hits.offsets.data(), static_cast<Index>(layers), static_cast<Index>(events),
+                                   Traits::search_size_classes};
+  detail::launch_teams<Traits::search>(
+      exec, order.tasks(), detail::FindTracks{order, config, layer_z.data(), layers, hits, scratch, status});
   detail::allot(
       exec, status,
       detail::Allotment{scratch.track_counts, track_offsets.data(), static_cast<Index>(track_hits.segments())},

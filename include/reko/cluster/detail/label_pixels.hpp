@@ -38,7 +38,8 @@ KOKKOS_FORCEINLINE_FUNCTION Number lower_piece(Number pixels) {
 
 /// Collective. Adds the pieces of each thread's block to the `listed` ones.
 template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void list_pieces(const Crew& crew, Row<PixelBlockFields> block, const Pieces& pieces, int& listed) {
+KOKKOS_FORCEINLINE_FUNCTION void list_pieces(const Crew& crew, Row<PixelBlockFields> block, const Pieces& pieces,
+                                             int& listed) {
   const auto lower = lower_piece<Index>(block.pixels);
   const Index upper = block.pixels ^ lower;
   const int place = crew.prefix((lower != 0 ? 1 : 0) + (upper != 0 ? 1 : 0), listed);
@@ -52,7 +53,8 @@ KOKKOS_FORCEINLINE_FUNCTION void list_pieces(const Crew& crew, Row<PixelBlockFie
 
 /// Collective. Lists the pieces of blocks whose channels rise, and returns their number.
 template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION int list_pieces_in_order(const Crew& crew, const ConstColumns<PixelBlockFields, AnyMemory>& blocks,
+KOKKOS_FORCEINLINE_FUNCTION int list_pieces_in_order(const Crew& crew,
+                                                     const ConstColumns<PixelBlockFields, AnyMemory>& blocks,
                                                      const Pieces& pieces) {
   constexpr int W = Crew::lanes;
   int listed = 0;
@@ -66,7 +68,8 @@ KOKKOS_FORCEINLINE_FUNCTION int list_pieces_in_order(const Crew& crew, const Con
         return;
       }
     }
-    for (int l = 0; l < W; ++l) list_pieces(crew, l < remaining ? blocks.row(first + l) : Row<PixelBlockFields>{}, pieces, listed);
+    for (int l = 0; l < W; ++l)
+      list_pieces(crew, l < remaining ? blocks.row(first + l) : Row<PixelBlockFields>{}, pieces, listed);
   });
   return listed;
 }
@@ -79,11 +82,14 @@ KOKKOS_FUNCTION int sort_and_list_pieces(const Crew& crew, const PixelLayout& la
   const auto count = static_cast<int>(blocks.size());
   const std::uint32_t* channel = blocks.channel;
   const Binned binned{pieces.channel, pieces.parent};  // both are free until the pieces are listed
-  crew_sort(crew, count, [&](int i) { return channel[i]; }, {0, layout.channel(layout.sensors(), 0U, 0U) - 1}, order, binned, bins);
+  crew_sort(
+      crew, count, [&](int i) { return channel[i]; }, {0, layout.channel(layout.sensors(), 0U, 0U) - 1}, order, binned,
+      bins);
   int listed = 0;
   for_each_in_step(crew, count, [&](int i, bool inside) {
     Row<PixelBlockFields> block{};
-    if (inside && (i == 0 || channel[order[i - 1]] != channel[order[i]])) {  // the first of equal blocks takes all their pixels
+    if (inside &&
+        (i == 0 || channel[order[i - 1]] != channel[order[i]])) {  // the first of equal blocks takes all their pixels
       block.channel = channel[order[i]];
       for (int k = i; k < count && channel[order[k]] == block.channel; ++k) block.pixels |= blocks.pixels[order[k]];
     }
@@ -111,11 +117,11 @@ KOKKOS_FORCEINLINE_FUNCTION void join(const Crew& crew, Index* parent, Index a, 
   }
 }
 
-/// For the pieces from `first`, one in each lane: visit(distance, touches) for the earlier pieces that are near enough in
-/// channel, the nearest first.
+/// For the pieces from `first`, one in each lane: visit(distance, touches) for the earlier pieces that are near enough
+/// in channel, the nearest first.
 template <int W, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void visit_earlier(const PixelLayout& layout, const Pieces& pieces, int first, int remaining,
-                                               const Visit& visit) {
+KOKKOS_FORCEINLINE_FUNCTION void visit_earlier(const PixelLayout& layout, const Pieces& pieces, int first,
+                                               int remaining, const Visit& visit) {
   const Index left = layout.channel(0U, 2U, 0U);  // from a block to the one in the same rows and the columns before
   const Words<W> channel = load<W>(pieces.channel + first, remaining);
   const Words<W> pixels = load_widened<W>(pieces.pixels + first, remaining);
@@ -138,7 +144,8 @@ KOKKOS_FORCEINLINE_FUNCTION void visit_earlier(const PixelLayout& layout, const 
 
 /// Each piece takes the earliest that it touches as its parent. Only those that touch several need a join.
 template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayout& layout, int count, const Pieces& pieces) {
+KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayout& layout, int count,
+                                               const Pieces& pieces) {
   const auto choose_parents = [&](auto lanes, int first, int remaining) {
     constexpr int W = decltype(lanes)::value;
     Ints<W> farthest{};
@@ -160,7 +167,8 @@ KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayo
     }
   });
   crew.barrier();
-  for_each_where(crew, count, [&](int piece) { return pieces.bridges[piece] != 0; },
+  for_each_where(
+      crew, count, [&](int piece) { return pieces.bridges[piece] != 0; },
       [&](int piece) {
         visit_earlier<1>(layout, pieces, piece, 1, [&](int distance, bool touches) {
           if (touches) join(crew, pieces.parent, piece, piece - distance);
@@ -189,7 +197,8 @@ KOKKOS_FUNCTION Labelled label_pixels(const Crew& crew, const PixelLayout layout
 
   const bool in_order = !any_of(crew, count - 1, [&](int i) { return channel[i] >= channel[i + 1]; });
   Labelled result;
-  result.pieces = in_order ? list_pieces_in_order(crew, blocks, pieces) : sort_and_list_pieces(crew, layout, blocks, pieces, order, bins);
+  result.pieces = in_order ? list_pieces_in_order(crew, blocks, pieces)
+                           : sort_and_list_pieces(crew, layout, blocks, pieces, order, bins);
   crew.barrier();
   join_touching(crew, layout, result.pieces, pieces);
   crew.barrier();

@@ -34,9 +34,10 @@ KOKKOS_FORCEINLINE_FUNCTION auto piece_moments(const PixelLayout& layout, Number
 
 /// Collective. Adds up each cluster's pieces and writes its hit.
 template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void place_clusters(const Crew& crew, const PixelGeometry<AnyMemory>& shared_geometry, int piece_count,
-                                    const Pieces pieces, const MomentFields<Pointer> moments,
-                                    const Columns<HitFields, AnyMemory> hits) {
+KOKKOS_FORCEINLINE_FUNCTION void place_clusters(const Crew& crew, const PixelGeometry<AnyMemory>& shared_geometry,
+                                                int piece_count, const Pieces pieces,
+                                                const MomentFields<Pointer> moments,
+                                                const Columns<HitFields, AnyMemory> hits) {
   constexpr int W = Crew::lanes;
   const PixelGeometry<AnyMemory> geometry = shared_geometry;  // a copy that the stores cannot alias
   const PixelLayout layout = geometry.layout;

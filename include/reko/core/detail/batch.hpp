@@ -56,8 +56,8 @@ void check_offsets(const Exec& exec, const Index* offsets, std::size_t capacity,
                                           CheckOffsets{offsets, stride, static_cast<Index>(capacity), status});
 }
 
-/// Starts the large events first, so that none is left running alone at the end. The launch passes over the events once for
-/// each class of size, and a task whose event is in another class ends at once.
+/// Starts the large events first, so that none is left running alone at the end. The launch passes over the events once
+/// for each class of size, and a task whose event is in another class ends at once.
 struct LargestFirst {
   const Index* offsets;  ///< event e starts at offsets[e * stride]
   Index stride;

@@ -33,7 +33,7 @@ struct Traits {
   static constexpr Shape label_pixels{256, 0};
   static constexpr Shape place_clusters{512, 4};
   static constexpr Shape sort_hits{512, 0};
-  static constexpr Shape search{32, 20};
+  static constexpr Shape search{wave_width, 20};
   static constexpr unsigned search_size_classes = 4;
   static constexpr Shape consolidate{128, 0};
 };
