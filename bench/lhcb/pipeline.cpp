@@ -49,8 +49,8 @@ class Batches {
  public:
   Batches(const Sample& events, const Case& shape) : streams_(common::make_streams(shape.streams)) {
     for (std::size_t s = 0; s < streams_.size(); ++s) {
-      std::vector<const lhcb::EventData*> batch;
-      for (std::size_t i = 0; i < shape.batch; ++i) batch.push_back(&events.events[s * shape.batch + i]);
+      std::vector<const lhcb::EventData*> batch(shape.batch);
+      for (std::size_t i = 0; i < shape.batch; ++i) batch[i] = &events.events[s * shape.batch + i];
       auto& own = *all_.emplace_back(
           std::make_unique<lhcb::Reconstructor>(streams_[s], lhcb::default_settings(), &events.geometry));
       own.pack(batch);

@@ -31,8 +31,8 @@ Sample simulate(bool raw, std::size_t count) {
       if (i < made.truths.size()) made.truths[i] = std::move(raw ? event.raw_truth : event.hit_truth);
     }
   };
-  std::vector<std::future<void>> shares;
-  for (std::size_t t = 0; t < threads; ++t) shares.push_back(std::async(std::launch::async, share, t));
+  std::vector<std::future<void>> shares(threads);
+  for (std::size_t t = 0; t < threads; ++t) shares[t] = std::async(std::launch::async, share, t);
   for (auto& running : shares) running.get();
   return made;
 }

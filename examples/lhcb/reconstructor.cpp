@@ -2,6 +2,7 @@
 #include "lhcb/reconstructor.hpp"
 
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include "common/arena.hpp"
@@ -17,17 +18,19 @@ using Exec = Kokkos::DefaultExecutionSpace;
 using Device = Exec::memory_space;
 using Host = common::StagingMemory;
 
-/// A few per cent above LHCb's simulated events, with a margin for small batches, which vary more.
-Capacities usual_capacities(const Sizes& sizes) {
-  const std::size_t clusters = sizes.raw ? sizes.words * 4 / 5 + 256 : sizes.room.clusters;
-  return {clusters, clusters / 6 + 128, clusters * 15 / 16 + 512};
-}
+/// One output of the pipeline.
+struct Room {
+  using Member = std::size_t Capacities::*;  // nvcc 13.0 warns of its own parentheses if this is spelled out below
 
-/// What no input of these sizes can overflow.
-Capacities ample_capacities(const Sizes& sizes) {
-  const std::size_t clusters = sizes.raw ? 2 * sizes.words : sizes.room.clusters;
-  return {clusters, clusters, 4 * clusters};
-}
+  Member capacity;
+  reko::Quantity quantity;
+  double usual;        // rows for each word (clusters) or cluster: a few per cent above LHCb's simulated events
+  std::size_t margin;  // for small batches, which vary more
+
+  [[nodiscard]] std::size_t source(const Sizes& sizes) const {
+    return quantity == reko::Quantity::hits ? sizes.words : sizes.room.clusters;
+  }
+};
 
 }  // namespace
 
@@ -36,6 +39,9 @@ struct Reconstructor::State {
   Settings settings;
   bool has_geometry = false;
   Sizes sizes;
+  std::array<Room, 3> rooms{{{&Capacities::clusters, reko::Quantity::hits, 0.8, 256},
+                             {&Capacities::tracks, reko::Quantity::tracks, 0.167, 128},
+                             {&Capacities::track_hits, reko::Quantity::track_hits, 0.94, 512}}};
 
   common::Mirrored<Detector> detector{"lhcb::detector"};
   common::Mirrored<Input> input{"lhcb::input"};
@@ -77,9 +83,10 @@ void Reconstructor::pack(Events events, const std::optional<Capacities>& capacit
   State& s = *state_;
   Sizes sizes = measure(events);
   if (sizes.raw && !s.has_geometry) throw std::invalid_argument("raw banks need a geometry");
-  const std::size_t input_hits = sizes.room.clusters;
-  sizes.room = capacities.value_or(usual_capacities(sizes));
-  if (!sizes.raw) sizes.room.clusters = input_hits;
+  for (const Room& room : std::span(s.rooms).subspan(sizes.raw ? 0 : 1)) {
+    const auto usual = static_cast<std::size_t>(room.usual * static_cast<double>(room.source(sizes))) + room.margin;
+    sizes.room.*room.capacity = capacities ? *capacities.*room.capacity : usual;
+  }
   s.sizes = sizes;
   s.input.lay_out(sizes);
   (sizes.raw ? pack_banks<Host> : pack_hits<Host>)(events, s.input.host());
@@ -101,18 +108,22 @@ void Reconstructor::download() {
 
 bool Reconstructor::grow() {
   State& s = *state_;
-  const reko::Fault* faults = s.host_output.status.fault;
-  if (std::count(faults, faults + s.sizes.events, reko::Fault::overflow) == 0) return false;
-  Capacities& room = s.sizes.room;
-  const Capacities before = room;
-  const Capacities ample = ample_capacities(s.sizes);
-  const auto enlarge = [](std::size_t& capacity, std::size_t most) {
-    capacity = std::max(capacity, std::min({2 * capacity + 1, most, reko::max_rows - 1}));
-  };
-  enlarge(room.clusters, ample.clusters);
-  enlarge(room.tracks, ample.tracks);
-  enlarge(room.track_hits, ample.track_hits);
-  if (room == before) return false;
+  const reko::Status<Host>& status = s.host_output.status;
+  const Capacities before = s.sizes.room;
+  for (Room& room : s.rooms) {
+    std::size_t lacking = 0;
+    for (std::size_t event = 0; event < status.size(); ++event) {
+      if (status.fault[event] == reko::Fault::overflow && status.quantity[event] == room.quantity)
+        lacking += status.needed[event];
+    }
+    if (lacking == 0) continue;
+    std::size_t& capacity = s.sizes.room.*room.capacity;
+    capacity = std::min(capacity + lacking, reko::max_rows - 1);
+    // Later batches are likely to be as dense as this one.
+    const double density = static_cast<double>(capacity) / static_cast<double>(room.source(s.sizes));
+    room.usual = std::max(room.usual, 1.05 * density);
+  }
+  if (s.sizes.room == before) return false;
   s.lay_out_outputs();
   return true;
 }

@@ -51,7 +51,7 @@ class Reconstructor {
   ~Reconstructor();
 
   /// Lays out a batch of one kind of event in pinned memory. Allocates only when a buffer has to grow.
-  /// Without `capacities` they follow from the size of the input.
+  /// Without `capacities` they follow from the size of the input, and from what earlier batches needed.
   void pack(std::span<const EventData* const> events, const std::optional<Capacities>& capacities = {});
   /// Enqueues the one copy to the device.
   void upload();

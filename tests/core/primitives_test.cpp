@@ -123,11 +123,15 @@ TEST_CASE("Allotting flags the events that do not fit, and no others") {
   const auto status = pool.status(5);
   const auto first = pool.junk<Index>(6);
   const auto second = pool.junk<Index>(6);
-  detail::allot(Exec{}, status, detail::Allotment{pool.hold<Index>({4, 0xFFFFFFFF, 3, 2, 3}).data(), first.data(), 10},
-                detail::Allotment{pool.hold<Index>({1, 0, 1, 9, 1}).data(), second.data(), 10});
+  detail::allot(
+      Exec{}, status,
+      detail::Allotment{pool.hold<Index>({4, 0xFFFFFFFF, 3, 2, 3}).data(), first.data(), 10, Quantity::tracks},
+      detail::Allotment{pool.hold<Index>({1, 0, 1, 9, 1}).data(), second.data(), 10, Quantity::track_hits});
   CHECK(faults(status) == std::vector{Fault::ok, Fault::overflow, Fault::ok, Fault::overflow, Fault::ok});
   CHECK(read(status)[1].needed == 0xFFFFFFFF);
   CHECK(read(status)[3].needed == 9);
+  CHECK(read(status)[1].quantity == Quantity::tracks);
+  CHECK(read(status)[3].quantity == Quantity::track_hits);
   CHECK(read(first) == std::vector<Index>{0, 4, 4, 7, 7, 10});
   CHECK(read(second) == std::vector<Index>{0, 1, 1, 2, 2, 3});
 }

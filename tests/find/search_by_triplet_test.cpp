@@ -54,7 +54,10 @@ Searched search(const Segments<HitFields>& events, std::size_t track_room, std::
   search_by_triplet(Exec{}, config, layer_z(pool), sorted, track_offsets, track_hits,
                     pool.workspace(search_by_triplet_workspace_bytes(Exec{}, limits)), status);
   const auto offsets = read(track_offsets);
-  const auto tracks = read(track_hits, offsets.back());
+  const auto tracks = read(track_hits);
+  const auto hit_offsets = read(track_hits.offsets);
+  CHECK((std::ranges::is_sorted(hit_offsets) && hit_offsets[0] == 0 &&
+         hit_offsets.back() == hit_offsets[offsets.back()]));
   Searched result{{}, read(status)};
   for (std::size_t e = 0; e < events.size(); ++e)
     result.tracks.push_back(ids_of(tracks, offsets[e], offsets[e + 1], events[e]));

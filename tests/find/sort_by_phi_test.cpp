@@ -67,6 +67,8 @@ TEST_CASE("A hit that is not finite, or in no layer, flags its event alone") {
   const auto layers = read(sorted_hits(pool, events, status));
   CHECK(faults(status) ==
         std::vector{Fault::ok, Fault::bad_input, Fault::bad_input, Fault::bad_input, Fault::bad_input, Fault::ok});
+  CHECK(layers[2 * telescope_layers - 1].size() == 3);
+  for (const auto& hit : layers[2 * telescope_layers - 1]) CHECK((hit.x == 0 && hit.z == 0 && hit.id == 0));
   CHECK(layers[5 * telescope_layers + 2].at(0).id == 0);
 }
 

@@ -176,6 +176,7 @@ void check_capacities(const Pipeline& pipeline) {
     capacities.*output = 0;
     reconstructor->pack(events, capacities);
     CHECK(all_same<Pipeline>(until_it_fits(*reconstructor, stream), expected));
+    CHECK(reconstructor->capacities() == Pipeline::used(expected));
   }
 }
 

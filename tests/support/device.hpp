@@ -52,12 +52,11 @@ std::vector<Row<Fields>> read(const Columns<Fields, Memory>& from) {
 template <template <template <class> class> class Fields>
 using Segments = std::vector<std::vector<Row<Fields>>>;
 
-/// The first `count` segments, or all.
 template <template <template <class> class> class Fields>
-Segments<Fields> read(const Ragged<Fields, Memory>& from, std::size_t count = max_rows) {
+Segments<Fields> read(const Ragged<Fields, Memory>& from) {
   const auto offsets = read(from.offsets);
   const auto rows = read(from.rows);
-  Segments<Fields> segments(std::min(count, from.segments()));
+  Segments<Fields> segments(from.segments());
   for (std::size_t s = 0; s < segments.size(); ++s) {
     for (Index i = offsets[s]; i < offsets[s + 1]; ++i) segments[s].push_back(rows.at(i));
   }

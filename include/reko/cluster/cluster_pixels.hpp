@@ -43,7 +43,7 @@ void cluster_pixels(const Exec& exec, const PixelGeometry<MemoryOf<Exec>>& geome
   detail::check_offsets(exec, blocks.offsets.data(), blocks.rows.size(), status);
   detail::launch_teams<Traits::label_pixels>(exec, events,
                                              detail::LabelPixels{geometry.layout, blocks, scratch, status});
-  detail::allot(exec, status, detail::allotment(scratch.cluster_counts, hits));
+  detail::allot(exec, status, detail::allotment(scratch.cluster_counts, hits, Quantity::hits));
   detail::launch_teams<Traits::place_clusters>(
       exec, events, detail::PlaceClusters{detail::anywhere(geometry), blocks.offsets.data(), hits, scratch, status});
 }
@@ -52,7 +52,7 @@ KOKKOS_INLINE_FUNCTION std::size_t team_cluster_pixels_workspace_bytes(std::size
   return detail::scratch_bytes<detail::WithBins<detail::ClusterScratch>>(0, blocks, hit_capacity);
 }
 
-/// cluster_pixels() for one event and a team, all of whose threads must call it. Ends with a barrier.
+/// cluster_pixels() for one event and a team. See Outcome for the rules of a team call.
 template <class Member, class Memory>
 KOKKOS_FUNCTION Outcome team_cluster_pixels(const Member& team, const PixelGeometry<Memory>& geometry,
                                             const ConstColumns<PixelBlockFields, AnyMemory>& blocks,
@@ -60,17 +60,17 @@ KOKKOS_FUNCTION Outcome team_cluster_pixels(const Member& team, const PixelGeome
                                             const Workspace<AnyMemory>& workspace) {
   detail::ScratchCarver carver(workspace);
   const detail::WithBins<detail::ClusterScratch> own(carver, 0, blocks.size(), hits.size());
-  if (!carver.fits()) return {Fault::too_large, static_cast<Index>(blocks.size())};
+  if (!carver.fits()) return {Fault::too_large, static_cast<Index>(blocks.size()), Quantity::pixel_blocks};
   return detail::with_crew(team, [&](const auto& crew) {
     const auto& scratch = own.scratch;
     const auto found = detail::label_pixels(crew, geometry.layout, blocks, scratch.pieces, scratch.order, *own.bins);
     const auto clusters = static_cast<Index>(found.clusters);
-    if (clusters > hits.size()) return Outcome{Fault::overflow, clusters};
     crew.barrier();
+    if (clusters > hits.size()) return Outcome{Fault::overflow, clusters, Quantity::hits};
     detail::place_clusters(crew, detail::anywhere(geometry), found.pieces, scratch.pieces, scratch.moments,
                            hits.slice(0, clusters));
     crew.barrier();
-    return Outcome{found.fault, clusters};
+    return Outcome{found.fault, clusters, Quantity::hits};
   });
 }
 

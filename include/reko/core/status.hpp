@@ -36,20 +36,26 @@ constexpr const char* name(Fault fault) {
   return "unknown";
 }
 
+/// What a count is of. Later releases add to the end.
+enum class Quantity : std::uint8_t { rows, pixel_blocks, hits, tracks, track_hits };
+
 template <template <class> class Field>
 struct StatusFields {
-  Field<Fault> fault;   ///< the event's first fault, which stays: later kernels skip the event
-  Field<Index> needed;  ///< with overflow or too_large, the rows that this event needed
+  Field<Fault> fault;        ///< the event's first fault, which stays: later kernels skip the event
+  Field<Index> needed;       ///< with overflow or too_large, the rows that this event needed
+  Field<Quantity> quantity;  ///< and of what
 };
 
 /// One row for each event. Its size is the number of events in the batch.
 template <class Memory>
 using Status = Columns<StatusFields, Memory>;
 
-/// What a team function returns to each of its threads.
+/// What a team function returns to each of its threads. All threads of a team must make the call, which starts and ends
+/// with a barrier. The team's vector length must be 1, and on a GPU its size a power of two.
 struct Outcome {
   Fault fault = Fault::ok;
   Index count = 0;  ///< rows written; with overflow or too_large, rows needed
+  Quantity quantity = Quantity::rows;
 };
 
 namespace detail {
@@ -59,7 +65,7 @@ struct FillStatus {
   Status<AnyMemory> status;
   Fault fault;
 
-  KOKKOS_FUNCTION void operator()(std::size_t event) const { status.set_row(event, {fault, 0}); }
+  KOKKOS_FUNCTION void operator()(std::size_t event) const { status.set_row(event, {fault, 0, Quantity::rows}); }
 };
 
 struct AdmitEvents {

@@ -11,7 +11,6 @@
 #include <reko/find/phi.hpp>
 #include <reko/find/track_hits.hpp>
 #include <reko/find/triplet_search_config.hpp>
-#include <reko/scan/detail/group_offsets.hpp>
 
 namespace reko {
 
@@ -37,11 +36,12 @@ std::size_t search_by_triplet_workspace_bytes(const Exec& /*exec*/, const Limits
   return detail::scratch_bytes<detail::SearchScratch>(limits.events, limits.rows);
 }
 
-/// Finds the tracks of three or more hits in the output of sort_by_phi(). layer_z[l] is the middle of layer l, in mm.
+/// Finds the tracks of three or more hits in the output of sort_by_phi(). layer_z[l] is the middle of layer l, in mm;
+/// layers must be in order of z.
 ///
 /// The tracks of event e are segments track_offsets[e] to track_offsets[e + 1] of `track_hits`, whose number of
-/// segments is the capacity for tracks; offsets beyond the last track are left as they were. A track has at most one
-/// hit in a layer, and lists them from the highest layer down. Only its first three can be on another track too.
+/// segments is the capacity for tracks; the segments left over are empty. A track has at most one hit in a layer, and
+/// lists them from the highest layer down. Only its first three can be on another track too.
 ///
 /// An event gets too_large if it has more than max_triplet_search_hits hits, and overflow if its tracks or else their
 /// hits do not fit. One track and four track hits for each hit are always enough.
@@ -67,26 +67,30 @@ void search_by_triplet(const Exec& exec, const TripletSearchConfig& config,
   const auto scratch = detail::carve<detail::SearchScratch>(require, workspace, events, hits.rows.size());
 
   const auto layers = static_cast<int>(layer_z.size());
-  if (events == 0) detail::launch_range(exec, 1, detail::WriteZero{track_hits.offsets.data()});
   detail::check_offsets(exec, hits.offsets.data(), hits.rows.size(), status, layer_z.size());
   const detail::LargestFirst order{hits.offsets.data(), static_cast<Index>(layers), static_cast<Index>(events),
                                    Traits::search_size_classes};
   detail::launch_teams<Traits::search>(
       exec, order.tasks(), detail::FindTracks{order, config, layer_z.data(), layers, hits, scratch, status});
-  detail::allot(
-      exec, status,
-      detail::Allotment{scratch.track_counts, track_offsets.data(), static_cast<Index>(track_hits.segments())},
-      detail::Allotment{scratch.hit_counts, scratch.hit_offsets, static_cast<Index>(track_hits.rows.size())});
+  detail::allot(exec, status,
+                detail::Allotment{scratch.track_counts, track_offsets.data(), static_cast<Index>(track_hits.segments()),
+                                  Quantity::tracks},
+                detail::Allotment{scratch.hit_counts, scratch.hit_offsets, static_cast<Index>(track_hits.rows.size()),
+                                  Quantity::track_hits});
   detail::launch_teams<Traits::consolidate>(
       exec, events, detail::Consolidate{layers, hits, track_offsets.data(), track_hits, scratch, status});
+  detail::launch_range(exec, track_hits.offsets.size(),
+                       detail::CloseTrackOffsets{track_offsets.data() + events, scratch.hit_offsets + events,
+                                                 track_hits.offsets.data()});
 }
 
 KOKKOS_INLINE_FUNCTION std::size_t team_search_by_triplet_workspace_bytes(std::size_t hit_rows) {
   return detail::scratch_bytes<detail::SearchScratch>(1, hit_rows);
 }
 
-/// search_by_triplet() for one event and a team, all of whose threads must call it, with a `config` that has passed
-/// validate(). `hits` has a segment for each layer. The outcome counts tracks. Ends with a barrier.
+/// search_by_triplet() for one event and a team, with a `config` that has passed
+/// validate(). `hits` has a segment for each layer. The outcome counts tracks. See Outcome for the rules of a team
+/// call.
 template <class Member>
 KOKKOS_FUNCTION Outcome team_search_by_triplet(const Member& team, const TripletSearchConfig& config,
                                                const float* layer_z,
@@ -96,18 +100,20 @@ KOKKOS_FUNCTION Outcome team_search_by_triplet(const Member& team, const Triplet
   const std::size_t layers = hits.segments();
   detail::ScratchCarver carver(workspace);
   const detail::SearchScratch scratch(carver, 1, hits.rows.size());
-  if (!carver.fits()) return {Fault::too_large, static_cast<Index>(hits.rows.size())};
+  if (!carver.fits()) return {Fault::too_large, static_cast<Index>(hits.rows.size()), Quantity::hits};
   if (layers < 1 || layers > max_triplet_search_layers || track_hits.offsets.size() == 0 ||
       hits.offsets[0] > hits.rows.size() || hits.offsets[layers] > hits.rows.size()) {
     return {Fault::bad_input};
   }
   return detail::with_crew(team, [&](const auto& crew) {
     const auto event = detail::search_event(hits, static_cast<int>(layers), 0, scratch);
-    const auto [outcome, rows] = detail::find_tracks(crew, config, layer_z, event);
+    const detail::Found found = detail::find_tracks(crew, config, layer_z, event);
+    const Outcome& outcome = found.outcome;
     if (outcome.fault != Fault::ok) return outcome;
-    if (outcome.count > track_hits.segments()) return Outcome{Fault::overflow, outcome.count};
-    if (rows > track_hits.rows.size()) return Outcome{Fault::overflow, rows};
-    if (crew.rank() == 0) track_hits.offsets[0] = 0;
+    if (outcome.count > track_hits.segments()) return Outcome{Fault::overflow, outcome.count, Quantity::tracks};
+    if (found.hits > track_hits.rows.size()) return Outcome{Fault::overflow, found.hits, Quantity::track_hits};
+    detail::for_each(crew, static_cast<int>(track_hits.offsets.size()),
+                     detail::CloseTrackOffsets{&outcome.count, &found.hits, track_hits.offsets.data()});
     detail::consolidate(crew, event, static_cast<int>(outcome.count), 0, track_hits.offsets.data() + 1,
                         track_hits.rows);
     crew.barrier();

@@ -19,8 +19,8 @@ std::size_t sort_by_phi_workspace_bytes(const Exec& /*exec*/, const Limits& limi
 
 /// Copies each event's hits to the same rows of `sorted`, ordered by layer, then phi, z, x, y and id, so the order of
 /// the input does not matter. Segment event * layers + layer of `sorted` is that layer of that event. An event gets
-/// bad_input if a hit has no such layer, or is not finite and within 1e9 mm. A flagged event's rows are left as they
-/// were.
+/// bad_input if a hit has no such layer, or is not finite and within 1e9 mm. A flagged event keeps its rows, as zeros
+/// in its last layer.
 template <class Exec>
 void sort_by_phi(const Exec& exec, Index layers, const ConstRagged<HitFields, MemoryOf<Exec>>& hits,
                  const Ragged<SortedHitFields, MemoryOf<Exec>>& sorted, const Workspace<MemoryOf<Exec>>& workspace,
@@ -44,8 +44,8 @@ KOKKOS_INLINE_FUNCTION std::size_t team_sort_by_phi_workspace_bytes(std::size_t 
   return detail::scratch_bytes<detail::WithBins<detail::PhiSortScratch>>(hits);
 }
 
-/// sort_by_phi() for one event and a team, all of whose threads must call it. `sorted` has a segment for each layer, 1
-/// to 65,536 of them. Ends with a barrier.
+/// sort_by_phi() for one event and a team. `sorted` has a segment for each layer, 1
+/// to 65,536 of them. See Outcome for the rules of a team call.
 template <class Member>
 KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<HitFields, AnyMemory>& hits,
                                          const Ragged<SortedHitFields, AnyMemory>& sorted,
@@ -54,8 +54,8 @@ KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<
   const auto layers = static_cast<Index>(sorted.segments());
   detail::ScratchCarver carver(workspace);
   const detail::WithBins<detail::PhiSortScratch> own(carver, count);
-  if (!carver.fits()) return {Fault::too_large, count};
-  if (count > sorted.rows.size()) return {Fault::overflow, count};
+  if (!carver.fits()) return {Fault::too_large, count, Quantity::hits};
+  if (count > sorted.rows.size()) return {Fault::overflow, count, Quantity::hits};
   if (layers < 1 || layers > 65536) return {Fault::bad_input};
   return detail::with_crew(team, [&](const auto& crew) {
     if (!detail::sort_hits(crew, layers, hits, sorted.rows, own.scratch, *own.bins)) return Outcome{Fault::bad_input};
@@ -63,7 +63,7 @@ KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<
     detail::write_group_offsets(crew, offsets, 0, 1, static_cast<int>(count), layers, sorted.offsets.data(),
                                 [&](int place) { return own.scratch.layer_at(place); });
     crew.barrier();
-    return Outcome{Fault::ok, count};
+    return Outcome{Fault::ok, count, Quantity::hits};
   });
 }
 

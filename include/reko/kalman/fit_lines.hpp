@@ -51,7 +51,9 @@ void fit_lines(const Exec& exec, const Require& require, const LineFitConfig& co
   validate(config);
   require.bound("track_offsets", track_offsets);
   require.at_least("the number of track_offsets", track_offsets.size(), 1);
-  require.ragged("track_hits", track_hits, track_hits.segments());
+  auto positions = track_hits;  // the ids are not read, so they may be null
+  positions.rows.id = track_hits.offsets.data();
+  require.ragged("track_hits", positions, track_hits.segments());
   require.bound("states", states);
   require.at_least("the size of states", states.size(), track_hits.segments());
   const Index* track_count = track_offsets.data() + track_offsets.size() - 1;

@@ -37,7 +37,7 @@ void decode_super_pixels(const Exec& exec, const PixelLayout& layout, const Supe
 
   const SuperPixelBanks<AnyMemory> banks{input.banks, input.word_offsets, input.words};
   detail::launch_teams<Traits::decode>(exec, events, detail::CountSuperPixels{layout, banks, scratch.counts, status});
-  detail::allot(exec, status, detail::allotment(scratch.counts, blocks));
+  detail::allot(exec, status, detail::allotment(scratch.counts, blocks, Quantity::pixel_blocks));
   detail::launch_teams<Traits::decode>(exec, events, detail::FillSuperPixels{layout, banks, blocks, status});
 }
 

@@ -33,6 +33,8 @@ struct BinSegments {
     }
     if (count > 0) {
       crew_sort(crew, count, bin_of, {0, bin_count - 1}, order + first, scratch.binned.slice(first, count), bins);
+    } else {
+      for_each_flagged_row(crew, offsets, segment, scratch.binned.size(), [&](Index row) { order[row] = row; });
     }
     for_each(crew, count, [&](int place) { order[first + place] += first; });
     crew.barrier();
@@ -50,8 +52,8 @@ std::size_t bin_segments_workspace_bytes(const Exec& /*exec*/, const Limits& lim
 }
 
 /// The rows of segment s that are in bin b are order[p], in rising order, for p from bin_offsets[s * bin_count + b] to
-/// the next offset. A segment with a bin of bin_count or more gets bad_input. A flagged segment's part of `order` is
-/// left as it was.
+/// the next offset. A segment with a bin of bin_count or more gets bad_input. A flagged segment keeps its order, all in
+/// the last bin.
 template <class Exec>
 void bin_segments(const Exec& exec, Index bin_count, const Span<const Index, MemoryOf<Exec>>& offsets,
                   const Span<const Index, MemoryOf<Exec>>& bin_of_row, const Span<Index, MemoryOf<Exec>>& bin_offsets,

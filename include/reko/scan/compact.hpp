@@ -54,8 +54,8 @@ void compact(const Exec& exec, const Span<const std::uint8_t, MemoryOf<Exec>>& k
   detail::device_scan(exec, detail::CompactJob{keep.size(), keep.data(), kept, count.data(), status}, scratch);
 }
 
-/// compact() for a team, all of whose threads must call it: write(place, i) for each i in [0, count) that is keep(i).
-/// Places count from 0 in the order of i. Returns the number kept, after a barrier.
+/// compact() for a team: write(place, i) for each i in [0, count) that is keep(i).
+/// Places count from 0 in the order of i. Returns the number kept. See Outcome for the rules of a team call.
 template <class Member, class Keep, class Write>
 KOKKOS_FUNCTION int team_compact(const Member& team, int count, const Keep& keep, const Write& write) {
   return detail::with_crew(team, [&](const auto& crew) {

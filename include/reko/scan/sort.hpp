@@ -30,7 +30,9 @@ struct SortSegments {
 
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t segment, Shared& bins) const {
-    if (!is_ok(status, segment)) return;
+    if (!is_ok(status, segment)) {
+      return for_each_flagged_row(crew, offsets, segment, scratch.binned.size(), [&](Index row) { order[row] = row; });
+    }
     const Index first = offsets[segment];
     const auto count = static_cast<int>(offsets[segment + 1] - first);
     sort_array(crew, count, keys + first, order + first, scratch.binned.slice(first, count), bins);
@@ -46,8 +48,8 @@ std::size_t sort_segments_workspace_bytes(const Exec& /*exec*/, const Limits& li
   return detail::scratch_bytes<detail::SortScratch>(limits.rows);
 }
 
-/// Within each segment, keys[order[p]] rises with p, and equal keys keep their order. A flagged segment's part of
-/// `order` is left as it was. One team sorts a segment, so this suits many segments of up to some ten thousand keys.
+/// Within each segment, keys[order[p]] rises with p, and equal keys keep their order. A flagged segment keeps its
+/// order. One team sorts a segment, so this suits many segments of up to some ten thousand keys.
 template <class Exec, class Key, class KeyMemory>
 void sort_segments(const Exec& exec, const Span<const Index, MemoryOf<Exec>>& offsets, const Span<Key, KeyMemory>& keys,
                    const Span<Index, MemoryOf<Exec>>& order, const Workspace<MemoryOf<Exec>>& workspace,
@@ -65,7 +67,7 @@ KOKKOS_INLINE_FUNCTION std::size_t team_sort_workspace_bytes(std::size_t keys) {
   return detail::scratch_bytes<detail::WithBins<detail::SortScratch>>(keys);
 }
 
-/// sort_segments() for one segment and a team, all of whose threads must call it. Ends with a barrier.
+/// sort_segments() for one segment and a team. See Outcome for the rules of a team call.
 template <class Member, class Key>
 KOKKOS_FUNCTION Outcome team_sort(const Member& team, int count, const Key* keys, Index* order,
                                   const Workspace<AnyMemory>& workspace) {

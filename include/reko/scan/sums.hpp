@@ -42,8 +42,8 @@ struct SumSegments {
 
 }  // namespace detail
 
-/// sums[i] = the sum of values[0, i), for i in [0, count), modulo 2^32. The two may be the same array. All threads of
-/// the team must call it; each gets the exact total, after a barrier.
+/// sums[i] = the sum of values[0, i), for i in [0, count), modulo 2^32. The two may be the same array. Each thread gets
+/// the exact total. See Outcome for the rules of a team call.
 template <class Member>
 KOKKOS_FUNCTION std::uint64_t team_exclusive_sums(const Member& team, int count, const Index* values, Index* sums) {
   return detail::with_crew(team, [&](const auto& crew) {

@@ -189,9 +189,11 @@ KOKKOS_FUNCTION Labelled label_pixels(const Crew& crew, const PixelLayout layout
                                       Index* order, SortBins& bins) {
   const auto count = static_cast<int>(blocks.size());
   const std::uint32_t* channel = blocks.channel;
+  const Index within_block = layout.channel(0U, 1U, 3U);
   const auto is_outside = [&](int i) {
-    return (layout.sensor(channel[i]) >= layout.sensors()) | (layout.column(channel[i]) >= layout.columns()) |
-           (layout.row(channel[i]) >= layout.rows()) | ((channel[i] & layout.channel(0U, 1U, 3U)) != 0);
+    const Index own = channel[i];
+    return layout.sensor(own) >= layout.sensors() || layout.column(own) >= layout.columns() ||
+           layout.row(own) >= layout.rows() || (own & within_block) != 0;
   };
   if (any_of(crew, count, is_outside)) return {Fault::bad_input};
 

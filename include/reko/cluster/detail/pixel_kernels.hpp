@@ -124,7 +124,7 @@ struct PlaceClusters {
   static constexpr const char* label = "reko::cluster_pixels::place";
   /// The moments of an event that is small enough.
   struct Shared {
-    static constexpr std::size_t rows = 4000;
+    static constexpr std::size_t rows = 3328;
     Index pixels[rows], column_sum[rows], row_sum[rows];
   };
   PixelGeometry<AnyMemory> geometry;

@@ -18,15 +18,16 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_ok(const AnyStatus& status, std::size_t even
 }
 
 /// Keeps an earlier fault. For one thread an event.
-KOKKOS_FORCEINLINE_FUNCTION void flag(const AnyStatus& status, std::size_t event, Fault fault, Index needed = 0) {
-  if (fault != Fault::ok && is_ok(status, event)) status.set_row(event, {fault, needed});
+KOKKOS_FORCEINLINE_FUNCTION void flag(const AnyStatus& status, std::size_t event, Fault fault, Index needed = 0,
+                                      Quantity quantity = Quantity::rows) {
+  if (fault != Fault::ok && is_ok(status, event)) status.set_row(event, {fault, needed, quantity});
 }
 
 /// Collective: records a crew's outcome, once every thread has read the status that it started from.
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION void report(const Crew& crew, const AnyStatus& status, std::size_t event, Outcome outcome) {
   crew.barrier();
-  if (crew.rank() == 0) flag(status, event, outcome.fault, outcome.count);
+  if (crew.rank() == 0) flag(status, event, outcome.fault, outcome.count, outcome.quantity);
 }
 
 struct CheckOffsets {
@@ -80,11 +81,12 @@ struct Allotment {
   const Index* counts;  ///< read for ok events only
   Index* offsets;
   Index capacity;
+  Quantity quantity;
 };
 
 template <class Output>
-Allotment allotment(const Index* counts, const Output& ragged) {
-  return {counts, ragged.offsets.data(), static_cast<Index>(ragged.rows.size())};
+Allotment allotment(const Index* counts, const Output& ragged, Quantity quantity) {
+  return {counts, ragged.offsets.data(), static_cast<Index>(ragged.rows.size()), quantity};
 }
 
 template <int Outputs>
@@ -108,11 +110,7 @@ struct Allot {
   KOKKOS_FUNCTION bool sum(const Crew& crew, const Allotment& output) const {
     const auto events = static_cast<int>(status.size());
     const auto total = exclusive_sums<std::uint64_t>(
-        crew, events,
-        [&](int event) {
-          const Index count = output.counts[event];
-          return is_ok(status, event) ? count : 0;
-        },
+        crew, events, [&](int event) { return is_ok(status, event) ? output.counts[event] : 0; },
         [&](int event, std::uint64_t before) { output.offsets[event] = static_cast<Index>(before); });
     if (crew.rank() == 0) output.offsets[events] = static_cast<Index>(total);
     return total <= output.capacity;
@@ -123,7 +121,7 @@ struct Allot {
     for (std::size_t event = 0; event < status.size(); ++event) {
       for (int k = 0; k < Outputs && is_ok(status, event); ++k) {
         const Index count = outputs[k].counts[event];
-        if (count > outputs[k].capacity - taken[k]) flag(status, event, Fault::overflow, count);
+        if (count > outputs[k].capacity - taken[k]) flag(status, event, Fault::overflow, count, outputs[k].quantity);
       }
       for (int k = 0; k < Outputs && is_ok(status, event); ++k) taken[k] += outputs[k].counts[event];
     }

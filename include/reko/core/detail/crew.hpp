@@ -199,12 +199,15 @@ class WaveCrew : public KokkosCrew<Member> {
   void* exchange_;
 };
 
-/// Runs `body(crew)` on the caller's own team.
+/// Runs `body(crew)` on the caller's own team, after a barrier.
 template <class Member, class Body>
 KOKKOS_FUNCTION auto with_crew(const Member& member, const Body& body) {
-#if !defined(REKO_DETAIL_ON_GPU)
+#if defined(REKO_DETAIL_ON_GPU)
+  if (blockDim.x != 1) Kokkos::abort("reko: a team function needs a team with a vector length of 1");
+#else
   if (member.team_size() == 1) return body(Solo<>{});
 #endif
+  member.team_barrier();
   return body(KokkosCrew<Member>(member));
 }
 

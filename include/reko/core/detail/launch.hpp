@@ -98,6 +98,10 @@ void launch_teams(const Exec& exec, std::size_t count, const Kernel& kernel) {
                    SoloClosure<Kernel>{kernel});
   } else {
     static_assert(is_host<Exec> || wave_width > 1, "reko: the GPU back ends are CUDA and HIP");
+    if constexpr (SharesMemory<Kernel>) {  // Kokkos takes 8 bytes a thread of the 48 KiB that a team may have
+      static_assert(sizeof(typename Kernel::Shared) + 9 * (shape.threads + 8) <= 48 * 1024,
+                    "reko: a kernel's Shared is too large");
+    }
 #if defined(KOKKOS_ENABLE_HIP)  // HIP reads the second bound as waves for each execution unit
     using Bounds = Kokkos::LaunchBounds<shape.threads>;
 #else

@@ -9,6 +9,7 @@
 #include <reko/core/ragged.hpp>
 #include <reko/find/phi.hpp>
 #include <reko/scan/detail/group_offsets.hpp>
+#include <reko/scan/detail/segments.hpp>
 
 namespace reko::detail {
 
@@ -95,6 +96,8 @@ struct SortByPhi {
       count = static_cast<int>(hits[event].size());
     } else {
       report(crew, status, event, {Fault::bad_input});
+      for_each_flagged_row(crew, hits.offsets.data(), event, hits.rows.size(),
+                           [&](Index row) { sorted.rows.set_row(row, {}); });
     }
     write_group_offsets(crew, hits.offsets.data(), event, status.size(), count, layers, sorted.offsets.data(),
                         [&](int place) { return own.layer_at(place); });

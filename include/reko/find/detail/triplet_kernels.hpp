@@ -35,7 +35,7 @@ KOKKOS_FUNCTION Found find_tracks(const Crew& crew, const TripletSearchConfig co
   if (any_of(crew, event.layers, [&](int layer) { return offsets[layer] > offsets[layer + 1]; }))
     return {{Fault::bad_input}};
   const int hits = event.start(event.layers);
-  if (hits > static_cast<int>(no_hit)) return {{Fault::too_large, static_cast<Index>(hits)}};
+  if (hits > static_cast<int>(no_hit)) return {{Fault::too_large, static_cast<Index>(hits), Quantity::hits}};
 
   const SearchFields<Pointer>& lists = event.lists;
   for_each(crew, hits, [&](int hit) { lists.used[hit] = 0; });
@@ -60,7 +60,7 @@ KOKKOS_FUNCTION Found find_tracks(const Crew& crew, const TripletSearchConfig co
   const int tracks = filter_three_hit_tracks(crew, config, event, done + live);
   Index track_hits = 0;
   for_each(crew, tracks, [&](int t) { track_hits += summary::length(lists.done_summary[t]); });
-  return {{Fault::ok, static_cast<Index>(tracks)}, crew.reduce(track_hits, Sum{})};
+  return {{Fault::ok, static_cast<Index>(tracks), Quantity::tracks}, crew.reduce(track_hits, Sum{})};
 }
 
 /// Collective. Copies the hits of the event's tracks to `out`, from row `first_row`, and writes where each track ends.
@@ -123,6 +123,18 @@ struct FindTracks {
   }
 };
 
+/// Writes the offsets that no track ends at: the first, and those of the unused segments.
+struct CloseTrackOffsets {
+  static constexpr const char* label = "reko::search_by_triplet::close_offsets";
+  const Index* tracks;
+  const Index* rows;
+  Index* offsets;
+
+  KOKKOS_FUNCTION void operator()(std::size_t i) const {
+    if (i == 0 || i > *tracks) offsets[i] = i == 0 ? 0 : *rows;
+  }
+};
+
 struct Consolidate {
   static constexpr const char* label = "reko::search_by_triplet::consolidate";
   int layers;
@@ -134,7 +146,6 @@ struct Consolidate {
 
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
-    if (event == 0 && crew.rank() == 0) track_hits.offsets[0] = 0;
     if (!is_ok(status, event)) return;
     consolidate(crew, search_event(hits, layers, event, scratch), static_cast<int>(scratch.track_counts[event]),
                 scratch.hit_offsets[event], track_hits.offsets.data() + track_offsets[event] + 1, track_hits.rows);

@@ -96,7 +96,7 @@ KOKKOS_FORCEINLINE_FUNCTION Ints<W> items_to_pass(const Binned& binned, int coun
 template <class Crew, class KeyOf, class Ties = Stable>
 KOKKOS_FUNCTION void crew_sort(const Crew& crew, int count, const KeyOf& key_of, KeyRange range, Index* order,
                                const Binned& binned, SortBins& bins, const Ties& ties = {}) {
-  const auto wanted_bins = static_cast<SortKey>(lesser(2 * count + 2, SortBins::most));
+  const auto wanted_bins = static_cast<SortKey>(2 * lesser(count + 1, SortBins::most / 2));
   int shift = 0;
   while (((range.high - range.low) >> shift) >= wanted_bins) ++shift;
   const auto bin_count = static_cast<int>((range.high - range.low) >> shift) + 1;
