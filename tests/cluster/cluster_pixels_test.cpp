@@ -144,6 +144,16 @@ TEST_CASE("Clusters equal a flood fill's at any occupancy") {
   }
 }
 
+TEST_CASE("An event too large for shared memory clusters alike") {
+  Random random(5);
+  const Detector detector{PixelLayout(8, 128, 64)};
+  const Pixels pixels = detector.random_pixels(random, 0.2F);
+  const Hits expected = detector.flood_fill(pixels);
+  REQUIRE(expected.size() > detail::PlaceClusters::Shared::rows);
+  REQUIRE(detector.blocks(pixels).size() > detail::LabelMemory::pieces);
+  CHECK(same_set(cluster(detector, {detector.blocks(pixels)}, expected.size()).hits[0], expected));
+}
+
 TEST_CASE("Shuffled, repeated and empty blocks give the same hits in the same order") {
   Random random(2);
   for (const Detector& detector : detectors) {

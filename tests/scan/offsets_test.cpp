@@ -59,6 +59,22 @@ TEST_CASE("Offsets equal a plain running sum") {
   }
 }
 
+TEST_CASE("Offsets and compaction work beyond a GPU's cache") {
+  Random random(3);
+  std::vector<Index> counts(detail::Traits<Exec>::scan_rows_in_cache + 1);
+  for (Index& count : counts) count = below(random, 8) == 0 ? 100 : 0;
+  const std::vector<std::uint8_t> keep(counts.begin(), counts.end());
+  const auto expected = plain_offsets(counts, unlimited);
+  CHECK((scan(counts, unlimited).offsets == expected));
+
+  Pool pool;
+  const auto kept = pool.junk<Index>(expected.back() / 100);
+  compact(Exec{}, pool.hold(keep), kept, pool.junk<Index>(1),
+          pool.workspace(compact_workspace_bytes(Exec{}, {.rows = keep.size()})), pool.status(1));
+  Index place = 0;
+  CHECK(std::ranges::all_of(read(kept), [&](Index i) { return keep.at(i) != 0 && expected[i] == 100 * place++; }));
+}
+
 TEST_CASE("A total beyond 32 bits is an overflow, wherever it happens") {
   for (const std::size_t second : {std::size_t{1}, std::size_t{200}, 5 * tile}) {
     std::vector<Index> counts(second + 10, 1);

@@ -38,8 +38,9 @@ class ToolEvents {
     tools::set_request_tool_settings_callback(
         [](std::uint32_t, tools::ToolSettings* settings) { settings->requires_global_fencing = false; });
     Kokkos::Tools::initialize("");
-    tools::set_allocate_data_callback(
-        [](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t) { ++allocations; });
+    tools::set_allocate_data_callback([](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t bytes) {
+      allocations += bytes > 0 ? 1 : 0;  // Kokkos reports one of no bytes for each team launch on CUDA
+    });
     tools::set_begin_fence_callback([](const char* name, std::uint32_t, std::uint64_t*) {
       fences += std::string_view(name).starts_with("Kokkos::Tools::invoke_kokkosp_callback") ? 0 : 1;
     });

@@ -49,7 +49,8 @@ void cluster_pixels(const Exec& exec, const PixelGeometry<MemoryOf<Exec>>& geome
 }
 
 KOKKOS_INLINE_FUNCTION std::size_t team_cluster_pixels_workspace_bytes(std::size_t blocks, std::size_t hit_capacity) {
-  return detail::scratch_bytes<detail::WithBins<detail::ClusterScratch>>(0, blocks, hit_capacity);
+  return detail::scratch_bytes<detail::WithShared<detail::ClusterScratch, detail::LabelMemory>>(0, blocks,
+                                                                                                hit_capacity);
 }
 
 /// cluster_pixels() for one event and a team. See Outcome for the rules of a team call.
@@ -59,11 +60,11 @@ KOKKOS_FUNCTION Outcome team_cluster_pixels(const Member& team, const PixelGeome
                                             const Columns<HitFields, AnyMemory>& hits,
                                             const Workspace<AnyMemory>& workspace) {
   detail::ScratchCarver carver(workspace);
-  const detail::WithBins<detail::ClusterScratch> own(carver, 0, blocks.size(), hits.size());
+  const detail::WithShared<detail::ClusterScratch, detail::LabelMemory> own(carver, 0, blocks.size(), hits.size());
   if (!carver.fits()) return {Fault::too_large, static_cast<Index>(blocks.size()), Quantity::pixel_blocks};
   return detail::with_crew(team, [&](const auto& crew) {
     const auto& scratch = own.scratch;
-    const auto found = detail::label_pixels(crew, geometry.layout, blocks, scratch.pieces, scratch.order, *own.bins);
+    const auto found = detail::label_pixels(crew, geometry.layout, blocks, scratch.pieces, scratch.order, *own.shared);
     const auto clusters = static_cast<Index>(found.clusters);
     crew.barrier();
     if (clusters > hits.size()) return Outcome{Fault::overflow, clusters, Quantity::hits};

@@ -57,7 +57,7 @@ void search_by_triplet(const Exec& exec, const TripletSearchConfig& config,
   const detail::Require require("search_by_triplet");
   const std::size_t events = status.size();
   require.bound("status", status);
-  require.at_most("the number of events", events, max_rows / Traits::search_size_classes);
+  require.at_most("the number of events", events, max_rows / (2 * detail::ring_overlap));
   require.bound("layer_z", layer_z);
   require.that(layer_z.size() >= 1 && layer_z.size() <= max_triplet_search_layers, "there must be 1 to 255 layers");
   require.ragged("hits", hits, events * layer_z.size());

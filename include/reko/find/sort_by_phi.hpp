@@ -41,7 +41,7 @@ void sort_by_phi(const Exec& exec, Index layers, const ConstRagged<HitFields, Me
 }
 
 KOKKOS_INLINE_FUNCTION std::size_t team_sort_by_phi_workspace_bytes(std::size_t hits) {
-  return detail::scratch_bytes<detail::WithBins<detail::PhiSortScratch>>(hits);
+  return detail::scratch_bytes<detail::WithShared<detail::PhiSortScratch, detail::SortBins>>(hits);
 }
 
 /// sort_by_phi() for one event and a team. `sorted` has a segment for each layer, 1
@@ -53,12 +53,13 @@ KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<
   const auto count = static_cast<Index>(hits.size());
   const auto layers = static_cast<Index>(sorted.segments());
   detail::ScratchCarver carver(workspace);
-  const detail::WithBins<detail::PhiSortScratch> own(carver, count);
+  const detail::WithShared<detail::PhiSortScratch, detail::SortBins> own(carver, count);
   if (!carver.fits()) return {Fault::too_large, count, Quantity::hits};
   if (count > sorted.rows.size()) return {Fault::overflow, count, Quantity::hits};
   if (layers < 1 || layers > 65536) return {Fault::bad_input};
   return detail::with_crew(team, [&](const auto& crew) {
-    if (!detail::sort_hits(crew, layers, hits, sorted.rows, own.scratch, *own.bins)) return Outcome{Fault::bad_input};
+    if (!detail::sort_hits(crew, layers, hits, sorted.rows, own.scratch, own.scratch.binned, *own.shared))
+      return Outcome{Fault::bad_input};
     const Index offsets[] = {0, count};
     detail::write_group_offsets(crew, offsets, 0, 1, static_cast<int>(count), layers, sorted.offsets.data(),
                                 [&](int place) { return own.scratch.layer_at(place); });

@@ -64,7 +64,7 @@ void sort_segments(const Exec& exec, const Span<const Index, MemoryOf<Exec>>& of
 }
 
 KOKKOS_INLINE_FUNCTION std::size_t team_sort_workspace_bytes(std::size_t keys) {
-  return detail::scratch_bytes<detail::WithBins<detail::SortScratch>>(keys);
+  return detail::scratch_bytes<detail::WithShared<detail::SortScratch, detail::SortBins>>(keys);
 }
 
 /// sort_segments() for one segment and a team. See Outcome for the rules of a team call.
@@ -72,10 +72,10 @@ template <class Member, class Key>
 KOKKOS_FUNCTION Outcome team_sort(const Member& team, int count, const Key* keys, Index* order,
                                   const Workspace<AnyMemory>& workspace) {
   detail::ScratchCarver carver(workspace);
-  const detail::WithBins<detail::SortScratch> own(carver, count);
+  const detail::WithShared<detail::SortScratch, detail::SortBins> own(carver, count);
   if (!carver.fits()) return {Fault::too_large, static_cast<Index>(count)};
   return detail::with_crew(team, [&](const auto& crew) {
-    detail::sort_array(crew, count, keys, order, own.scratch.binned, *own.bins);
+    detail::sort_array(crew, count, keys, order, own.scratch.binned, *own.shared);
     return Outcome{Fault::ok, static_cast<Index>(count)};
   });
 }

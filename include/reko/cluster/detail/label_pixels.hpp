@@ -176,6 +176,32 @@ KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayo
       });
 }
 
+/// Collective. Joins the pieces, with their parents in `parent`, and leaves the result in pieces.parent. Returns the
+/// number of clusters.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION int number_clusters(const Crew& crew, const PixelLayout& layout, int count,
+                                                const Pieces& pieces, Index* parent) {
+  join_touching(crew, layout, count, {pieces.channel, pieces.pixels, parent, pieces.bridges});
+  crew.barrier();
+  const auto is_root = [&](int i) { return parent[i] == static_cast<Index>(i) ? 1U : 0U; };
+  const Index clusters = exclusive_sums<Index>(crew, count, is_root, [&](int i, Index before) {
+    const Index own = parent[i];
+    parent[i] = own == static_cast<Index>(i) ? root_mark + before : own;
+  });
+  crew.barrier();
+  if (parent != pieces.parent) for_each(crew, count, [&](int i) { pieces.parent[i] = parent[i]; });
+  return static_cast<int>(clusters);
+}
+
+/// A crew's fast memory: first for sorting, then for the parents of an event that is small enough.
+struct LabelMemory {
+  static constexpr int pieces = 5632;
+  union {
+    SortBins bins;
+    Index parent[pieces];
+  };
+};
+
 struct Labelled {
   Fault fault = Fault::ok;
   int pieces = 0;
@@ -184,9 +210,9 @@ struct Labelled {
 
 /// Collective. `order` has a row for each block.
 template <class Crew>
-KOKKOS_FUNCTION Labelled label_pixels(const Crew& crew, const PixelLayout layout,
-                                      const ConstColumns<PixelBlockFields, AnyMemory> blocks, const Pieces pieces,
-                                      Index* order, SortBins& bins) {
+KOKKOS_FORCEINLINE_FUNCTION Labelled label_pixels(const Crew& crew, const PixelLayout layout,
+                                                  const ConstColumns<PixelBlockFields, AnyMemory> blocks,
+                                                  const Pieces pieces, Index* order, LabelMemory& fast) {
   const auto count = static_cast<int>(blocks.size());
   const std::uint32_t* channel = blocks.channel;
   const Index within_block = layout.channel(0U, 1U, 3U);
@@ -200,16 +226,11 @@ KOKKOS_FUNCTION Labelled label_pixels(const Crew& crew, const PixelLayout layout
   const bool in_order = !any_of(crew, count - 1, [&](int i) { return channel[i] >= channel[i + 1]; });
   Labelled result;
   result.pieces = in_order ? list_pieces_in_order(crew, blocks, pieces)
-                           : sort_and_list_pieces(crew, layout, blocks, pieces, order, bins);
+                           : sort_and_list_pieces(crew, layout, blocks, pieces, order, fast.bins);
   crew.barrier();
-  join_touching(crew, layout, result.pieces, pieces);
-  crew.barrier();
-  result.clusters = static_cast<int>(exclusive_sums<Index>(
-      crew, result.pieces, [&](int i) { return pieces.parent[i] == static_cast<Index>(i) ? 1U : 0U; },
-      [&](int i, Index before) {
-        const Index parent = pieces.parent[i];
-        pieces.parent[i] = parent == static_cast<Index>(i) ? root_mark + before : parent;
-      }));
+  result.clusters = result.pieces <= LabelMemory::pieces
+                        ? number_clusters(crew, layout, result.pieces, pieces, fast.parent)
+                        : number_clusters(crew, layout, result.pieces, pieces, pieces.parent);
   return result;
 }
 

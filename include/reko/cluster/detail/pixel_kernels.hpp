@@ -100,18 +100,18 @@ struct ClusterScratch {
 
 struct LabelPixels {
   static constexpr const char* label = "reko::cluster_pixels::label";
-  using Shared = SortBins;
+  using Shared = LabelMemory;
   PixelLayout layout;
   ConstRagged<PixelBlockFields, AnyMemory> blocks;
   ClusterScratch scratch;
   AnyStatus status;
 
   template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& bins) const {
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& fast) const {
     if (!is_ok(status, event)) return;
     const Index first = blocks.offsets[event];
     const Labelled found =
-        label_pixels(crew, layout, blocks[event], scratch.pieces_from(first), scratch.order + first, bins);
+        label_pixels(crew, layout, blocks[event], scratch.pieces_from(first), scratch.order + first, fast);
     if (crew.rank() == 0) {
       scratch.piece_counts[event] = static_cast<Index>(found.pieces);
       scratch.cluster_counts[event] = static_cast<Index>(found.clusters);

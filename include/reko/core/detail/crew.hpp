@@ -97,7 +97,11 @@ class KokkosCrew {
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION static T peek(T& place) {
+#if defined(REKO_DETAIL_ON_GPU)  // as fast as a load that bypasses the cache, and valid on shared memory
+    return atomicOr(&place, T{0});
+#else
     return Kokkos::atomic_load(&place);
+#endif
   }
   KOKKOS_FORCEINLINE_FUNCTION static void raise(std::uint8_t& flag) {
 #if defined(REKO_DETAIL_ON_GPU)  // equal stores need no atomics here, and one on a byte would take a lock

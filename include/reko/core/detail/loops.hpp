@@ -51,8 +51,8 @@ KOKKOS_FORCEINLINE_FUNCTION int append_lanes(const Crew& crew, const Mask& wante
   }
 }
 
-/// body(i) for each i that is wanted(i). A CPU lists them first, which spares it a mispredicted branch for each.
-/// body(i) must not change wanted(k) for another k.
+/// body(i) for each i that is wanted(i). Listing them first spares a CPU a mispredicted branch for each, and lets a
+/// wave's threads run their few bodies together. body(i) must not change wanted(k) for another k.
 template <class Crew, class Wanted, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_where(const Crew& crew, int count, const Wanted& wanted, const Body& body) {
   if constexpr (Crew::alone) {
@@ -64,9 +64,13 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_where(const Crew& crew, int count, con
       for (int k = 0; k < found; ++k) body(listed[k]);
     }
   } else {
-    for_each(crew, count, [&](int i) {
-      if (wanted(i)) body(i);
-    });
+    for (int first = crew.rank(); first < count; first += 32 * crew.size()) {
+      std::uint32_t listed = 0;
+      for (int k = 0; k < 32 && first + k * crew.size() < count; ++k)
+        listed |= (wanted(first + k * crew.size()) ? 1U : 0U) << k;
+      for (; listed != 0; listed &= listed - 1)
+        body(first + Kokkos::Experimental::countr_zero_builtin(listed) * crew.size());
+    }
   }
 }
 

@@ -12,6 +12,17 @@ namespace reko::detail {
 
 using ScratchCarver = Carver<AnyMemory>;
 
+/// Scratch for a team function, with what a launcher would keep in shared memory.
+template <class Scratch, class Shared>
+struct WithShared {
+  Scratch scratch;
+  Shared* shared;
+
+  template <class... Sizes>
+  KOKKOS_FUNCTION explicit WithShared(ScratchCarver& carver, Sizes... sizes)
+      : scratch(carver, sizes...), shared(carver.span<Shared>(1).data()) {}
+};
+
 template <class Scratch, class... Sizes>
 KOKKOS_FUNCTION std::size_t scratch_bytes(Sizes... sizes) {
   ScratchCarver carver;

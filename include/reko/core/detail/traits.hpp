@@ -17,25 +17,34 @@ struct Shape {
   int resident;  ///< teams that should fit on a multiprocessor together, which caps the registers; 0 leaves them free
 };
 
+/// CUDA starts a launch's teams in order, as CUB's scan assumes too. Elsewhere a team that waits for others takes a
+/// ticket.
+#if defined(KOKKOS_ENABLE_CUDA)
+inline constexpr bool teams_start_in_order = 1;
+#else
+inline constexpr bool teams_start_in_order = false;
+#endif
+
 /// Measured on an H100. HIP takes the same shapes, in whole waves, untuned.
 template <class Exec>
 struct Traits {
   static constexpr Shape whole_batch{1024, 1};  // one team that walks over all events
   static constexpr Shape short_segment{wave_width, 0};
-  static constexpr std::size_t short_segment_rows = 128;  // the mean size up to which segments count as short
   static constexpr Shape long_segment{256, 0};
+  static constexpr std::size_t short_segment_rows = 128;  // the mean size up to which segments count as short
+
   static constexpr Shape scan{256, 3};
   static constexpr int scan_quads = 12;              // groups of four counts that a thread holds
   static constexpr unsigned scan_tiles_in_turn = 3;  // up to here one launch of one team is faster than two launches
-  static constexpr int scan_windows = 4;
-  static constexpr int scan_ticket = 1;
+  static constexpr std::size_t scan_rows_in_cache = 9000000;
+
   static constexpr Shape decode{256, 0};
   static constexpr Shape label_pixels{256, 0};
   static constexpr Shape place_clusters{512, 4};
-  static constexpr Shape sort_hits{512, 0};
-  static constexpr Shape search{wave_width, 20};
+  static constexpr Shape sort_hits{512, 3};
+  static constexpr Shape search{wave_width, 24};
   static constexpr unsigned search_size_classes = 4;
-  static constexpr Shape consolidate{128, 0};
+  static constexpr Shape consolidate{256, 0};
 };
 
 }  // namespace reko::detail

@@ -9,10 +9,13 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define REKO_DETAIL_ON_GPU
 #define REKO_DETAIL_UNROLL _Pragma("unroll")
+#define REKO_DETAIL_UNROLL_BY_4 _Pragma("unroll 4")
 #elif defined(__GNUC__) && !defined(__CUDACC__)
 #define REKO_DETAIL_UNROLL _Pragma("GCC unroll 16")
+#define REKO_DETAIL_UNROLL_BY_4
 #else
 #define REKO_DETAIL_UNROLL
+#define REKO_DETAIL_UNROLL_BY_4
 #endif
 
 namespace reko::detail {

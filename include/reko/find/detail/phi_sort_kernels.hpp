@@ -37,8 +37,10 @@ struct PhiSortScratch {
 
 /// Collective. False, with nothing written, for a bad hit.
 template <class Crew>
-KOKKOS_FUNCTION bool sort_hits(const Crew& crew, Index layers, const ConstColumns<HitFields, AnyMemory> hits,
-                               const SortedHitFields<Pointer> sorted, const PhiSortScratch scratch, SortBins& bins) {
+KOKKOS_FORCEINLINE_FUNCTION bool sort_hits(const Crew& crew, Index layers,
+                                           const ConstColumns<HitFields, AnyMemory> hits,
+                                           const SortedHitFields<Pointer> sorted, const PhiSortScratch scratch,
+                                           const Binned binned, SortBins& bins) {
   constexpr int W = Crew::lanes;
   const auto count = static_cast<int>(hits.size());
   Ints<W> bad{};
@@ -59,8 +61,8 @@ KOKKOS_FUNCTION bool sort_hits(const Crew& crew, Index layers, const ConstColumn
     return hits.id[a] != hits.id[b] ? hits.id[a] < hits.id[b] : a < b;
   };
   crew_sort(
-      crew, count, [&](int i) { return scratch.keys[i]; }, {0, (layers << 16U) - 1}, scratch.order, scratch.binned,
-      bins, by_position);
+      crew, count, [&](int i) { return scratch.keys[i]; }, {0, (layers << 16U) - 1}, scratch.order, binned, bins,
+      by_position);
 
   for_each_pack(crew, count, [&](int first, int remaining) {
     const auto hit = convert<Ints<W>>(load<W>(scratch.order + first, remaining));
@@ -79,7 +81,12 @@ KOKKOS_FUNCTION bool sort_hits(const Crew& crew, Index layers, const ConstColumn
 
 struct SortByPhi {
   static constexpr const char* label = "reko::sort_by_phi";
-  using Shared = SortBins;
+  struct Shared {
+    static constexpr std::size_t rows = 4352;
+    SortBins bins;
+    SortKey key[rows];  ///< the binned hits of an event that is small enough
+    Index item[rows];
+  };
   Index layers;
   ConstRagged<HitFields, AnyMemory> hits;
   Ragged<SortedHitFields, AnyMemory> sorted;
@@ -87,12 +94,15 @@ struct SortByPhi {
   AnyStatus status;
 
   template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& bins) const {
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& shared) const {
     const bool ok = is_ok(status, event);
     const Index first = ok ? hits.offsets[event] : 0;
     const PhiSortScratch own = scratch.from(first);
     int count = 0;
-    if (ok && sort_hits(crew, layers, hits[event], sorted.rows.slice(first, 0), own, bins)) {
+    const SortedHitFields<Pointer> out = sorted.rows.slice(first, 0);
+    if (ok && (hits[event].size() <= Shared::rows
+                   ? sort_hits(crew, layers, hits[event], out, own, {shared.key, shared.item}, shared.bins)
+                   : sort_hits(crew, layers, hits[event], out, own, own.binned, shared.bins))) {
       count = static_cast<int>(hits[event].size());
     } else {
       report(crew, status, event, {Fault::bad_input});

@@ -8,12 +8,12 @@ namespace reko::detail {
 
 /// The seed's cost as a share of its limit.
 KOKKOS_FORCEINLINE_FUNCTION float three_hit_share(const TripletSearchConfig& config,
-                                                  const SortedHitFields<ConstPointer>& hits, const Index (&hit)[3]) {
+                                                  const SortedHitFields<ConstFromRow>& hits, const Index (&hit)[3]) {
   const float first_step = hits.z[hit[1]] - hits.z[hit[0]];
   const float second_step = hits.z[hit[2]] - hits.z[hit[1]];
   const float length = first_step + second_step;
   // Three points have one residual from their least-squares line: along (second_step, -length, first_step).
-  const auto bend = [&](const float* at) {
+  const auto bend = [&](ConstFromRow<float> at) {
     return second_step * (at[hit[0]] - at[hit[1]]) + first_step * (at[hit[2]] - at[hit[1]]);
   };
   const float bend_x = bend(hits.x);
@@ -31,7 +31,7 @@ KOKKOS_FORCEINLINE_FUNCTION float three_hit_share(const TripletSearchConfig& con
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION int filter_three_hit_tracks(const Crew& crew, const TripletSearchConfig& config,
                                                         const SearchEvent& event, int done) {
-  const SearchFields<Pointer>& lists = event.lists;
+  const SearchFields<FromRow>& lists = event.lists;
   const auto for_each_seed = [&](const auto& passes) {
     for_each_where(
         crew, done, [&](int t) { return summary::length(lists.done_summary[t]) == 3; },

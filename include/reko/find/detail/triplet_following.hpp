@@ -15,15 +15,15 @@ struct Ray {
 /// The cost_bits() of the least squared distance from `ray`, with the candidate's number. The candidates start at
 /// `from` in a layer of `count` hits that starts at hit `start`.
 template <int W>
-KOKKOS_FORCEINLINE_FUNCTION Index nearest_hit(const SortedHitFields<ConstPointer>& hits, int start, int count, int from,
+KOKKOS_FORCEINLINE_FUNCTION Index nearest_hit(const SortedHitFields<ConstFromRow>& hits, int start, int count, int from,
                                               const Ray& ray) {
   Words<W> best = broadcast<W>(no_bid);
   REKO_DETAIL_UNROLL
   for (int k = 0; k < next_hit_candidates; k += W) {
     const Ints<W> candidate = lane_numbers<W>() + k;
-    const auto read = [&](const float* column) {
+    const auto read = [&](ConstFromRow<float> column) {
       if (W > 1 && from + k + W <= count) return load<W>(column + start + from + k);
-      return gather<W>(column + start, around_ring(from + candidate, count));
+      return gather<W>(column, start + around_ring(from + candidate, count));
     };
     const Floats<W> step = read(hits.z) - ray.z;
     const Floats<W> dx = ray.x - read(hits.x) + ray.tx * step;
@@ -39,8 +39,8 @@ template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION void place_bids(const Crew& crew, const ScatterCut& cut, const SearchEvent& event,
                                             int layer, float layer_z, int live) {
   constexpr int W = Crew::lanes;
-  const SortedHitFields<ConstPointer>& hits = event.hits;
-  const SearchFields<Pointer>& lists = event.lists;
+  const SortedHitFields<ConstFromRow>& hits = event.hits;
+  const SearchFields<FromRow>& lists = event.lists;
   const int start = event.start(layer);
   const int count = event.start(layer + 1) - start;
   for_each_pack(crew, live, [&](int first, int remaining) {
@@ -81,7 +81,7 @@ KOKKOS_FORCEINLINE_FUNCTION void place_bids(const Crew& crew, const ScatterCut& 
 /// Collective. Extends the tracks whose bids won, and moves those that have missed too many layers to the finished
 /// list.
 template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void settle_bids(const Crew& crew, Index max_misses, const SearchFields<Pointer>& lists,
+KOKKOS_FORCEINLINE_FUNCTION void settle_bids(const Crew& crew, Index max_misses, const SearchFields<FromRow>& lists,
                                              int& live, int& done) {
   constexpr int W = Crew::lanes;
   const int bidders = live;

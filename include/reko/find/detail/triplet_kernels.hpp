@@ -37,7 +37,7 @@ KOKKOS_FUNCTION Found find_tracks(const Crew& crew, const TripletSearchConfig co
   const int hits = event.start(event.layers);
   if (hits > static_cast<int>(no_hit)) return {{Fault::too_large, static_cast<Index>(hits), Quantity::hits}};
 
-  const SearchFields<Pointer>& lists = event.lists;
+  const SearchFields<FromRow>& lists = event.lists;
   for_each(crew, hits, [&](int hit) { lists.used[hit] = 0; });
   for_each(crew, hits, [&](int hit) { lists.bid[hit] = no_bid; });
   crew.barrier();
@@ -67,8 +67,11 @@ KOKKOS_FUNCTION Found find_tracks(const Crew& crew, const TripletSearchConfig co
 template <class Crew>
 KOKKOS_FUNCTION void consolidate(const Crew& crew, const SearchEvent event, int tracks, Index first_row,
                                  Index* track_ends, const TrackHitFields<Pointer> out) {
-  const SearchFields<Pointer>& lists = event.lists;
+  const SearchFields<FromRow>& lists = event.lists;
   const auto length = [&](int t) { return summary::length(lists.done_summary[t]); };
+  const int hits = event.start(event.layers);
+  prefetch(crew, lists.previous + 0, hits);  // the walks below would wait for one line after another
+  prefetch(crew, lists.seed_ends + 0, hits);
   const Index rows = exclusive_sums<Index>(
       crew, tracks, length, [&](int t, Index before) { track_ends[t] = first_row + before + length(t); });
   crew.barrier();

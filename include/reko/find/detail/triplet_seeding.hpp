@@ -35,7 +35,7 @@ KOKKOS_FORCEINLINE_FUNCTION FreeList list_free_hits(const Crew& crew, const Sear
 }
 
 template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void close_rings(const Crew& crew, const FreeHitFields<Pointer>& hits, FreeList a,
+KOKKOS_FORCEINLINE_FUNCTION void close_rings(const Crew& crew, const FreeHitFields<FromRow>& hits, FreeList a,
                                              FreeList b) {
   constexpr int W = Crew::lanes;
   for_each_pack(crew, 2 * ring_overlap, [&](int i, int /*remaining*/) {
@@ -57,7 +57,7 @@ KOKKOS_FORCEINLINE_FUNCTION void close_rings(const Crew& crew, const FreeHitFiel
 /// The cost_bits() of the best triplet around free hit `middle`, with third candidate << 4 | first candidate. The cost
 /// is the third hit's squared distance from the line, plus `penalty` times the first step's squared turn.
 template <int W>
-KOKKOS_FORCEINLINE_FUNCTION Index best_triplet(const FreeHitFields<Pointer>& hits, int firsts, int middle, int thirds,
+KOKKOS_FORCEINLINE_FUNCTION Index best_triplet(const FreeHitFields<FromRow>& hits, int firsts, int middle, int thirds,
                                                float penalty) {
   const float x = hits.x[middle];
   const float y = hits.y[middle];
@@ -77,21 +77,40 @@ KOKKOS_FORCEINLINE_FUNCTION Index best_triplet(const FreeHitFields<Pointer>& hit
     store<W>(turn_cost + k, computed_here(penalty * turn), W);
   }
 
+  const auto cost = [](Floats<W> turn, Floats<W> dx, Floats<W> dy) { return turn + dx * dx + dy * dy; };
+
+  // The best third hit is found first, and then its partner, so that the inner loop has no numbers to keep.
+  const float* third_x = hits.x + thirds;
+  const float* third_y = hits.y + thirds;
+  const float* third_z = hits.z + thirds;
   Words<W> best = broadcast<W>(no_bid);
+  REKO_DETAIL_UNROLL_BY_4
   for (int third = 0; third < third_hit_candidates; third += W) {
-    const Floats<W> off_x = x - load<W>(hits.x + thirds + third);
-    const Floats<W> off_y = y - load<W>(hits.y + thirds + third);
-    const Floats<W> step = load<W>(hits.z + thirds + third) - z;
+    const Floats<W> off_x = x - load<W>(third_x + third);
+    const Floats<W> off_y = y - load<W>(third_y + third);
+    const Floats<W> step = load<W>(third_z + third) - z;
     Words<W> least = broadcast<W>(no_bid);
     REKO_DETAIL_UNROLL
     for (int k = 0; k < first_hit_candidates; ++k) {
-      const Floats<W> dx = off_x + tx[k] * step;
-      const Floats<W> dy = off_y + ty[k] * step;
-      least = lesser(least, cost_bits<W>(turn_cost[k] + dx * dx + dy * dy) | static_cast<Index>(k));
+      least = lesser(least,
+                     same_bits<Words<W>>(cost(broadcast<W>(turn_cost[k]), off_x + tx[k] * step, off_y + ty[k] * step)));
     }
-    best = lesser(best, least | convert<Words<W>>((lane_numbers<W>() + third) * 16));
+    best = lesser(best, (least & ~0xFFU) | convert<Words<W>>(lane_numbers<W>() + third));
   }
-  return across_lanes<Index, W>(best, Least{});
+  const Index third = across_lanes<Index, W>(best, Least{}) & 15U;
+
+  const float off_x = x - third_x[third];
+  const float off_y = y - third_y[third];
+  const float step = third_z[third] - z;
+  best = broadcast<W>(no_bid);
+  REKO_DETAIL_UNROLL
+  for (int k = 0; k < padded; k += W) {
+    const Ints<W> first = lane_numbers<W>() + k;
+    const Words<W> bits =
+        cost_bits<W>(cost(load<W>(turn_cost + k), off_x + load<W>(tx + k) * step, off_y + load<W>(ty + k) * step));
+    best = first < first_hit_candidates ? lesser(best, bits | convert<Words<W>>(first)) : best;
+  }
+  return across_lanes<Index, W>(best, Least{}) | third << 4U;
 }
 
 /// Collective. Adds to the `live` tracks the seeds that run from layer + 2 to `layer`, whose last step in z is `step`.
@@ -99,7 +118,7 @@ template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION void add_seeds(const Crew& crew, const TripletSearchConfig& config,
                                            const SearchEvent& event, int layer, float step, int& live) {
   constexpr int W = Crew::lanes;
-  const FreeHitFields<Pointer>& hits = event.free_hits;
+  const FreeHitFields<FromRow>& hits = event.free_hits;
   const FreeList middles = list_free_hits(crew, event, layer + 1, 0);
   const FreeList firsts = list_free_hits(crew, event, layer + 2, middles.count);
   const FreeList thirds = list_free_hits(crew, event, layer, firsts.first + firsts.count + ring_overlap);

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <reko/core/detail/from_row.hpp>
 #include <reko/core/detail/loops.hpp>
 #include <reko/core/detail/scratch.hpp>
 #include <reko/core/ragged.hpp>
@@ -106,9 +107,9 @@ struct SearchScratch {
 struct SearchEvent {
   const Index* layer_offsets;
   int layers;
-  SortedHitFields<ConstPointer> hits;
-  SearchFields<Pointer> lists;
-  FreeHitFields<Pointer> free_hits;
+  SortedHitFields<ConstFromRow> hits;
+  SearchFields<FromRow> lists;
+  FreeHitFields<FromRow> free_hits;
 
   /// The number of a layer's first hit.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int start(int layer) const {
@@ -119,8 +120,9 @@ struct SearchEvent {
 KOKKOS_FORCEINLINE_FUNCTION SearchEvent search_event(const ConstRagged<SortedHitFields, AnyMemory>& hits, int layers,
                                                      std::size_t event, const SearchScratch& scratch) {
   const Index* offsets = hits.offsets.data() + event * layers;
-  return {offsets, layers, hits.rows.slice(offsets[0], 0), scratch.lists.slice(offsets[0], 0),
-          scratch.free_hits.slice(offsets[0] + event * 2 * ring_overlap, 0)};
+  const Index first = offsets[0];
+  return {offsets, layers, from_row<ConstFromRow>(hits.rows, first), from_row<FromRow>(scratch.lists, first),
+          from_row<FromRow>(scratch.free_hits, first + static_cast<Index>(event) * 2 * ring_overlap)};
 }
 
 template <class Real>

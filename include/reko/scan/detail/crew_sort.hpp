@@ -94,8 +94,8 @@ KOKKOS_FORCEINLINE_FUNCTION Ints<W> items_to_pass(const Binned& binned, int coun
 /// order[p] = the item that belongs at place p, by rising key_of(item), each in `range`. ties(a, b) is a strict total
 /// order that decides between equal keys. Collective; ends with a barrier.
 template <class Crew, class KeyOf, class Ties = Stable>
-KOKKOS_FUNCTION void crew_sort(const Crew& crew, int count, const KeyOf& key_of, KeyRange range, Index* order,
-                               const Binned& binned, SortBins& bins, const Ties& ties = {}) {
+KOKKOS_FORCEINLINE_FUNCTION void crew_sort(const Crew& crew, int count, const KeyOf& key_of, KeyRange range,
+                                           Index* order, const Binned& binned, SortBins& bins, const Ties& ties = {}) {
   const auto wanted_bins = static_cast<SortKey>(2 * lesser(count + 1, SortBins::most / 2));
   int shift = 0;
   while (((range.high - range.low) >> shift) >= wanted_bins) ++shift;
@@ -153,17 +153,6 @@ struct SortScratch {
   Columns<BinnedFields, AnyMemory> binned;
 
   KOKKOS_FUNCTION SortScratch(ScratchCarver& carver, std::size_t rows) : binned(carver.columns<BinnedFields>(rows)) {}
-};
-
-/// Scratch for a team function, whose bins cannot be in a launcher's shared memory.
-template <class Scratch>
-struct WithBins {
-  Scratch scratch;
-  SortBins* bins;
-
-  template <class... Sizes>
-  KOKKOS_FUNCTION explicit WithBins(ScratchCarver& carver, Sizes... sizes)
-      : scratch(carver, sizes...), bins(carver.span<SortBins>(1).data()) {}
 };
 
 /// Unsigned numbers in the order of the keys. For floats that is IEEE 754's total order.

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: Apache-2.0
+// The GPU kernels of device_scan(). A team holds a tile in its registers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/core/detail/loops.hpp>
+#include <reko/core/detail/traits.hpp>
+#include <reko/core/span.hpp>
+
+namespace reko::detail {
+
+using Total = std::uint64_t;
+inline constexpr Total largest_index = 0xFFFFFFFFU;
+
+struct alignas(16) Quad {
+  Index value[4];
+};
+
+struct ClearTiles {
+  static constexpr const char* label = "reko::scan::clear_tiles";
+  Total* sums;
+
+  KOKKOS_FUNCTION void operator()(std::size_t tile) const { sums[tile] = 0; }
+};
+
+template <class Job>
+concept HasQuads = requires(const Job& job) {
+  job.has_quads();
+};
+
+enum class TilePass : std::uint8_t {
+  in_turn,    ///< one team scans all tiles
+  sum,        ///< each team sums a tile, and then in a second launch
+  after_sum,  ///< scans it
+  look_back,  ///< each team scans a tile, and gets the sum before it from the running teams
+};
+
+template <class Job, int Quads, TilePass Pass>
+struct ScanTiles {
+  static constexpr const char* label = Pass == TilePass::sum ? "reko::scan::sum_tiles" : "reko::scan::tiles";
+  // For look-back a tile's entry in `sums` is zero, or one of these bits with a sum. Being one word, it needs no fence.
+  static constexpr Total own_sum = Total{1} << 62U;
+  static constexpr Total running_sum = Total{1} << 63U;
+
+  Job job;
+  Index tiles;
+  Total* sums;
+
+  struct Shared {
+    Total of_wave[32];
+    Total before_tile;
+    Index tile;
+  };
+
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, std::size_t task, Shared& shared) const {
+    auto tile = static_cast<Index>(task);
+    if constexpr (Pass == TilePass::look_back && !teams_start_in_order) {  // a tile that is waited for must be running
+      if (crew.rank() == 0) shared.tile = static_cast<Index>(Kokkos::atomic_fetch_add(&sums[tiles], Total{1}));
+      crew.barrier();
+      tile = shared.tile;
+    }
+    Total total = scan(crew, tile, 0, shared);
+    if constexpr (Pass == TilePass::in_turn) {
+      while (tile + 1 < tiles) {
+        crew.barrier();
+        total = scan(crew, ++tile, total, shared);
+      }
+    }
+    if (Pass != TilePass::sum && tile + 1 == tiles && crew.rank() == 0) job.finish(total);
+  }
+
+  /// Returns the sum up to the tile's end.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION Total scan(const Crew& crew, Index tile, Total before_tile, Shared& shared) const {
+    constexpr Index tile_size = Crew::waves * Quads * row;
+    const Index first = tile * tile_size + crew.wave() * Quads * row + crew.lane() * 4;
+    bool whole = false;
+    if constexpr (HasQuads<Job>) whole = (tile + 1) * tile_size <= job.size && job.has_quads();
+    Quad quads[Quads];
+    read(first, whole, quads);
+    if constexpr (Pass == TilePass::after_sum) {
+      for_each(crew, static_cast<int>(tile), [&](int earlier) { before_tile += sums[earlier]; });
+      before_tile = crew.reduce(before_tile, Sum{});
+    }
+
+    Total sum = 0;
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < 4 * Quads; ++k) sum += quads[k / 4].value[k % 4];
+    sum = wave_reduce(sum, crew.lane(), Sum{});
+    if (crew.lane() == 0) shared.of_wave[crew.wave()] = sum;
+    crew.barrier();
+    Total before_wave = 0;
+    Total tile_sum = 0;
+    for (int w = 0; w < Crew::waves; ++w) {
+      if (w == crew.wave()) before_wave = tile_sum;
+      tile_sum += shared.of_wave[w];
+    }
+
+    if constexpr (Pass == TilePass::look_back) {
+      if (crew.wave() == 0) {
+        const Total found = look_back(crew.lane(), static_cast<int>(tile), tile_sum);
+        if (crew.lane() == 0) shared.before_tile = found;
+      }
+      crew.barrier();
+      before_tile = shared.before_tile;
+    }
+    const Total before = before_tile + before_wave;
+    if constexpr (Pass == TilePass::sum) {
+      if (crew.rank() == 0) sums[tile] = tile_sum;
+    } else if (before_tile + tile_sum > largest_index) {
+      write<false>(crew.lane(), first, quads, before);
+    } else if (whole) {
+      write<HasQuads<Job>>(crew.lane(), first, quads, static_cast<Index>(before));
+    } else {
+      write<false>(crew.lane(), first, quads, static_cast<Index>(before));
+    }
+    return before_tile + tile_sum;
+  }
+
+  static constexpr Index row = 4 * wave_width;  // the values that a wave reads at once
+
+  KOKKOS_FORCEINLINE_FUNCTION void read(Index first, [[maybe_unused]] bool whole, Quad (&quads)[Quads]) const {
+    if constexpr (HasQuads<Job>) {
+      if (whole) {
+        REKO_DETAIL_UNROLL
+        for (int q = 0; q < Quads; ++q) quads[q] = job.read_quad(first + q * row);
+        return;
+      }
+    }
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < 4 * Quads; ++k) {
+      const Index i = first + k / 4 * row + k % 4;
+      quads[k / 4].value[k % 4] = i < job.size ? job.read(i) : 0;
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Total look_back(int lane, int tile, Total tile_sum) const {
+    if (lane == 0) Kokkos::atomic_store(&sums[tile], own_sum | tile_sum);
+    Total before = 0;
+    LaneMask running = 0;
+    for (int earlier = tile - 1 - lane; running == 0; earlier -= wave_width) {
+      Total entry = 0;
+      LaneMask needed = 0;  // the lanes up to the nearest running sum
+      do {  // Only missing entries are read again: more traffic would hold up the stores that they wait for.
+        if (entry == 0) entry = earlier < 0 ? running_sum : Kokkos::atomic_load(&sums[earlier]);
+        running = wave_vote((entry & running_sum) != 0);
+        needed = running ^ (running - 1);
+      } while ((wave_vote(entry == 0) & needed) != 0);
+      before += ((needed >> lane) & 1U) != 0 ? entry & (own_sum - 1) : 0;
+    }
+    before = wave_reduce(before, lane, Sum{});
+    if (lane == 0) Kokkos::atomic_store(&sums[tile], running_sum | (before + tile_sum));
+    return before;
+  }
+
+  template <bool Whole, class Running>
+  KOKKOS_FORCEINLINE_FUNCTION void write(int lane, Index first, const Quad (&quads)[Quads], Running before_row) const {
+    REKO_DETAIL_UNROLL
+    for (int q = 0; q < Quads; ++q) {
+      const Index* value = quads[q].value;
+      const Running own = Running{value[0]} + value[1] + value[2] + value[3];
+      const Running through = wave_inclusive_scan(own, lane, Sum{});
+      Running before = before_row + through - own;
+      before_row += wave_read(through, wave_width - 1);
+      const Index i = first + q * row;
+      if constexpr (Whole) {
+        job.write_quad(i, {{before, before + value[0], before + value[0] + value[1], before + own - value[3]}});
+      } else {
+        REKO_DETAIL_UNROLL
+        for (int k = 0; k < 4; ++k) {
+          if (i + k < job.size) job.write(i + k, before, value[k]);
+          before += value[k];
+        }
+      }
+    }
+  }
+};
+
+}  // namespace reko::detail
