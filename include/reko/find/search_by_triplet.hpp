@@ -88,9 +88,8 @@ KOKKOS_INLINE_FUNCTION std::size_t team_search_by_triplet_workspace_bytes(std::s
   return detail::scratch_bytes<detail::SearchScratch>(1, hit_rows);
 }
 
-/// search_by_triplet() for one event and a team, with a `config` that has passed
-/// validate(). `hits` has a segment for each layer. The outcome counts tracks. See Outcome for the rules of a team
-/// call.
+/// search_by_triplet() for one event and a team, with a `config` that has passed validate(). `hits` has a segment for
+/// each layer. The outcome counts tracks. See Outcome for the rules of a team call.
 template <class Member>
 KOKKOS_FUNCTION Outcome team_search_by_triplet(const Member& team, const TripletSearchConfig& config,
                                                const float* layer_z,

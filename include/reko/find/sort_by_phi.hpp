@@ -44,8 +44,8 @@ KOKKOS_INLINE_FUNCTION std::size_t team_sort_by_phi_workspace_bytes(std::size_t 
   return detail::scratch_bytes<detail::WithShared<detail::PhiSortScratch, detail::SortBins>>(hits);
 }
 
-/// sort_by_phi() for one event and a team. `sorted` has a segment for each layer, 1
-/// to 65,536 of them. See Outcome for the rules of a team call.
+/// sort_by_phi() for one event and a team. `sorted` has a segment for each layer, 1 to 65,536 of them.
+/// See Outcome for the rules of a team call.
 template <class Member>
 KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<HitFields, AnyMemory>& hits,
                                          const Ragged<SortedHitFields, AnyMemory>& sorted,

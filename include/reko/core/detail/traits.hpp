@@ -20,7 +20,7 @@ struct Shape {
 /// CUDA starts a launch's teams in order, as CUB's scan assumes too. Elsewhere a team that waits for others takes a
 /// ticket.
 #if defined(KOKKOS_ENABLE_CUDA)
-inline constexpr bool teams_start_in_order = 1;
+inline constexpr bool teams_start_in_order = true;
 #else
 inline constexpr bool teams_start_in_order = false;
 #endif

@@ -48,20 +48,19 @@ class LineFitter {
     const auto backward = beam_z(chord) > greater(chord.z, last_z);
     // The state is best at the end that is filtered last: the one on the side of the beam, or of the plane.
     const auto falling = target.at_beam ? !backward : real(target.z + target.z) < chord.z + last_z;
-    Filter filter = run(chord, (chord.z > last_z) == falling, noise);
+    const Filter filter = run(chord, (chord.z > last_z) == falling, noise);
 
     const Reals end_z = target.at_beam ? beam_z(filter) : real(target.z);
     Filter moved = filter;
     moved.scatter(noise);
     moved.move_to(end_z);
-    const auto was_finite = is_finite(filter);
-    const auto arrived = was_finite && is_finite(moved);
-    filter = choose(arrived, moved, choose(was_finite, filter, Filter{}));
-    const Ints<W> failure = was_finite && broadcast<W>(target.at_beam ? 1 : 0) == 1
-                                ? static_cast<int>(FitStatus::parallel_to_beam)
-                                : static_cast<int>(FitStatus::not_finite);
-    return {choose(arrived || failure == static_cast<int>(FitStatus::parallel_to_beam), filter, Filter{}),
-            backward && was_finite ? 1 : 0, arrived ? static_cast<int>(FitStatus::ok) : failure};
+    const auto filtered = is_finite(filter);
+    const auto arrived = filtered && is_finite(moved);
+    const auto parallel = filtered && !arrived && broadcast<W>(target.at_beam ? 1 : 0) == 1;
+    const Ints<W> failure =
+        parallel ? static_cast<int>(FitStatus::parallel_to_beam) : static_cast<int>(FitStatus::not_finite);
+    return {choose(arrived, moved, choose(parallel, filter, Filter{})), backward && filtered ? 1 : 0,
+            arrived ? static_cast<int>(FitStatus::ok) : failure};
   }
 
  private:
