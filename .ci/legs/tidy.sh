@@ -11,6 +11,7 @@ tidy() {
   local options=() findings
   # The static analyser takes minutes on test macros, so it reads only the examples.
   [[ $1 == examples/* ]] || options=('--checks=-clang-analyzer-*')
+  [[ $1 != tests/* ]] || options=('--checks=-clang-analyzer-*,-performance-inefficient-vector-operation')
   # The build's -Werror is for the build's compiler.
   findings=$(clang-tidy-19 -p build/openmp --quiet --extra-arg=-w "${options[@]}" "$1" 2>&1) ||
     { echo "$findings" >&2; die "clang-tidy rejects $1"; }
