@@ -18,6 +18,7 @@ target_link_libraries(reko_example_stream PRIVATE reko::reko)
 reko_example_library(reko_example_common
   common/command_line.cpp
   common/compression.cpp
+  common/csv_reader.cpp
   common/input_file.cpp
   common/inputs.cpp
   common/output_file.cpp
@@ -25,6 +26,7 @@ reko_example_library(reko_example_common
   common/report.cpp
   common/run_log.cpp
   common/settings.cpp
+  common/simulation_folder.cpp
   common/stream_threads.cpp
   common/table.cpp
   common/text.cpp
@@ -61,3 +63,24 @@ target_link_libraries(reko_lhcb_pipeline PUBLIC reko_example_common PRIVATE reko
 
 add_executable(reko-lhcb lhcb/driver.cpp lhcb/main.cpp)
 target_link_libraries(reko-lhcb PRIVATE reko_lhcb_host reko_lhcb_pipeline reko_options)
+
+reko_example_library(reko_cms_host
+  cms/detector.cpp
+  cms/formats/conditions_file.cpp
+  cms/formats/digi_file.cpp
+  cms/formats/fed_file.cpp
+  cms/formats/fed_packer.cpp
+  cms/formats/truth_file.cpp
+  cms/geometry.cpp
+  cms/reader.cpp
+  cms/score.cpp
+  cms/simulation.cpp
+  cms/simulation_files.cpp)
+target_include_directories(reko_cms_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(reko_cms_host PUBLIC reko_example_common)
+
+reko_example_library(reko_cms_pipeline cms/reconstructor.cpp)
+target_link_libraries(reko_cms_pipeline PUBLIC reko_cms_host PRIVATE reko::reko)
+
+add_executable(reko-cms cms/conditions_finder.cpp cms/driver.cpp cms/main.cpp)
+target_link_libraries(reko-cms PRIVATE reko_cms_pipeline reko_options)

@@ -98,6 +98,7 @@ int parse_and_run(Program& program, int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   RunOptions run_options;
   run_options.batch = program.default_batch;
+  run_options.streams = program.default_streams;
   SimulateOptions simulate_options;
   CLI::App* run = add_run(app, program, run_options);
   add_simulate(app, program, simulate_options);

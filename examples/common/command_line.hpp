@@ -25,6 +25,7 @@ struct Program {
   std::string description;
   std::string input_help;
   int default_batch = 1;
+  int default_streams = 1;
   Settings settings;
   std::vector<Option> run_options;
   std::vector<Option> simulate_options;

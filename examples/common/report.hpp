@@ -35,6 +35,8 @@ class Report {
   /// Starts a list, so that it appears even if it stays empty.
   void set_list(std::string place) { values_.emplace_back(std::move(place), EmptyList{}); }
 
+  void append(const Report& other) { values_.insert(values_.end(), other.values_.begin(), other.values_.end()); }
+
   [[nodiscard]] std::string text() const;
 
  private:

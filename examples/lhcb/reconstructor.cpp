@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "common/arena.hpp"
+#include "common/room.hpp"
 #include "common/stream_space.hpp"
 #include "lhcb/geometry.hpp"
 #include "lhcb/packing.hpp"
@@ -18,19 +19,12 @@ using Exec = Kokkos::DefaultExecutionSpace;
 using Device = Exec::memory_space;
 using Host = common::StagingMemory;
 
-/// One output of the pipeline.
-struct Room {
-  using Member = std::size_t Capacities::*;  // nvcc 13.0 warns of its own parentheses if this is spelled out below
+using Room = common::Room<Capacities>;
 
-  Member capacity;
-  reko::Quantity quantity;
-  double usual;        // rows for each word (clusters) or cluster: a few per cent above LHCb's simulated events
-  std::size_t margin;  // for small batches, which vary more
-
-  [[nodiscard]] std::size_t source(const Sizes& sizes) const {
-    return quantity == reko::Quantity::hits ? sizes.words : sizes.room.clusters;
-  }
-};
+/// Clusters come from words, and the rest from clusters.
+std::size_t input_of(const Room& room, const Sizes& sizes) {
+  return room.quantity == reko::Quantity::hits ? sizes.words : sizes.room.clusters;
+}
 
 }  // namespace
 
@@ -39,6 +33,7 @@ struct Reconstructor::State {
   Settings settings;
   bool has_geometry = false;
   Sizes sizes;
+  // A few per cent above LHCb's simulated events.
   std::array<Room, 3> rooms{{{&Capacities::clusters, reko::Quantity::hits, 0.8, 256},
                              {&Capacities::tracks, reko::Quantity::tracks, 0.167, 128},
                              {&Capacities::track_hits, reko::Quantity::track_hits, 0.94, 512}}};
@@ -84,8 +79,7 @@ void Reconstructor::pack(Events events, const std::optional<Capacities>& capacit
   Sizes sizes = measure(events);
   if (sizes.raw && !s.has_geometry) throw std::invalid_argument("raw banks need a geometry");
   for (const Room& room : std::span(s.rooms).subspan(sizes.raw ? 0 : 1)) {
-    const auto usual = static_cast<std::size_t>(room.usual * static_cast<double>(room.source(sizes))) + room.margin;
-    sizes.room.*room.capacity = capacities ? *capacities.*room.capacity : usual;
+    sizes.room.*room.capacity = capacities ? *capacities.*room.capacity : room.for_input(input_of(room, sizes));
   }
   s.sizes = sizes;
   s.input.lay_out(sizes);
@@ -108,21 +102,8 @@ void Reconstructor::download() {
 
 bool Reconstructor::grow() {
   State& s = *state_;
-  const reko::Status<Host>& status = s.host_output.status;
   const Capacities before = s.sizes.room;
-  for (Room& room : s.rooms) {
-    std::size_t lacking = 0;
-    for (std::size_t event = 0; event < status.size(); ++event) {
-      if (status.fault[event] == reko::Fault::overflow && status.quantity[event] == room.quantity)
-        lacking += status.needed[event];
-    }
-    if (lacking == 0) continue;
-    std::size_t& capacity = s.sizes.room.*room.capacity;
-    capacity = std::min(capacity + lacking, reko::max_rows - 1);
-    // Later batches are likely to be as dense as this one.
-    const double density = static_cast<double>(capacity) / static_cast<double>(room.source(s.sizes));
-    room.usual = std::max(room.usual, 1.05 * density);
-  }
+  for (Room& room : s.rooms) room.grow(s.host_output.status, input_of(room, s.sizes), s.sizes.room);
   if (s.sizes.room == before) return false;
   s.lay_out_outputs();
   return true;

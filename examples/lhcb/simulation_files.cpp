@@ -7,10 +7,9 @@
 #include <vector>
 
 #include "common/errors.hpp"
-#include "common/input_file.hpp"
 #include "common/output_file.hpp"
 #include "common/progress.hpp"
-#include "common/report.hpp"
+#include "common/simulation_folder.hpp"
 #include "common/text.hpp"
 #include "lhcb/formats/bank_file.hpp"
 #include "lhcb/formats/json_event.hpp"
@@ -24,9 +23,6 @@ namespace {
 namespace fs = std::filesystem;
 using common::write_whole_file;
 
-constexpr const char* manifest_name = "manifest.json";
-constexpr const char* manifest_format = "reko-lhcb simulation";
-constexpr int manifest_version = 1;
 constexpr const char* bank_folder = "VP";
 constexpr const char* mdf_name = "events.mdf";
 constexpr std::uint32_t run_number = 1;
@@ -69,44 +65,23 @@ void validate_request(const SimulationConfig& config, const std::string& format)
   }
 }
 
-/// Removes the files of an earlier simulation, which would be read with the new ones.
-void clear_folder(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (const char* name : {manifest_name, geometry_file_name, mdf_name}) {
-    if (std::error_code absent; fs::exists(folder / name, absent)) {
-      files.push_back(folder / name);
-    }
-  }
+std::vector<fs::path> earlier_files(const fs::path& folder) {
+  std::vector<fs::path> files{folder / geometry_file_name, folder / mdf_name};
   json_name.find_in(folder, files);
   for (const char* subfolder : {bank_folder, particle_folder, vertex_folder}) {
     raw_name.find_in(folder / subfolder, files);
   }
-  if (files.empty()) {
-    return;
-  }
-  if (files.front().filename() != manifest_name ||
-      common::read_whole_file(files.front()).find(manifest_format) == std::string::npos) {
-    throw common::UsageError(files.front().string() + " is not from an earlier simulation; choose another --output");
-  }
-  for (std::size_t i = 1; i < files.size(); ++i) {
-    fs::remove(files[i]);
-  }
+  return files;
 }
 
-void write_manifest(const common::SimulateOptions& options, const SimulationConfig& config, const std::string& format,
-                    bool complete) {
-  common::Report manifest;
-  manifest.set("/format", manifest_format);
-  manifest.set("/format_version", manifest_version);
-  manifest.set("/complete", complete);
-  manifest.set("/events", options.events);
-  manifest.set("/seed", options.seed);
-  manifest.set("/event_format", format);
-  manifest.set("/bank_version", config.bank_version);
-  manifest.set("/pile_up", config.pile_up);
-  manifest.set("/noise_pixels", config.noise_pixels);
-  manifest.set("/hit_efficiency", config.hit_efficiency);
-  write_whole_file(options.output / manifest_name, manifest.text());
+common::Report describe(const SimulationConfig& config, const std::string& format) {
+  common::Report details;
+  details.set("/event_format", format);
+  details.set("/bank_version", config.bank_version);
+  details.set("/pile_up", config.pile_up);
+  details.set("/noise_pixels", config.noise_pixels);
+  details.set("/hit_efficiency", config.hit_efficiency);
+  return details;
 }
 
 }  // namespace
@@ -115,8 +90,8 @@ void write_simulation(const common::SimulateOptions& options, const SimulationCo
                       const std::string& format) {
   const fs::path& folder = options.output;
   validate_request(config, format);
-  clear_folder(folder);
-  write_manifest(options, config, format, false);
+  const common::SimulationFolder output(options, "reko-lhcb simulation", describe(config, format),
+                                        earlier_files(folder));
   const Geometry geometry = built_in_geometry();
   if (format != "json") {
     write_whole_file(folder / geometry_file_name, encode_geometry(geometry));
@@ -144,7 +119,7 @@ void write_simulation(const common::SimulateOptions& options, const SimulationCo
   if (mdf) {
     mdf->commit();
   }
-  write_manifest(options, config, format, true);
+  output.complete();
 }
 
 }  // namespace lhcb

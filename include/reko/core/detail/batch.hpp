@@ -76,6 +76,11 @@ struct LargestFirst {
   }
 };
 
+/// A count that no output has room for, if it does not fit in an Index.
+KOKKOS_FORCEINLINE_FUNCTION Index saturated(std::uint64_t count) {
+  return static_cast<Index>(lesser(count, std::uint64_t{0xFFFFFFFF}));
+}
+
 /// One output's counts for each event, to be turned into events + 1 offsets.
 struct Allotment {
   const Index* counts;  ///< read for ok events only

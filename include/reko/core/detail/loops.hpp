@@ -99,6 +99,37 @@ KOKKOS_FORCEINLINE_FUNCTION Total exclusive_sums(const Crew& crew, int count, co
   return total;
 }
 
+/// Collective, and ends with a barrier. judge(first) gives a struct for each pack of [0, count), whose bits `wanted`
+/// name the lanes to keep. keep(place, judged) then gets the place of the first of them in the list, whose length is
+/// returned. A pack is judged before anything is kept at or beyond its own place.
+template <class Crew, class Judge, class Keep>
+KOKKOS_FORCEINLINE_FUNCTION int select_packs(const Crew& crew, int count, const Judge& judge, const Keep& keep) {
+  using Kokkos::Experimental::popcount_builtin;
+  constexpr int W = Crew::lanes;
+  constexpr int run = Crew::alone ? 1 : 5;  // as in exclusive_sums()
+  int total = 0;
+  for (int start = 0; start < count; start += run * W * crew.size()) {
+    decltype(judge(0)) judged[run];
+    int own = 0;
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < run; ++k) {
+      // Threads past the end judge the last value again, so that no branch parts the loads of a run.
+      const int first = start + (run * crew.rank() + k) * W;
+      judged[k] = judge(lesser(first, count - 1));
+      judged[k].wanted &= (1U << lesser(greater(count - first, 0), W)) - 1;
+      own += popcount_builtin(judged[k].wanted);
+    }
+    int place = crew.prefix(own, total);
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < run; ++k) {
+      if (W > 1 || judged[k].wanted != 0) keep(place, judged[k]);
+      place += popcount_builtin(judged[k].wanted);
+    }
+  }
+  crew.barrier();
+  return total;
+}
+
 /// Asks for values[0, count) to be brought into the cache.
 template <class Crew, class T>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const Crew& crew, [[maybe_unused]] const T* values,

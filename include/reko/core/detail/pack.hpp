@@ -138,6 +138,22 @@ KOKKOS_FORCEINLINE_FUNCTION P computed_here(P value) {
   return value;
 }
 
+/// a * b, rounded before anything is added to it, whatever the compiler's rules for fused multiply-add.
+template <class P>
+KOKKOS_FORCEINLINE_FUNCTION P rounded_product(P a, P b) {
+#if defined(__CUDA_ARCH__)
+  return __fmul_rn(a, b);
+#else
+  P product = a * b;
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__x86_64__)
+  asm("" : "+v"(product));
+#else
+  asm("" : "+m"(product));
+#endif
+  return product;
+#endif
+}
+
 /// Joins all lanes with an associative and commutative operation.
 template <class T, int W, class Join>
 KOKKOS_FORCEINLINE_FUNCTION T across_lanes(const Pack<T, W>& pack, [[maybe_unused]] Join join) {

@@ -143,22 +143,37 @@ inline constexpr auto listed_lanes = [] {
 }();
 #endif
 
+/// The lanes whose bits are set, moved to the front. The other lanes are unspecified.
+template <int W>
+KOKKOS_FORCEINLINE_FUNCTION Words<W> compressed(const Words<W>& pack, [[maybe_unused]] unsigned bits) {
+  if constexpr (W == 1) {
+    return pack;
+  } else {
+#if defined(REKO_DETAIL_AVX512)
+    if constexpr (W == 16) {
+      return same_bits<Words<W>>(_mm512_maskz_compress_epi32(static_cast<__mmask16>(bits), same_bits<__m512i>(pack)));
+    }
+#endif
+#if defined(REKO_DETAIL_AVX2)
+    if constexpr (W == 8) {
+      const auto lanes = same_bits<__m256i>(listed_lanes[bits] >> convert<Words<W>>(4 * lane_numbers<W>()));
+      return same_bits<Words<W>>(_mm256_permutevar8x32_epi32(same_bits<__m256i>(pack), lanes));
+    }
+#endif
+    Words<W> front{};
+    for (int i = 0, place = 0; i < W; place += static_cast<int>(bits >> i++ & 1U)) front[place] = pack[i];
+    return front;
+  }
+}
+
 /// Writes the lanes in which a comparison holds, one after the other.
 template <int W, class T, class Mask>
 KOKKOS_FORCEINLINE_FUNCTION void store_where(T* to, const Pack<T, W>& pack, const Mask& wanted) {
-#if defined(REKO_DETAIL_AVX512)
-  if constexpr (W == 16 && sizeof(T) == 4) {
-    const auto bits = static_cast<__mmask16>(lane_bits(wanted));
-    const __m512i packed = _mm512_maskz_compress_epi32(bits, same_bits<__m512i>(pack));
-    return _mm512_mask_storeu_epi32(to, first_lanes(__builtin_popcount(bits)), packed);
-  }
-#endif
 #if defined(REKO_DETAIL_AVX2)
-  if constexpr (W == 8 && sizeof(T) == 4) {
+  if constexpr ((W == 8 || W == host_lanes) && sizeof(T) == 4) {
     const unsigned bits = lane_bits(wanted);
-    const auto lanes = same_bits<__m256i>(listed_lanes[bits] >> convert<Words<W>>(4 * lane_numbers<W>()));
-    const __m256i packed = _mm256_permutevar8x32_epi32(same_bits<__m256i>(pack), lanes);
-    return store<W>(to, same_bits<Pack<T, W>>(packed), __builtin_popcount(bits));
+    return store<W>(to, same_bits<Pack<T, W>>(compressed<W>(same_bits<Words<W>>(pack), bits)),
+                    __builtin_popcount(bits));
   }
 #endif
   for_each_lane(wanted, [&](int i) { *to++ = lane(pack, i); });

@@ -29,6 +29,7 @@ inline constexpr bool teams_start_in_order = false;
 template <class Exec>
 struct Traits {
   static constexpr Shape whole_batch{1024, 1};  // one team that walks over all events
+  static constexpr Shape whole_event{1024, 1};  // one team for an event of thousands of modules
   static constexpr Shape short_segment{wave_width, 0};
   static constexpr Shape long_segment{256, 0};
   static constexpr std::size_t short_segment_rows = 128;  // the mean size up to which segments count as short
@@ -45,6 +46,11 @@ struct Traits {
   static constexpr Shape search{wave_width, 24};
   static constexpr unsigned search_size_classes = 4;
   static constexpr Shape consolidate{256, 0};
+
+  static constexpr Shape walk_feds{448, 0};
+  static constexpr Shape strip_tile{128, 10};
+  static constexpr Shape strip_copy{128, 0};
+  static constexpr std::size_t strip_tiles_per_team = is_host<Exec> ? 4 : 1;
 };
 
 }  // namespace reko::detail

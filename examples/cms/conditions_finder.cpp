@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "cms/conditions_finder.hpp"
+
+#include "cms/formats/conditions_file.hpp"
+#include "common/errors.hpp"
+#include "common/inputs.hpp"
+#include "common/text.hpp"
+
+namespace cms {
+
+using common::InputError;
+
+ConditionsFinder::ConditionsFinder(const std::filesystem::path& chosen, const Geometry* geometry, float thickness)
+    : is_chosen_(!chosen.empty()), geometry_(geometry), thickness_(thickness) {
+  if (is_chosen_) load(chosen);
+}
+
+const std::shared_ptr<const SharedConditions>& ConditionsFinder::find(const std::filesystem::path& fed_file) {
+  if (is_chosen_) return current_;
+  const auto file = common::find_near(fed_file, conditions_file_name);
+  if (!file) {
+    throw InputError(fed_file, std::string("FED buffers need conditions: give --conditions FILE, or put ") +
+                                   conditions_file_name + " in this file's folder or the one above");
+  }
+  try {
+    if (files_.empty() || files_.back() != *file) load(*file);
+  } catch (const InputError& error) {
+    throw InputError(fed_file, std::string("its conditions cannot be used: ") + error.what());
+  }
+  return current_;
+}
+
+void ConditionsFinder::load(const std::filesystem::path& file) {
+  const Conditions conditions = read_conditions(file);
+  try {
+    const auto sensors = geometry_ != nullptr ? sensors_of(conditions.modules, *geometry_) : std::vector<Sensor>();
+    current_ = std::make_shared<const SharedConditions>(conditions, sensors, thickness_);
+  } catch (const common::FormatError& error) {
+    throw InputError(file, error.what());
+  }
+  files_.push_back(file);
+}
+
+std::vector<Sensor> sensors_of(const std::vector<Module>& modules, const Geometry& geometry) {
+  std::vector<Sensor> sensors;
+  sensors.reserve(modules.size());
+  for (const Module& module : modules) {
+    const std::optional<Sensor> sensor = geometry.sensor(module.id);
+    if (!sensor) {
+      throw common::FormatError("module " + common::number_text(module.id) + " is not in the geometry '" +
+                                geometry.name() + "'");
+    }
+    sensors.push_back(*sensor);
+  }
+  return sensors;
+}
+
+}  // namespace cms

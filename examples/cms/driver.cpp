@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "cms/driver.hpp"
+
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "common/input_file.hpp"
+#include "common/text.hpp"
+
+namespace cms {
+namespace {
+
+using common::number_text;
+
+/// visit(cause, count) for each cause of dropped FEDs, or else of dropped channels, that occurred.
+template <class Visit>
+void for_each_cause(const FaultCounts& faults, bool feds, const Visit& visit) {
+  for (std::size_t kind = 0; kind < faults.size(); ++kind) {
+    const auto fault = static_cast<reko::FedFault>(kind);
+    if (faults[kind] > 0 && reko::drops_buffer(fault) == feds) visit(std::string(reko::name(fault)), faults[kind]);
+  }
+}
+
+std::uint64_t dropped(const FaultCounts& faults, bool feds) {
+  std::uint64_t total = 0;
+  for_each_cause(faults, feds, [&](const std::string& /*cause*/, std::uint64_t count) { total += count; });
+  return total;
+}
+
+}  // namespace
+
+Driver::Driver(const Settings& settings, ConditionsFinder conditions, const Geometry* geometry, common::RunLog& log)
+    : settings_(settings),
+      conditions_(std::move(conditions)),
+      geometry_(geometry),
+      log_(&log),
+      cluster_table_(log.add_table("clusters.csv",
+                                   std::string("event,module,first_strip,size,charge,barycentre,amplitudes") +
+                                       (geometry != nullptr ? ",x,y,z,var_x,var_y,var_z,cov_xy,cov_xz,cov_yz" : ""))),
+      fed_table_(log.add_table("dropped_feds.csv", "event,fed,cause")) {}
+
+std::size_t Driver::read(const std::filesystem::path& file, const std::function<void(Event&&)>& on_event,
+                         const common::ProblemSink& on_problem) {
+  std::shared_ptr<const SharedConditions> conditions;
+  const auto complete = [&](cms::Event&& event) {
+    if (auto* raw = std::get_if<FedEvent>(&event.data)) {
+      if (!conditions) conditions = conditions_.find(file);
+      raw->conditions = conditions;
+    } else if (auto& digis = std::get<DigiEvent>(event.data); geometry_ != nullptr) {
+      try {
+        digis.sensors = sensors_of(digis.modules, *geometry_);
+      } catch (const common::FormatError& error) {
+        on_problem({common::Problem::Kind::unreadable, file,
+                    "event " + number_text(event.id.value_or(0)) + ": " + error.what()});
+        event.damaged = true;
+      }
+    }
+    on_event({std::move(event), conditions ? conditions_.files().size() : 0});
+  };
+  return read_event_file(file, complete, on_problem);
+}
+
+std::size_t Driver::bytes(const Event& event) {
+  const std::size_t own = sizeof(Event) + (event.truth ? std::span(*event.truth).size_bytes() : 0);
+  if (const auto* raw = std::get_if<FedEvent>(&event.data)) {
+    constexpr std::size_t tables = common::mebibyte;  // of channels and modules, which even an empty event has
+    return own + std::span(raw->words).size_bytes() + tables;
+  }
+  const auto& digis = std::get<DigiEvent>(event.data);
+  return own + std::span(digis.digis).size_bytes() + digis.all_strips() * (sizeof(std::uint16_t) + sizeof(float));
+}
+
+void Driver::record(const Event& event, const Result& result) {
+  const std::uint64_t number =
+      log_->add_event(event.source, result.status, event.id ? number_text(*event.id) : "", result.clusters.size(),
+                      dropped(result.faults, true), dropped(result.faults, false));
+  clusters_ += result.clusters.size();
+  amplitudes_ += result.amplitudes.size();
+  for (std::size_t kind = 0; kind < faults_.size(); ++kind) faults_[kind] += result.faults[kind];
+  if (event.truth) score_.add(*event.truth, result);
+  if (cluster_table_ != nullptr) write_tables(number, result);
+}
+
+void Driver::write_tables(std::uint64_t event, const Result& result) {
+  std::string amplitudes;
+  auto next = result.amplitudes.begin();
+  for (std::size_t i = 0; i < result.clusters.size(); ++i) {
+    const Cluster& c = result.clusters[i];
+    amplitudes.clear();
+    for (int strip = 0; strip < c.size; ++strip) {
+      if (strip > 0) amplitudes += ' ';
+      common::append_number(amplitudes, int{*next++});
+    }
+    const auto add_row = [&](const auto&... point) {
+      cluster_table_->add_row(event, c.module, c.first_strip, c.size, c.charge, c.barycentre, amplitudes, point...);
+    };
+    if (geometry_ != nullptr) {
+      std::apply(add_row, result.points[i]);
+    } else {
+      add_row();
+    }
+  }
+  for (const DroppedFed& fed : result.dropped_feds) fed_table_->add_row(event, fed.fed_id, reko::name(fed.cause));
+}
+
+void Driver::add_to(common::Report& report) const {
+  report.set("/clusters", clusters_);
+  report.set("/amplitudes", amplitudes_);
+  for (const bool feds : {true, false}) {
+    const std::string place = feds ? "/dropped_feds" : "/dropped_channels";
+    report.set(place, dropped(faults_, feds));
+    for_each_cause(faults_, feds, [&](const std::string& cause, std::uint64_t count) {
+      report.set(place + "_by_cause/" += cause, count);
+    });
+  }
+  report.set_list("/conditions");
+  for (std::size_t i = 0; i < conditions_.files().size(); ++i) {
+    report.set("/conditions/" + number_text(i), conditions_.files()[i].string());
+  }
+  if (geometry_ != nullptr) report.set("/geometry", geometry_->name());
+  if (score_.events > 0) score_.add_to(report);
+}
+
+std::string Driver::summary() const {
+  std::string text;
+  for (const std::filesystem::path& file : conditions_.files()) text += common::summary_line("Cabling", file.string());
+  if (geometry_ != nullptr) {
+    text +=
+        common::summary_line("Geometry", geometry_->name() + (geometry_->is_approximate() ? ": not that of CMS" : ""));
+  }
+  text +=
+      common::summary_line("Clusters", number_text(clusters_) + ", with " + number_text(amplitudes_) + " amplitudes");
+  for (const bool feds : {true, false}) {
+    std::string causes;
+    for_each_cause(faults_, feds, [&](const std::string& cause, std::uint64_t count) {
+      causes += (causes.empty() ? "" : ", ") + cause + " " + number_text(count);
+    });
+    if (!causes.empty()) text += common::summary_line("Dropped", (feds ? "FEDs: " : "channels: ") + causes);
+  }
+  return score_.events > 0 ? text + score_.describe() : text;
+}
+
+}  // namespace cms

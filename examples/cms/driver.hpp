@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: Apache-2.0
+// What common::run needs to know about the strip tracker.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "cms/conditions_finder.hpp"
+#include "cms/reader.hpp"
+#include "cms/reconstructor.hpp"
+#include "cms/score.hpp"
+#include "common/run_log.hpp"
+
+namespace cms {
+
+class Driver {
+ public:
+  struct Event : cms::Event {
+    std::size_t kind = 0;  // 0 for digis; for FED buffers, how many sets of conditions have been loaded
+  };
+  using Result = EventResult;
+  using Reconstructor = cms::Reconstructor;
+
+  static constexpr const char* more_event_columns = ",input_event,clusters,dropped_feds,dropped_channels";
+
+  /// `geometry` may be null. It and `log` must outlive this object.
+  Driver(const Settings& settings, ConditionsFinder conditions, const Geometry* geometry, common::RunLog& log);
+
+  static bool may_hold_events(const std::filesystem::path& path, bool is_folder) {
+    return cms::may_hold_events(path, is_folder);
+  }
+  std::size_t read(const std::filesystem::path& file, const std::function<void(Event&&)>& on_event,
+                   const common::ProblemSink& on_problem);
+
+  static std::size_t kind(const Event& event) { return event.kind; }
+  static std::size_t bytes(const Event& event);
+  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(common::Stream& stream, std::size_t /*kind*/) const {
+    return std::make_unique<Reconstructor>(stream, settings_);
+  }
+
+  void record(const Event& event, const Result& result);
+  void add_to(common::Report& report) const;
+  [[nodiscard]] std::string summary() const;
+
+ private:
+  void write_tables(std::uint64_t event, const Result& result);
+
+  Settings settings_;
+  ConditionsFinder conditions_;
+  const Geometry* geometry_;
+  common::RunLog* log_;
+  common::Table* cluster_table_;
+  common::Table* fed_table_;
+  std::uint64_t clusters_ = 0;
+  std::uint64_t amplitudes_ = 0;
+  FaultCounts faults_{};
+  Score score_;
+};
+
+}  // namespace cms

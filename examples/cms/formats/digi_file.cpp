@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "cms/formats/digi_file.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "cms/formats/tables.hpp"
+
+namespace cms {
+namespace {
+
+using common::CsvReader;
+using common::FormatError;
+using common::number_text;
+
+enum Column : std::uint8_t { event_id, module, strip, adc, noise, gain, good, strips, thickness, version };
+
+struct DigiRow {
+  ModuleId module;
+  Digi digi;
+  int strips;
+  float thickness;
+  std::uint64_t line;
+};
+
+DigiRow read_row(const CsvReader& table) {
+  table.require_whole_row();
+  require_version(table, version);
+  const ModuleId id = module_id(table, module);
+  const int count = table.has(strips) ? static_cast<int>(table.whole(strips, 1, reko::max_module_strips)) : most_strips;
+  const std::int64_t place = table.whole(strip);
+  if (place >= count) {
+    table.fail(strip, "below the module's " + number_text(count) + " strips" +
+                          (table.has(strips) ? "" : "; a column 'strips' can give it more"));
+  }
+  const float level = table.finite(noise);
+  const float code = 10 * level + 0.5F;
+  if (level < 0 || code >= max_noise_code + 1) table.fail(noise, "from 0 to 51.1");
+  const Digi digi{static_cast<std::uint16_t>(place), static_cast<std::uint16_t>(table.whole(adc, 0, 1023)),
+                  static_cast<std::uint16_t>(static_cast<int>(code) + (table.truth(good) ? 0 : reko::bad_strip)),
+                  table.positive(gain)};
+  if (table.has(thickness)) return {id, digi, count, table.positive(thickness), table.line()};
+  const Part* part = part_of(id);
+  return {id, digi, count, part != nullptr ? part->thickness : thin_sensor, table.line()};
+}
+
+/// Throws FormatError.
+DigiEvent assemble(std::vector<DigiRow>& rows) {
+  std::ranges::sort(rows, {}, [](const DigiRow& row) { return std::tuple(row.module, row.digi.strip, row.line); });
+  DigiEvent event;
+  const DigiRow* previous = nullptr;
+  for (const DigiRow& row : rows) {
+    const auto fail = [&](const std::string& cause) {
+      throw FormatError("line " + number_text(row.line) + ": " + cause);
+    };
+    if (previous == nullptr || previous->module != row.module) {
+      event.add_module(row.module, row.strips, row.thickness);
+      if (event.all_strips() > max_digi_event_strips) fail("the event's modules have more than 2^26 strips together");
+    } else if (previous->digi.strip == row.digi.strip) {
+      fail("this module and strip are in line " + number_text(previous->line) + " too");
+    } else if (previous->strips != row.strips || previous->thickness != row.thickness) {
+      fail("line " + number_text(previous->line) + " gives this module other strips or another thickness");
+    }
+    event.add_digi(row.digi);
+    previous = &row;
+  }
+  return event;
+}
+
+/// Collects the rows of one event after the other.
+class EventBuilder {
+ public:
+  EventBuilder(std::filesystem::path file, const EventSink& on_event, const common::ProblemSink& on_problem)
+      : file_(std::move(file)), on_event_(&on_event), on_problem_(&on_problem) {}
+
+  void add(const CsvReader& table) {
+    try {
+      const auto id = static_cast<std::uint64_t>(table.whole(event_id));
+      if (id != id_) start(table, id);
+    } catch (const FormatError& error) {
+      // The row may be the last of this event or the first of the next, so neither can be trusted.
+      if (!std::exchange(stray_row_, true)) report(error.what());
+      damaged_ = true;
+      return;
+    }
+    stray_row_ = false;
+    if (damaged_) return;
+    try {
+      if (rows_.size() == max_digi_event_rows) table.fail("the event has more than 2^24 rows");
+      rows_.push_back(read_row(table));
+    } catch (const FormatError& error) {
+      damage(error.what());
+    }
+  }
+
+  void damage(const std::string& cause) {
+    report(cause);
+    damaged_ = true;
+  }
+
+  void deliver() {
+    if (!id_) return;
+    Event event{DigiEvent{}, file_, id_, std::nullopt};
+    try {
+      if (!damaged_) event.data = assemble(rows_);
+    } catch (const FormatError& error) {
+      damage(error.what());
+    }
+    event.damaged = damaged_;
+    (*on_event_)(std::move(event));
+  }
+
+ private:
+  void start(const CsvReader& table, std::uint64_t id) {
+    deliver();
+    id_ = id;
+    rows_.clear();
+    damaged_ = stray_row_;
+    if (!seen_.insert(id).second) {
+      damage("line " + number_text(table.line()) + ": event " + number_text(id) +
+             " has earlier rows, which were taken as all of it; sort the table by event");
+    }
+  }
+  void report(const std::string& cause) const { (*on_problem_)({common::Problem::Kind::unreadable, file_, cause}); }
+
+  std::filesystem::path file_;
+  const EventSink* on_event_;
+  const common::ProblemSink* on_problem_;
+  std::set<std::uint64_t> seen_;
+  std::optional<std::uint64_t> id_;
+  std::vector<DigiRow> rows_;
+  bool damaged_ = false;
+  bool stray_row_ = false;
+};
+
+}  // namespace
+
+void read_digi_file(common::InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem) {
+  CsvReader table(file, {"event", "module", "strip", "adc", "noise", "gain", "good"},
+                  {"strips", "thickness", "format_version"});
+  EventBuilder builder(file.path(), on_event, on_problem);
+  const auto next = [&] {
+    try {
+      return table.next();
+    } catch (const common::InputError& error) {
+      builder.damage(error.cause());
+      return false;
+    }
+  };
+  while (next()) builder.add(table);
+  builder.deliver();
+}
+
+void write_digi_event(common::Table& table, std::uint64_t id, const DigiEvent& event) {
+  for (std::size_t m = 0; m < event.modules.size(); ++m) {
+    const Module& own = event.modules[m];
+    for (std::size_t i = event.offsets[m]; i < event.offsets[m + 1]; ++i) {
+      const Digi& digi = event.digis[i];
+      table.add_row(id, own.id, digi.strip, digi.adc, (digi.condition % reko::bad_strip) / 10.0, digi.gain,
+                    digi.condition < reko::bad_strip, own.strips, own.thickness, table_version);
+    }
+  }
+}
+
+}  // namespace cms

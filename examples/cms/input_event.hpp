@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: Apache-2.0
+// An event as a reader delivers it.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include "cms/event.hpp"
+#include "cms/truth.hpp"
+
+namespace cms {
+
+struct Event {
+  EventData data;
+  std::filesystem::path source;
+  std::optional<std::uint64_t> id;  // the event's number in its table, or in its first buffer
+  std::optional<Truth> truth;
+  bool damaged = false;  // it could not be read whole, and `data` is empty
+};
+
+using EventSink = std::function<void(Event&&)>;
+
+}  // namespace cms

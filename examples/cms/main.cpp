@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: Apache-2.0
+// reko-cms: clusters in CMS's strip tracker, from FED buffers or digis.
+
+#include <iostream>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "cms/driver.hpp"
+#include "cms/simulation_files.hpp"
+#include "common/command_line.hpp"
+#include "common/run.hpp"
+#include "common/stream.hpp"
+
+namespace {
+
+void check_settings(const cms::Settings& settings) {
+  try {
+    common::Stream stream;
+    const cms::Reconstructor trial(stream, settings);
+  } catch (const std::invalid_argument& error) {
+    throw common::UsageError(error.what());
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  cms::Settings settings;
+  std::string conditions_file, geometry_file;
+  cms::SimulationRequest simulation;
+
+  common::Program program;
+  program.name = "reko-cms";
+  program.description = "Finds clusters in CMS's silicon strip tracker.";
+  program.input_help = "FED buffers (.fed), tables of digis (.csv) or folders of them, gzipped or not";
+  program.default_batch = common::Runtime::on_device() ? 32 : 16;
+  program.default_streams = common::Runtime::on_device() ? 4 : 1;
+  cms::register_settings(program.settings, settings);
+
+  program.run_options = {
+      {"--conditions", "FILE", "For FED buffers; by default conditions.csv in each input's folder or the one above",
+       &conditions_file},
+      {"--geometry", "FILE", "Add global positions, from this table; 'approximate' takes a rough built-in one",
+       &geometry_file}};
+  program.run = [&](const common::RunOptions& options) {
+    const common::Runtime runtime;
+    settings.positions = !geometry_file.empty();
+    check_settings(settings);
+    const auto geometry = settings.positions ? std::make_unique<const cms::Geometry>(geometry_file) : nullptr;
+    cms::ConditionsFinder conditions(conditions_file, geometry.get(), settings.thickness);
+    common::RunLog log(options, cms::Driver::more_event_columns);
+    cms::Driver driver(settings, std::move(conditions), geometry.get(), log);
+    return common::run(driver, log, options, program.settings);
+  };
+
+  program.simulate_options = {
+      {"--format", "NAME", "fed or lite for FED buffers, as CMS simulates or records them; csv for digis",
+       &simulation.format},
+      {"--pile-up", "MEAN", "Collisions in an event, beside the hard one", &simulation.pile_up}};
+  program.simulate = [&](const common::SimulateOptions& options) {
+    cms::write_simulation(options, simulation);
+    std::cout << common::summary_line("Events", common::number_text(options.events))
+              << common::summary_line("Output", options.output.string());
+  };
+  return common::run_program(program, argc, argv);
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "cms/reconstructor.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include "cms/packing.hpp"
+#include "cms/pipeline.hpp"
+#include "common/arena.hpp"
+#include "common/room.hpp"
+#include "common/stream_space.hpp"
+
+namespace cms {
+namespace {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Device = Exec::memory_space;
+using Host = common::StagingMemory;
+
+}  // namespace
+
+struct SharedConditions::State {
+  DetectorSizes sizes;
+  std::vector<ModuleId> ids;
+  common::Arena<Device> memory{"cms::conditions"};
+  Detector<Device> detector;
+};
+
+SharedConditions::SharedConditions(const Conditions& conditions, std::span<const Sensor> sensors, float thickness)
+    : state_(std::make_unique<State>()) {
+  State& s = *state_;
+  if (conditions.cabling.size() != reko::fed_channels_in_module * conditions.modules.size() ||
+      conditions.strips.size() != strips_in_apv * conditions.gains.size()) {
+    throw std::invalid_argument("conditions need three channels for each module, and a gain for each 128 strips");
+  }
+  s.sizes = {conditions.modules.size(), conditions.strips.size(), strips_in_apv, true, !sensors.empty()};
+  for (const Module& module : conditions.modules) s.ids.push_back(module.id);
+
+  common::Arena<Kokkos::HostSpace> staging("cms::conditions::host");
+  Detector<Kokkos::HostSpace> host;
+  staging.lay_out([&](reko::Carver<Kokkos::HostSpace>& carver) { host = {carver, s.sizes}; });
+  pack_modules(conditions.modules, sensors, thickness, 0, 0, host);
+  std::ranges::copy(conditions.cabling, host.cabling.data());
+  std::ranges::copy(conditions.strips, host.strips.data());
+  std::ranges::transform(conditions.gains, host.inverse_gains.data(), [](float gain) { return 1.0F / gain; });
+  reko::validate(host.conditions());
+
+  s.memory.lay_out([&](reko::Carver<Device>& carver) { s.detector = {carver, s.sizes}; });
+  reko::copy(Exec{}, s.memory.used(), staging.used());
+  Exec{}.fence("cms::SharedConditions");
+}
+
+SharedConditions::~SharedConditions() = default;
+
+std::size_t SharedConditions::bytes() const { return state_->memory.used().size(); }
+
+struct Reconstructor::State {
+  Exec exec;
+  Settings settings;
+  Sizes sizes;
+  // For each byte of input, a few per cent above CMS's simulated event.
+  std::array<common::Room<Capacities>, 2> rooms{{{&Capacities::clusters, reko::Quantity::clusters, 0.119, 256},
+                                                 {&Capacities::amplitudes, reko::Quantity::amplitudes, 0.455, 1024}}};
+  std::shared_ptr<const SharedConditions> conditions;  // of FedEvents
+  std::vector<ModuleId> digi_modules;                  // of DigiEvents, with how many each has
+  std::vector<std::size_t> digi_module_counts;
+
+  common::Mirrored<Input> input{"cms::input"};
+  // The device's Output comes first in `working`, so that one copy takes it to `results`.
+  common::Arena<Device> working{"cms::working"};
+  common::Arena<Host> results{"cms::results"};
+  Output<Device> device_output;
+  Output<Host> host_output;
+  Intermediate<Device> intermediate;
+  reko::Workspace<Device> workspace;
+
+  /// A digi counts as the bytes that it would take in a FED buffer.
+  [[nodiscard]] std::size_t input_bytes() const { return sizes.raw ? 8 * sizes.words : 9 * sizes.digis / 4; }
+
+  void lay_out_outputs() {
+    results.lay_out([&](reko::Carver<Host>& carver) { host_output = {carver, sizes}; });
+    working.lay_out([&](reko::Carver<Device>& carver) {
+      device_output = {carver, sizes};
+      intermediate = {carver, sizes, device_output};
+      const auto bytes = carver.span<std::byte>(workspace_bytes(exec, settings, sizes));
+      workspace = {bytes.data(), bytes.size()};
+    });
+  }
+};
+
+Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings) : state_(std::make_unique<State>()) {
+  reko::validate(settings.clustering);
+  if (!(settings.thickness >= 0)) throw std::invalid_argument("thickness must not be negative");
+  state_->exec = common::execution_space(stream);
+  state_->settings = settings;
+}
+
+Reconstructor::~Reconstructor() { state_->exec.fence("cms::~Reconstructor"); }
+
+void Reconstructor::pack(Events events, const std::optional<Capacities>& capacities) {
+  State& s = *state_;
+  s.sizes = measure(events);
+  s.conditions = s.sizes.raw ? std::get<FedEvent>(*events.front()).conditions : nullptr;
+  if (s.conditions) {
+    s.sizes.detector = s.conditions->state_->sizes;
+    if (s.settings.positions && !s.sizes.detector.placed) throw std::invalid_argument("positions need sensors");
+    if (!s.settings.fused) s.sizes.digis = s.input_bytes() + 1;
+  }
+  s.sizes.detector.placed = s.settings.positions;
+  for (const auto& room : s.rooms)
+    s.sizes.room.*room.capacity = capacities ? *capacities.*room.capacity : room.for_input(s.input_bytes());
+  s.input.lay_out(s.sizes);
+  s.digi_modules.clear();
+  s.digi_module_counts.clear();
+  if (s.sizes.raw) {
+    pack_buffers(events, s.input.host());
+  } else {
+    pack_digis(events, s.settings.thickness, s.input.host());
+    for (const EventData* event : events) {
+      const std::vector<Module>& modules = std::get<DigiEvent>(*event).modules;
+      for (const Module& module : modules) s.digi_modules.push_back(module.id);
+      s.digi_module_counts.push_back(modules.size());
+    }
+  }
+  s.lay_out_outputs();
+}
+
+void Reconstructor::upload() { state_->input.upload(state_->exec); }
+
+void Reconstructor::reconstruct(const StageObserver& after_stage) {
+  const State& s = *state_;
+  const Detector<Device>& detector = s.conditions ? s.conditions->state_->detector : s.input.device().detector;
+  cms::reconstruct(s.exec, s.settings, detector, s.sizes.raw, s.input.device(), s.intermediate, s.device_output,
+                   s.workspace, after_stage);
+}
+
+void Reconstructor::download() {
+  const State& s = *state_;
+  reko::copy(s.exec, s.results.used(), s.working.used().slice(0, s.results.used().size()));
+}
+
+bool Reconstructor::grow() {
+  State& s = *state_;
+  const Capacities before = s.sizes.room;
+  for (auto& room : s.rooms) room.grow(s.host_output.status, s.input_bytes(), s.sizes.room);
+  if (s.sizes.room == before) return false;
+  s.lay_out_outputs();
+  return true;
+}
+
+std::vector<EventResult> Reconstructor::unpack() const {
+  const State& s = *state_;
+  std::vector<EventResult> results(s.sizes.raw ? s.sizes.events : s.digi_module_counts.size());
+  std::size_t segment = 0, amplitude = 0;
+  for (std::size_t event = 0; event < results.size(); ++event) {
+    EventResult& result = results[event];
+    result.status = reko::name(s.host_output.status.fault[s.sizes.raw ? event : 0]);
+    const auto ids = s.conditions ? std::span<const ModuleId>(s.conditions->state_->ids)
+                                  : std::span(s.digi_modules).subspan(segment, s.digi_module_counts[event]);
+    unpack_clusters(s.host_output, ids, segment, amplitude, result);
+    if (s.sizes.raw) unpack_faults(s.input.host(), s.host_output, event, result);
+  }
+  return results;
+}
+
+Capacities Reconstructor::capacities() const { return state_->sizes.room; }
+
+std::span<std::byte> Reconstructor::working_memory() const {
+  return {state_->working.used().data(), state_->working.used().size()};
+}
+
+std::size_t Reconstructor::upload_bytes() const { return state_->input.bytes(); }
+
+std::size_t Reconstructor::download_bytes() const { return state_->results.used().size(); }
+
+}  // namespace cms

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: Apache-2.0
+// From CMS's FED buffers straight to strip clusters.
+#pragma once
+
+#include <cstddef>
+
+#include <reko/cluster/cluster_strips.hpp>
+#include <reko/raw/fed_buffers.hpp>
+
+namespace reko {
+namespace detail {
+
+struct FusedStripScratch {
+  FedChannel* table;
+  StripScratch strips;
+
+  /// The staging area has three times the input's bytes, of which CMS's events fill two.
+  KOKKOS_FUNCTION FusedStripScratch(ScratchCarver& carver, std::size_t events, std::size_t modules, std::size_t words)
+      : table(carver.span<FedChannel>(events * fed_channel_count).data()), strips(carver, events, modules, 6 * words) {}
+};
+
+}  // namespace detail
+
+/// For up to limits.events events and limits.rows words.
+template <class Exec>
+std::size_t cluster_fed_buffers_workspace_bytes(const Exec& /*exec*/, const Limits& limits, std::size_t modules) {
+  return detail::scratch_bytes<detail::FusedStripScratch>(limits.events, modules, limits.rows);
+}
+
+/// Gives the clusters of unpack_fed_buffers() and cluster_strips(), faster, since the digis never reach memory. The
+/// conditions must have a gain for each 128 strips. A channel that is cabled beyond its module's strips is dropped.
+template <class Exec>
+void cluster_fed_buffers(const Exec& exec, const FedConfig& fed_config, const StripClusterConfig& config,
+                         const FedCabling<MemoryOf<Exec>>& cabling, const StripConditions<MemoryOf<Exec>>& conditions,
+                         const FedBuffers<MemoryOf<Exec>>& input, const StripClusters<MemoryOf<Exec>>& output,
+                         const FedReport<MemoryOf<Exec>>& report, const Workspace<MemoryOf<Exec>>& workspace,
+                         const Status<MemoryOf<Exec>>& status) {
+  const detail::Require require("cluster_fed_buffers");
+  const std::size_t events = status.size(), words = input.words.size();
+  validate(config);
+  const std::size_t modules = detail::require_fed_arguments(require, cabling, input, report, status);
+  detail::require_conditions(require, conditions);
+  require.equal("the number of modules in the conditions", conditions.modules.size(), modules);
+  require.equal("conditions.strips_per_gain", conditions.strips_per_gain, detail::FedSource::strips_per_gain);
+  detail::require_strip_output(require, output, events * modules);
+  const auto scratch = detail::carve<detail::FusedStripScratch>(require, workspace, events, modules, words);
+
+  const detail::FedSource source{detail::walk_feds(exec, fed_config, cabling, input, report, scratch.table, status)};
+  detail::launch_strip_clustering(exec, {config, conditions}, source, 7 * words, {output.clusters, output.amplitudes},
+                                  scratch.strips, status);
+}
+
+}  // namespace reko

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: Apache-2.0
+// Strip clustering of a batch: cut each event into tiles, cluster each tile into a staging area, allot the output, and
+// copy the tiles to it. A tile that found no room in the staging area is clustered again, straight into the output.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/cluster/detail/strip_candidates.hpp>
+#include <reko/cluster/detail/strip_sources.hpp>
+#include <reko/core/detail/batch.hpp>
+#include <reko/core/detail/scratch.hpp>
+
+namespace reko::detail {
+
+/// A tile ends once the event's digis pass a multiple of tile_step. A module above large_module is a tile of its own.
+inline constexpr Index large_module = 384;
+inline constexpr Index tile_step = StripTile::most_digis - large_module;
+inline constexpr Index least_module = tile_step / StripTile::most_modules + 1;  // what an empty module counts as
+
+inline constexpr Index not_staged = 0xFFFFFFFF;
+inline constexpr Index damaged_tile = 0xFFFFFFFF;
+
+/// Each event has a row for each module and one more.
+template <template <class> class Field>
+struct TileFields {
+  Field<Index> first_module;
+  Field<Index> clusters,
+      amplitudes;          ///< first the tile's own, or damaged_tile; then those of the event's earlier tiles
+  Field<Index> staged_at;  ///< before that, for a module, the bound on its digis
+  Field<std::uint16_t> candidates;
+};
+
+template <template <class> class Field>
+struct StripEventFields {
+  Field<Index> tiles, clusters, amplitudes, first_cluster, first_amplitude;
+};
+
+struct StripScratch {
+  Columns<TileFields, AnyMemory> tiles;
+  Columns<StripEventFields, AnyMemory> events;
+  std::uint64_t* staged_words;
+  Span<Index, AnyMemory> staging;
+
+  KOKKOS_FUNCTION StripScratch(ScratchCarver& carver, std::size_t event_count, std::size_t modules,
+                               std::size_t staging_words)
+      : tiles(carver.columns<TileFields>(event_count * (modules + 1))),
+        events(carver.columns<StripEventFields>(event_count + 1)),
+        staged_words(carver.span<std::uint64_t>(1).data()),
+        staging(carver.span<Index>(staging_words)) {}
+};
+
+/// In words: enough for a candidate in every three digis.
+KOKKOS_INLINE_FUNCTION std::size_t staging_for_digis(std::size_t digis) { return digis + digis / 2; }
+
+/// What the kernels below share.
+struct StripBatch {
+  StripRules rules;
+  StripScratch scratch;
+  AnyStatus status;
+  Index teams_per_event;
+
+  [[nodiscard]] KOKKOS_FUNCTION Index modules() const { return static_cast<Index>(rules.modules.size()); }
+  [[nodiscard]] KOKKOS_FUNCTION TileFields<Pointer> tiles_of(std::size_t event) const {
+    return scratch.tiles.slice(event * (modules() + 1), 0);
+  }
+
+  /// Successive tasks take the same part of different events, and so find their conditions in the cache.
+  [[nodiscard]] KOKKOS_FUNCTION Index event_of(std::size_t task) const {
+    return static_cast<Index>(task) % static_cast<Index>(status.size());
+  }
+  /// body(i) for the task's part of [0, count).
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_share(std::size_t task, Index count, const Body& body) const {
+    const std::uint64_t team = static_cast<Index>(task) / static_cast<Index>(status.size());
+    const auto end = static_cast<Index>((team + 1) * count / teams_per_event);
+    for (auto i = static_cast<Index>(team * count / teams_per_event); i < end; ++i) body(i);
+  }
+};
+
+KOKKOS_FORCEINLINE_FUNCTION ModuleRange modules_of(const TileFields<Pointer>& tiles, Index tile) {
+  return {tiles.first_module[tile], static_cast<int>(tiles.first_module[tile + 1] - tiles.first_module[tile])};
+}
+
+template <class Source>
+struct PlanStripTiles : StripBatch {
+  static constexpr const char* label = "reko::cluster_strips::plan";
+  Source source;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+    if (event == 0 && crew.rank() == 0) *scratch.staged_words = 0;
+    if (!is_ok(status, event)) return;
+    const TileFields<Pointer> tiles = tiles_of(event);
+    Index* const sizes = tiles.staged_at;
+    const bool damaged = any_of(crew, static_cast<int>(modules()), [&](int module) {
+      const int digis = rules.is_sound(module) ? source.most_digis(rules, event, module) : damaged_input;
+      sizes[module] = greater(static_cast<Index>(digis), Index{least_module});
+      return digis == damaged_input;
+    });
+    if (damaged) return report(crew, status, event, {Fault::bad_input});
+
+    std::uint64_t digis = 0;
+    int count = 0;
+    for_each_in_step(crew, static_cast<int>(modules()), [&](int module, bool exists) {
+      const Index own = exists ? sizes[module] : 0;
+      const Index previous = exists && module > 0 ? sizes[module - 1] : tile_step;
+      const std::uint64_t before = crew.prefix(std::uint64_t{own}, digis);
+      const bool starts = exists && (greater(own, previous) > large_module || before % tile_step < previous);
+      const int place = crew.append(starts, count);
+      if (starts) tiles.first_module[place] = module;
+    });
+    if (crew.rank() == 0) {
+      tiles.first_module[count] = modules();
+      scratch.events.tiles[event] = count;
+    }
+  }
+};
+
+template <class Source>
+struct ClusterStripTiles : StripBatch {
+  static constexpr const char* label = "reko::cluster_strips::cluster";
+  using Shared = StripTile;
+  Source source;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, StripTile& tile) const {
+    const Index event = event_of(task);
+    if (!is_ok(status, event)) return;
+    const TileFields<Pointer> tiles = tiles_of(event);
+    const StripRules own_rules = rules;  // a copy that stores of bytes cannot alias
+    for_share(task, scratch.events.tiles[event], [&](Index i) {
+      const ModuleRange range = modules_of(tiles, i);
+      load_modules(crew, own_rules, range, tile);
+      const int used = source.load(crew, own_rules, event, range, tile);
+      if (used == damaged_input) {
+        if (crew.rank() == 0) tiles.clusters[i] = tiles.amplitudes[i] = damaged_tile;
+        return;
+      }
+      const Candidates candidates = find_candidates(crew, own_rules, used, tile);
+      if (crew.rank() == 0) tile.staged_at = claim(candidates);
+      crew.barrier();
+      const StagedClusters staged(tile.staged_at == not_staged ? nullptr : scratch.staging.data() + tile.staged_at,
+                                  candidates.count);
+      const TileTotals totals = emit_clusters(crew, own_rules, range.first, tile, candidates.count,
+                                              [&](int begin, int end, const TileCluster& cluster, TileTotals before) {
+                                                staged.put<Crew::alone>(tile, begin, end, cluster, before);
+                                              });
+      if (crew.rank() != 0) return;
+      tiles.clusters[i] = totals.clusters;
+      tiles.amplitudes[i] = totals.amplitudes;
+      tiles.staged_at[i] = tile.staged_at;
+      tiles.candidates[i] = static_cast<std::uint16_t>(candidates.count);
+    });
+  }
+
+  /// Which tiles get room varies from run to run. The output does not.
+  [[nodiscard]] KOKKOS_FUNCTION Index claim(Candidates candidates) const {
+    const Index appended = 2 * lesser(rules.config.max_adjacent_bad, int{max_module_strips}) * candidates.count;
+    const Index amplitudes = candidates.strips + appended;
+    if (amplitudes > StagedClusters::most_amplitudes) return not_staged;
+    const std::uint64_t words = StagedClusters::words_for(candidates.count, amplitudes);
+    const std::uint64_t first = Kokkos::atomic_fetch_add(scratch.staged_words, words);
+    return first + words <= scratch.staging.size() ? static_cast<Index>(first) : not_staged;
+  }
+};
+
+struct SumStripTiles : StripBatch {
+  static constexpr const char* label = "reko::cluster_strips::sum";
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+    if (!is_ok(status, event)) return;
+    const TileFields<Pointer> tiles = tiles_of(event);
+    const auto count = static_cast<int>(scratch.events.tiles[event]);
+    if (any_of(crew, count, [&](int i) { return tiles.clusters[i] == damaged_tile; })) {
+      return report(crew, status, event, {Fault::bad_input});
+    }
+    const auto sum = [&](Index* counts, Index* totals) {
+      const auto total = exclusive_sums<std::uint64_t>(
+          crew, count, [&](int i) { return counts[i]; },
+          [&](int i, std::uint64_t before) { counts[i] = static_cast<Index>(before); });
+      if (crew.rank() == 0) totals[event] = counts[count] = saturated(total);
+    };
+    sum(tiles.clusters, scratch.events.clusters);
+    sum(tiles.amplitudes, scratch.events.amplitudes);
+  }
+};
+
+/// Writes the tiles that are staged, or else those that are not.
+template <class Source, bool Staged>
+struct WriteStripTiles : StripBatch {
+  static constexpr const char* label = Staged ? "reko::cluster_strips::copy" : "reko::cluster_strips::redo";
+  struct Nothing {};
+  using Shared = std::conditional_t<Staged, Nothing, StripTile>;
+  Source source;
+  StripClusters<AnyMemory> output;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, [[maybe_unused]] Shared& tile) const {
+    const Index event = event_of(task);
+    if (!is_ok(status, event)) return;
+    const TileFields<Pointer> tiles = tiles_of(event);
+    Index* const offsets = output.clusters.offsets.data() + std::size_t{event} * modules();
+    for_share(task, scratch.events.tiles[event], [&](Index i) {
+      if ((tiles.staged_at[i] != not_staged) != Staged) return;
+      const ModuleRange range = modules_of(tiles, i);
+      const TileTotals totals{tiles.clusters[i + 1] - tiles.clusters[i], tiles.amplitudes[i + 1] - tiles.amplitudes[i]};
+      const Index first = scratch.events.first_cluster[event] + tiles.clusters[i];
+      const FinalClusters to{output.clusters.rows.slice(first, totals.clusters), output.amplitudes, range.first,
+                             scratch.events.first_amplitude[event] + tiles.amplitudes[i]};
+      if constexpr (Staged) {
+        StagedClusters(scratch.staging.data() + tiles.staged_at[i], tiles.candidates[i]).copy(crew, totals, to);
+      } else {
+        load_modules(crew, rules, range, tile);
+        write_clusters(crew, rules, source.load(crew, rules, event, range, tile), tile, to);
+      }
+      crew.barrier();
+      for_each(crew, range.count, [&](int k) {
+        offsets[range.first + k] = first + count_below(to.rows.module, totals.clusters, range.first + k);
+      });
+    });
+  }
+};
+
+/// Writes the offsets of flagged events, and the last.
+struct CloseStripOffsets : StripBatch {
+  static constexpr const char* label = "reko::cluster_strips::close";
+  Index* offsets;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+    if (event < status.size() && is_ok(status, event)) return;
+    for_each(crew, event < status.size() ? static_cast<int>(modules()) : 1,
+             [&](int module) { offsets[event * modules() + module] = scratch.events.first_cluster[event]; });
+  }
+};
+
+/// `digis` is roughly the sum of the source's bounds, over the batch.
+template <class Exec, class Source>
+void launch_strip_clustering(const Exec& exec, const StripRules& rules, const Source& source, std::size_t digis,
+                             const StripClusters<AnyMemory>& output, const StripScratch& scratch,
+                             const AnyStatus& status) {
+  using Shapes = Traits<Exec>;
+  const std::size_t events = status.size();
+  const std::size_t tiles = (digis / greater(events, std::size_t{1}) + least_module * rules.modules.size()) / tile_step;
+  const auto teams = [&](std::size_t tiles_each) {
+    return static_cast<Index>(lesser(tiles / tiles_each, rules.modules.size()) + 1);
+  };
+  const StripBatch batch{rules, scratch, status, teams(Shapes::strip_tiles_per_team)};
+  const StripBatch few_teams{rules, scratch, status, teams(16)};
+  const auto& sums = scratch.events;
+
+  launch_teams<Shapes::whole_event>(exec, events, PlanStripTiles<Source>{batch, source});
+  launch_teams<Shapes::strip_tile>(exec, events * batch.teams_per_event, ClusterStripTiles<Source>{batch, source});
+  launch_teams<Shapes::long_segment>(exec, events, SumStripTiles{batch});
+  allot(
+      exec, status,
+      Allotment{sums.clusters, sums.first_cluster, static_cast<Index>(output.clusters.rows.size()), Quantity::clusters},
+      Allotment{sums.amplitudes, sums.first_amplitude, static_cast<Index>(output.amplitudes.size()),
+                Quantity::amplitudes});
+  launch_teams<Shapes::strip_copy>(exec, events * batch.teams_per_event,
+                                   WriteStripTiles<DigiSource, true>{batch, {}, output});
+  launch_teams<Shapes::strip_tile>(exec, events * few_teams.teams_per_event,
+                                   WriteStripTiles<Source, false>{few_teams, source.quiet(), output});
+  launch_teams<Shapes::long_segment>(exec, events + 1, CloseStripOffsets{batch, output.clusters.offsets.data()});
+}
+
+template <class Memory>
+void require_strip_output(const Require& require, const StripClusters<Memory>& output, std::size_t segments) {
+  require.ragged("clusters", output.clusters, segments);
+  require.bound("amplitudes", output.amplitudes);
+}
+
+}  // namespace reko::detail

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: Apache-2.0
+// The one decoder of a zero-suppressed channel, for counting and for filling.
+#pragma once
+
+#include <cstdint>
+
+#include <reko/core/detail/pack.hpp>
+#include <reko/core/span.hpp>
+#include <reko/raw/fed_config.hpp>
+
+namespace reko::detail {
+
+/// The first three are also the shift of a byte.
+enum class Samples : std::uint8_t { byte, half_byte_scale, quarter_byte_scale, ten_bits, two_bytes, unknown };
+
+/// Where a channel's runs lie. It has no bytes if it has a fault.
+struct alignas(8) FedChannel {
+  Index first_byte;  ///< in reading order, from the start of the batch's words
+  std::uint16_t bytes;
+  std::uint8_t layout;  ///< Samples in bits 4 to 6; in bits 0 to 2, what turns reading order into memory order by XOR
+  FedFault fault;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Samples samples() const { return static_cast<Samples>(layout >> 4U); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index flip() const { return layout & 7U; }
+};
+
+KOKKOS_FORCEINLINE_FUNCTION FedChannel dropped_channel(FedFault fault) { return {0, 0, 0, fault}; }
+
+/// The bytes of payloads in reading order.
+struct FedBytes {
+  const std::uint64_t* words;
+  Index flip;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index operator[](Index i) const {
+    return reinterpret_cast<const std::uint8_t*>(words)[i ^ flip];
+  }
+
+  /// Bytes i to i + 7, the first lowest. Reads the word after that of byte i, which a payload always has.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t eight(Index i) const {
+    const int turn = flip == 7 ? 0 : 32;
+    const Index shift = i % 8 * 8;
+    const std::uint64_t own = Kokkos::rotl(words[i / 8], turn);
+    const std::uint64_t next = Kokkos::rotl(words[i / 8 + 1], turn);
+    return Kokkos::Experimental::byteswap_builtin(own << shift | next >> 1U >> (63 - shift));
+  }
+
+  /// Sample k of the run whose samples start at byte `first`.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index sample(Samples samples, Index first, Index k) const {
+    const FedBytes& at = *this;
+    if (samples < Samples::ten_bits) return at[first + k] << static_cast<Index>(samples);
+    if (samples == Samples::two_bytes) return (at[first + 2 * k] | at[first + 2 * k + 1] << 8U) & 0x3FFU;
+    const Index byte = first + 10 * k / 8;
+    return (at[byte] << 8U | at[byte + 1]) >> (6 - 10 * k % 8) & 0x3FFU;
+  }
+
+  /// sample() as a byte, in which 254 stands for 254 to 1022 and 255 for 1023.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index byte_sample(Samples samples, Index first, Index k) const {
+    if (samples == Samples::byte) return (*this)[first + k];
+    const Index wide = sample(samples, first, k);
+    return wide == 1023 ? 255 : lesser(wide, Index{254});
+  }
+};
+
+/// visit(first strip, samples, their first byte) for each run, up to the first fault. The runs visited lie within the
+/// channel's bytes and its 256 strips, and do not overlap.
+template <class Visit>
+KOKKOS_FORCEINLINE_FUNCTION FedFault for_each_run(const FedBytes& at, const FedChannel& channel, const Visit& visit) {
+  const Samples samples = channel.samples();
+  const Index end = channel.first_byte + channel.bytes;
+  Index free_strip = 0;
+  for (Index byte = channel.first_byte; end - byte > 2;) {
+    const Index strip = at[byte];
+    const Index count = at[byte + 1];
+    Index size = count;
+    if (samples >= Samples::ten_bits) size = samples == Samples::ten_bits ? (10 * count + 7) / 8 : 2 * count;
+    byte += 2;
+    if (size > end - byte || strip + count > strips_in_fed_channel) return FedFault::bad_run;
+    if (strip < free_strip) return FedFault::unordered_runs;
+    visit(strip, count, byte);
+    free_strip = strip + count;
+    byte += size;
+  }
+  return FedFault::ok;
+}
+
+}  // namespace reko::detail

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <cstdint>
+
+namespace reko {
+
+/// The signal on one strip. A batch has a segment for each event and module, at event * modules + module, in which
+/// strips rise.
+template <template <class> class Field>
+struct StripDigiFields {
+  Field<std::uint16_t> strip;
+  Field<std::uint16_t> adc;
+};
+
+}  // namespace reko

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: Apache-2.0
+// From CMS's zero-suppressed FED buffers to digis.
+#pragma once
+
+#include <cstddef>
+
+#include <reko/core/limits.hpp>
+#include <reko/raw/detail/fed_digi_kernels.hpp>
+#include <reko/raw/fed_buffers.hpp>
+#include <reko/raw/strip_digis.hpp>
+
+namespace reko {
+
+/// For up to limits.events events.
+template <class Exec>
+std::size_t unpack_fed_buffers_workspace_bytes(const Exec& /*exec*/, const Limits& limits, std::size_t modules) {
+  return detail::scratch_bytes<detail::UnpackScratch>(limits.events, modules);
+}
+
+/// Writes a digi for each sample, zeros included, of each cabled channel that has no FedFault. Samples wider than a
+/// byte are reduced to one: 254 stands for 254 to 1022, and 255 for 1023. If no channel is cabled twice, a digi for
+/// each byte of input is always enough.
+template <class Exec>
+void unpack_fed_buffers(const Exec& exec, const FedConfig& config, const FedCabling<MemoryOf<Exec>>& cabling,
+                        const FedBuffers<MemoryOf<Exec>>& input, const Ragged<StripDigiFields, MemoryOf<Exec>>& digis,
+                        const FedReport<MemoryOf<Exec>>& report, const Workspace<MemoryOf<Exec>>& workspace,
+                        const Status<MemoryOf<Exec>>& status) {
+  using Traits = detail::Traits<Exec>;
+  const detail::Require require("unpack_fed_buffers");
+  const std::size_t events = status.size();
+  const std::size_t modules = detail::require_fed_arguments(require, cabling, input, report, status);
+  require.ragged("digis", digis, events * modules);
+  const auto scratch = detail::carve<detail::UnpackScratch>(require, workspace, events, modules);
+
+  const detail::FedUnpacking unpacking{detail::walk_feds(exec, config, cabling, input, report, scratch.table, status),
+                                       modules, digis, scratch, status};
+  detail::launch_range(exec, events * cabling.size(), detail::CountFedDigis{unpacking});
+  detail::launch_teams<Traits::whole_event>(exec, events, detail::SumFedDigis{unpacking});
+  detail::allot(exec, status,
+                detail::Allotment{scratch.event_digis, scratch.event_offsets, static_cast<Index>(digis.rows.size()),
+                                  Quantity::digis});
+  detail::launch_teams<Traits::whole_event>(exec, events + 1, detail::PlaceFedModules{unpacking});
+  detail::launch_range(exec, events * cabling.size(), detail::FillFedDigis{unpacking, config.keep_ten_bits});
+}
+
+}  // namespace reko
