@@ -21,6 +21,10 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   bin_segments(exec, 1, {}, {}, {}, {}, {}, {});
   decode_super_pixels(exec, geometry.layout, {}, {}, {}, {});
   cluster_pixels(exec, geometry, {}, {}, {}, {});
+  unpack_fed_buffers(exec, {}, {}, {}, {}, {}, {}, {});
+  cluster_strips(exec, {}, {}, {}, {}, {}, {});
+  cluster_fed_buffers(exec, {}, {}, {}, {}, {}, {}, {}, {}, {});
+  place_strip_clusters(exec, {}, {}, {});
   sort_by_phi(exec, 1, {}, {}, {}, {});
   search_by_triplet(exec, {}, {}, {}, {}, {}, {}, {});
   fit_lines_to_beam(exec, {}, {}, {}, Columns<LineStateFields, Memory>{});
@@ -30,6 +34,7 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   run_team(1, TeamKeepOdd{});
   run_team(1, TeamSort{});
   run_team(1, TeamCluster{geometry, {}, {}, {}});
+  run_team(1, TeamStrips{});
   run_team(1, TeamTrack{});
 }
 

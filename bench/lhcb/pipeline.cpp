@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
-#include <memory>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "batches.hpp"
 #include "common/stream.hpp"
 #include "lhcb/plain_velo.hpp"
 #include "lhcb/reconstructor.hpp"
@@ -42,54 +41,6 @@ class Baseline {
   PlainClustering clustering_;
   PlainTracking tracking_;
   std::vector<PlainHit> hits_;
-};
-
-/// A batch on each stream, resident and warmed up.
-class Batches {
- public:
-  Batches(const Sample& events, const Case& shape) : streams_(common::make_streams(shape.streams)) {
-    for (std::size_t s = 0; s < streams_.size(); ++s) {
-      std::vector<const lhcb::EventData*> batch(shape.batch);
-      for (std::size_t i = 0; i < shape.batch; ++i) batch[i] = &events.events[s * shape.batch + i];
-      auto& own = *all_.emplace_back(
-          std::make_unique<lhcb::Reconstructor>(streams_[s], lhcb::default_settings(), &events.geometry));
-      own.pack(batch);
-      own.upload();
-      do {
-        own.reconstruct();
-        own.download();
-        streams_[s].wait();
-      } while (own.grow());
-    }
-  }
-
-  void run(int passes, bool with_transfers) {
-    for (int pass = 0; pass < passes; ++pass) {
-      for (const auto& own : all_) {
-        if (with_transfers) own->upload();
-        own->reconstruct();
-        if (with_transfers) own->download();
-      }
-    }
-    for (const common::Stream& stream : streams_) stream.wait();
-  }
-
-  /// Adds a time for each stage of the first batch, waiting after each.
-  void time_stages(std::map<std::string, Times>& stages) {
-    auto start = std::chrono::steady_clock::now();
-    all_.front()->reconstruct([&](std::string_view stage) {
-      streams_.front().wait();
-      const auto now = std::chrono::steady_clock::now();
-      stages[std::string(stage)].add(std::chrono::duration<double>(now - std::exchange(start, now)).count());
-    });
-  }
-
-  [[nodiscard]] const lhcb::Reconstructor& first() const { return *all_.front(); }
-  [[nodiscard]] int threads() const { return streams_.front().concurrency(); }
-
- private:
-  std::vector<common::Stream> streams_;
-  std::vector<std::unique_ptr<lhcb::Reconstructor>> all_;
 };
 
 void add_physics(benchmark::State& state, const std::string& prefix, const lhcb::Score& score,
@@ -129,7 +80,8 @@ void velo(benchmark::State& state, const Case& shape) {
   const std::size_t count = shape.batch * shape.streams;
   const Sample* events = sample(shape.source, count);
   if (events == nullptr) return state.SkipWithError("the data folder is absent");
-  Batches batches(*events, shape);
+  Batches<lhcb::Reconstructor> batches(events->events, shape.batch, shape.streams, lhcb::default_settings(),
+                                       &events->geometry);
   Baseline baseline(events->geometry);
   const std::vector<lhcb::EventResult> results = batches.first().unpack();
   if (!compare(state, *events, results, baseline)) return;

@@ -52,6 +52,20 @@ struct TeamCluster {
   }
 };
 
+struct TeamStrips {
+  StripClusterConfig config;
+  StripConditions<Memory> conditions;
+  Index module;
+  ConstColumns<StripDigiFields, Memory> digis;
+  Columns<StripClusterFields, Memory> clusters;
+  Span<std::uint8_t, Memory> amplitudes;
+  Workspace<Memory> workspace;
+
+  KOKKOS_FUNCTION Outcome operator()(const Team& team) const {
+    return team_cluster_strips(team, config, conditions, module, digis, clusters, amplitudes, workspace);
+  }
+};
+
 /// Sorts and searches in one kernel.
 struct TeamTrack {
   TripletSearchConfig config;

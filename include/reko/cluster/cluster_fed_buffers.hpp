@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include <reko/cluster/cluster_strips.hpp>
+#include <reko/cluster/detail/fed_source.hpp>
 #include <reko/raw/fed_buffers.hpp>
 
 namespace reko {

@@ -41,7 +41,8 @@ void require_conditions(const Require& require, const StripConditions<Memory>& c
   require.that(Kokkos::has_single_bit(group), "conditions.strips_per_gain must be a power of two");
   require.equal("the size of conditions.inverse_gains", conditions.inverse_gains.size(),
                 (conditions.strips.size() + group - 1) / group);
-  require.that(conditions.noise_step > 0 && conditions.noise_step <= 256, "conditions.noise_step must be in (0, 256]");
+  require.that(conditions.noise_step >= 1e-4F && conditions.noise_step <= 256,
+               "conditions.noise_step must be from 0.0001 to 256");
 }
 
 }  // namespace detail

@@ -3,46 +3,66 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include <reko/cluster/detail/strip_tile.hpp>
 #include <reko/cluster/strip_clusters.hpp>
 
 namespace reko::detail {
 
-struct TileCluster {
-  Index key;   ///< of its first strip
-  Index size;  ///< 0 if the candidate is dropped
+template <int W>
+struct TileClusters {
+  Words<W> key;   ///< of the first strip
+  Words<W> size;  ///< 0 if the candidate is dropped
+  Words<W> charge;
+  Floats<W> barycentre;
+};
+using TileCluster = TileClusters<1>;
+
+struct CandidateSums {
+  bool significant;  ///< it has a seed, and passes the cluster threshold
   Index charge;
-  float barycentre;
+  Index moment;  ///< of the charge about the first strip
 };
 
-/// Applies the cuts to the candidate of digis [begin, end), and appends adjoining bad strips.
-KOKKOS_FORCEINLINE_FUNCTION TileCluster judge_candidate(const StripRules& rules, Index first_module,
-                                                        const StripTile& tile, int begin, int end) {
-  const StripClusterConfig& config = rules.config;
-  Index key = tile.words[begin] >> key_shift;
-  Index last = 0, seeds = 0, counts = 0, charge = 0, moment = 0;
+/// Over digis [begin, end). The noise is added up in float, in the order of the strips: this defines the result.
+KOKKOS_FORCEINLINE_FUNCTION CandidateSums sum_candidate(const StripRules& rules, const StripTile& tile, int begin,
+                                                        int end) {
+  Index seeds = 0, counts = 0, charge = 0, moment = 0;
   float variance = 0;
   for (int i = begin; i < end; ++i) {
     const Index word = tile.words[i];
     const float noise = rules.noise_step * static_cast<float>(static_cast<int>(word & max_noise_code));
     variance += rounded_product(noise, noise);
-    last = (word >> key_shift) - key;
     seeds |= word;
     counts += tile.raw[i];
     charge += tile.gained[i];
-    moment += last * tile.gained[i];
+    moment += (word >> key_shift) * tile.gained[i];
   }
   const auto signal = static_cast<float>(static_cast<int>(counts));
-  const auto weight = static_cast<float>(static_cast<int>(charge));
+  return {(seeds & seed_bit) != 0 && variance * (rules.config.cluster * rules.config.cluster) <= signal * signal,
+          charge, moment - charge * (tile.words[begin] >> key_shift)};
+}
+
+template <int W>
+KOKKOS_FORCEINLINE_FUNCTION Floats<W> barycentre_of(Words<W> key, Words<W> size, Words<W> charge, Words<W> moment) {
+  const auto real = [](const Words<W>& value) { return convert<Floats<W>>(convert<Ints<W>>(value)); };
+  const Floats<W> first = real(key & strip_mask);
+  return charge > 0 ? first + real(moment) / real(greater(charge, broadcast<W>(1U))) + 0.5F : first + 0.5F * real(size);
+}
+
+/// Applies the cuts to the candidate of digis [begin, end), and appends adjoining bad strips.
+KOKKOS_FORCEINLINE_FUNCTION TileCluster judge_candidate(const StripRules& rules, Index first_module,
+                                                        const StripTile& tile, int begin, int end) {
+  const StripClusterConfig& config = rules.config;
+  CandidateSums sums = sum_candidate(rules, tile, begin, end);
+  Index key = tile.words[begin] >> key_shift;
+  Index size = (tile.words[end - 1] >> key_shift) - key + 1;
   const Index module = key >> strip_bits;
-  bool kept = (seeds & seed_bit) != 0 && last < static_cast<Index>(config.max_size) &&
-              variance * (config.cluster * config.cluster) <= signal * signal;
+  bool kept = sums.significant && size <= static_cast<Index>(config.max_size);
   if (config.min_charge > 0) {
-    kept = kept && weight * (1.0F / rules.modules.thickness[first_module + module]) > config.min_charge;
+    const float inverse_thickness = 1.0F / rules.modules.thickness[first_module + module];
+    kept = kept && static_cast<float>(sums.charge) * inverse_thickness > config.min_charge;
   }
-  Index size = last + 1;
   if (config.max_adjacent_bad > 0 && kept) {
     const Index strip = key & strip_mask;
     const Index own = tile.first_strip[module] + strip;
@@ -50,19 +70,20 @@ KOKKOS_FORCEINLINE_FUNCTION TileCluster judge_candidate(const StripRules& rules,
     const Index left = rules.bad_in_a_row(own - 1, -1, lesser(config.max_adjacent_bad, static_cast<int>(strip)));
     size += left + rules.bad_in_a_row(own + size, 1, lesser(config.max_adjacent_bad, room));
     key -= left;
-    moment += left * charge;
+    sums.moment += left * sums.charge;
   }
-  const auto first = static_cast<float>(static_cast<int>(key & strip_mask));
-  const float barycentre = charge > 0 ? first + static_cast<float>(static_cast<int>(moment)) / weight + 0.5F
-                                      : first + 0.5F * static_cast<float>(size);
-  return {key, kept ? size : 0, charge, barycentre};
+  return {key, kept ? size : 0, sums.charge, barycentre_of<1>(key, size, sums.charge, sums.moment)};
 }
 
-/// Zeros stand in gaps and on appended strips.
-KOKKOS_FORCEINLINE_FUNCTION void write_amplitudes(const StripTile& tile, int begin, int end, const TileCluster& cluster,
+/// Of the `size` strips from `key` on. Zeros stand in gaps and on appended strips.
+KOKKOS_FORCEINLINE_FUNCTION void write_amplitudes(const StripTile& tile, int begin, int end, Index key, Index size,
                                                   std::uint8_t* amplitudes) {
-  for (Index k = 0; k < cluster.size; ++k) {
-    const bool has_digi = begin < end && tile.words[begin] >> key_shift == cluster.key + k;
+  if (size == static_cast<Index>(end - begin)) {
+    for (Index k = 0; k < size; ++k) amplitudes[k] = tile.gained[begin + k];
+    return;
+  }
+  for (Index k = 0; k < size; ++k) {
+    const bool has_digi = begin < end && tile.words[begin] >> key_shift == key + k;
     amplitudes[k] = has_digi ? tile.gained[begin++] : std::uint8_t{0};
   }
 }
@@ -86,66 +107,8 @@ struct FinalClusters {
     rows.set_row(before.clusters,
                  {first_module + (cluster.key >> strip_bits), static_cast<std::uint16_t>(cluster.key & strip_mask),
                   static_cast<std::uint16_t>(cluster.size), cluster.charge, cluster.barycentre, amplitude});
-    write_amplitudes(tile, begin, end, cluster, amplitudes.data() + amplitude);
+    write_amplitudes(tile, begin, end, cluster.key, cluster.size, amplitudes.data() + amplitude);
   }
-};
-
-/// Holds a tile's clusters in the workspace, in 12 bytes each, until their place in the output is known.
-class StagedClusters {
- public:
-  static constexpr Index amplitude_bits = 13;  // what a charge leaves of a word
-  static constexpr Index most_amplitudes = (1U << amplitude_bits) - 1;
-
-  KOKKOS_FORCEINLINE_FUNCTION static Index words_for(Index rows, Index amplitudes) {
-    return 3 * rows + (amplitudes + short_cluster + 3) / 4;
-  }
-
-  /// With no memory it holds nothing.
-  KOKKOS_FORCEINLINE_FUNCTION StagedClusters(Index* memory, Index rows) : memory_(memory), rows_(rows) {}
-
-  template <bool InOrder>
-  KOKKOS_FORCEINLINE_FUNCTION void put(const StripTile& tile, int begin, int end, const TileCluster& cluster,
-                                       TileTotals before) const {
-    if (memory_ == nullptr) return;
-    memory_[before.clusters] = cluster.key << key_shift | cluster.size;
-    memory_[rows_ + before.clusters] = cluster.charge << amplitude_bits | before.amplitudes;
-    memory_[2 * rows_ + before.clusters] = same_bits<Index>(cluster.barycentre);
-    if (InOrder && cluster.size == static_cast<Index>(end - begin) && cluster.size <= short_cluster) {
-      memcpy(amplitudes() + before.amplitudes, tile.gained + begin,
-             short_cluster);  // later clusters overwrite the excess
-    } else {
-      write_amplitudes(tile, begin, end, cluster, amplitudes() + before.amplitudes);
-    }
-  }
-
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void copy(const Crew& crew, TileTotals totals, const FinalClusters& to) const {
-    constexpr int W = Crew::lanes;
-    for_each_pack(crew, static_cast<int>(totals.clusters), [&](int first, int remaining) {
-      const Words<W> extent = load<W>(memory_ + first, remaining);
-      const Words<W> sums = load<W>(memory_ + rows_ + first, remaining);
-      const Words<W> barycentre = load<W>(memory_ + 2 * rows_ + first, remaining);
-      store<W>(to.rows.module + first, to.first_module + (extent >> (key_shift + strip_bits)), remaining);
-      store_narrowed<W>(to.rows.first_strip + first, extent >> key_shift & strip_mask, remaining);
-      store_narrowed<W>(to.rows.width + first, extent & ((1U << key_shift) - 1), remaining);
-      store<W>(to.rows.charge + first, sums >> amplitude_bits, remaining);
-      store<W>(to.rows.barycentre + first, same_bits<Floats<W>>(barycentre), remaining);
-      store<W>(to.rows.first_amplitude + first, to.first_amplitude + (sums & most_amplitudes), remaining);
-    });
-    std::uint8_t* const target = to.amplitudes.data() + to.first_amplitude;
-    const std::uint8_t* const source = amplitudes();
-    for_each(crew, static_cast<int>(totals.amplitudes), [&](int i) { target[i] = source[i]; });
-  }
-
- private:
-  static constexpr Index short_cluster = 16;
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint8_t* amplitudes() const {
-    return reinterpret_cast<std::uint8_t*>(memory_ + 3 * rows_);
-  }
-
-  Index* memory_;
-  Index rows_;
 };
 
 /// Collective. put(first digi, end digi, cluster, totals before it) for each candidate that is kept.
@@ -167,7 +130,7 @@ KOKKOS_FORCEINLINE_FUNCTION TileTotals emit_clusters(const Crew& crew, const Str
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION TileTotals write_clusters(const Crew& crew, const StripRules& rules, int used,
                                                       StripTile& tile, const FinalClusters& to) {
-  const int candidates = find_candidates(crew, rules, used, tile).count;
+  const int candidates = find_candidates(crew, rules, used, tile, NoObserver{}).count;
   return emit_clusters(crew, rules, to.first_module, tile, candidates,
                        [&](int begin, int end, const TileCluster& cluster, TileTotals before) {
                          to.put(tile, begin, end, cluster, before);

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <reko/cluster/detail/strip_candidates.hpp>
-#include <reko/cluster/detail/strip_sources.hpp>
+#include <reko/cluster/detail/digi_source.hpp>
+#include <reko/cluster/detail/strip_packs.hpp>
 #include <reko/core/detail/batch.hpp>
 #include <reko/core/detail/scratch.hpp>
 
@@ -124,7 +124,7 @@ struct ClusterStripTiles : StripBatch {
   Source source;
 
   template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, StripTile& tile) const {
+  REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, StripTile& tile) const {
     const Index event = event_of(task);
     if (!is_ok(status, event)) return;
     const TileFields<Pointer> tiles = tiles_of(event);
@@ -137,21 +137,40 @@ struct ClusterStripTiles : StripBatch {
         if (crew.rank() == 0) tiles.clusters[i] = tiles.amplitudes[i] = damaged_tile;
         return;
       }
-      const Candidates candidates = find_candidates(crew, own_rules, used, tile);
-      if (crew.rank() == 0) tile.staged_at = claim(candidates);
-      crew.barrier();
-      const StagedClusters staged(tile.staged_at == not_staged ? nullptr : scratch.staging.data() + tile.staged_at,
-                                  candidates.count);
-      const TileTotals totals = emit_clusters(crew, own_rules, range.first, tile, candidates.count,
-                                              [&](int begin, int end, const TileCluster& cluster, TileTotals before) {
-                                                staged.put<Crew::alone>(tile, begin, end, cluster, before);
-                                              });
+      const TileTotals totals = stage(crew, own_rules, range.first, used, tile);
       if (crew.rank() != 0) return;
       tiles.clusters[i] = totals.clusters;
       tiles.amplitudes[i] = totals.amplitudes;
       tiles.staged_at[i] = tile.staged_at;
-      tiles.candidates[i] = static_cast<std::uint16_t>(candidates.count);
+      tiles.candidates[i] = static_cast<std::uint16_t>(tile.candidates);
     });
+  }
+
+  /// Only counts the clusters if there is no room for them.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION TileTotals stage(const Crew& crew, const StripRules& own_rules, Index first_module,
+                                               int used, StripTile& tile) const {
+    std::conditional_t<(Crew::lanes > 1), CandidatePacks<Crew::lanes>, NoObserver> packs;
+    const Candidates candidates = find_candidates(crew, own_rules, used, tile, packs);
+    if (crew.rank() == 0) {
+      tile.staged_at = claim(candidates);
+      tile.candidates = candidates.count;
+    }
+    crew.barrier();
+    const bool has_room = tile.staged_at != not_staged;
+    const StagedClusters staged(scratch.staging.data() + (has_room ? tile.staged_at : 0), candidates.count);
+    if constexpr (Crew::lanes > 1) {
+      if (has_room && own_rules.config.max_adjacent_bad == 0) {
+        return packs.stage(own_rules, first_module, tile, used, candidates.count, staged);
+      }
+    }
+    return emit_clusters(crew, own_rules, first_module, tile, candidates.count,
+                         [&](int begin, int end, const TileCluster& cluster, TileTotals before) {
+                           if (!has_room) return;
+                           staged.put<1>(before.clusters, 1, cluster, before.amplitudes);
+                           write_amplitudes(tile, begin, end, cluster.key, cluster.size,
+                                            staged.amplitudes() + before.amplitudes);
+                         });
   }
 
   /// Which tiles get room varies from run to run. The output does not.

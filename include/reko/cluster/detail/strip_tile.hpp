@@ -31,6 +31,7 @@ struct StripTile {
   Index first_strip[most_modules];
   std::uint16_t strips[most_modules];
   Index staged_at;
+  int candidates;
 };
 
 /// The settings and conditions, as kernels read them.
@@ -129,7 +130,7 @@ KOKKOS_FORCEINLINE_FUNCTION int keep_used_digis(const Crew& crew, const StripRul
   };
   return select_packs(crew, digis, judge, [&](int place, const Judged& digi) {
     const Words<W> amplitudes = compressed<W>(digi.amplitudes, digi.wanted);
-    store<W>(tile.words + place, compressed<W>(digi.word, digi.wanted), W);
+    store<W>(tile.words + place, compressed<W>(digi.word, digi.wanted));
     store_narrowed<W>(tile.raw + place, amplitudes, W);
     store_narrowed<W>(tile.gained + place, amplitudes >> 8U, W);
   });
@@ -140,10 +141,16 @@ struct Candidates {
   Index strips;  ///< at least those of all together, gaps included
 };
 
-/// Collective. Lists the used digis that are not linked to the one before.
-template <class Crew>
+struct NoObserver {
+  KOKKOS_FORCEINLINE_FUNCTION void add(const StripTile& /*tile*/, int /*first*/, int /*used*/, int /*place*/,
+                                       unsigned /*heads*/) const {}
+};
+
+/// Collective. Lists the used digis that are not linked to the one before. The observer learns of each pack of digis
+/// which lanes those are, and their place in the list.
+template <class Crew, class Observer>
 KOKKOS_FORCEINLINE_FUNCTION Candidates find_candidates(const Crew& crew, const StripRules& rules, int used,
-                                                       StripTile& tile) {
+                                                       StripTile& tile, Observer&& observer) {
   constexpr int W = Crew::lanes;
   struct Judged {
     unsigned wanted;
@@ -169,6 +176,7 @@ KOKKOS_FORCEINLINE_FUNCTION Candidates find_candidates(const Crew& crew, const S
     return Judged{~linked, first};
   };
   const int count = select_packs(crew, used, judge, [&](int place, const Judged& digi) {
+    observer.add(tile, digi.first, used, place, digi.wanted);
     store_narrowed<W>(tile.heads + place, compressed<W>(convert<Words<W>>(lane_numbers<W>() + digi.first), digi.wanted),
                       W);
   });

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include <Kokkos_Core.hpp>
 
@@ -21,6 +22,13 @@
 #if defined(__AVX512F__) && defined(__AVX512BW__) && defined(__AVX512VL__)
 #define REKO_DETAIL_AVX512
 #endif
+#endif
+
+// For a kernel whose lambdas a CPU's compiler would otherwise call.
+#if defined(REKO_DETAIL_VECTORS) && !defined(__SANITIZE_ADDRESS__)
+#define REKO_DETAIL_INLINE_ALL [[gnu::flatten]]
+#else
+#define REKO_DETAIL_INLINE_ALL
 #endif
 
 namespace reko::detail {
@@ -166,6 +174,30 @@ KOKKOS_FORCEINLINE_FUNCTION T across_lanes(const Pack<T, W>& pack, [[maybe_unuse
     memcpy(halves, &pack, sizeof(pack));
     return across_lanes<T, W / 2>(join(halves[0], halves[1]), join);
   }
+}
+
+#if defined(REKO_DETAIL_VECTORS)
+/// Each lane takes the value of the one Distance below, or 0.
+template <int Distance, class P, int... I>
+KOKKOS_FORCEINLINE_FUNCTION P lanes_below(const P& pack, std::integer_sequence<int, I...> /*lanes*/) {
+  constexpr int width = sizeof...(I);
+#if defined(__clang__)
+  return __builtin_shufflevector(P{}, pack, (I + width - Distance)...);
+#else
+  return __builtin_shuffle(P{}, pack, P{(I + width - Distance)...});
+#endif
+}
+#endif
+
+/// Each lane takes the sum of itself and all below it.
+template <int W, int Distance = 1>
+KOKKOS_FORCEINLINE_FUNCTION Words<W> running_sums(const Words<W>& pack) {
+#if defined(REKO_DETAIL_VECTORS)
+  if constexpr (Distance < W) {
+    return running_sums<W, 2 * Distance>(pack + lanes_below<Distance>(pack, std::make_integer_sequence<int, W>{}));
+  }
+#endif
+  return pack;
 }
 
 struct Least {

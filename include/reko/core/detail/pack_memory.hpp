@@ -49,6 +49,15 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<T, W> load(const T* from, [[maybe_unused]] int 
   }
 }
 
+template <int W, class T>
+KOKKOS_FORCEINLINE_FUNCTION void store(T* to, const Pack<T, W>& pack) {
+  if constexpr (W == 1) {
+    *to = pack;
+  } else {
+    memcpy(to, &pack, sizeof(pack));
+  }
+}
+
 /// Writes to[0, count) only, or all lanes if there are fewer. count >= 1.
 template <int W, class T>
 KOKKOS_FORCEINLINE_FUNCTION void store(T* to, const Pack<T, W>& pack, [[maybe_unused]] int count) {

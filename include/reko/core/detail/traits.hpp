@@ -50,7 +50,7 @@ struct Traits {
   static constexpr Shape walk_feds{448, 0};
   static constexpr Shape strip_tile{128, 10};
   static constexpr Shape strip_copy{128, 0};
-  static constexpr std::size_t strip_tiles_per_team = is_host<Exec> ? 4 : 1;
+  static constexpr std::size_t strip_tiles_per_team = is_host<Exec> ? 8 : 1;
 };
 
 }  // namespace reko::detail

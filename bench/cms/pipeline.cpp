@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: Apache-2.0
+// The strip pipeline from FED buffers to clusters, beside the plain one-pass baseline on one core, and the bus.
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "batches.hpp"
+#include "bus.hpp"
+#include "cms/plain_strips.hpp"
+#include "cms/reconstructor.hpp"
+#include "cms/samples.hpp"
+#include "measure.hpp"
+
+namespace bench {
+namespace {
+
+struct Case {
+  StripSource source;
+  std::size_t batch;  ///< events for each stream
+  int streams;
+  bool fused = true;
+};
+
+void strips(benchmark::State& state, const Case& shape) {
+  [[maybe_unused]] static const bool hooked = (Kokkos::push_finalize_hook(drop_strip_samples), true);
+  const bool on_device = common::Runtime::on_device();
+  const StripSample* sample = strip_sample(shape.source);
+  if (sample == nullptr) return state.SkipWithError("the data folder is absent");
+  cms::Settings settings;
+  settings.fused = shape.fused;
+  Batches<cms::Reconstructor> batches(sample->events, shape.batch, shape.streams, settings);
+
+  PlainStrips baseline(sample->conditions, settings.clustering);
+  const auto run_baseline = [&](std::size_t i) {
+    baseline.run(std::get<cms::FedEvent>(sample->events[i % sample->events.size()]));
+  };
+  const std::size_t baseline_events = std::min<std::size_t>(shape.batch, on_device ? 2 : 64);
+  double clusters = 0;
+  {
+    const std::vector<cms::EventResult> results = batches.first().unpack();
+    for (const cms::EventResult& result : results) clusters += static_cast<double>(result.clusters.size());
+    for (std::size_t k = 0; k < baseline_events; ++k) {
+      const std::size_t i = (k + 1) * shape.batch / baseline_events - 1;
+      run_baseline(i);
+      if (!check(state, baseline.gave(results[i]), "the clusters differ from the baseline's")) return;
+    }
+  }
+
+  std::size_t up = 0, down = 0, memory = 0;
+  for (const auto& own : batches.all()) {
+    up += own->upload_bytes();
+    down += own->download_bytes();
+    memory += own->working_memory().size();
+  }
+  const std::size_t count = shape.batch * shape.streams;
+  const int passes = on_device ? static_cast<int>(std::max<std::size_t>(4, 1024 / count)) : 1;
+  constexpr std::size_t bus_events = 32;  // a copy of this many runs at the full rate, whatever the batch
+  constexpr int bus_passes = 8;
+  std::optional<Bus> bus;
+  if (on_device) bus.emplace(up * bus_events / count, down * bus_events / count);
+
+  Times resident, with_transfers, plain, copies;
+  for ([[maybe_unused]] auto round : state) {
+    state.SetIterationTime(resident.time([&] { batches.run(passes, false); }) / passes);
+    plain.time([&] {
+      for (std::size_t i = 0; i < baseline_events; ++i) run_baseline(i);
+    });
+    with_transfers.time([&] { batches.run(passes, true); });
+    if (bus) copies.time([&] { bus->run(bus_passes); });
+  }
+
+  const auto events = static_cast<double>(count);
+  auto& counters = state.counters;
+  counters["events_per_s"] = events * passes / resident.median();
+  counters["events_per_s_with_transfers"] = events * passes / with_transfers.median();
+  counters["baseline_events_per_s"] = static_cast<double>(baseline_events) / plain.median();
+  counters["speedup"] = counters["events_per_s"] / counters["baseline_events_per_s"];
+  counters["clusters_per_event"] = clusters / static_cast<double>(shape.batch);
+  counters["megabytes_per_event"] = static_cast<double>(memory) / events / 1e6;
+  counters["megabytes_up"] = static_cast<double>(up) / events / 1e6;
+  counters["megabytes_down"] = static_cast<double>(down) / events / 1e6;
+  if (bus) {
+    counters["bus_events_per_s"] = static_cast<double>(bus_events * bus_passes) / copies.median();
+    counters["share_of_bus"] = counters["events_per_s_with_transfers"] / counters["bus_events_per_s"];
+  } else {
+    counters["threads"] = batches.threads();
+  }
+}
+
+const bool registered = [] {
+  const bool on_device = common::Runtime::on_device();
+  const auto add = [](const std::string& name, const Case& shape) {
+    const std::string full =
+        "strips/" + name + "/events:" + std::to_string(shape.batch) + "/streams:" + std::to_string(shape.streams);
+    benchmark::RegisterBenchmark(full.c_str(), strips, shape)
+        ->UseManualTime()
+        ->Iterations(5)
+        ->Unit(benchmark::kMillisecond);
+  };
+  const std::size_t usual = 64;
+  const int streams = on_device ? 4 : 1;
+  for (const std::size_t batch : {1, 4, 16, 64}) {
+    for (const int count : on_device ? std::vector{1, 2, 4, 8} : std::vector{1}) {
+      add("pile_up_70", {StripSource::pile_up_70, batch, count});
+    }
+  }
+  add("pile_up_70", {StripSource::pile_up_70, on_device ? 10 * usual : 160, 1});
+  add("pile_up_70_two_steps", {StripSource::pile_up_70, usual, streams, false});
+  add("pile_up_200", {StripSource::pile_up_200, usual / 2, streams});
+  add("cms_event", {StripSource::cms_event, usual, streams});
+  return true;
+}();
+
+}  // namespace
+}  // namespace bench

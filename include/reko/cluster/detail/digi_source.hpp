@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: Apache-2.0
+// Where a tile's digis come from. A source has
+//   most_digis(rules, event, module)         a bound on a module's digis, or damaged_input; called once for each
+//   load(crew, rules, event, modules, tile)  collective: fills the tile with its used digis, and returns their number
+//                                            or damaged_input
+//   quiet()                                  the same source for a second visit, which counts no faults
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/cluster/detail/strip_tile.hpp>
+#include <reko/core/ragged.hpp>
+#include <reko/raw/strip_digis.hpp>
+
+namespace reko::detail {
+
+inline constexpr int damaged_input = -1;
+
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION int keep_used_digis(const Crew& crew, const StripRules& rules, int digis, StripTile& tile) {
+  return keep_used_digis(crew, rules, digis, tile,
+                         [&](int first) { return gather_conditions<Crew::lanes>(rules, tile, first, digis); });
+}
+
+/// The number of values[0, count) that are below `limit`, if they rise. Has no branch on the values.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Index count_below(const T* values, Index count, T limit) {
+  if (count == 0) return 0;
+  Index first = 0;
+  for (; count > 1; count -= count / 2) first += count / 2 & -static_cast<Index>(values[first + count / 2 - 1] < limit);
+  return first + (values[first] < limit ? 1 : 0);
+}
+
+/// Collective. Module i of the tile has digis [offsets[i], offsets[i + 1]), and no more than it has strips.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION int load_digis(const Crew& crew, const StripRules& rules, const Index* offsets, int modules,
+                                           const StripDigiFields<ConstPointer> digis, StripTile& tile) {
+  const Index first = offsets[0];
+  const auto count = static_cast<int>(offsets[modules] - first);
+  int damaged = 0;
+  const auto load_one = [&](Index module, Index digi) {
+    const Index strip = digis.strip[digi], adc = digis.adc[digi];
+    damaged |= strip >= tile.strips[module] ? 1 : 0;
+    tile.words[digi - first] = module << strip_bits | strip;
+    tile.raw[digi - first] = static_cast<std::uint8_t>(adc <= 255 ? adc : (adc < 1023 ? 254 : 255));
+  };
+  if constexpr (Crew::alone) {
+    for (int module = 0; module < modules; ++module) {
+      for (Index digi = offsets[module], end = offsets[module + 1]; digi < end; ++digi) load_one(module, digi);
+    }
+  } else {
+    for_each(crew, count, [&](int i) { load_one(count_below(offsets + 1, modules, first + i + 1), first + i); });
+  }
+  crew.barrier();
+  for_each(crew, count - 1, [&](int i) { damaged |= tile.words[i] >= tile.words[i + 1] ? 1 : 0; });
+  return any_thread(crew, damaged != 0) ? damaged_input : keep_used_digis(crew, rules, count, tile);
+}
+
+struct DigiSource {
+  ConstRagged<StripDigiFields, AnyMemory> digis;
+
+  [[nodiscard]] KOKKOS_FUNCTION int most_digis(const StripRules& rules, std::size_t event, Index module) const {
+    const Index* offsets = digis.offsets.data() + event * rules.modules.size() + module;
+    const bool sound = offsets[0] <= offsets[1] && offsets[1] <= digis.rows.size() &&
+                       offsets[1] - offsets[0] <= rules.modules.strips[module];
+    return sound ? static_cast<int>(offsets[1] - offsets[0]) : damaged_input;
+  }
+
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION int load(const Crew& crew, const StripRules& rules, std::size_t event,
+                                       ModuleRange modules, StripTile& tile) const {
+    const Index* offsets = digis.offsets.data() + event * rules.modules.size() + modules.first;
+    return load_digis(crew, rules, offsets, modules.count, digis.rows, tile);
+  }
+
+  [[nodiscard]] DigiSource quiet() const { return *this; }
+};
+
+}  // namespace reko::detail
