@@ -30,14 +30,15 @@ constexpr std::array<Activity, 20> activities{
      {13.1, 2.90, 132, 50}, {8.2, 2.78, 135, 51},  {12.1, 4.08, 218, 57}, {7.8, 3.69, 221, 67},  {4.0, 3.82, 228, 70}}};
 
 // Tuned so that clustering gives back that event's numbers of digis and clusters, and its widths.
-constexpr double hits_per_cluster = 1.17;
-constexpr double span_per_width = 0.40;
-constexpr double span_spread = 1.12;
-constexpr double charge_spread = 0.80;
-constexpr double coupling = 0.075;  // to each neighbour
+constexpr double hits_per_cluster = 1.16;
+constexpr double span_per_width = 0.58;
+constexpr double span_spread = 0.9;
+constexpr double charge_spread = 0.9;
+constexpr double grazing_share = 0.01;
+constexpr double most_coupling = 0.12;  // to each neighbour
 
 constexpr double hard_collision = 3;  // in ordinary collisions
-constexpr double noise_pairs_per_strip = 4e-4;
+constexpr double noise_pairs_per_strip = 1.4e-3;
 constexpr double hot_chance = 0.3;  // that a module's randomly chosen strip fires, if it is bad
 
 const Activity& activity_of(ModuleId id) {
@@ -109,10 +110,11 @@ class Readout {
 /// Spreads a particle's charge over the strips that it crosses, and returns the middle of its path.
 double add_hit(const Activity& activity, int strips, Random& random, Readout& readout) {
   const double middle = random.uniform(0, strips);
-  const double slant = std::exp(span_spread * random.normal());
+  double slant = std::exp(span_spread * random.normal());
+  if (random.chance(grazing_share)) slant *= 12;
   const double span = std::min(span_per_width * (activity.width - 1.2) * slant, 200.0);
-  const double charge =
-      0.80 * activity.charge * std::exp(charge_spread * random.normal()) * std::hypot(1, 0.42 * slant) / 1.1;
+  const double charge = 0.7 * activity.charge * std::exp(charge_spread * random.normal()) * std::hypot(1, 0.5 * slant);
+  const double coupling = most_coupling * random.uniform();
   const double begin = middle - span / 2, end = middle + span / 2;
   for (auto strip = static_cast<int>(std::floor(begin)); strip < end; ++strip) {
     const double share = (std::min<double>(strip + 1, end) - std::max<double>(strip, begin)) / span;

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
-// reko-lhcb as a user starts it. The program is looked for beside this one.
+// reko-lhcb as a user starts it.
 
-#include <sys/wait.h>
+#include "common/program.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <nlohmann/json.hpp>
-#include <sstream>
 
-#include "common/input_file.hpp"
 #include "common/scratch.hpp"
 #include "common/stream.hpp"
 #include "lhcb/formats/json_event.hpp"
@@ -25,44 +21,14 @@ namespace fs = std::filesystem;
 
 namespace {
 
-using Lines = std::vector<std::string>;
+using common::test::Lines;
+using common::test::lines_of;
+using common::test::Outcome;
+using common::test::report_in;
 
-std::string shell_word(const fs::path& path) {
-  std::string word = "'";
-  for (const char c : path.string()) {
-    word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  }
-  return word + "'";
-}
-
-struct Outcome {
-  int code;
-  std::string out, err;
-};
-
-/// Runs in the scratch folder.
 Outcome reko_lhcb(const Scratch& scratch, const std::string& arguments, const std::string& environment = "") {
-  const fs::path program = fs::read_symlink("/proc/self/exe").parent_path() / "reko-lhcb";
-  const std::string command = "cd " + shell_word(scratch.path()) + " && " + environment + " " + shell_word(program) +
-                              " " + arguments + " >.out 2>.err";
-  const int status = std::system(command.c_str());
-  Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_whole_file(scratch / ".out"),
-                  read_whole_file(scratch / ".err")};
-  // A sanitizer exits with 1 too.
-  REQUIRE_THAT(outcome.err, !ContainsSubstring("Sanitizer") && !ContainsSubstring("runtime error"));
-  return outcome;
+  return common::test::start("reko-lhcb", scratch, arguments, environment);
 }
-
-Lines lines_of(const fs::path& file) {
-  std::istringstream text(read_whole_file(file));
-  Lines lines;
-  for (std::string line; std::getline(text, line);) {
-    lines.push_back(line);
-  }
-  return lines;
-}
-
-json report_in(const fs::path& folder) { return json::parse(read_whole_file(folder / "report.json")); }
 
 bool same_tracks(const fs::path& a, const fs::path& b) {
   return lines_of(a / "tracks.csv").size() > 10 && lines_of(a / "tracks.csv") == lines_of(b / "tracks.csv") &&

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "cms/formats/conditions_file.hpp"
+#include "cms/formats/digi_file.hpp"
+#include "cms/formats/fed_file.hpp"
+#include "cms/formats/truth_file.hpp"
+#include "cms/samples.hpp"
+#include "common/random.hpp"
+#include "common/scratch.hpp"
+#include "support/catch.hpp"
+
+namespace cms::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using common::test::Scratch;
+using Refusals = std::vector<std::pair<std::string, std::string>>;
+
+TEST_CASE("Conditions come back from their table", "[cms]") {
+  const Scratch scratch;
+  const Conditions written = small_tracker();
+  write_conditions(scratch / "c.csv", written);
+  const Conditions read = read_conditions(scratch / "c.csv");
+  CHECK(read.cabling == written.cabling);
+  CHECK((read.strips == written.strips));
+  CHECK(read.gains == written.gains);
+  CHECK(std::ranges::equal(read.modules, written.modules, {}, &Module::thickness, &Module::thickness));
+}
+
+TEST_CASE("A table of conditions may be in any order, and needs only cabling and noise", "[cms]") {
+  const Scratch scratch;
+  const Conditions read = read_conditions(scratch.write(
+      "c.csv",
+      "det_id,pair,fed,channel,noise0,noise1,gain1,bad_strips,strips\n436228134,1,51,2,30,40,1.25,3 254..255,\n"
+      "436228134,0,50,0,10,20,,,\n7,2,489,95,5,5,,,768\n"));
+  REQUIRE(read.modules.size() == 2);
+  CHECK(read.modules[1].thickness == thick_sensor);
+  CHECK(read.cabling == std::vector<std::uint16_t>{0xFFFF, 0xFFFF, 42239, 0, 98, 0xFFFF});
+  CHECK(read.gains == std::vector<float>{1, 1, 1, 1, 1, 1, 1, 1, 1, 1.25F});
+  const auto strip = [&](int i) { return read.strips.at(768 + i); };
+  CHECK(std::vector<int>{strip(127), strip(128), strip(258), strip(259), strip(511)} ==
+        std::vector<int>{10, 20, 30, 30 + reko::bad_strip, 40 + reko::bad_strip});
+}
+
+TEST_CASE("Wrong conditions are refused with file, line and cause", "[cms]") {
+  const Scratch scratch;
+  const std::string start =
+      "det_id,pair,fed,channel,noise0,noise1,gain0,bad_strips,format_version\n436228134,0,50,0,9,9,1,,\n";
+  for (const auto& [rows, message] :
+       Refusals{{"12345,0,50,1,9,9,1,,", "line 3: unknown module 12345"},
+                {"436228134,3,50,1,9,9,1,,", "line 3: pair 3 is beyond module 436228134"},
+                {"436228134,2,50,1,9,9,1,,", "line 3: pair 2 is beyond module 436228134"},
+                {"436228134,1,50,1,9,9,1,,\n436228134,2,50,2,9,9,1,,",
+                 "line 4: pair 2 is beyond module 436228134, which has at most 512"},
+                {"436228134,0,50,1,9,9,1,,", "line 3: this module and pair are in line 2 too"},
+                {"436228134,1,50,0,9,9,1,,", "line 3: this FED and channel are in line 2 too"},
+                {"436228134,1,49,1,9,9,1,,", "line 3: fed is '49' but must be a whole number from 50 to 489"},
+                {"436228134,1,50,96,9,9,1,,", "line 3: channel is '96'"},
+                {"436228134,1,50,1,9,512,1,,", "line 3: noise1 is '512'"},
+                {"436228134,1,50,1,9,9,0,,", "line 3: gain0 is '0' but must be a positive, finite number"},
+                {"436228134,1,50,1,9,9,-1,,", "line 3: gain0 is '-1'"},
+                {"436228134,1,50,1,9,9,inf,,", "line 3: gain0 is 'inf'"},
+                {"436228134,1,50,1,9,9,1,250..256,", "line 3: bad_strips is '250..256'"},
+                {"436228134,1,50,1,9,9,1,,2", "line 3: format_version is '2' but must be at most 1"},
+                {"436228134,1,50,1,9", "line 3: the row has 5 fields"}}) {
+    CHECK_THROWS_WITH(read_conditions(scratch.write("c.csv", start + rows)), ContainsSubstring("c.csv: " + message));
+  }
+  CHECK_THROWS_WITH(read_conditions(scratch.write("c.csv", "det_id,pair,fed,channel,noise0\n")),
+                    ContainsSubstring("lacks the column noise1"));
+}
+
+TEST_CASE("A geometry comes back from its table, and a wrong one is refused", "[cms]") {
+  const Scratch scratch;
+  const std::string header = "det_id,x,y,z,across_x,across_y,across_z,along_x,along_y,along_z,pitch,length\n";
+  const Geometry own(scratch.write("g.csv", header + "7,1,2,3,0,1,0,0,0,1,0.01,10\n"));
+  CHECK(own.sensor(7).value_or(Sensor{}).centre == std::array<float, 3>{1, 2, 3});
+  CHECK_FALSE(own.sensor(8).has_value());
+  CHECK_THROWS_WITH(Geometry(scratch.write("g.csv", header + "7,1,2,3,0,1,0,0,1,0,0.01,10\n")),
+                    ContainsSubstring("g.csv: line 2: across and along must be unit vectors at right angles"));
+}
+
+TEST_CASE("A wrong row of digis damages its event alone", "[cms]") {
+  const Scratch scratch;
+  for (const auto& [rows, message] :
+       Refusals{{"1,5,768,50,4,1,1", "line 4: strip is '768' but must be below the module's 768 strips"},
+                {"1,5,2,1024,4,1,1", "line 4: adc is '1024'"},
+                {"1,5,2,50,52,1,1", "line 4: noise is '52'"},
+                {"1,5,2,50,4,0,1", "line 4: gain is '0'"},
+                {"1,5,2,50,4,1,2", "line 4: good is '2'"},
+                {"1,5,9,50,4,1,1", "line 4: this module and strip are in line 3 too"},
+                {"x,5,2,50,4,1,1\n1,5,3,50,4,1,1", "line 4: event is 'x'"}}) {
+    std::vector<common::Problem> problems;
+    const std::string table =
+        "event,module,strip,adc,noise,gain,good\n0,5,1,50,4,1,1\n1,5,9,50,4,1,1\n" + rows + "\n7,5,1,50,4,1,1\n";
+    const std::vector<Event> events = events_in(scratch.write("d.csv", table), &problems);
+    REQUIRE(events.size() == 3);
+    CHECK(std::vector{events[0].damaged, events[1].damaged, events[2].damaged} == std::vector{false, true, false});
+    REQUIRE(problems.size() == 1);
+    CHECK_THAT(problems[0].cause, ContainsSubstring(message));
+  }
+}
+
+std::vector<std::string> three_events() {
+  const Conditions conditions = small_tracker(60);
+  std::vector<std::string> events;
+  for (const std::uint32_t i : {0, 1, 2})
+    events.push_back(encode_fed_event(pack_feds(conditions, simulate_event(conditions, 5, 1, i).digis, i)));
+  return events;
+}
+
+TEST_CASE("A file of FED buffers is read on after a broken event", "[cms]") {
+  const Scratch scratch;
+  const std::vector<std::string> sound = three_events();
+  std::string broken = sound[1];
+  broken[14] = 1;
+  std::vector<common::Problem> problems;
+  const std::string cut = sound[0].substr(0, 500);
+  const auto events =
+      events_in(scratch.write("e.fed", sound[0] + broken + sound[2] + std::string(fed_event_mark) + cut), &problems);
+  REQUIRE(events.size() == 5);
+  CHECK(encode_fed_event(std::get<FedEvent>(events[0].data)) == sound[0]);
+  CHECK(events[1].damaged);
+  CHECK(events[2].id == 2);
+  CHECK(std::get<FedEvent>(events[3].data).buffers.empty());
+  CHECK(events[4].damaged);
+  REQUIRE(problems.size() == 2);
+  CHECK_THAT(problems[0].cause, ContainsSubstring("event 1, at byte " + std::to_string(sound[0].size() + 8)));
+  CHECK_THAT(problems[1].cause, ContainsSubstring("the file ends within a buffer"));
+  CHECK_THROWS_WITH(events_in(scratch.write("e.fed", "text, and no buffers")),
+                    ContainsSubstring("not a file of FED buffers"));
+}
+
+TEST_CASE("A flipped or cut file of FED buffers keeps the events before the damage", "[cms]") {
+  const Scratch scratch;
+  const std::vector<std::string> sound = three_events();
+  common::Random random(1);
+  for (int trial = 0; trial < 60; ++trial) {
+    std::string bytes = sound[0] + sound[1] + sound[2];
+    const std::size_t place = sound[0].size() + 8 + random.below(trial % 2 == 0 ? 24 : sound[1].size());
+    bytes[place] = static_cast<char>(random.bits());
+    std::vector<common::Problem> problems;
+    const auto events = events_in(scratch.write("e.fed", trial % 3 == 0 ? bytes.substr(0, place) : bytes), &problems);
+    REQUIRE(events.size() >= 2);
+    CHECK(encode_fed_event(std::get<FedEvent>(events[0].data)) == sound[0]);
+    CHECK(std::ranges::count(events, true, &Event::damaged) == std::ssize(problems));
+  }
+}
+
+TEST_CASE("Truth follows its events, and a later version is named", "[cms]") {
+  const Scratch scratch;
+  const std::vector<std::string> sound = three_events();
+  const auto file = scratch.write("e.fed", sound[0] + sound[2]);
+  std::string truth =
+      encode_truth_header() + encode_truth(0, {}) + encode_truth(1, {{1, 1}}) + encode_truth(2, {{9, 2.5F}});
+  CHECK(truth.substr(0, 12) == std::string("REKOSTRP\1\0\0\0", 12));
+  scratch.write("e.truth", truth);
+  CHECK(events_in(file).at(1).truth.value_or(Truth{}).at(0).strip == 2.5F);
+  truth[8] = 2;
+  scratch.write("e.truth", truth);
+  CHECK_THROWS_WITH(events_in(file), ContainsSubstring("e.truth: format version 2"));
+}
+
+}  // namespace
+}  // namespace cms::test

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "common/csv_reader.hpp"
+
+#include "common/random.hpp"
+#include "common/scratch.hpp"
+#include "support/catch.hpp"
+
+namespace common::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using Rows = std::vector<std::pair<std::int64_t, float>>;
+
+Rows rows_of(const std::string& bytes) {
+  const Scratch scratch;
+  InputFile file(scratch.write("table.csv", bytes));
+  CsvReader table(file, {"det_id", "gain"}, {"note"});
+  Rows rows;
+  while (table.next()) {
+    table.require_whole_row();
+    const std::int64_t id = table.whole(0);
+    rows.emplace_back(id, table.positive(1));
+  }
+  return rows;
+}
+
+std::string utf16(const std::string& text, bool big_endian) {
+  std::string bytes = big_endian ? "\xFE\xFF" : "\xFF\xFE";
+  for (const char c : text) bytes += big_endian ? std::string{'\0', c} : std::string{c, '\0'};
+  return bytes;
+}
+
+TEST_CASE("a table is read however it was saved", "[common][csv]") {
+  const std::string plain = "det_id,gain\n7,1.5\n369120277,2\n";
+  for (const std::string& bytes : std::vector<std::string>{
+           plain, gzipped(plain), "\xEF\xBB\xBF" + plain, utf16(plain, true), utf16(plain, false),
+           "det_id,gain\r\n7,1.5\r\n369120277,2", "det_id,gain\r7,1.5\r369120277,2\r",
+           "sep=;\nGains, of \"today\"\n\nGain;Det ID;\n1,5;7;\n;;\n2;369120277,0;\n",
+           "gain\tdet_id\n1.5\t7\n2\t369120277\n", "# det_id, gain\n 7 , +1.5\n# a \"comment\n3.69120277e+08, 2.0\n",
+           "det_id,gain\n7,1.5\ndet_id,gain\n369120277,2\n",
+           ",note,\"det_id\",\"gain\"\n0,\"a, \"\"b\"\"\nc\",\"7\",\"1.5\"\n1,5\" wide,369120277,2\n"}) {
+    CAPTURE(bytes);
+    CHECK(rows_of(bytes) == Rows{{7, 1.5F}, {369120277, 2}});
+  }
+}
+
+TEST_CASE("a fault in a table is named with its line", "[common][csv]") {
+  CHECK_THROWS_AS(rows_of("a,b\n1,2\n"), NotAnEvent);
+  for (const auto& [bytes, message] : std::vector<std::pair<std::string, std::string>>{
+           {"", "the file is empty"},
+           {"det_id,gain,GAIN\n", "line 1: the header has the column gain twice"},
+           {"det_id,gain\r\n\r\n7,0\r\n", "line 3: gain is '0' but must be a positive, finite number"},
+           {"det_id,gain\n7,nan\n", "line 2: gain is 'nan'"},
+           {"det_id,gain\n7,\n", "line 2: gain is empty"},
+           {"det_id,gain\n7.5,1\n", "line 2: det_id is '7.5' but must be a whole number"},
+           {"det_id,gain\n3.69E+08,1\n", "det_id is '3.69E+08'"},
+           {"det_id,gain\n7,1,5\n", "line 2: the row has 3 fields but the header has 2"},
+           {"det_id,gain,note\n7,1,\"a\nb\"\n8\n", "line 4: the row has 1 fields"},
+           {"det_id,gain\n7,\"1\n8,1\n", "line 2: a quote is never closed"},
+           {"det_id,gain\n" + std::string(2 * max_csv_row_bytes, '7'), "line 2: the row is longer than 1 MiB"}}) {
+    CHECK_THROWS_WITH(rows_of(bytes), ContainsSubstring(message));
+  }
+}
+
+TEST_CASE("rows are whole across the reader's chunks", "[common][csv]") {
+  Random random(1);
+  std::string text = "det_id,gain\r\n";
+  Rows expected;
+  while (text.size() < 300'000) {
+    expected.emplace_back(random.below(100000), 1 + random.below(9));
+    text += std::to_string(expected.back().first) + "," + std::to_string(expected.back().second) + "\r\n";
+  }
+  CHECK((rows_of(text) == expected));
+  CHECK((rows_of(utf16(text, false)) == expected));
+}
+
+}  // namespace
+}  // namespace common::test
