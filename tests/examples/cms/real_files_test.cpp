@@ -97,7 +97,7 @@ TEST_CASE("All 32 one-module cases give their clusters, from a table of digis", 
     std::string table = "strips,thickness,event,module,strip,adc,noise,gain,good\n";
     for (const auto& digi : one.at("digis")) {
       table += one.at("strips").dump() + "," + one.at("thickness").dump() + ",0,1";
-      for (const auto& field : digi) table += "," + field.dump();
+      for (const auto& field : digi) (table += ',') += field.dump();
       table += "\n";
     }
     const std::vector<Event> events = events_in(scratch.write("digis.csv", table));
