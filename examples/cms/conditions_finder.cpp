@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "cms/conditions_finder.hpp"
 
+#include <algorithm>
+
 #include "cms/formats/conditions_file.hpp"
 #include "common/errors.hpp"
 #include "common/inputs.hpp"
@@ -23,7 +25,7 @@ const std::shared_ptr<const SharedConditions>& ConditionsFinder::find(const std:
                                    conditions_file_name + " in this file's folder or the one above");
   }
   try {
-    if (files_.empty() || files_.back() != *file) load(*file);
+    if (loaded_.empty() || loaded_.back().file != *file) load(*file);
   } catch (const InputError& error) {
     throw InputError(fed_file, std::string("its conditions cannot be used: ") + error.what());
   }
@@ -38,7 +40,14 @@ void ConditionsFinder::load(const std::filesystem::path& file) {
   } catch (const common::FormatError& error) {
     throw InputError(file, error.what());
   }
-  files_.push_back(file);
+  Loaded& loaded = loaded_.emplace_back();
+  loaded.file = file;
+  loaded.modules = conditions.modules.size();
+  for (const std::uint16_t strip : conditions.strips) loaded.bad_strips += strip / reko::bad_strip;
+  loaded.has_gains = std::ranges::any_of(conditions.gains, [](float gain) { return gain != 1; });
+  for (const std::uint16_t number : conditions.cabling) {
+    if (number != reko::no_fed_channel) loaded.cabled_feds.set(number / reko::channels_in_fed);
+  }
 }
 
 std::vector<Sensor> sensors_of(const std::vector<Module>& modules, const Geometry& geometry) {

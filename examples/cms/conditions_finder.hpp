@@ -2,6 +2,7 @@
 // Which conditions go with a file of FED buffers.
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
@@ -22,8 +23,14 @@ class ConditionsFinder {
   /// Throws InputError, naming `fed_file`.
   const std::shared_ptr<const SharedConditions>& find(const std::filesystem::path& fed_file);
 
+  struct Loaded {
+    std::filesystem::path file;
+    std::size_t modules = 0, bad_strips = 0;
+    bool has_gains = false;  // other than 1
+    std::bitset<reko::fed_count> cabled_feds;
+  };
   /// In the order of loading. The last is that of the last find().
-  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
+  [[nodiscard]] const std::vector<Loaded>& loaded() const { return loaded_; }
 
  private:
   void load(const std::filesystem::path& file);
@@ -31,7 +38,7 @@ class ConditionsFinder {
   bool is_chosen_;
   const Geometry* geometry_;
   float thickness_;
-  std::vector<std::filesystem::path> files_;
+  std::vector<Loaded> loaded_;
   std::shared_ptr<const SharedConditions> current_;
 };
 

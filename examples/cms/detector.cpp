@@ -8,6 +8,8 @@ namespace {
 
 using enum Subdetector;
 
+constexpr ModuleId tracker = 1U << 28U;
+
 /// Some bits of an id, which count from 1.
 struct Bits {
   unsigned first = 0, count = 0;
@@ -79,6 +81,11 @@ const Part* part_of(ModuleId id) {
   return found == parts().end() ? nullptr : &*found;
 }
 
+int nominal_strips(ModuleId id) {
+  const Part* part = id / tracker == 1 ? part_of(id) : nullptr;
+  return part != nullptr ? part->strips : 0;
+}
+
 Slot slot_of(const Part& part, ModuleId id) {
   const IdLayout layout = id_layout(part.subdetector);
   return {layout.side.read(id) % 2, layout.along.read(id),  layout.face.read(id) % 2,
@@ -86,7 +93,6 @@ Slot slot_of(const Part& part, ModuleId id) {
 }
 
 std::vector<ModuleId> all_modules() {
-  constexpr ModuleId tracker = 1U << 28U;
   std::vector<ModuleId> ids;
   for (const Part& part : parts()) {
     const IdLayout layout = id_layout(part.subdetector);

@@ -36,6 +36,9 @@ const std::vector<Part>& parts();
 /// Null if the id names none.
 const Part* part_of(ModuleId id);
 
+/// 0 unless the id is one of the tracker's, top bits included.
+int nominal_strips(ModuleId id);
+
 /// Where a module is in its part. All count from 0.
 struct Slot {
   int side;    ///< 1 for positive z

@@ -47,6 +47,10 @@ std::size_t Driver::read(const std::filesystem::path& file, const std::function<
     if (auto* raw = std::get_if<FedEvent>(&event.data)) {
       if (!conditions) conditions = conditions_.find(file);
       raw->conditions = conditions;
+      for (const FedBuffer& buffer : raw->buffers) {
+        const std::size_t fed = static_cast<std::uint32_t>(buffer.fed_id) - std::uint32_t{reko::first_fed_id};
+        if (fed < reko::fed_count && !conditions_.loaded().back().cabled_feds[fed]) ++uncabled_feds_;
+      }
     } else if (auto& digis = std::get<DigiEvent>(event.data); geometry_ != nullptr) {
       try {
         digis.sensors = sensors_of(digis.modules, *geometry_);
@@ -56,7 +60,7 @@ std::size_t Driver::read(const std::filesystem::path& file, const std::function<
         event.damaged = true;
       }
     }
-    on_event({std::move(event), conditions ? conditions_.files().size() : 0});
+    on_event({std::move(event), conditions ? conditions_.loaded().size() : 0});
   };
   return read_event_file(file, complete, on_problem);
 }
@@ -115,16 +119,29 @@ void Driver::add_to(common::Report& report) const {
     });
   }
   report.set_list("/conditions");
-  for (std::size_t i = 0; i < conditions_.files().size(); ++i) {
-    report.set("/conditions/" + number_text(i), conditions_.files()[i].string());
+  for (std::size_t i = 0; i < conditions_.loaded().size(); ++i) {
+    const ConditionsFinder::Loaded& loaded = conditions_.loaded()[i];
+    const std::string place = "/conditions/" + number_text(i);
+    report.set(place + "/file", loaded.file.string());
+    report.set(place + "/modules", loaded.modules);
+    report.set(place + "/bad_strips", loaded.bad_strips);
+    report.set(place + "/has_gains", loaded.has_gains);
   }
+  report.set("/uncabled_feds", uncabled_feds_);
   if (geometry_ != nullptr) report.set("/geometry", geometry_->name());
   if (score_.events > 0) score_.add_to(report);
 }
 
 std::string Driver::summary() const {
   std::string text;
-  for (const std::filesystem::path& file : conditions_.files()) text += common::summary_line("Cabling", file.string());
+  for (const ConditionsFinder::Loaded& loaded : conditions_.loaded()) {
+    text += common::summary_line("Detector", loaded.file.string() + ": " + number_text(loaded.modules) + " modules, " +
+                                                 number_text(loaded.bad_strips) + " bad strips, " +
+                                                 (loaded.has_gains ? "with gains" : "all gains 1"));
+  }
+  if (uncabled_feds_ > 0)
+    text += common::summary_line("Uncabled",
+                                 number_text(uncabled_feds_) + " buffers are of FEDs that the conditions do not name");
   if (geometry_ != nullptr) {
     text +=
         common::summary_line("Geometry", geometry_->name() + (geometry_->is_approximate() ? ": not that of CMS" : ""));

@@ -57,6 +57,7 @@ class Driver {
   common::Table* fed_table_;
   std::uint64_t clusters_ = 0;
   std::uint64_t amplitudes_ = 0;
+  std::uint64_t uncabled_feds_ = 0;
   FaultCounts faults_{};
   Score score_;
 };

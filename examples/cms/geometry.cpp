@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <reko/cluster/strip_config.hpp>
+
 #include "cms/formats/tables.hpp"
 #include "common/table.hpp"
 
@@ -39,6 +41,7 @@ enum Column : std::uint8_t {
   length,
   apex,
   shift,
+  strips,
   version
 };
 
@@ -47,8 +50,15 @@ Sensor read_sensor(const common::CsvReader& table) {
     return Vector{table.finite(first), table.finite(first + 1), table.finite(first + 2)};
   };
   const auto or_zero = [&](Column column) { return table.has(column) ? table.finite(column) : 0; };
-  const Sensor sensor{vector(x),     vector(across), vector(along), table.positive(pitch), table.positive(length),
-                      or_zero(apex), or_zero(shift)};
+  const Sensor sensor{vector(x),
+                      vector(across),
+                      vector(along),
+                      table.positive(pitch),
+                      table.positive(length),
+                      or_zero(apex),
+                      or_zero(shift),
+                      static_cast<int>(table.has(strips) ? table.whole(strips, 1, reko::max_module_strips)
+                                                         : nominal_strips(module_id(table, id)))};
   constexpr float tolerance = 2e-3F;
   if (!(std::abs(dot(sensor.across, sensor.across) - 1) < tolerance &&
         std::abs(dot(sensor.along, sensor.along) - 1) < tolerance &&
@@ -56,6 +66,9 @@ Sensor read_sensor(const common::CsvReader& table) {
     table.fail("across and along must be unit vectors at right angles");
   }
   if (sensor.apex != 0 && std::abs(sensor.apex) <= sensor.length / 2) table.fail(apex, "0, or beyond the strips' ends");
+  const float width = sensor.pitch * static_cast<float>(sensor.strips > 0 ? sensor.strips : most_strips);
+  if (sensor.apex != 0 && width > 2 * std::abs(sensor.apex))
+    table.fail(pitch, "in cm: this wedge would span over 2 rad");
   return sensor;
 }
 
@@ -74,7 +87,7 @@ std::optional<Sensor> approximate_sensor(ModuleId id) {
   const float depth =
       (part->around[1] > 0 ? 3 * static_cast<float>(slot.face) - 1.5F : 0) + (slot.stereo == 1 ? 0.3F : 0);
 
-  Sensor sensor{{}, around, {0, 0, 1}, part->pitch, part->strip_length, 0, 0};
+  Sensor sensor{{}, around, {0, 0, 1}, part->pitch, part->strip_length, 0, 0, part->strips};
   if (part->subdetector == Subdetector::inner_barrel || part->subdetector == Subdetector::outer_barrel) {
     const float radius = part->radius + depth;
     const float z = part->subdetector == Subdetector::inner_barrel
@@ -100,7 +113,7 @@ Geometry::Geometry(const std::filesystem::path& file) : file_(file) {
   read_table(
       file,
       {"det_id", "x", "y", "z", "across_x", "across_y", "across_z", "along_x", "along_y", "along_z", "pitch", "length"},
-      {"apex", "lorentz_shift", "format_version"}, [&](const common::CsvReader& table) {
+      {"apex", "lorentz_shift", "strips", "format_version"}, [&](const common::CsvReader& table) {
         require_version(table, version);
         if (!sensors_.emplace(module_id(table, id), read_sensor(table)).second) table.fail(id, "listed once");
       });
@@ -116,11 +129,11 @@ void write_approximate_geometry(const std::filesystem::path& file) {
   common::Table table(file,
                       "# An approximate geometry, in cm. It is not that of CMS.\n"
                       "det_id,x,y,z,across_x,across_y,across_z,along_x,along_y,along_z,pitch,length,apex,lorentz_shift,"
-                      "format_version");
+                      "strips,format_version");
   for (const ModuleId module : all_modules()) {
     const Sensor s = approximate_sensor(module).value_or(Sensor{});
     table.add_row(module, s.centre[0], s.centre[1], s.centre[2], s.across[0], s.across[1], s.across[2], s.along[0],
-                  s.along[1], s.along[2], s.pitch, s.length, s.apex, s.lorentz_shift, table_version);
+                  s.along[1], s.along[2], s.pitch, s.length, s.apex, s.lorentz_shift, s.strips, table_version);
   }
   table.file().commit();
 }

@@ -17,6 +17,7 @@ struct Sensor {
   std::array<float, 3> centre, across, along;
   float pitch, length, apex;
   float lorentz_shift;  ///< in strips
+  int strips;           ///< half of which lie on each side of the centre; 0 for those of the module
 };
 
 /// From the layer, ring and slot in its id, to a few cm, in a field of 3.8 T. This is not CMS's geometry.

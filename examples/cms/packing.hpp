@@ -26,9 +26,9 @@ void pack_modules(std::span<const Module> modules, std::span<const Sensor> senso
                                  thickness > 0 ? thickness : module.thickness});
     if (to.sensors.size() == 0) continue;
     const Sensor& s = sensors[m];
-    to.sensors.set_row(
-        row + m, {s.centre[0], s.centre[1], s.centre[2], s.across[0], s.across[1], s.across[2], s.along[0], s.along[1],
-                  s.along[2], s.pitch, s.length, s.apex, 0.5F * static_cast<float>(module.strips) + s.lorentz_shift});
+    to.sensors.set_row(row + m, {s.centre[0], s.centre[1], s.centre[2], s.across[0], s.across[1], s.across[2],
+                                 s.along[0], s.along[1], s.along[2], s.pitch, s.length, s.apex,
+                                 0.5F * static_cast<float>(s.strips > 0 ? s.strips : module.strips) + s.lorentz_shift});
   }
 }
 

@@ -45,6 +45,7 @@ SharedConditions::SharedConditions(const Conditions& conditions, std::span<const
   std::ranges::copy(conditions.strips, host.strips.data());
   std::ranges::transform(conditions.gains, host.inverse_gains.data(), [](float gain) { return 1.0F / gain; });
   reko::validate(host.conditions());
+  reko::validate(host.cabling, host.conditions());
 
   s.memory.lay_out([&](reko::Carver<Device>& carver) { s.detector = {carver, s.sizes}; });
   reko::copy(Exec{}, s.memory.used(), staging.used());

@@ -221,7 +221,8 @@ void CsvReader::fail(const std::string& cause) const { throw FormatError("line "
 
 void CsvReader::fail(std::size_t column, const std::string& rule) const {
   constexpr std::size_t shown = 40;
-  const std::string found = has(column) ? "'" + std::string(text(column).substr(0, shown)) + "'" : "empty";
+  const std::string found =
+      has(column) ? "'" + std::string(text(column).substr(0, shown)) + "'" : (has_column(column) ? "empty" : "missing");
   fail(names_[column] + " is " + found + " but must be " + rule);
 }
 

@@ -35,6 +35,7 @@ class CsvReader {
   void require_whole_row() const;
   /// Without quotes or outer spaces. Empty if the table lacks the column.
   [[nodiscard]] std::string_view text(std::size_t column) const;
+  [[nodiscard]] bool has_column(std::size_t column) const { return places_[column] != absent; }
   [[nodiscard]] bool has(std::size_t column) const { return !text(column).empty(); }
 
   // Each throws FormatError for anything else.

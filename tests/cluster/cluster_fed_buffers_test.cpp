@@ -111,6 +111,22 @@ TEST_CASE("Strips beyond a module are never looked up") {
   CHECK(found.clusters == ModuleClusters{{{7, {90}, 90, 7.5F}, {511, {90}, 90, 511.5F}}});
 }
 
+TEST_CASE("A wrong cabling is refused by name") {
+  using Catch::Matchers::ContainsSubstring;
+  const auto check = [](const std::vector<std::uint16_t>& cabling) {
+    const Index first = 0;
+    const std::uint16_t strips = 512;
+    const float thickness = 1;
+    validate({cabling.data(), cabling.size()},
+             StripConditions<Kokkos::HostSpace>{{{&first, &strips, &thickness}, 1}, {}, {}});
+  };
+  CHECK_NOTHROW(check({7, 42239, no_fed_channel}));
+  CHECK_THROWS_WITH(check({7, 42240, no_fed_channel}),
+                    ContainsSubstring("pair 1 of module 0 has a channel that cannot"));
+  CHECK_THROWS_WITH(check({7, 7, no_fed_channel}), ContainsSubstring("the channel of an earlier pair"));
+  CHECK_THROWS_WITH(check({7, 8, 9}), ContainsSubstring("pair 2 of module 0 is beyond"));
+}
+
 TEST_CASE("Tiles that find no room in the workspace give the same clusters, and count each fault once") {
   Tracker tracker;
   Fed fed;

@@ -89,21 +89,22 @@ class Pool {
 
   template <class T>
   Span<T, Memory> hold(const std::vector<T>& values) {
-    const auto span = junk<T>(values.size());
+    const auto span = allocate<T>(values.size());
     write(span, values);
     return span;
   }
 
   template <template <template <class> class> class Fields>
   Columns<Fields, Memory> columns(std::size_t size) {
-    return {pointers<Fields>(size, detail::FieldNumbers<Fields>{}), size};
+    return {pointers<Fields>(size, true, detail::FieldNumbers<Fields>{}), size};
   }
 
   template <template <template <class> class> class Fields>
   Columns<Fields, Memory> columns(const std::vector<Row<Fields>>& rows) {
     const Buffer<Fields, Kokkos::HostSpace> host("rows", rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) host.columns().set_row(i, rows[i]);
-    const auto result = columns<Fields>(rows.size());
+    const Columns<Fields, Memory> result{pointers<Fields>(rows.size(), false, detail::FieldNumbers<Fields>{}),
+                                         rows.size()};
     reko::copy(Exec{}, result, host.columns());
     Exec{}.fence();
     return result;
@@ -135,13 +136,17 @@ class Pool {
 
  private:
   template <class T>
-  void point(T*& column, std::size_t size) {
-    column = junk<T>(size).data();
+  Span<T, Memory> allocate(std::size_t size) {
+    return {reinterpret_cast<T*>(blocks_.emplace_back("test", size * sizeof(T)).bytes().data()), size};
+  }
+  template <class T>
+  void point(T*& column, std::size_t size, bool with_junk) {
+    column = (with_junk ? junk<T>(size) : allocate<T>(size)).data();
   }
   template <template <template <class> class> class Fields, std::size_t... I>
-  Fields<Pointer> pointers(std::size_t size, std::index_sequence<I...> /*numbers*/) {
+  Fields<Pointer> pointers(std::size_t size, bool with_junk, std::index_sequence<I...> /*numbers*/) {
     Fields<Pointer> result{};
-    (point(detail::field<I, sizeof...(I)>(result), size), ...);
+    (point(detail::field<I, sizeof...(I)>(result), size, with_junk), ...);
     return result;
   }
 

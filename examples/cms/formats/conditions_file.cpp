@@ -103,11 +103,12 @@ class ConditionsReader {
     if (modules_.size() > line_of_channel_.size()) table.fail("there are more modules than the FEDs have channels");
     if (table.has(thickness)) state(table, thickness, table.positive(thickness), module.thickness);
     if (table.has(strips)) {
-      state(table, strips, static_cast<int>(table.whole(strips, channel_strips, most_strips)), module.strips);
+      const int most = nominal_strips(id) > 0 ? nominal_strips(id) : most_strips;
+      state(table, strips, static_cast<int>(table.whole(strips, channel_strips, most)), module.strips);
       if (module.strips % channel_strips != 0) table.fail(strips, "256, 512 or 768");
     } else if (part_of(id) == nullptr) {
       table.fail("unknown module " + number_text(id) +
-                 ": the id names no layer or ring of the strip tracker, and the row " + "does not state its strips");
+                 ": the id names no layer or ring of the strip tracker, and the row does not state its strips");
     }
     const auto place = static_cast<std::size_t>(table.whole(pair));
     if (place >= module.pairs.size()) table.fail(beyond(place, id, most_strips));
@@ -116,7 +117,7 @@ class ConditionsReader {
     row.line = table.line();
     ++module.rows;
     row.number = read_channel(table);
-    for (const int apv : {0, 1}) row.gains.at(apv) = table.has(gain0 + apv) ? table.positive(gain0 + apv) : 1;
+    if (table.has_column(gain0) || table.has_column(gain1)) row.gains = {table.positive(gain0), table.positive(gain1)};
     read_noise(table, row);
     read_bad_strips(table, row);
   }
@@ -193,6 +194,9 @@ void write_conditions(const std::filesystem::path& file, const Conditions& condi
     const std::size_t place = entry % reko::fed_channels_in_module;
     const std::size_t first = module.first_strip + place * channel_strips;
     const auto own = std::span(conditions.strips).subspan(first, channel_strips);
+    const auto pairs = std::span(conditions.cabling).subspan(entry - place, reko::fed_channels_in_module);
+    const auto rows = std::ssize(pairs) - std::ranges::count(pairs, reko::no_fed_channel);
+    const bool is_implied = module.strips == rows * channel_strips && module.strips <= nominal_strips(module.id);
     std::string bad, noise;
     for (std::size_t strip = 0; strip < own.size(); ++strip) {
       if (own[strip] >= reko::bad_strip) bad += number_text(strip) + ' ';
@@ -201,8 +205,9 @@ void write_conditions(const std::filesystem::path& file, const Conditions& condi
     }
     table.add_row(module.id, place, reko::first_fed_id + number / reko::channels_in_fed, number % reko::channels_in_fed,
                   mean_code(own.first(strips_in_apv)), mean_code(own.last(strips_in_apv)),
-                  conditions.gains[first / strips_in_apv], conditions.gains[first / strips_in_apv + 1], module.strips,
-                  module.thickness, table_version, common::trim(bad), common::trim(noise));
+                  conditions.gains[first / strips_in_apv], conditions.gains[first / strips_in_apv + 1],
+                  is_implied ? "" : number_text(module.strips), module.thickness, table_version, common::trim(bad),
+                  common::trim(noise));
   }
   table.file().commit();
 }

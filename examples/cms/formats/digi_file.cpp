@@ -29,7 +29,8 @@ DigiRow read_row(const CsvReader& table) {
   table.require_whole_row();
   require_version(table, version);
   const ModuleId id = module_id(table, module);
-  const int count = table.has(strips) ? static_cast<int>(table.whole(strips, 1, reko::max_module_strips)) : most_strips;
+  const int usual = nominal_strips(id) > 0 ? nominal_strips(id) : most_strips;
+  const int count = table.has(strips) ? static_cast<int>(table.whole(strips, 1, reko::max_module_strips)) : usual;
   const std::int64_t place = table.whole(strip);
   if (place >= count) {
     table.fail(strip, "below the module's " + number_text(count) + " strips" +

@@ -15,16 +15,20 @@ using common::value_at;
 
 constexpr std::size_t record_header_bytes = 12;
 
-/// Up to the next event's mark. Throws FormatError.
+/// From one event's mark to the next. Throws FormatError.
 FedEvent read_buffers(InputFile& file) {
+  const auto fail = [&](const std::string& cause) {
+    throw common::FormatError("at byte " + number_text(file.position()) + ": " + cause);
+  };
+  const auto cut_short = [&] { fail(file.fault().empty() ? "the file ends within the event" : file.fault()); };
+  if (file.peek(fed_event_mark.size()) != fed_event_mark) cut_short();
+  file.skip(fed_event_mark.size());
   FedEvent event;
   while (true) {
-    const auto fail = [&](const std::string& cause) {
-      throw common::FormatError("at byte " + number_text(file.position()) + ": " + cause);
-    };
-    const auto cut_short = [&] { fail(file.fault().empty() ? "the file ends within a buffer" : file.fault()); };
     const std::string_view header = file.peek(record_header_bytes);
-    if (header.starts_with(fed_event_mark) || (header.empty() && file.fault().empty())) return event;
+    const bool at_mark =
+        header.starts_with(fed_event_mark) || (header.size() > 1 && fed_event_mark.starts_with(header));
+    if (at_mark || (header.empty() && file.fault().empty())) return event;
     if (header.size() < record_header_bytes) cut_short();
     const auto size = value_at<std::uint64_t>(header, 0);
     const auto fed_id = value_at<std::int32_t>(header, 8);
@@ -74,7 +78,6 @@ void read_fed_file(InputFile& file, const EventSink& on_event, const common::Pro
         start.empty() ? "the file is empty" : "not a file of FED buffers: it does not start with eight bytes of 0xFF");
   }
   for (std::uint64_t index = 0; !file.peek(1).empty(); ++index) {
-    file.skip(file.peek(fed_event_mark.size()).size());
     Event event{FedEvent{}, file.path(), std::nullopt, std::nullopt};
     try {
       FedEvent buffers = read_buffers(file);

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+#include <vector>
 
 #include <reko/cluster/cluster_strips.hpp>
 #include <reko/cluster/detail/fed_source.hpp>
@@ -22,6 +24,29 @@ struct FusedStripScratch {
 
 }  // namespace detail
 
+/// Throws std::invalid_argument if a channel cannot exist, is cabled twice, or lies beyond its module's strips. Call it
+/// on the host's copies, on loading.
+inline void validate(const FedCabling<Kokkos::HostSpace>& cabling,
+                     const StripConditions<Kokkos::HostSpace>& conditions) {
+  const detail::Require require("FedCabling");
+  require.bound("cabling", cabling);
+  require.bound("conditions.modules", conditions.modules);
+  require.equal("the size of cabling", cabling.size(), fed_channels_in_module * conditions.modules.size());
+  std::vector<bool> is_taken(detail::fed_channel_count);
+  for (std::size_t entry = 0; entry < cabling.size(); ++entry) {
+    const std::size_t number = cabling[entry], module = entry / fed_channels_in_module,
+                      pair = entry % fed_channels_in_module;
+    const auto refuse = [&](const char* cause) {
+      require.that(false, "pair " + std::to_string(pair) + " of module " + std::to_string(module) + " " + cause);
+    };
+    if (number == no_fed_channel) continue;
+    if (number >= is_taken.size()) refuse("has a channel that cannot exist");
+    if (is_taken[number]) refuse("has the channel of an earlier pair");
+    if ((pair + 1) * strips_in_fed_channel > conditions.modules.strips[module]) refuse("is beyond the module's strips");
+    is_taken[number] = true;
+  }
+}
+
 /// For up to limits.events events and limits.rows words.
 template <class Exec>
 std::size_t cluster_fed_buffers_workspace_bytes(const Exec& /*exec*/, const Limits& limits, std::size_t modules) {
@@ -29,7 +54,8 @@ std::size_t cluster_fed_buffers_workspace_bytes(const Exec& /*exec*/, const Limi
 }
 
 /// Gives the clusters of unpack_fed_buffers() and cluster_strips(), faster, since the digis never reach memory. The
-/// conditions must have a gain for each 128 strips. A channel that is cabled beyond its module's strips is dropped.
+/// conditions must have a gain for each 128 strips. The one difference is for a cabling that fails validate(): a
+/// channel beyond its module's strips is dropped here, where its digis would make cluster_strips() flag the event.
 template <class Exec>
 void cluster_fed_buffers(const Exec& exec, const FedConfig& fed_config, const StripClusterConfig& config,
                          const FedCabling<MemoryOf<Exec>>& cabling, const StripConditions<MemoryOf<Exec>>& conditions,

@@ -9,7 +9,7 @@
 
 namespace reko {
 
-/// Lengths are in mm.
+/// Lengths are in mm, or all in another unit, which the points then have too.
 template <template <class> class Field>
 struct StripSensorFields {
   Field<float> x, y, z;                       ///< the centre

@@ -30,8 +30,8 @@ TEST_CASE("A table of conditions may be in any order, and needs only cabling and
   const Scratch scratch;
   const Conditions read = read_conditions(scratch.write(
       "c.csv",
-      "det_id,pair,fed,channel,noise0,noise1,gain1,bad_strips,strips\n436228134,1,51,2,30,40,1.25,3 254..255,\n"
-      "436228134,0,50,0,10,20,,,\n7,2,489,95,5,5,,,768\n"));
+      "det_id,pair,fed,channel,noise0,noise1,gain0,gain1,bad_strips,strips\n436228134,1,51,2,30,40,1,1.25,3 254..255,\n"
+      "436228134,0,50,0,10,20,1,1,,\n7,2,489,95,5,5,1,1,,768\n"));
   REQUIRE(read.modules.size() == 2);
   CHECK(read.modules[1].thickness == thick_sensor);
   CHECK(read.cabling == std::vector<std::uint16_t>{0xFFFF, 0xFFFF, 42239, 0, 98, 0xFFFF});
@@ -44,26 +44,30 @@ TEST_CASE("A table of conditions may be in any order, and needs only cabling and
 TEST_CASE("Wrong conditions are refused with file, line and cause", "[cms]") {
   const Scratch scratch;
   const std::string start =
-      "det_id,pair,fed,channel,noise0,noise1,gain0,bad_strips,format_version\n436228134,0,50,0,9,9,1,,\n";
+      "det_id,pair,fed,channel,noise0,noise1,gain1,gain0,bad_strips,format_version\n436228134,0,50,0,9,9,1,1,,\n";
   for (const auto& [rows, message] :
-       Refusals{{"12345,0,50,1,9,9,1,,", "line 3: unknown module 12345"},
-                {"436228134,3,50,1,9,9,1,,", "line 3: pair 3 is beyond module 436228134"},
-                {"436228134,2,50,1,9,9,1,,", "line 3: pair 2 is beyond module 436228134"},
-                {"436228134,1,50,1,9,9,1,,\n436228134,2,50,2,9,9,1,,",
+       Refusals{{"12345,0,50,1,9,9,1,1,,", "line 3: unknown module 12345"},
+                {"436228134,3,50,1,9,9,1,1,,", "line 3: pair 3 is beyond module 436228134"},
+                {"436228134,2,50,1,9,9,1,1,,", "line 3: pair 2 is beyond module 436228134"},
+                {"436228134,1,50,1,9,9,1,1,,\n436228134,2,50,2,9,9,1,1,,",
                  "line 4: pair 2 is beyond module 436228134, which has at most 512"},
-                {"436228134,0,50,1,9,9,1,,", "line 3: this module and pair are in line 2 too"},
-                {"436228134,1,50,0,9,9,1,,", "line 3: this FED and channel are in line 2 too"},
-                {"436228134,1,49,1,9,9,1,,", "line 3: fed is '49' but must be a whole number from 50 to 489"},
-                {"436228134,1,50,96,9,9,1,,", "line 3: channel is '96'"},
-                {"436228134,1,50,1,9,512,1,,", "line 3: noise1 is '512'"},
-                {"436228134,1,50,1,9,9,0,,", "line 3: gain0 is '0' but must be a positive, finite number"},
-                {"436228134,1,50,1,9,9,-1,,", "line 3: gain0 is '-1'"},
-                {"436228134,1,50,1,9,9,inf,,", "line 3: gain0 is 'inf'"},
-                {"436228134,1,50,1,9,9,1,250..256,", "line 3: bad_strips is '250..256'"},
-                {"436228134,1,50,1,9,9,1,,2", "line 3: format_version is '2' but must be at most 1"},
+                {"436228134,0,50,1,9,9,1,1,,", "line 3: this module and pair are in line 2 too"},
+                {"436228134,1,50,0,9,9,1,1,,", "line 3: this FED and channel are in line 2 too"},
+                {"436228134,1,49,1,9,9,1,1,,", "line 3: fed is '49' but must be a whole number from 50 to 489"},
+                {"436228134,1,50,96,9,9,1,1,,", "line 3: channel is '96'"},
+                {"436228134,1,50,1,9,512,1,1,,", "line 3: noise1 is '512'"},
+                {"436228134,1,50,1,9,9,1,0,,", "line 3: gain0 is '0' but must be a positive, finite number"},
+                {"436228134,1,50,1,9,9,1,-1,,", "line 3: gain0 is '-1'"},
+                {"436228134,1,50,1,9,9,1,inf,,", "line 3: gain0 is 'inf'"},
+                {"436228134,1,50,1,9,9,1,1,250..256,", "line 3: bad_strips is '250..256'"},
+                {"436228134,1,50,1,9,9,1,1,,2", "line 3: format_version is '2' but must be at most 1"},
+                {"436228134,1,50,1,9,9,1,,,", "line 3: gain0 is empty"},
                 {"436228134,1,50,1,9", "line 3: the row has 5 fields"}}) {
     CHECK_THROWS_WITH(read_conditions(scratch.write("c.csv", start + rows)), ContainsSubstring("c.csv: " + message));
   }
+  CHECK_THROWS_WITH(
+      read_conditions(scratch.write("c.csv", "det_id,pair,fed,channel,noise0,noise1,strips\n436228134,2,50,0,9,9,768")),
+      ContainsSubstring("line 2: strips is '768' but must be a whole number from 256 to 512"));
   CHECK_THROWS_WITH(read_conditions(scratch.write("c.csv", "det_id,pair,fed,channel,noise0\n")),
                     ContainsSubstring("lacks the column noise1"));
 }
@@ -82,6 +86,7 @@ TEST_CASE("A wrong row of digis damages its event alone", "[cms]") {
   const Scratch scratch;
   for (const auto& [rows, message] :
        Refusals{{"1,5,768,50,4,1,1", "line 4: strip is '768' but must be below the module's 768 strips"},
+                {"1,436228134,512,50,4,1,1", "line 4: strip is '512' but must be below the module's 512"},
                 {"1,5,2,1024,4,1,1", "line 4: adc is '1024'"},
                 {"1,5,2,50,52,1,1", "line 4: noise is '52'"},
                 {"1,5,2,50,4,0,1", "line 4: gain is '0'"},
@@ -124,7 +129,9 @@ TEST_CASE("A file of FED buffers is read on after a broken event", "[cms]") {
   CHECK(events[4].damaged);
   REQUIRE(problems.size() == 2);
   CHECK_THAT(problems[0].cause, ContainsSubstring("event 1, at byte " + std::to_string(sound[0].size() + 8)));
-  CHECK_THAT(problems[1].cause, ContainsSubstring("the file ends within a buffer"));
+  CHECK_THAT(problems[1].cause, ContainsSubstring("the file ends within the event"));
+  CHECK_FALSE(events_in(scratch.write("e.fed", sound[0] + sound[1].substr(0, 5)), &problems).at(0).damaged);
+  CHECK(problems.size() == 3);
   CHECK_THROWS_WITH(events_in(scratch.write("e.fed", "text, and no buffers")),
                     ContainsSubstring("not a file of FED buffers"));
 }

@@ -70,6 +70,20 @@ TEST_CASE("reko-cms clusters a table of digis, and goes on after a wrong row", "
   CHECK(reko_cms(scratch, "run d.csv --set max_size=0").code == 2);
 }
 
+TEST_CASE("reko-cms centres a sensor on its own strips, whatever the digis say", "[cms][program]") {
+  const Scratch scratch;
+  scratch.write(
+      "d.csv",
+      "event,module,strip,adc,noise,gain,good,strips\n0,436228134,260,90,2,1,1,\n1,436228134,260,90,2,1,1,768\n");
+  scratch.write("g.csv",
+                "det_id,x,y,z,across_x,across_y,across_z,along_x,along_y,along_z,pitch,length\n436228134,60,0,5,0,1,0,"
+                "0,0,1,0.25,12\n");
+  REQUIRE(reko_cms(scratch, "run d.csv --geometry g.csv --output out").code == 0);
+  const Lines clusters = lines_of(scratch / "out/clusters.csv");
+  CHECK(clusters.at(1) == "0,436228134,260,1,90,260.5,90,60,1.125,5,0,0.0052083335,12,0,0,0");
+  CHECK(clusters.at(2).substr(1) == clusters.at(1).substr(1));
+}
+
 TEST_CASE("reko-cms gives each folder its conditions, whatever the batch and streams", "[cms][program]") {
   const Scratch scratch;
   write_small_run(scratch, "in/a", 60);

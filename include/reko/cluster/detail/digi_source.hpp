@@ -20,16 +20,7 @@ inline constexpr int damaged_input = -1;
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION int keep_used_digis(const Crew& crew, const StripRules& rules, int digis, StripTile& tile) {
   return keep_used_digis(crew, rules, digis, tile,
-                         [&](int first) { return gather_conditions<Crew::lanes>(rules, tile, first, digis); });
-}
-
-/// The number of values[0, count) that are below `limit`, if they rise. Has no branch on the values.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Index count_below(const T* values, Index count, T limit) {
-  if (count == 0) return 0;
-  Index first = 0;
-  for (; count > 1; count -= count / 2) first += count / 2 & -static_cast<Index>(values[first + count / 2 - 1] < limit);
-  return first + (values[first] < limit ? 1 : 0);
+                         [&](int first) { return gather_digis<Crew::lanes>(rules, tile, first, digis); });
 }
 
 /// Collective. Module i of the tile has digis [offsets[i], offsets[i + 1]), and no more than it has strips.
@@ -42,8 +33,7 @@ KOKKOS_FORCEINLINE_FUNCTION int load_digis(const Crew& crew, const StripRules& r
   const auto load_one = [&](Index module, Index digi) {
     const Index strip = digis.strip[digi], adc = digis.adc[digi];
     damaged |= strip >= tile.strips[module] ? 1 : 0;
-    tile.words[digi - first] = module << strip_bits | strip;
-    tile.raw[digi - first] = static_cast<std::uint8_t>(adc <= 255 ? adc : (adc < 1023 ? 254 : 255));
+    tile.words[digi - first] = (module << strip_bits | strip) << 8U | (adc <= 255 ? adc : (adc < 1023 ? 254 : 255));
   };
   if constexpr (Crew::alone) {
     for (int module = 0; module < modules; ++module) {
@@ -53,7 +43,7 @@ KOKKOS_FORCEINLINE_FUNCTION int load_digis(const Crew& crew, const StripRules& r
     for_each(crew, count, [&](int i) { load_one(count_below(offsets + 1, modules, first + i + 1), first + i); });
   }
   crew.barrier();
-  for_each(crew, count - 1, [&](int i) { damaged |= tile.words[i] >= tile.words[i + 1] ? 1 : 0; });
+  for_each(crew, count - 1, [&](int i) { damaged |= tile.words[i] >> 8U >= tile.words[i + 1] >> 8U ? 1 : 0; });
   return any_thread(crew, damaged != 0) ? damaged_input : keep_used_digis(crew, rules, count, tile);
 }
 

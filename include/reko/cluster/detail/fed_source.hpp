@@ -14,6 +14,7 @@ namespace reko::detail {
 /// Needs conditions with a gain for each 128 strips.
 struct FedSource {
   static constexpr Index strips_per_gain = 128;
+  static constexpr Index piece_strips = 8;
   FedChannels channels;
   bool counts_faults = true;
 
@@ -64,14 +65,31 @@ struct FedSource {
       if (fault != FedFault::ok) return;
       const Index first_key = (module << strip_bits) + pair * strips_in_fed_channel;
       for_each_run(at, own, [&](Index strip, Index count, Index byte) {
-        for (Index k = 0; k < count; ++k, ++place) {
-          tile.words[place] = first_key + strip + k;
-          tile.raw[place] = static_cast<std::uint8_t>(at.byte_sample(own.samples(), byte, k));
-        }
+        copy_run(at, own.samples(), byte, count, first_key + strip, tile.words + place);
+        place += count;
       });
     });
     crew.barrier();
     return keep_used_digis(crew, rules, static_cast<int>(digis), tile);
+  }
+
+  /// Bytes go eight at a time, because a wave takes as many steps as its longest run.
+  KOKKOS_FORCEINLINE_FUNCTION static void copy_run(const FedBytes& at, Samples samples, Index byte, Index count,
+                                                   Index key, Index* words) {
+    if (samples != Samples::byte) {
+      for (Index k = 0; k < count; ++k) words[k] = (key + k) << 8U | at.byte_sample(samples, byte, k);
+      return;
+    }
+    REKO_DETAIL_KEEP_LOOP
+    for (Index k = 0; k < count; k += piece_strips) {
+      const std::uint64_t eight = at.eight(byte + k);
+      const Index left = count - k, word = (key + k) << 8U;
+      Index* const own = words + k;
+      REKO_DETAIL_UNROLL
+      for (Index i = 0; i < piece_strips; ++i) {
+        if (i < left) own[i] = word + (i << 8U) + bit_field(eight, 8 * i, 8);
+      }
+    }
   }
 
   // For what CMS writes today, plain bytes in S-link order, one thread takes three passes, each of which asks for the
@@ -79,7 +97,6 @@ struct FedSource {
   // conditions, so that nothing has to be gathered.
 
   static constexpr std::uint8_t plain_layout = 7;
-  static constexpr Index piece_strips = 8;
 
   struct ChannelList {
     static constexpr int rows = StripTile::most_modules * fed_channels_in_module;
@@ -178,7 +195,8 @@ struct FedSource {
       digis += count;
     }
     return keep_used_digis(crew, rules, static_cast<int>(digis), tile, [&](int first) {
-      return DigiConditions<W>{load_widened<W>(conditions + first, W), detail::load<W>(gains + first)};
+      return LoadedDigis<W>{detail::load<W>(tile.words + first), load_widened<W>(tile.raw + first, W),
+                            load_widened<W>(conditions + first, W), detail::load<W>(gains + first)};
     });
   }
 };

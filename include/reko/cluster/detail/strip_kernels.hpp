@@ -228,16 +228,19 @@ struct WriteStripTiles : StripBatch {
       const Index first = scratch.events.first_cluster[event] + tiles.clusters[i];
       const FinalClusters to{output.clusters.rows.slice(first, totals.clusters), output.amplitudes, range.first,
                              scratch.events.first_amplitude[event] + tiles.amplitudes[i]};
+      Index* const own_offsets = offsets + range.first;
       if constexpr (Staged) {
-        StagedClusters(scratch.staging.data() + tiles.staged_at[i], tiles.candidates[i]).copy(crew, totals, to);
+        const StagedClusters staged(scratch.staging.data() + tiles.staged_at[i], tiles.candidates[i]);
+        staged.copy(crew, totals, to);
+        for_each(crew, range.count, [&](int k) { own_offsets[k] = first + staged.clusters_before(k, totals); });
       } else {
         load_modules(crew, rules, range, tile);
         write_clusters(crew, rules, source.load(crew, rules, event, range, tile), tile, to);
+        crew.barrier();
+        for_each(crew, range.count, [&](int k) {
+          own_offsets[k] = first + count_below(to.rows.module, totals.clusters, range.first + k);
+        });
       }
-      crew.barrier();
-      for_each(crew, range.count, [&](int k) {
-        offsets[range.first + k] = first + count_below(to.rows.module, totals.clusters, range.first + k);
-      });
     });
   }
 };

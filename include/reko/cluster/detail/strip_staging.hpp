@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include <reko/cluster/detail/strip_candidates.hpp>
 
@@ -50,7 +51,23 @@ class StagedClusters {
     });
     std::uint8_t* const target = to.amplitudes.data() + to.first_amplitude;
     const std::uint8_t* const source = amplitudes();
-    for_each(crew, static_cast<int>(totals.amplitudes), [&](int i) { target[i] = source[i]; });
+    const auto count = static_cast<int>(totals.amplitudes);
+    if (Crew::alone && count > 0) return static_cast<void>(memcpy(target, source, totals.amplitudes));
+    constexpr int run = 8;  // loads that are under way together
+    for (int first = crew.rank(); first < count; first += run * crew.size()) {
+      std::uint8_t values[run];
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < run; ++k) values[k] = source[lesser(first + k * crew.size(), count - 1)];
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < run; ++k) {
+        if (first + k * crew.size() < count) target[first + k * crew.size()] = values[k];
+      }
+    }
+  }
+
+  /// How many of the tile's clusters lie in its first `modules` modules.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index clusters_before(Index modules, TileTotals totals) const {
+    return count_below(memory_, totals.clusters, modules << (key_shift + strip_bits));
   }
 
  private:

@@ -24,7 +24,7 @@ struct StripTile {
   static constexpr int most_modules = 256;
   static constexpr int rows = most_digis + 16;  // with room for a whole vector past the end
 
-  Index words[rows];  ///< keys as loaded; after keep_used_digis(), words
+  Index words[rows];  ///< what a source loaded; after keep_used_digis(), those of the used digis
   std::uint8_t raw[rows];
   std::uint8_t gained[rows];
   std::uint16_t heads[rows];  ///< each candidate's first digi, then the number of digis
@@ -83,19 +83,20 @@ KOKKOS_FORCEINLINE_FUNCTION void load_modules(const Crew& crew, const StripRules
 }
 
 template <int W>
-struct DigiConditions {
-  Words<W> strip;
+struct LoadedDigis {
+  Words<W> key, adc, condition;
   Floats<W> inverse_gain;
 };
 
-/// Looks up the conditions of the tile's digis from `first` on.
+/// Looks up the conditions of the tile's digis from `first` on, whose words are a key and then a byte of adc.
 template <int W>
-KOKKOS_FORCEINLINE_FUNCTION DigiConditions<W> gather_conditions(const StripRules& rules, const StripTile& tile,
-                                                                int first, int count) {
-  const Words<W> key = W == 1 ? load<W>(tile.words + first) : load_clamped<W>(tile.words + first, 0, count - first);
+KOKKOS_FORCEINLINE_FUNCTION LoadedDigis<W> gather_digis(const StripRules& rules, const StripTile& tile, int first,
+                                                        int count) {
+  const Words<W> word = W == 1 ? load<W>(tile.words + first) : load_clamped<W>(tile.words + first, 0, count - first);
+  const Words<W> key = word >> 8U;
   const auto strip =
       convert<Ints<W>>(gather<W>(tile.first_strip, convert<Ints<W>>(key >> strip_bits)) + (key & strip_mask));
-  return {convert<Words<W>>(gather<W>(rules.strips.data(), strip)),
+  return {key, word & 0xFFU, convert<Words<W>>(gather<W>(rules.strips.data(), strip)),
           gather<W>(rules.inverse_gains, strip >> rules.gain_shift)};
 }
 
@@ -106,10 +107,10 @@ KOKKOS_FORCEINLINE_FUNCTION Ints<W> truncated(Floats<W> value, float most) {
 }
 
 /// Collective. Keeps the digis that are over the channel threshold on good strips, and applies their gain. Returns
-/// their number. conditions_of(first) gives the DigiConditions of a pack.
-template <class Crew, class ConditionsOf>
+/// their number. digis_at(first) gives the LoadedDigis of a pack.
+template <class Crew, class DigisAt>
 KOKKOS_FORCEINLINE_FUNCTION int keep_used_digis(const Crew& crew, const StripRules& rules, int digis, StripTile& tile,
-                                                const ConditionsOf& conditions_of) {
+                                                const DigisAt& digis_at) {
   constexpr int W = Crew::lanes;
   struct Judged {
     unsigned wanted;
@@ -117,14 +118,14 @@ KOKKOS_FORCEINLINE_FUNCTION int keep_used_digis(const Crew& crew, const StripRul
   };
   const float step = rules.noise_step, channel = rules.config.channel, seed = rules.config.seed;
   const auto judge = [&](int first) {
-    const DigiConditions<W> conditions = conditions_of(first);
-    const Words<W> code = conditions.strip & Index{max_noise_code};
-    const auto adc = convert<Ints<W>>(load_widened<W>(tile.raw + first, W));
+    const LoadedDigis<W> loaded = digis_at(first);
+    const Words<W> code = loaded.condition & Index{max_noise_code};
+    const auto adc = convert<Ints<W>>(loaded.adc);
     const Floats<W> noise = step * convert<Floats<W>>(convert<Ints<W>>(code));
-    const Ints<W> scaled = truncated<W>(rounded_product(convert<Floats<W>>(adc), conditions.inverse_gain) + 0.5F, 1023);
+    const Ints<W> scaled = truncated<W>(rounded_product(convert<Floats<W>>(adc), loaded.inverse_gain) + 0.5F, 1023);
     const Ints<W> gained = adc >= 254 ? adc : (scaled == 1023 ? broadcast<W>(255) : lesser(scaled, broadcast<W>(254)));
-    const Words<W> word = load<W>(tile.words + first) << key_shift | code;
-    return Judged{lane_bits(conditions.strip < Index{bad_strip} && adc >= truncated<W>(noise * channel, 255)),
+    const Words<W> word = loaded.key << key_shift | code;
+    return Judged{lane_bits(loaded.condition < Index{bad_strip} && adc >= truncated<W>(noise * channel, 255)),
                   adc >= truncated<W>(noise * seed, 255) ? word | seed_bit : word,
                   convert<Words<W>>(adc | gained << 8)};
   };

@@ -109,15 +109,18 @@ KOKKOS_FORCEINLINE_FUNCTION int select_packs(const Crew& crew, int count, const 
   constexpr int run = Crew::alone ? 1 : 5;  // as in exclusive_sums()
   int total = 0;
   for (int start = 0; start < count; start += run * W * crew.size()) {
-    decltype(judge(0)) judged[run];
+    const int own_start = start + run * W * crew.rank();
+    decltype(judge(0)) judged[run]{};
     int own = 0;
-    REKO_DETAIL_UNROLL
-    for (int k = 0; k < run; ++k) {
-      // Threads past the end judge the last value again, so that no branch parts the loads of a run.
-      const int first = start + (run * crew.rank() + k) * W;
-      judged[k] = judge(lesser(first, count - 1));
-      judged[k].wanted &= (1U << lesser(greater(count - first, 0), W)) - 1;
-      own += popcount_builtin(judged[k].wanted);
+    if (Crew::alone || own_start < count) {
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < run; ++k) {
+        // Past the end the last value is judged again, so that no branch parts the loads of a run.
+        const int first = own_start + k * W;
+        judged[k] = judge(lesser(first, count - 1));
+        judged[k].wanted &= (1U << lesser(greater(count - first, 0), W)) - 1;
+        own += popcount_builtin(judged[k].wanted);
+      }
     }
     int place = crew.prefix(own, total);
     REKO_DETAIL_UNROLL
@@ -128,6 +131,16 @@ KOKKOS_FORCEINLINE_FUNCTION int select_packs(const Crew& crew, int count, const 
   }
   crew.barrier();
   return total;
+}
+
+/// How many of values[0, count) are below `limit`, if those come first. Has no branch on the values.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t count_below(const std::uint32_t* values, std::uint32_t count,
+                                                      std::uint32_t limit) {
+  if (count == 0) return 0;
+  std::uint32_t first = 0;
+  for (; count > 1; count -= count / 2)
+    first += count / 2 & -static_cast<std::uint32_t>(values[first + count / 2 - 1] < limit);
+  return first + (values[first] < limit ? 1 : 0);
 }
 
 /// Asks for values[0, count) to be brought into the cache.

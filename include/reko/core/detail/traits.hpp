@@ -34,10 +34,10 @@ struct Traits {
   static constexpr Shape long_segment{256, 0};
   static constexpr std::size_t short_segment_rows = 128;  // the mean size up to which segments count as short
 
-  static constexpr Shape scan{256, 3};
-  static constexpr int scan_quads = 12;              // groups of four counts that a thread holds
+  static constexpr Shape scan{256, 2};
+  static constexpr int scan_quads = 16;              // groups of four counts that a thread holds
   static constexpr unsigned scan_tiles_in_turn = 3;  // up to here one launch of one team is faster than two launches
-  static constexpr std::size_t scan_rows_in_cache = 9000000;
+  static constexpr std::size_t scan_rows_in_cache = 3000000;
 
   static constexpr Shape decode{256, 0};
   static constexpr Shape label_pixels{256, 0};
@@ -49,7 +49,7 @@ struct Traits {
 
   static constexpr Shape walk_feds{448, 0};
   static constexpr Shape strip_tile{128, 10};
-  static constexpr Shape strip_copy{128, 0};
+  static constexpr Shape strip_copy{128, 12};
   static constexpr std::size_t strip_tiles_per_team = is_host<Exec> ? 8 : 1;
 };
 

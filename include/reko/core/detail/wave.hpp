@@ -10,12 +10,15 @@
 #define REKO_DETAIL_ON_GPU
 #define REKO_DETAIL_UNROLL _Pragma("unroll")
 #define REKO_DETAIL_UNROLL_BY_4 _Pragma("unroll 4")
+#define REKO_DETAIL_KEEP_LOOP _Pragma("unroll 1")
 #elif defined(__GNUC__) && !defined(__CUDACC__)
 #define REKO_DETAIL_UNROLL _Pragma("GCC unroll 16")
 #define REKO_DETAIL_UNROLL_BY_4
+#define REKO_DETAIL_KEEP_LOOP
 #else
 #define REKO_DETAIL_UNROLL
 #define REKO_DETAIL_UNROLL_BY_4
+#define REKO_DETAIL_KEEP_LOOP
 #endif
 
 namespace reko::detail {

@@ -38,7 +38,7 @@ struct FedChannels {
 /// channels. Returns false if the chain leaves the payload.
 KOKKOS_INLINE_FUNCTION bool walk_channels(const FedConfig& config, const FedFrame& frame, const std::uint64_t* words,
                                           Index origin, FedChannel* channels) {
-  constexpr Index longest = 4095;
+  constexpr Index longest = 4095, look_ahead = 192;
   const FedMode mode = frame.mode();
   const FedBytes at{words, frame.payload_flip()};
   const Index end = origin + frame.payload_end();
@@ -51,6 +51,7 @@ KOKKOS_INLINE_FUNCTION bool walk_channels(const FedConfig& config, const FedFram
     const Index good = config.check_status ? frame.good_channels(unit) : 0xFFFU;
     const bool misaddressed = config.check_unit_address && !frame.has_right_address(unit);
     for (Index k = 0; k < 12; ++k) {
+      prefetch(Solo<>{}, words + (byte + lesser(end - byte, Index{look_ahead})) / 8, 1);
       const Index length = at[byte] | at[byte + 1] << 8U;  // at the payload's end these are bytes of the trailer
       if (length < mode.header_bytes || length > end - byte) return false;
       const Samples samples = mode.samples == Samples::unknown ? samples_of_packet(at[byte + 2]) : mode.samples;
