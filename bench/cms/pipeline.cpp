@@ -54,7 +54,7 @@ void strips(benchmark::State& state, const Case& shape) {
     memory += own->working_memory().size();
   }
   const std::size_t count = shape.batch * shape.streams;
-  const int passes = on_device ? static_cast<int>(std::max<std::size_t>(4, 1024 / count)) : 1;
+  const int passes = on_device ? static_cast<int>(std::clamp<std::size_t>(1024 / count, 4, 32)) : 1;
   constexpr std::size_t bus_events = 32;  // a copy of this many runs at the full rate, whatever the batch
   constexpr int bus_passes = 8;
   std::optional<Bus> bus;
@@ -100,7 +100,7 @@ const bool registered = [] {
   };
   const std::size_t usual = 64;
   const int streams = on_device ? 4 : 1;
-  for (const std::size_t batch : {1, 4, 16, 64}) {
+  for (const std::size_t batch : {1, 4, 16, 32, 64}) {
     for (const int count : on_device ? std::vector{1, 2, 4, 8} : std::vector{1}) {
       add("pile_up_70", {StripSource::pile_up_70, batch, count});
     }

@@ -29,6 +29,7 @@ StripSample simulated(double pile_up, std::uint32_t count) {
     }
   };
   std::vector<std::thread> threads;
+  threads.reserve(cores);
   for (std::uint32_t first = 0; first < cores; ++first) threads.emplace_back(simulate_from, first);
   for (std::thread& thread : threads) thread.join();
   return sample;

@@ -152,7 +152,7 @@ Conditions simulate_conditions(std::uint64_t seed) {
       const double level = activity_of(id).noise_code * std::exp(0.08 * random.normal());
       const bool all_bad = random.chance(bad_apv_share);
       for (std::uint16_t& strip : std::span(conditions.strips).subspan(first, strips_in_apv)) {
-        strip = static_cast<std::uint16_t>(level * random.uniform(0.93, 1.07) + 0.5);
+        strip = static_cast<std::uint16_t>(std::lround(level * random.uniform(0.93, 1.07)));
         if (all_bad || random.chance(bad_strip_share)) strip |= reko::bad_strip;
       }
     }

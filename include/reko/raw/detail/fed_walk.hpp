@@ -100,7 +100,10 @@ struct WalkFeds {
     for_each(crew, fed_count, [&](int fed) {
       FedChannel* own = channels.table + event * fed_channel_count + std::size_t{channels_in_fed} * fed;
       const Index buffer = shared.buffer_of[fed];
-      if (buffer < only_damaged && (faults[buffer] = walk(buffer, own)) == FedFault::ok) return;
+      if (buffer < only_damaged) {
+        faults[buffer] = walk(buffer, own);
+        if (faults[buffer] == FedFault::ok) return;
+      }
       const FedChannel lost = dropped_channel(buffer == no_buffer ? FedFault::absent : FedFault::ok);
       for (int k = 0; k < channels_in_fed; ++k) own[k] = lost;
     });
