@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "cms/samples.hpp"
 
-#include <algorithm>
 #include <map>
-#include <thread>
 
+#include "all_cores.hpp"
 #include "cms/formats/conditions_file.hpp"
 #include "cms/formats/fed_packer.hpp"
 #include "cms/reader.hpp"
@@ -21,17 +20,11 @@ std::map<StripSource, StripSample> samples;
 
 StripSample simulated(double pile_up, std::uint32_t count) {
   StripSample sample{cms::simulate_conditions(seed), std::vector<cms::EventData>(count)};
-  const std::uint32_t cores = std::max(1U, std::thread::hardware_concurrency());
-  const auto simulate_from = [&](std::uint32_t first) {
-    for (std::uint32_t i = first; i < count; i += cores) {
-      sample.events[i] =
-          cms::pack_feds(sample.conditions, cms::simulate_event(sample.conditions, pile_up, seed, i).digis, i);
-    }
-  };
-  std::vector<std::thread> threads;
-  threads.reserve(cores);
-  for (std::uint32_t first = 0; first < cores; ++first) threads.emplace_back(simulate_from, first);
-  for (std::thread& thread : threads) thread.join();
+  on_all_cores(count, [&](std::size_t place) {
+    const auto i = static_cast<std::uint32_t>(place);
+    sample.events[i] =
+        cms::pack_feds(sample.conditions, cms::simulate_event(sample.conditions, pile_up, seed, i).digis, i);
+  });
   return sample;
 }
 

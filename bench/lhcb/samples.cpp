@@ -3,11 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 #include <optional>
-#include <thread>
 #include <utility>
 
+#include "all_cores.hpp"
 #include "lhcb/geometry.hpp"
 #include "lhcb/reader.hpp"
 #include "lhcb/simulation.hpp"
@@ -23,17 +22,11 @@ Sample simulate(bool raw, std::size_t count) {
   Sample made{lhcb::built_in_geometry(), {}, {}};
   made.events.resize(count);
   made.truths.resize(std::min(count, toy_truths));
-  const std::size_t threads = std::max(1U, std::thread::hardware_concurrency());
-  const auto share = [&](std::size_t first) {
-    for (std::size_t i = first; i < count; i += threads) {
-      auto event = lhcb::simulate_event({}, made.geometry, toy_seed, i);
-      made.events[i] = raw ? lhcb::EventData(std::move(event.raw)) : lhcb::EventData(std::move(event.hits));
-      if (i < made.truths.size()) made.truths[i] = std::move(raw ? event.raw_truth : event.hit_truth);
-    }
-  };
-  std::vector<std::future<void>> shares(threads);
-  for (std::size_t t = 0; t < threads; ++t) shares[t] = std::async(std::launch::async, share, t);
-  for (auto& running : shares) running.get();
+  on_all_cores(count, [&](std::size_t i) {
+    auto event = lhcb::simulate_event({}, made.geometry, toy_seed, i);
+    made.events[i] = raw ? lhcb::EventData(std::move(event.raw)) : lhcb::EventData(std::move(event.hits));
+    if (i < made.truths.size()) made.truths[i] = std::move(raw ? event.raw_truth : event.hit_truth);
+  });
   return made;
 }
 

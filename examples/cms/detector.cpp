@@ -86,6 +86,16 @@ int nominal_strips(ModuleId id) {
   return part != nullptr ? part->strips : 0;
 }
 
+int usual_strips(ModuleId id) {
+  const int nominal = nominal_strips(id);
+  return nominal > 0 ? nominal : most_strips;
+}
+
+float usual_thickness(ModuleId id) {
+  const Part* part = part_of(id);
+  return part != nullptr ? part->thickness : thin_sensor;
+}
+
 Slot slot_of(const Part& part, ModuleId id) {
   const IdLayout layout = id_layout(part.subdetector);
   return {layout.side.read(id) % 2, layout.along.read(id),  layout.face.read(id) % 2,

@@ -39,6 +39,12 @@ const Part* part_of(ModuleId id);
 /// 0 unless the id is one of the tracker's, top bits included.
 int nominal_strips(ModuleId id);
 
+/// nominal_strips(), or else most_strips.
+int usual_strips(ModuleId id);
+
+/// That of its part, or else thin_sensor.
+float usual_thickness(ModuleId id);
+
 /// Where a module is in its part. All count from 0.
 struct Slot {
   int side;    ///< 1 for positive z

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // reko-cms: clusters in CMS's strip tracker, from FED buffers or digis.
 
-#include <iostream>
 #include <memory>
-#include <stdexcept>
 #include <string>
 
 #include "cms/driver.hpp"
@@ -11,19 +9,6 @@
 #include "common/command_line.hpp"
 #include "common/run.hpp"
 #include "common/stream.hpp"
-
-namespace {
-
-void check_settings(const cms::Settings& settings) {
-  try {
-    common::Stream stream;
-    const cms::Reconstructor trial(stream, settings);
-  } catch (const std::invalid_argument& error) {
-    throw common::UsageError(error.what());
-  }
-}
-
-}  // namespace
 
 int main(int argc, char** argv) {
   cms::Settings settings;
@@ -46,7 +31,7 @@ int main(int argc, char** argv) {
   program.run = [&](const common::RunOptions& options) {
     const common::Runtime runtime;
     settings.positions = !geometry_file.empty();
-    check_settings(settings);
+    common::check_settings<cms::Reconstructor>(settings);
     const auto geometry = settings.positions ? std::make_unique<const cms::Geometry>(geometry_file) : nullptr;
     cms::ConditionsFinder conditions(conditions_file, geometry.get(), settings.thickness);
     common::RunLog log(options, cms::Driver::more_event_columns);
@@ -58,10 +43,6 @@ int main(int argc, char** argv) {
       {"--format", "NAME", "fed or lite for FED buffers, as CMS simulates or records them; csv for digis",
        &simulation.format},
       {"--pile-up", "MEAN", "Collisions in an event, beside the hard one", &simulation.pile_up}};
-  program.simulate = [&](const common::SimulateOptions& options) {
-    cms::write_simulation(options, simulation);
-    std::cout << common::summary_line("Events", common::number_text(options.events))
-              << common::summary_line("Output", options.output.string());
-  };
+  program.simulate = [&](const common::SimulateOptions& options) { cms::write_simulation(options, simulation); };
   return common::run_program(program, argc, argv);
 }

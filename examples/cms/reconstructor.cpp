@@ -16,7 +16,6 @@ namespace {
 
 using Exec = Kokkos::DefaultExecutionSpace;
 using Device = Exec::memory_space;
-using Host = common::StagingMemory;
 
 }  // namespace
 
@@ -54,8 +53,6 @@ SharedConditions::SharedConditions(const Conditions& conditions, std::span<const
 
 SharedConditions::~SharedConditions() = default;
 
-std::size_t SharedConditions::bytes() const { return state_->memory.used().size(); }
-
 struct Reconstructor::State {
   Exec exec;
   Settings settings;
@@ -68,24 +65,15 @@ struct Reconstructor::State {
   std::vector<std::size_t> digi_module_counts;
 
   common::Mirrored<Input> input{"cms::input"};
-  // The device's Output comes first in `working`, so that one copy takes it to `results`.
-  common::Arena<Device> working{"cms::working"};
-  common::Arena<Host> results{"cms::results"};
-  Output<Device> device_output;
-  Output<Host> host_output;
+  common::Outputs<Output> output{"cms"};
   Intermediate<Device> intermediate;
-  reko::Workspace<Device> workspace;
 
   /// A digi counts as the bytes that it would take in a FED buffer.
   [[nodiscard]] std::size_t input_bytes() const { return sizes.raw ? 8 * sizes.words : 9 * sizes.digis / 4; }
 
   void lay_out_outputs() {
-    results.lay_out([&](reko::Carver<Host>& carver) { host_output = {carver, sizes}; });
-    working.lay_out([&](reko::Carver<Device>& carver) {
-      device_output = {carver, sizes};
-      intermediate = {carver, sizes, device_output};
-      const auto bytes = carver.span<std::byte>(workspace_bytes(exec, settings, sizes));
-      workspace = {bytes.data(), bytes.size()};
+    output.lay_out(sizes, workspace_bytes(exec, settings, sizes), [&](reko::Carver<Device>& carver) {
+      intermediate = {carver, sizes, output.device()};
     });
   }
 };
@@ -132,19 +120,16 @@ void Reconstructor::upload() { state_->input.upload(state_->exec); }
 void Reconstructor::reconstruct(const StageObserver& after_stage) {
   const State& s = *state_;
   const Detector<Device>& detector = s.conditions ? s.conditions->state_->detector : s.input.device().detector;
-  cms::reconstruct(s.exec, s.settings, detector, s.sizes.raw, s.input.device(), s.intermediate, s.device_output,
-                   s.workspace, after_stage);
+  cms::reconstruct(s.exec, s.settings, detector, s.sizes.raw, s.input.device(), s.intermediate, s.output.device(),
+                   s.output.workspace(), after_stage);
 }
 
-void Reconstructor::download() {
-  const State& s = *state_;
-  reko::copy(s.exec, s.results.used(), s.working.used().slice(0, s.results.used().size()));
-}
+void Reconstructor::download() { state_->output.download(state_->exec); }
 
 bool Reconstructor::grow() {
   State& s = *state_;
   const Capacities before = s.sizes.room;
-  for (auto& room : s.rooms) room.grow(s.host_output.status, s.input_bytes(), s.sizes.room);
+  for (auto& room : s.rooms) room.grow(s.output.host().status, s.input_bytes(), s.sizes.room);
   if (s.sizes.room == before) return false;
   s.lay_out_outputs();
   return true;
@@ -156,23 +141,21 @@ std::vector<EventResult> Reconstructor::unpack() const {
   std::size_t segment = 0, amplitude = 0;
   for (std::size_t event = 0; event < results.size(); ++event) {
     EventResult& result = results[event];
-    result.status = reko::name(s.host_output.status.fault[s.sizes.raw ? event : 0]);
+    result.status = reko::name(s.output.host().status.fault[s.sizes.raw ? event : 0]);
     const auto ids = s.conditions ? std::span<const ModuleId>(s.conditions->state_->ids)
                                   : std::span(s.digi_modules).subspan(segment, s.digi_module_counts[event]);
-    unpack_clusters(s.host_output, ids, segment, amplitude, result);
-    if (s.sizes.raw) unpack_faults(s.input.host(), s.host_output, event, result);
+    unpack_clusters(s.output.host(), ids, segment, amplitude, result);
+    if (s.sizes.raw) unpack_faults(s.input.host(), s.output.host(), event, result);
   }
   return results;
 }
 
 Capacities Reconstructor::capacities() const { return state_->sizes.room; }
 
-std::span<std::byte> Reconstructor::working_memory() const {
-  return {state_->working.used().data(), state_->working.used().size()};
-}
+std::span<std::byte> Reconstructor::working_memory() const { return state_->output.working_memory(); }
 
 std::size_t Reconstructor::upload_bytes() const { return state_->input.bytes(); }
 
-std::size_t Reconstructor::download_bytes() const { return state_->results.used().size(); }
+std::size_t Reconstructor::download_bytes() const { return state_->output.bytes(); }
 
 }  // namespace cms

@@ -24,8 +24,6 @@ class SharedConditions {
   explicit SharedConditions(const Conditions& conditions, std::span<const Sensor> sensors = {}, float thickness = 0);
   ~SharedConditions();
 
-  [[nodiscard]] std::size_t bytes() const;
-
  private:
   friend class Reconstructor;
   struct State;

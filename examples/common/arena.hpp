@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -65,6 +66,45 @@ class Mirrored {
   Arena<DeviceMemory> device_arena_;
   Layout<StagingMemory> host_;
   Layout<DeviceMemory> device_;
+};
+
+/// A batch's working memory on the device. It starts with the Layout, which one copy takes to the host.
+template <template <class> class Layout>
+class Outputs {
+ public:
+  using DeviceMemory = Kokkos::DefaultExecutionSpace::memory_space;
+
+  explicit Outputs(const std::string& label) : host_arena_(label + "::results"), device_arena_(label + "::working") {}
+
+  /// carve_more(carver) cuts what stays on the device, and may use device().
+  template <class Sizes, class CarveMore>
+  void lay_out(const Sizes& sizes, std::size_t workspace_bytes, const CarveMore& carve_more) {
+    host_arena_.lay_out([&](reko::Carver<StagingMemory>& carver) { host_ = {carver, sizes}; });
+    device_arena_.lay_out([&](reko::Carver<DeviceMemory>& carver) {
+      device_ = {carver, sizes};
+      carve_more(carver);
+      workspace_ = {carver.span<std::byte>(workspace_bytes).data(), workspace_bytes};
+    });
+  }
+  void download(const Kokkos::DefaultExecutionSpace& exec) const {
+    reko::copy(exec, host_arena_.used(), device_arena_.used().slice(0, bytes()));
+  }
+
+  [[nodiscard]] const Layout<StagingMemory>& host() const { return host_; }
+  [[nodiscard]] const Layout<DeviceMemory>& device() const { return device_; }
+  [[nodiscard]] const reko::Workspace<DeviceMemory>& workspace() const { return workspace_; }
+  /// What `download` moves.
+  [[nodiscard]] std::size_t bytes() const { return host_arena_.used().size(); }
+  [[nodiscard]] std::span<std::byte> working_memory() const {
+    return {device_arena_.used().data(), device_arena_.used().size()};
+  }
+
+ private:
+  Arena<StagingMemory> host_arena_;
+  Arena<DeviceMemory> device_arena_;
+  Layout<StagingMemory> host_;
+  Layout<DeviceMemory> device_;
+  reko::Workspace<DeviceMemory> workspace_;
 };
 
 }  // namespace common

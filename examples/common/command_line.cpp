@@ -8,6 +8,7 @@
 #include <new>
 
 #include "common/errors.hpp"
+#include "common/run_log.hpp"
 #include "common/stream.hpp"
 #include "common/text.hpp"
 
@@ -119,6 +120,8 @@ int parse_and_run(Program& program, int argc, const char* const* argv) {
     return program.run(run_options);
   }
   program.simulate(simulate_options);
+  std::cout << summary_line("Events", number_text(simulate_options.events))
+            << summary_line("Output", simulate_options.output.string());
   return exit_success;
 }
 

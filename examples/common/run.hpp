@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <stdexcept>
 #include <utility>
 
 #include "common/event_loop.hpp"
@@ -13,6 +14,17 @@
 #include "common/settings.hpp"
 
 namespace common {
+
+/// Throws UsageError if a Reconstructor refuses these arguments, which follow its stream. Needs a Runtime.
+template <class Reconstructor, class... Arguments>
+void check_settings(const Arguments&... arguments) {
+  try {
+    Stream stream;
+    const Reconstructor trial(stream, arguments...);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(error.what());
+  }
+}
 
 /// Returns the exit code. Needs a Runtime. Beyond EventDriver, the driver has
 ///   may_hold_events(path, is_folder)   an InputFilter

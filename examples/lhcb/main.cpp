@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // reko-lhcb: VELO tracks from raw banks or clusters.
 
-#include <iostream>
-#include <stdexcept>
 #include <string>
 
 #include "common/command_line.hpp"
@@ -10,19 +8,6 @@
 #include "common/stream.hpp"
 #include "lhcb/driver.hpp"
 #include "lhcb/simulation_files.hpp"
-
-namespace {
-
-void check_settings(const lhcb::Settings& settings) {
-  try {
-    common::Stream stream;
-    const lhcb::Reconstructor trial(stream, settings, nullptr);
-  } catch (const std::invalid_argument& error) {
-    throw common::UsageError(error.what());
-  }
-}
-
-}  // namespace
 
 int main(int argc, char** argv) {
   lhcb::Settings settings = lhcb::default_settings();
@@ -42,7 +27,7 @@ int main(int argc, char** argv) {
                           &geometry_file}};
   program.run = [&](const common::RunOptions& options) {
     const common::Runtime runtime;
-    check_settings(settings);
+    common::check_settings<lhcb::Reconstructor>(settings, nullptr);
     lhcb::GeometryFinder geometries(geometry_file);
     common::RunLog log(options, lhcb::Driver::more_event_columns);
     lhcb::Driver driver(settings, std::move(geometries), log);
@@ -54,8 +39,6 @@ int main(int argc, char** argv) {
                               {"--pile-up", "MEAN", "Collisions in an event", &simulation.pile_up}};
   program.simulate = [&](const common::SimulateOptions& options) {
     lhcb::write_simulation(options, simulation, format);
-    std::cout << common::summary_line("Events", common::number_text(options.events))
-              << common::summary_line("Output", options.output.string());
   };
   return common::run_program(program, argc, argv);
 }

@@ -40,21 +40,12 @@ struct Reconstructor::State {
 
   common::Mirrored<Detector> detector{"lhcb::detector"};
   common::Mirrored<Input> input{"lhcb::input"};
-  // The device's Output comes first in `working`, so that one copy takes it to `results`.
-  common::Arena<Device> working{"lhcb::working"};
-  common::Arena<Host> results{"lhcb::results"};
-  Output<Device> device_output;
-  Output<Host> host_output;
+  common::Outputs<Output> output{"lhcb"};
   Intermediate<Device> intermediate;
-  reko::Workspace<Device> workspace;
 
   void lay_out_outputs() {
-    results.lay_out([&](reko::Carver<Host>& carver) { host_output = {carver, sizes}; });
-    working.lay_out([&](reko::Carver<Device>& carver) {
-      device_output = {carver, sizes};
-      intermediate = {carver, sizes, device_output};
-      const auto bytes = carver.span<std::byte>(workspace_bytes(exec, sizes));
-      workspace = {bytes.data(), bytes.size()};
+    output.lay_out(sizes, workspace_bytes(exec, sizes), [&](reko::Carver<Device>& carver) {
+      intermediate = {carver, sizes, output.device()};
     });
   }
 };
@@ -92,18 +83,15 @@ void Reconstructor::upload() { state_->input.upload(state_->exec); }
 void Reconstructor::reconstruct(const StageObserver& after_stage) {
   const State& s = *state_;
   lhcb::reconstruct(s.exec, s.settings, s.detector.device(), s.sizes.raw, s.input.device(), s.intermediate,
-                    s.device_output, s.workspace, after_stage);
+                    s.output.device(), s.output.workspace(), after_stage);
 }
 
-void Reconstructor::download() {
-  const State& s = *state_;
-  reko::copy(s.exec, s.results.used(), s.working.used().slice(0, s.results.used().size()));
-}
+void Reconstructor::download() { state_->output.download(state_->exec); }
 
 bool Reconstructor::grow() {
   State& s = *state_;
   const Capacities before = s.sizes.room;
-  for (Room& room : s.rooms) room.grow(s.host_output.status, input_of(room, s.sizes), s.sizes.room);
+  for (Room& room : s.rooms) room.grow(s.output.host().status, input_of(room, s.sizes), s.sizes.room);
   if (s.sizes.room == before) return false;
   s.lay_out_outputs();
   return true;
@@ -114,17 +102,15 @@ std::vector<EventResult> Reconstructor::unpack() const {
   std::vector<EventResult> results;
   results.reserve(s.sizes.events);
   for (std::size_t event = 0; event < s.sizes.events; ++event) {
-    results.push_back(unpack_event(s.sizes.raw, s.input.host(), s.host_output, event));
+    results.push_back(unpack_event(s.sizes.raw, s.input.host(), s.output.host(), event));
   }
   return results;
 }
 
 Capacities Reconstructor::capacities() const { return state_->sizes.room; }
 
-std::span<std::byte> Reconstructor::working_memory() const {
-  return {state_->working.used().data(), state_->working.used().size()};
-}
+std::span<std::byte> Reconstructor::working_memory() const { return state_->output.working_memory(); }
 
-std::size_t Reconstructor::transfer_bytes() const { return state_->input.bytes() + state_->results.used().size(); }
+std::size_t Reconstructor::transfer_bytes() const { return state_->input.bytes() + state_->output.bytes(); }
 
 }  // namespace lhcb

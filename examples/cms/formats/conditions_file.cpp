@@ -103,8 +103,7 @@ class ConditionsReader {
     if (modules_.size() > line_of_channel_.size()) table.fail("there are more modules than the FEDs have channels");
     if (table.has(thickness)) state(table, thickness, table.positive(thickness), module.thickness);
     if (table.has(strips)) {
-      const int most = nominal_strips(id) > 0 ? nominal_strips(id) : most_strips;
-      state(table, strips, static_cast<int>(table.whole(strips, channel_strips, most)), module.strips);
+      state(table, strips, static_cast<int>(table.whole(strips, channel_strips, usual_strips(id))), module.strips);
       if (module.strips % channel_strips != 0) table.fail(strips, "256, 512 or 768");
     } else if (part_of(id) == nullptr) {
       table.fail("unknown module " + number_text(id) +
@@ -127,8 +126,7 @@ class ConditionsReader {
     for (const auto& [id, rows] : modules_) {
       const Part* part = part_of(id);
       const int count = rows.strips > 0 ? rows.strips : std::min(channel_strips * rows.rows, part->strips);
-      const float usual_thickness = part != nullptr ? part->thickness : thin_sensor;
-      const Module module = all.add_module(id, count, rows.thickness > 0 ? rows.thickness : usual_thickness);
+      const Module module = all.add_module(id, count, rows.thickness > 0 ? rows.thickness : usual_thickness(id));
       for (std::size_t place = 0; place < rows.pairs.size(); ++place) {
         const ChannelRow& row = rows.pairs[place];
         if (row.line == 0) continue;

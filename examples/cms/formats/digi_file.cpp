@@ -29,8 +29,8 @@ DigiRow read_row(const CsvReader& table) {
   table.require_whole_row();
   require_version(table, version);
   const ModuleId id = module_id(table, module);
-  const int usual = nominal_strips(id) > 0 ? nominal_strips(id) : most_strips;
-  const int count = table.has(strips) ? static_cast<int>(table.whole(strips, 1, reko::max_module_strips)) : usual;
+  const int count =
+      table.has(strips) ? static_cast<int>(table.whole(strips, 1, reko::max_module_strips)) : usual_strips(id);
   const std::int64_t place = table.whole(strip);
   if (place >= count) {
     table.fail(strip, "below the module's " + number_text(count) + " strips" +
@@ -42,9 +42,7 @@ DigiRow read_row(const CsvReader& table) {
   const Digi digi{static_cast<std::uint16_t>(place), static_cast<std::uint16_t>(table.whole(adc, 0, 1023)),
                   static_cast<std::uint16_t>(static_cast<int>(code) + (table.truth(good) ? 0 : reko::bad_strip)),
                   table.positive(gain)};
-  if (table.has(thickness)) return {id, digi, count, table.positive(thickness), table.line()};
-  const Part* part = part_of(id);
-  return {id, digi, count, part != nullptr ? part->thickness : thin_sensor, table.line()};
+  return {id, digi, count, table.has(thickness) ? table.positive(thickness) : usual_thickness(id), table.line()};
 }
 
 /// Throws FormatError.
