@@ -7,7 +7,7 @@
 
 #include <reko/core/detail/pack_memory.hpp>
 #include <reko/core/ragged.hpp>
-#include <reko/find/track_hits.hpp>
+#include <reko/kalman/track_hits.hpp>
 #include <reko/kalman/line_filter.hpp>
 #include <reko/kalman/line_fit_config.hpp>
 #include <reko/kalman/line_state.hpp>

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: Apache-2.0
+// The TPC's constants. Lengths are cm.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+namespace alice {
+
+inline constexpr int sectors_per_side = 18;
+inline constexpr int sector_count = 2 * sectors_per_side;  // the first half reads z > 0
+inline constexpr double sector_angle = 2 * std::numbers::pi / sectors_per_side;
+inline constexpr double full_drift_length = 249.725;
+inline constexpr double gas_density = 1.025e-3;  // g/cm^3
+inline constexpr double gas_radiation_length = 28812;
+inline constexpr double nominal_bz = -0.500668;  // tesla
+
+/// The azimuth of a sector's x axis.
+constexpr double alpha_of(int sector) { return (sector % sectors_per_side + 0.5) * sector_angle; }
+
+/// Rows with pads of one size.
+struct RowGroup {
+  int rows;
+  double first_x;
+  double pad_length;
+  double pad_width;
+};
+
+struct Layout {
+  std::array<RowGroup, 4> groups;
+
+  [[nodiscard]] constexpr int rows() const { return groups[0].rows + groups[1].rows + groups[2].rows + groups[3].rows; }
+  /// For a row below rows().
+  [[nodiscard]] constexpr int group_of(int row) const {
+    int group = 0;
+    while (row >= groups[group].rows) row -= groups[group++].rows;
+    return group;
+  }
+  [[nodiscard]] constexpr double x(int row) const {
+    const int own = group_of(row);
+    for (int group = 0; group < own; ++group) row -= groups[group].rows;
+    return groups[own].first_x + row * groups[own].pad_length;
+  }
+  [[nodiscard]] double half_width(int row) const { return x(row) * std::tan(sector_angle / 2); }
+  [[nodiscard]] int pads(int row) const {
+    return 2 * static_cast<int>(std::lround((half_width(row) - 1.5) / groups[group_of(row)].pad_width));
+  }
+};
+
+inline constexpr Layout run1_layout{{{{63, 85.195, 0.75, 0.4}, {64, 135.18, 1, 0.6}, {32, 199.43, 1.5, 0.6}, {}}}};
+inline constexpr Layout run3_layout{
+    {{{63, 85.225, 0.75, 0.426}, {34, 135.2, 1, 0.6}, {30, 171.4, 1.2, 0.598}, {25, 209.65, 1.5, 0.606}}}};
+
+/// Runs 1 and 2 of the LHC share a layout.
+constexpr const Layout& layout_of_run(int run) { return run < 3 ? run1_layout : run3_layout; }
+
+/// Each global component of the field, over the nominal Bz, as the factors of 1, X, Y, Z, XX, XY, XZ, YY, YZ and ZZ.
+inline constexpr std::array<std::array<double, 10>, 3> field_map{{
+    {-2.58e-5, 2.26e-6, -4.15e-8, -2.75e-6, -8.72e-9, 1.72e-9, 3.194e-7, -3.28e-9, 5.6e-10, 8.92e-9},
+    {6.38e-6, -4.46e-8, 9.01e-7, 8.26e-6, 8.0e-10, -7.45e-9, 4.8e-10, 8.4e-10, 3.147e-7, -1.18e-9},
+    {0.999664, -3.55e-6, 7.73e-6, -2.91e-6, 1.697e-7, 5.0e-10, 2.10e-8, 1.668e-7, -2.64e-9, -3.026e-7},
+}};
+
+/// A cluster's variance in y and in z, as the factors of 1, L, a, LL, aa and La. L is the drift length; a is
+/// tan^2 phi for y, and tan^2 dip / cos^2 phi for z.
+struct ClusterVariances {
+  std::array<double, 6> y, z;
+};
+
+constexpr ClusterVariances variances_of(int run, int group) {
+  if (run >= 3) {
+    const double pad = run3_layout.groups[group].pad_length, per_drift = 1 / (full_drift_length * pad);
+    return {{0.06 * 0.06, 0.12 * 0.12 * per_drift, 0.24 * 0.24 * pad},
+            {0.06 * 0.06, 0.15 * 0.15 * per_drift, 0.24 * 0.24 * pad}};
+  }
+  constexpr std::array<ClusterVariances, 3> measured{{
+      {{6.46e-4, 2.52e-5, 0.0158, 2.00e-8, -0.00587, 9.16e-5}, {1.47e-3, 6.36e-6, 0.0129, 1.19e-7, 0.0116, 1.32e-4}},
+      {{9.72e-4, 1.71e-5, 0.0217, 3.90e-8, -0.00169, 8.40e-5}, {1.16e-3, 1.30e-5, 0.0187, 5.40e-8, 0.0165, 1.44e-4}},
+      {{7.27e-5, 2.64e-5, 0.0330, -2.19e-8, 0.0177, 3.27e-5}, {6.28e-4, 1.79e-5, 0.0284, 1.17e-8, 0.0503, 1.89e-4}},
+  }};
+  return measured[group < 2 ? group : 2];
+}
+
+}  // namespace alice
