@@ -14,7 +14,7 @@
 namespace bench {
 namespace {
 
-constexpr std::uint64_t seed = 2026;
+constexpr std::uint64_t seed = 1225;  // the kernels were tuned on 2026
 
 std::map<StripSource, StripSample> samples;
 

@@ -25,10 +25,11 @@ const std::shared_ptr<const SharedConditions>& ConditionsFinder::find(const std:
                                    conditions_file_name + " in this file's folder or the one above");
   }
   try {
-    if (loaded_.empty() || loaded_.back().file != *file) load(*file);
+    if (!refused_.contains(*file) && (loaded_.empty() || loaded_.back().file != *file)) load(*file);
   } catch (const InputError& error) {
-    throw InputError(fed_file, std::string("its conditions cannot be used: ") + error.what());
+    refused_[*file] = error.what();
   }
+  if (refused_.contains(*file)) throw InputError(fed_file, "its conditions cannot be used: " + refused_[*file]);
   return current_;
 }
 

@@ -5,7 +5,9 @@
 #include <bitset>
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <string>
 #include <string>
 #include <vector>
 
@@ -39,6 +41,7 @@ class ConditionsFinder {
   const Geometry* geometry_;
   float thickness_;
   std::vector<Loaded> loaded_;
+  std::map<std::filesystem::path, std::string> refused_;  // with the cause, so that each is read once
   std::shared_ptr<const SharedConditions> current_;
 };
 

@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
   program.name = "reko-cms";
   program.description = "Finds clusters in CMS's silicon strip tracker.";
   program.input_help = "FED buffers (.fed), tables of digis (.csv) or folders of them, gzipped or not";
-  program.default_batch = common::Runtime::on_device() ? 32 : 16;
+  program.default_batch = common::Runtime::on_device() ? 32 : 64;
   program.default_streams = common::Runtime::on_device() ? 4 : 1;
   cms::register_settings(program.settings, settings);
 

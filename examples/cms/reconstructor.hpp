@@ -3,15 +3,14 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "cms/event.hpp"
 #include "cms/settings.hpp"
+#include "common/stage_observer.hpp"
 #include "common/stream.hpp"
 
 namespace cms {
@@ -38,7 +37,7 @@ struct Capacities {
   friend bool operator==(const Capacities&, const Capacities&) = default;
 };
 
-using StageObserver = std::function<void(std::string_view stage)>;
+using common::StageObserver;
 
 /// For each batch: pack, upload, reconstruct, download, wait for the stream, then unpack unless `grow` asks for another
 /// pass. One thread at a time may use an object.

@@ -3,17 +3,16 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include <reko/find/triplet_search_config.hpp>
 #include <reko/kalman/line_fit_config.hpp>
 
 #include "common/settings.hpp"
+#include "common/stage_observer.hpp"
 #include "common/stream.hpp"
 #include "lhcb/detector.hpp"
 #include "lhcb/event.hpp"
@@ -39,7 +38,7 @@ struct Capacities {
   friend bool operator==(const Capacities&, const Capacities&) = default;
 };
 
-using StageObserver = std::function<void(std::string_view stage)>;
+using common::StageObserver;
 
 /// For each batch: pack, upload, reconstruct, download, wait for the stream, then unpack unless `grow` asks for another
 /// pass. One thread at a time may use an object.

@@ -57,6 +57,9 @@ struct FedSource {
       const FedChannel own =
           exists ? channel(event, modules.first + module, pair, tile.strips[module]) : dropped_channel(FedFault::ok);
       const FedBytes at = channels.bytes(own);
+      for (Index byte = 0; byte < lesser(Index{own.bytes}, Index{256});
+           byte += 32)  // or the walk waits for each in turn
+        prefetch(Solo<>{}, channels.words + (own.first_byte + lesser(byte + 31, own.bytes - 1U)) / 8, 1);
       Index found = 0;
       const FedFault fault =
           for_each_run(at, own, [&](Index /*strip*/, Index count, Index /*byte*/) { found += count; });

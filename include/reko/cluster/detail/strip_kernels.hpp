@@ -72,9 +72,9 @@ struct StripBatch {
   /// body(i) for the task's part of [0, count).
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void for_share(std::size_t task, Index count, const Body& body) const {
-    const std::uint64_t team = static_cast<Index>(task) / static_cast<Index>(status.size());
-    const auto end = static_cast<Index>((team + 1) * count / teams_per_event);
-    for (auto i = static_cast<Index>(team * count / teams_per_event); i < end; ++i) body(i);
+    const Index share = count <= teams_per_event ? 1 : (count - 1) / teams_per_event + 1;
+    const Index first = static_cast<Index>(task) / static_cast<Index>(status.size()) * share;
+    for (Index i = first; i < lesser(first + share, count); ++i) body(i);
   }
 };
 
@@ -121,6 +121,8 @@ template <class Source>
 struct ClusterStripTiles : StripBatch {
   static constexpr const char* label = "reko::cluster_strips::cluster";
   using Shared = StripTile;
+  template <int W>
+  using Packs = std::conditional_t<(W > 1), CandidatePacks<W>, NoObserver>;
   Source source;
 
   template <class Crew>
@@ -137,25 +139,23 @@ struct ClusterStripTiles : StripBatch {
         if (crew.rank() == 0) tiles.clusters[i] = tiles.amplitudes[i] = damaged_tile;
         return;
       }
-      const TileTotals totals = stage(crew, own_rules, range.first, used, tile);
+      Packs<Crew::lanes> packs;
+      const Candidates candidates = find_candidates(crew, own_rules, used, tile, packs);
+      const TileTotals totals = stage(crew, own_rules, range.first, used, candidates, packs, tile);
       if (crew.rank() != 0) return;
       tiles.clusters[i] = totals.clusters;
       tiles.amplitudes[i] = totals.amplitudes;
       tiles.staged_at[i] = tile.staged_at;
-      tiles.candidates[i] = static_cast<std::uint16_t>(tile.candidates);
+      tiles.candidates[i] = static_cast<std::uint16_t>(candidates.count);
     });
   }
 
   /// Only counts the clusters if there is no room for them.
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION TileTotals stage(const Crew& crew, const StripRules& own_rules, Index first_module,
-                                               int used, StripTile& tile) const {
-    std::conditional_t<(Crew::lanes > 1), CandidatePacks<Crew::lanes>, NoObserver> packs;
-    const Candidates candidates = find_candidates(crew, own_rules, used, tile, packs);
-    if (crew.rank() == 0) {
-      tile.staged_at = claim(candidates);
-      tile.candidates = candidates.count;
-    }
+                                               int used, Candidates candidates,
+                                               [[maybe_unused]] Packs<Crew::lanes>& packs, StripTile& tile) const {
+    if (crew.rank() == 0) tile.staged_at = claim(candidates);
     crew.barrier();
     const bool has_room = tile.staged_at != not_staged;
     const StagedClusters staged(scratch.staging.data() + (has_room ? tile.staged_at : 0), candidates.count);
@@ -206,41 +206,69 @@ struct SumStripTiles : StripBatch {
   }
 };
 
-/// Writes the tiles that are staged, or else those that are not.
-template <class Source, bool Staged>
-struct WriteStripTiles : StripBatch {
-  static constexpr const char* label = Staged ? "reko::cluster_strips::copy" : "reko::cluster_strips::redo";
-  struct Nothing {};
-  using Shared = std::conditional_t<Staged, Nothing, StripTile>;
-  Source source;
+struct StripWriter : StripBatch {
   StripClusters<AnyMemory> output;
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, [[maybe_unused]] Shared& tile) const {
+  /// A tile's part of the output.
+  struct Target {
+    ModuleRange modules;
+    TileTotals totals;
+    Index first_cluster;
+    FinalClusters clusters;
+    Index* offsets;
+  };
+
+  /// write(event, the tile's number, its Target) for the task's tiles that are staged, or else for those that are not.
+  template <class Write>
+  KOKKOS_FORCEINLINE_FUNCTION void for_tiles(std::size_t task, bool staged, const Write& write) const {
     const Index event = event_of(task);
     if (!is_ok(status, event)) return;
     const TileFields<Pointer> tiles = tiles_of(event);
-    Index* const offsets = output.clusters.offsets.data() + std::size_t{event} * modules();
     for_share(task, scratch.events.tiles[event], [&](Index i) {
-      if ((tiles.staged_at[i] != not_staged) != Staged) return;
+      if ((tiles.staged_at[i] != not_staged) != staged) return;
       const ModuleRange range = modules_of(tiles, i);
       const TileTotals totals{tiles.clusters[i + 1] - tiles.clusters[i], tiles.amplitudes[i + 1] - tiles.amplitudes[i]};
       const Index first = scratch.events.first_cluster[event] + tiles.clusters[i];
       const FinalClusters to{output.clusters.rows.slice(first, totals.clusters), output.amplitudes, range.first,
                              scratch.events.first_amplitude[event] + tiles.amplitudes[i]};
-      Index* const own_offsets = offsets + range.first;
-      if constexpr (Staged) {
-        const StagedClusters staged(scratch.staging.data() + tiles.staged_at[i], tiles.candidates[i]);
-        staged.copy(crew, totals, to);
-        for_each(crew, range.count, [&](int k) { own_offsets[k] = first + staged.clusters_before(k, totals); });
-      } else {
-        load_modules(crew, rules, range, tile);
-        write_clusters(crew, rules, source.load(crew, rules, event, range, tile), tile, to);
-        crew.barrier();
-        for_each(crew, range.count, [&](int k) {
-          own_offsets[k] = first + count_below(to.rows.module, totals.clusters, range.first + k);
-        });
-      }
+      write(event, i,
+            Target{range, totals, first, to,
+                   output.clusters.offsets.data() + std::size_t{event} * modules() + range.first});
+    });
+  }
+};
+
+struct CopyStripTiles : StripWriter {
+  static constexpr const char* label = "reko::cluster_strips::copy";
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task) const {
+    for_tiles(task, true, [&](Index event, Index i, const Target& to) {
+      const TileFields<Pointer> tiles = tiles_of(event);
+      const StagedClusters staged(scratch.staging.data() + tiles.staged_at[i], tiles.candidates[i]);
+      staged.copy(crew, to.totals, to.clusters);
+      for_each(crew, to.modules.count,
+               [&](int k) { to.offsets[k] = to.first_cluster + staged.clusters_before(k, to.totals); });
+    });
+  }
+};
+
+template <class Source>
+struct RedoStripTiles : StripWriter {
+  static constexpr const char* label = "reko::cluster_strips::redo";
+  using Shared = StripTile;
+  Source source;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, StripTile& tile) const {
+    for_tiles(task, false, [&](Index event, Index /*tile*/, const Target& to) {
+      load_modules(crew, rules, to.modules, tile);
+      write_clusters(crew, rules, source.load(crew, rules, event, to.modules, tile), tile, to.clusters);
+      crew.barrier();
+      for_each(crew, to.modules.count, [&](int k) {
+        to.offsets[k] =
+            to.first_cluster + count_below(to.clusters.rows.module, to.totals.clusters, to.modules.first + k);
+      });
     });
   }
 };
@@ -281,10 +309,9 @@ void launch_strip_clustering(const Exec& exec, const StripRules& rules, const So
       Allotment{sums.clusters, sums.first_cluster, static_cast<Index>(output.clusters.rows.size()), Quantity::clusters},
       Allotment{sums.amplitudes, sums.first_amplitude, static_cast<Index>(output.amplitudes.size()),
                 Quantity::amplitudes});
-  launch_teams<Shapes::strip_copy>(exec, events * batch.teams_per_event,
-                                   WriteStripTiles<DigiSource, true>{batch, {}, output});
+  launch_teams<Shapes::strip_copy>(exec, events * batch.teams_per_event, CopyStripTiles{{batch, output}});
   launch_teams<Shapes::strip_tile>(exec, events * few_teams.teams_per_event,
-                                   WriteStripTiles<Source, false>{few_teams, source.quiet(), output});
+                                   RedoStripTiles<Source>{{few_teams, output}, source.quiet()});
   launch_teams<Shapes::long_segment>(exec, events + 1, CloseStripOffsets{batch, output.clusters.offsets.data()});
 }
 

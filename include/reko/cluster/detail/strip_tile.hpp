@@ -31,7 +31,6 @@ struct StripTile {
   Index first_strip[most_modules];
   std::uint16_t strips[most_modules];
   Index staged_at;
-  int candidates;
 };
 
 /// The settings and conditions, as kernels read them.

@@ -76,9 +76,11 @@ struct LargestFirst {
   }
 };
 
+inline constexpr std::uint64_t largest_index = 0xFFFFFFFF;
+
 /// A count that no output has room for, if it does not fit in an Index.
 KOKKOS_FORCEINLINE_FUNCTION Index saturated(std::uint64_t count) {
-  return static_cast<Index>(lesser(count, std::uint64_t{0xFFFFFFFF}));
+  return static_cast<Index>(lesser(count, largest_index));
 }
 
 /// One output's counts for each event, to be turned into events + 1 offsets.

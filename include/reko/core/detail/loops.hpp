@@ -133,14 +133,20 @@ KOKKOS_FORCEINLINE_FUNCTION int select_packs(const Crew& crew, int count, const 
   return total;
 }
 
-/// How many of values[0, count) are below `limit`, if those come first. Has no branch on the values.
-KOKKOS_FORCEINLINE_FUNCTION std::uint32_t count_below(const std::uint32_t* values, std::uint32_t count,
-                                                      std::uint32_t limit) {
+/// How many i in [0, count) are is_before(i), if those come first. Has no branch on the answers.
+template <class IsBefore>
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t count_before(std::uint32_t count, const IsBefore& is_before) {
   if (count == 0) return 0;
   std::uint32_t first = 0;
   for (; count > 1; count -= count / 2)
-    first += count / 2 & -static_cast<std::uint32_t>(values[first + count / 2 - 1] < limit);
-  return first + (values[first] < limit ? 1 : 0);
+    first += count / 2 & -static_cast<std::uint32_t>(is_before(first + count / 2 - 1));
+  return first + (is_before(first) ? 1 : 0);
+}
+
+/// count_before() for the values below `limit`.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t count_below(const std::uint32_t* values, std::uint32_t count,
+                                                      std::uint32_t limit) {
+  return count_before(count, [&](std::uint32_t i) { return values[i] < limit; });
 }
 
 /// Asks for values[0, count) to be brought into the cache.

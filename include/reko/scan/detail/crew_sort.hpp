@@ -37,20 +37,6 @@ struct Stable {
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(Index a, Index b) const { return a < b; }
 };
 
-/// The first i in [first, last) that is not is_before(i), where all that are come first.
-template <class IsBefore>
-KOKKOS_FORCEINLINE_FUNCTION int partition_point(int first, int last, const IsBefore& is_before) {
-  while (first < last) {
-    const int middle = first + (last - first) / 2;
-    if (is_before(middle)) {
-      first = middle + 1;
-    } else {
-      last = middle;
-    }
-  }
-  return first;
-}
-
 template <class Crew, class Before>
 KOKKOS_FUNCTION void merge_sort(const Crew& crew, int count, Index* order, Index* spare, const Before& before) {
   int passes = 0;
@@ -63,9 +49,9 @@ KOKKOS_FUNCTION void merge_sort(const Crew& crew, int count, Index* order, Index
     const int run = 1 << pass;
     for_each(crew, count, [&](int i) {
       const int other = lesser((i ^ run) & ~(run - 1), count);
-      const int passed =
-          partition_point(other, lesser(other + run, count), [&](int k) { return before(from[k], from[i]); });
-      to[(i & ~run) + passed - other] = from[i];
+      const Index passed =
+          count_before(lesser(run, count - other), [&](Index k) { return before(from[other + k], from[i]); });
+      to[(i & ~run) + passed] = from[i];
     });
     Kokkos::kokkos_swap(from, to);
   }

@@ -16,8 +16,8 @@ KOKKOS_FUNCTION void write_group_offsets(const Crew& crew, const Index* offsets,
                                          const GroupAt& group_at) {
   Index* own = group_offsets + segment * groups;
   for_each(crew, static_cast<int>(groups), [&](int group) {
-    const auto is_before = [&](int place) { return group_at(place) < static_cast<Index>(group); };
-    own[group] = offsets[segment] + static_cast<Index>(partition_point(0, count, is_before));
+    const auto is_before = [&](Index place) { return group_at(static_cast<int>(place)) < static_cast<Index>(group); };
+    own[group] = offsets[segment] + count_before(count, is_before);
   });
   if (segment + 1 == segments && crew.rank() == 0) own[groups] = offsets[segments];
 }

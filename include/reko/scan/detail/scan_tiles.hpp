@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <reko/core/detail/batch.hpp>
 #include <reko/core/detail/loops.hpp>
 #include <reko/core/detail/traits.hpp>
 #include <reko/core/span.hpp>
@@ -12,7 +13,6 @@
 namespace reko::detail {
 
 using Total = std::uint64_t;
-inline constexpr Total largest_index = 0xFFFFFFFFU;
 
 struct alignas(16) Quad {
   Index value[4];
