@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: Apache-2.0
+// Particles and their two-body decays, in the global frame. Units are cm and GeV.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <utility>
+
+#include "alice/truth.hpp"
+#include "common/random.hpp"
+
+namespace alice::simulation {
+
+struct Vector {
+  double x = 0, y = 0, z = 0;
+
+  [[nodiscard]] double length() const { return std::sqrt(x * x + y * y + z * z); }
+  [[nodiscard]] double transverse() const { return std::sqrt(x * x + y * y); }
+  [[nodiscard]] Vector unit() const { return 1 / length() * *this; }
+
+  friend Vector operator+(const Vector& a, const Vector& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+  friend Vector operator-(const Vector& a, const Vector& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+  friend Vector operator*(double factor, const Vector& a) { return {factor * a.x, factor * a.y, factor * a.z}; }
+  friend double dot(const Vector& a, const Vector& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+  friend Vector cross(const Vector& a, const Vector& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  }
+};
+
+constexpr double mass_of(Species species) {
+  constexpr std::array masses{0.13957, 0.493677, 0.938272, 0.000511, 0.105658};
+  return masses[static_cast<std::size_t>(species)];
+}
+
+struct Particle {
+  Vector position, momentum;
+  int charge = 0;
+  Species species = Species::pion;
+  Origin origin = Origin::primary;
+};
+
+inline Vector any_direction(common::Random& random) {
+  const double z = random.uniform(-1, 1), phi = random.angle(), across = std::sqrt(1 - z * z);
+  return {across * std::cos(phi), across * std::sin(phi), z};
+}
+
+/// The momenta of two daughters, isotropic in their parent's frame.
+inline std::pair<Vector, Vector> decay(const Vector& momentum, double mass, double first_mass, double second_mass,
+                                       common::Random& random) {
+  const double rest_energy = (mass * mass + first_mass * first_mass - second_mass * second_mass) / (2 * mass);
+  const Vector at_rest = std::sqrt(rest_energy * rest_energy - first_mass * first_mass) * any_direction(random);
+  const double energy = std::hypot(momentum.length(), mass);
+  const Vector first = at_rest + (dot(at_rest, momentum) / (energy + mass) + rest_energy) / mass * momentum;
+  return {first, momentum - first};
+}
+
+}  // namespace alice::simulation

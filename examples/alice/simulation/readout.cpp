@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "alice/simulation/readout.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace alice::simulation {
+namespace {
+
+using common::Random;
+
+constexpr double random_loss = 0.03;
+constexpr double blind_edge = 1.8;
+constexpr double dead_share = 0.01;
+constexpr int patch_rows = 6, patch_pads = 20;  // about one front-end card
+constexpr double tail_share = 0.02, tail_width = 3;
+constexpr double noise_share = 0.02;
+constexpr double overrun = 8;  // the readout goes on for this much drift beyond the central electrode
+
+/// The parametrisation grows without bound for paths along z, so it is cut at 2 cm.
+double width_of(const std::array<double, 6>& c, double drift, double a) {
+  const double variance = c[0] + c[1] * drift + c[2] * a + c[3] * drift * drift + c[4] * a * a + c[5] * drift * a;
+  return std::sqrt(std::clamp(std::abs(variance), 1e-4, 4.0));
+}
+
+/// ALICE's fit of dE/dx, in units of its minimum.
+double ionisation(double beta_gamma) {
+  const double b = std::pow(beta_gamma * beta_gamma / (1 + beta_gamma * beta_gamma), 2.0587 / 2);
+  return std::max(0.08202 * (9.948 - b - std::log(8.973e-5 + std::pow(beta_gamma, -1.6527))) / b, 0.9);
+}
+
+/// A Landau variate (by Chambers, Mallows and Stuck) with its peak at 1 and a full width of 0.6 there.
+double straggling(Random& random) {
+  const double angle = random.uniform(0, std::numbers::pi);
+  const double lambda = -angle / std::tan(angle) - std::log(random.exponential() * std::sin(angle) / angle);
+  return std::clamp(1 + 0.15 * (lambda + 0.223), 0.1, 30.0);
+}
+
+double side_of(int sector) { return sector < sectors_per_side ? 1 : -1; }
+
+}  // namespace
+
+Readout::Readout(int run, std::uint64_t seed) : drift_velocity_(run < 3 ? 2.65 : 2.58), dead_pad_seed_(~seed) {
+  const Layout& layout = layout_of_run(run);
+  for (int row = 0; row < layout.rows(); ++row) {
+    const int group = layout.group_of(row);
+    rows_.push_back({layout.x(row), layout.half_width(row), layout.groups[group].pad_length,
+                     layout.groups[group].pad_width, variances_of(run, group)});
+  }
+  signals_.resize(sector_count * rows_.size());
+}
+
+bool Readout::is_dead(int sector, int row, double y) const {
+  const auto column = static_cast<int>(std::floor(y / (patch_pads * rows_[row].pad_width)));
+  const int patch = (sector * 256 + row / patch_rows) * 256 + column + 128;
+  return Random(dead_pad_seed_, patch).chance(dead_share);
+}
+
+void Readout::record(int sector, int row, const Vector& position, double charge, std::uint32_t particle) {
+  const double drift = full_drift_length - side_of(sector) * position.z;
+  if (drift < 0 || drift > full_drift_length + overrun) return;
+  if (std::abs(position.y) > rows_[row].half_width - blind_edge || is_dead(sector, row, position.y)) return;
+  signals_[sector * rows_.size() + row].push_back({static_cast<float>(position.x), static_cast<float>(position.y),
+                                                   static_cast<float>(position.z), static_cast<float>(charge),
+                                                   particle});
+  ++recorded_;
+}
+
+void Readout::add(const Crossing& crossing, double delay, std::uint32_t particle, Random& random) {
+  if (random.chance(random_loss)) return;
+  const Row& row = rows_[crossing.row];
+  const Vector& direction = crossing.direction;
+  const double drift = full_drift_length - std::abs(crossing.position.z);
+  const double scale = random.chance(tail_share) ? tail_width : 1;
+  const double y_slope = direction.y / direction.x, z_slope = direction.z / direction.x;
+  Vector measured = crossing.position;
+  measured.y += scale * width_of(row.variances.y, drift, y_slope * y_slope) * random.normal();
+  measured.z += scale * width_of(row.variances.z, drift, z_slope * z_slope) * random.normal();
+  measured.z -= side_of(crossing.sector) * drift_velocity_ * delay;
+  const double charge = row.pad_length / std::abs(direction.x) * ionisation(crossing.beta_gamma) * straggling(random);
+  record(crossing.sector, crossing.row, measured, charge, particle);
+}
+
+void Readout::add_noise(Random& random) {
+  for (int left = random.poisson(noise_share * static_cast<double>(recorded_)); left > 0; --left) {
+    const auto sector = static_cast<int>(random.below(sector_count));
+    const auto row = static_cast<int>(random.below(rows_.size()));
+    Vector position{rows_[row].x, (rows_[row].half_width - blind_edge) * random.uniform(-1, 1),
+                    side_of(sector) * random.uniform(-overrun, full_drift_length)};
+    position.x += row_shift(sector, position);
+    record(sector, row, position, straggling(random), no_particle);
+  }
+}
+
+}  // namespace alice::simulation

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: Apache-2.0
+// Where a path crosses the pad rows.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "alice/detector.hpp"
+#include "alice/simulation/flight.hpp"
+
+namespace alice::simulation {
+
+/// A point of a path, in its sector's frame.
+struct Crossing {
+  int sector = 0, row = 0;
+  Vector position, direction;
+  double pt = 0;
+  double beta_gamma = 0;
+};
+
+/// How far the points that a row reads lie from its nominal x: smooth within a sector, and 0.5 cm at most.
+double row_shift(int sector, const Vector& local);
+
+class RowPlanes {
+ public:
+  explicit RowPlanes(const Layout& layout);
+
+  /// Replaces `crossings` with those within 70 degrees of a row's normal, inwards or outwards.
+  void cross(std::span<const Step> path, std::vector<Crossing>& crossings) const;
+
+ private:
+  [[nodiscard]] Vector to_local(int sector, const Vector& global) const;
+  void cross_in_sector(int sector, const Step& global, std::vector<Crossing>& crossings) const;
+
+  std::vector<double> row_x_;
+  std::array<double, sectors_per_side> cos_alpha_{}, sin_alpha_{};
+};
+
+}  // namespace alice::simulation
