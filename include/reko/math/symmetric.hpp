@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: Apache-2.0
+// Small matrices of fixed size. They stay in registers as long as their indices are constants.
+#pragma once
+
+#include <reko/core/detail/pack_math.hpp>
+
+namespace reko {
+
+/// Stored by rows.
+template <class Real, int Rows, int Cols = Rows>
+struct Matrix {
+  Real elements[Rows * Cols];
+
+  KOKKOS_FORCEINLINE_FUNCTION constexpr Real& operator()(int i, int j) { return elements[i * Cols + j]; }
+  KOKKOS_FORCEINLINE_FUNCTION constexpr const Real& operator()(int i, int j) const { return elements[i * Cols + j]; }
+};
+
+/// The lower triangle, stored by rows: (0, 0), (1, 0), (1, 1), (2, 0)... (i, j) and (j, i) are one element.
+template <class Real, int N>
+struct Symmetric {
+  static constexpr int size = N * (N + 1) / 2;
+  Real elements[size];
+
+  KOKKOS_FORCEINLINE_FUNCTION constexpr Real& operator()(int i, int j) { return elements[place(i, j)]; }
+  KOKKOS_FORCEINLINE_FUNCTION constexpr const Real& operator()(int i, int j) const { return elements[place(i, j)]; }
+
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr Symmetric diagonal(const Real (&values)[N]) {
+    Symmetric result{};
+    REKO_DETAIL_UNROLL_FULLY
+    for (int i = 0; i < N; ++i) result(i, i) = values[i];
+    return result;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION constexpr Symmetric operator+(Symmetric other) const {
+    REKO_DETAIL_UNROLL_FULLY
+    for (int i = 0; i < size; ++i) other.elements[i] += elements[i];
+    return other;
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int place(int i, int j) {
+    return i >= j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i;
+  }
+};
+
+/// F C F^T
+template <class Real, int Rows, int N>
+KOKKOS_FORCEINLINE_FUNCTION Symmetric<Real, Rows> similarity(const Matrix<Real, Rows, N>& f,
+                                                             const Symmetric<Real, N>& c) {
+  Symmetric<Real, Rows> result{};
+  REKO_DETAIL_UNROLL_FULLY
+  for (int i = 0; i < Rows; ++i) {
+    REKO_DETAIL_UNROLL_FULLY
+    for (int k = 0; k < N; ++k) {
+      Real fc = f(i, 0) * c(0, k);
+      REKO_DETAIL_UNROLL_FULLY
+      for (int l = 1; l < N; ++l) fc += f(i, l) * c(l, k);
+      REKO_DETAIL_UNROLL_FULLY
+      for (int j = 0; j <= i; ++j) result(i, j) += fc * f(j, k);
+    }
+  }
+  return result;
+}
+
+namespace detail {
+
+/// Cholesky's decomposition without roots, C = L D L^T: D on the diagonal, and L below it.
+template <class Real, int N>
+KOKKOS_FORCEINLINE_FUNCTION Symmetric<Real, N> decomposed(Symmetric<Real, N> c) {
+  REKO_DETAIL_UNROLL_FULLY
+  for (int k = 0; k < N - 1; ++k) {
+    const Real per_pivot = reciprocal(c(k, k));
+    REKO_DETAIL_UNROLL_FULLY
+    for (int i = N - 1; i > k; --i) {
+      const Real factor = c(i, k) * per_pivot;
+      REKO_DETAIL_UNROLL_FULLY
+      for (int j = k + 1; j <= i; ++j) c(i, j) -= factor * c(j, k);
+      c(i, k) = factor;
+    }
+  }
+  return c;
+}
+
+template <class Mask, class Real, int N>
+KOKKOS_FORCEINLINE_FUNCTION Symmetric<Real, N> choose(const Mask& first, const Symmetric<Real, N>& a,
+                                                      const Symmetric<Real, N>& b) {
+  Symmetric<Real, N> result;
+  REKO_DETAIL_UNROLL_FULLY
+  for (int i = 0; i < Symmetric<Real, N>::size; ++i) result.elements[i] = first ? a.elements[i] : b.elements[i];
+  return result;
+}
+
+}  // namespace detail
+
+/// Whether C is positive definite and finite.
+template <class Real, int N>
+KOKKOS_FORCEINLINE_FUNCTION detail::MaskOf<Real> is_positive(const Symmetric<Real, N>& c) {
+  const Symmetric<Real, N> ldl = detail::decomposed(c);
+  auto positive = ldl(0, 0) > 0 && detail::is_finite(ldl(0, 0));
+  REKO_DETAIL_UNROLL_FULLY
+  for (int i = 1; i < N; ++i) positive = positive && ldl(i, i) > 0 && detail::is_finite(ldl(i, i));
+  return positive;
+}
+
+/// r^T C^-1 r. Infinite unless C is positive definite, so that it then fails any cut.
+template <class Real, int N>
+KOKKOS_FORCEINLINE_FUNCTION Real chi2(const Symmetric<Real, N>& c, const Real (&residuals)[N]) {
+  const Symmetric<Real, N> ldl = detail::decomposed(c);
+  const Real infinity = detail::as<Real>(Kokkos::Experimental::infinity_v<float>);
+  Real solved[N];
+  Real sum{};
+  REKO_DETAIL_UNROLL_FULLY
+  for (int i = 0; i < N; ++i) {
+    solved[i] = residuals[i];
+    REKO_DETAIL_UNROLL_FULLY
+    for (int j = 0; j < i; ++j) solved[i] -= ldl(i, j) * solved[j];
+    sum = ldl(i, i) > 0 && sum < infinity ? sum + solved[i] * solved[i] * detail::reciprocal(ldl(i, i)) : infinity;
+  }
+  return sum;
+}
+
+}  // namespace reko
