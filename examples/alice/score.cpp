@@ -6,16 +6,16 @@
 #include <limits>
 #include <numeric>
 
+#include "common/rates.hpp"
+
 namespace alice {
 namespace {
+
+using common::ratio;
 
 constexpr std::uint32_t least_clusters = 40, least_findable_clusters = 70;
 constexpr float max_eta = 0.9F, least_primary_pt = 0.1F;
 constexpr std::size_t error_bins = 10'000;  // from 0 to 1; the last takes the rest
-
-double ratio(std::uint64_t part, std::uint64_t whole) {
-  return whole == 0 ? std::numeric_limits<double>::quiet_NaN() : static_cast<double>(part) / static_cast<double>(whole);
-}
 
 bool is_counted(const TrueParticle& particle) {
   return particle.piled_up == 0 && std::abs(particle.eta) < max_eta && particle.clusters >= least_clusters &&

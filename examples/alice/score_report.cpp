@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "alice/score.hpp"
+#include "common/rates.hpp"
 #include "common/run_log.hpp"
 #include "common/text.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 
 using common::number_text;
 using common::padded;
+using common::percent_text;
 
 struct Category {
   const char* key;
@@ -27,10 +29,6 @@ constexpr std::array<Category, 4> categories{{
     {"findable_secondaries", "findable secondaries", &Score::findable_secondaries},
 }};
 
-std::string percent(double fraction) {
-  return std::isnan(fraction) ? "-" : common::fixed_text(100 * fraction, 2) + " %";
-}
-
 std::string table_row(std::string_view name, std::initializer_list<std::string> cells) {
   std::string row = "  " + padded(name, -22);
   for (const std::string& cell : cells) row += cell.empty() ? "" : padded(cell, 12);
@@ -39,8 +37,8 @@ std::string table_row(std::string_view name, std::initializer_list<std::string> 
 
 std::string tally_row(std::string_view name, const Tally& tally, const std::string& resolution = "") {
   if (tally.particles == 0) return "";
-  return table_row(name, {number_text(tally.particles), percent(tally.efficiency()), percent(tally.clone_rate()),
-                          percent(tally.fake_rate()), resolution});
+  return table_row(name, {number_text(tally.particles), percent_text(tally.efficiency()),
+                          percent_text(tally.clone_rate()), percent_text(tally.fake_rate()), resolution});
 }
 
 std::string bin_name(std::size_t bin) {
@@ -65,11 +63,11 @@ std::string Score::describe() const {
   const double stiff = stiff_track_clusters();
   std::string text = common::summary_line(
       "Truth", number_text(main.particles) + " findable primaries above 0.2 GeV in " + number_text(events) +
-                   " simulated events: efficiency " + percent(main.efficiency()) + ", clones " +
-                   percent(main.clone_rate()) + ", fakes " + percent(main.fake_rate()));
-  text +=
-      common::summary_line("Fit", "q/pT resolution " + percent(resolution()) + "; clusters on a track above 2 GeV " +
-                                      (std::isnan(stiff) ? "-" : common::fixed_text(stiff, 1)));
+                   " simulated events: efficiency " + percent_text(main.efficiency()) + ", clones " +
+                   percent_text(main.clone_rate()) + ", fakes " + percent_text(main.fake_rate()));
+  text += common::summary_line("Fit", "q/pT resolution " + percent_text(resolution()) +
+                                          "; clusters on a track above 2 GeV " +
+                                          (std::isnan(stiff) ? "-" : common::fixed_text(stiff, 1)));
   text += table_row("category", {"particles", "efficiency", "clones", "fakes", "q/pT error"});
   for (const Category& category : categories) {
     const TallyByPt& tallies = this->*category.tallies;
@@ -77,7 +75,7 @@ std::string Score::describe() const {
     if (&tallies == &primaries || &tallies == &secondaries) continue;
     for (std::size_t bin = 0; bin < pt_bins.size(); ++bin) {
       text += tally_row(bin_name(bin), tallies.bins[bin],
-                        &tallies == &findable_primaries ? percent(resolution(bin, bin + 1)) : "");
+                        &tallies == &findable_primaries ? percent_text(resolution(bin, bin + 1)) : "");
     }
   }
   return text;

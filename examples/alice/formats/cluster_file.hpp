@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: Apache-2.0
+// Clusters in binary form (.tpc). A file is a series of records that each stand alone, so files can be joined.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "alice/input_event.hpp"
+#include "common/errors.hpp"
+#include "common/input_file.hpp"
+
+namespace alice {
+
+inline constexpr std::string_view cluster_signature = "REKOTPCC";
+
+/// A record that is damaged or holds a wrong value is delivered as a damaged event, and reading goes on at the next.
+void read_cluster_file(common::InputFile& file, Choice<int> run, const EventSink& on_event,
+                       const common::ProblemSink& on_problem);
+
+std::string encode_clusters(std::uint32_t id, int run, float bz, const Clusters& clusters);
+
+/// The CRC-32 of the columns, in the order in which a record holds them.
+std::uint32_t checksum_of(const Clusters& clusters);
+
+}  // namespace alice

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "alice/reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "alice/detector.hpp"
+#include "common/rates.hpp"
+#include "common/run_log.hpp"
+#include "common/text.hpp"
+
+namespace alice {
+namespace {
+
+using common::number_text;
+using common::percent_text;
+
+constexpr std::size_t least_clusters = 20;
+
+class Helix {
+ public:
+  explicit Helix(const ReferenceTrack& track)
+      : pt_(std::hypot(track.px, track.py)),
+        radius_(-pt_ / (0.00299792458 * track.bz * track.charge)),
+        from_centre_x_(radius_ * track.py / pt_),
+        from_centre_y_(-radius_ * track.px / pt_),
+        track_(track) {}
+
+  [[nodiscard]] bool is_near(double x, double y, double z) const {
+    const double dx = x - track_.x + from_centre_x_, dy = y - track_.y + from_centre_y_;
+    const double arc =
+        radius_ * std::atan2(from_centre_x_ * dy - from_centre_y_ * dx, from_centre_x_ * dx + from_centre_y_ * dy);
+    const double reach = 1 + 0.008 * arc / pt_;
+    return arc > 0 && std::abs(std::hypot(dx, dy) - std::abs(radius_)) < reach &&
+           std::abs(z - track_.z - arc * track_.pz / pt_) < reach;
+  }
+
+ private:
+  double pt_;
+  double radius_;                         // positive for an anticlockwise turn
+  double from_centre_x_, from_centre_y_;  // to the start
+  ReferenceTrack track_;
+};
+
+}  // namespace
+
+bool matches(const ReferenceTrack& track, const Clusters& clusters, std::span<const std::uint32_t> hits) {
+  if (hits.size() < least_clusters) return false;
+  const Helix helix(track);
+  std::size_t far = 0;
+  for (const std::uint32_t hit : hits) {
+    const double alpha = alpha_of(clusters.sector[hit]), c = std::cos(alpha), s = std::sin(alpha);
+    const double x = clusters.x[hit], y = clusters.y[hit];
+    if (!helix.is_near(c * x - s * y, s * x + c * y, clusters.z[hit]) && 5 * ++far > hits.size()) return false;
+  }
+  return true;
+}
+
+void ReferenceScore::add(std::span<const ReferenceTrack> reference, const Clusters& clusters,
+                         const EventResult& result) {
+  ++events;
+  tracks += reference.size();
+  for (const ReferenceTrack& theirs : reference) {
+    const Track* longest = nullptr;
+    std::size_t most_clusters = 0;
+    for (std::size_t track = 0; track < result.tracks.size(); ++track) {
+      const std::size_t first = result.hit_offsets[track], count = result.hit_offsets[track + 1] - first;
+      if (!matches(theirs, clusters, std::span(result.hits).subspan(first, count))) continue;
+      ++(longest == nullptr ? found : extra_pieces);
+      if (count > most_clusters) {
+        most_clusters = count;
+        longest = &result.tracks[track];
+      }
+    }
+    if (longest != nullptr) {
+      const double ours = longest->charge / std::hypot(double{longest->px}, double{longest->py});
+      differences.push_back(std::abs(ours * std::hypot(theirs.px, theirs.py) / theirs.charge - 1));
+    }
+  }
+}
+
+double ReferenceScore::found_share() const { return common::ratio(found, tracks); }
+double ReferenceScore::extra_share() const { return common::ratio(extra_pieces, found); }
+
+double ReferenceScore::median_difference() const {
+  if (differences.empty()) return std::numeric_limits<double>::quiet_NaN();
+  std::vector<double> sorted = differences;
+  std::ranges::sort(sorted);
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+void ReferenceScore::add_to(common::Report& report) const {
+  report.set("/reference/events", events);
+  report.set("/reference/tracks", tracks);
+  report.set("/reference/found", found);
+  report.set("/reference/extra_pieces", extra_pieces);
+  report.set("/reference/found_share", found_share());
+  report.set("/reference/extra_share", extra_share());
+  report.set("/reference/median_q_over_pt_difference", median_difference());
+}
+
+std::string ReferenceScore::describe() const {
+  if (events == 0)
+    return common::summary_line("Reference", "no input has the number of one of its events with a field");
+  return common::summary_line("Reference", number_text(found) + " of ALICE's " + number_text(tracks) + " tracks in " +
+                                               number_text(events) + " events found (" + percent_text(found_share()) +
+                                               "), extra pieces " + percent_text(extra_share()) +
+                                               ", median difference in q/pT " + percent_text(median_difference()));
+}
+
+}  // namespace alice

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace common {
+
+/// The CRC-32 of zlib and gzip. `before` is that of the bytes that precede these.
+std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t before = 0);
+
+/// Of a string or a vector, as it lies in memory.
+template <class Values>
+std::uint32_t checksum_of(const Values& values, std::uint32_t before = 0) {
+  return checksum(std::as_bytes(std::span(values)), before);
+}
+
+}  // namespace common
