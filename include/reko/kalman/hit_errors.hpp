@@ -48,7 +48,7 @@ struct DriftErrors {
     const Real a_z = tan_dip * tan_dip * per_cos2;
     Real var_y = quadratic(zones[0].y, drift, a_y);
     Real var_z = quadratic(zones[0].z, drift, a_z);
-    REKO_DETAIL_UNROLL_FULLY
+    REKO_DETAIL_UNROLL
     for (int i = 1; i < max_zones; ++i) {  // indexing the zones by layer would copy them to a GPU's local memory
       const auto reached = layer >= zones[i].first_layer;
       var_y = reached ? quadratic(zones[i].y, drift, a_y) : var_y;

@@ -180,7 +180,7 @@ KOKKOS_FORCEINLINE_FUNCTION HelixStep<Real> step_to(const Helix<Real>& from, det
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Symmetric<Real, 5> similarity(const HelixJacobian<Real>& f, const Symmetric<Real, 5>& c) {
   Real y[5], z[5], s[5];  // rows of F C
-  REKO_DETAIL_UNROLL_FULLY
+  REKO_DETAIL_UNROLL
   for (int j = 0; j < 5; ++j) {
     y[j] = f.y_y * c(0, j) + f.y_sin * c(2, j) + f.y_q * c(4, j);
     z[j] = c(1, j) + f.z_y * c(0, j) + f.z_sin * c(2, j) + f.z_tan * c(3, j) + f.z_q * c(4, j);

@@ -26,13 +26,13 @@ struct Symmetric {
 
   KOKKOS_FORCEINLINE_FUNCTION static constexpr Symmetric diagonal(const Real (&values)[N]) {
     Symmetric result{};
-    REKO_DETAIL_UNROLL_FULLY
+    REKO_DETAIL_UNROLL
     for (int i = 0; i < N; ++i) result(i, i) = values[i];
     return result;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION constexpr Symmetric operator+(Symmetric other) const {
-    REKO_DETAIL_UNROLL_FULLY
+    REKO_DETAIL_UNROLL
     for (int i = 0; i < size; ++i) other.elements[i] += elements[i];
     return other;
   }
@@ -48,14 +48,14 @@ template <class Real, int Rows, int N>
 KOKKOS_FORCEINLINE_FUNCTION Symmetric<Real, Rows> similarity(const Matrix<Real, Rows, N>& f,
                                                              const Symmetric<Real, N>& c) {
   Symmetric<Real, Rows> result{};
-  REKO_DETAIL_UNROLL_FULLY
+  REKO_DETAIL_UNROLL
   for (int i = 0; i < Rows; ++i) {
-    REKO_DETAIL_UNROLL_FULLY
+    REKO_DETAIL_UNROLL
     for (int k = 0; k < N; ++k) {
       Real fc = f(i, 0) * c(0, k);
-      REKO_DETAIL_UNROLL_FULLY
+      REKO_DETAIL_UNROLL
       for (int l = 1; l < N; ++l) fc += f(i, l) * c(l, k);
-      REKO_DETAIL_UNROLL_FULLY
+      REKO_DETAIL_UNROLL
       for (int j = 0; j <= i; ++j) result(i, j) += fc * f(j, k);
     }
   }
@@ -67,13 +67,13 @@ namespace detail {
 /// Cholesky's decomposition without roots, C = L D L^T: D on the diagonal, and L below it.
 template <class Real, int N>
 KOKKOS_FORCEINLINE_FUNCTION Symmetric<Real, N> decomposed(Symmetric<Real, N> c) {
-  REKO_DETAIL_UNROLL_FULLY
+  REKO_DETAIL_UNROLL
   for (int k = 0; k < N - 1; ++k) {
     const Real per_pivot = reciprocal(c(k, k));
-    REKO_DETAIL_UNROLL_FULLY
+    REKO_DETAIL_UNROLL
     for (int i = N - 1; i > k; --i) {
       const Real factor = c(i, k) * per_pivot;
-      REKO_DETAIL_UNROLL_FULLY
+      REKO_DETAIL_UNROLL
       for (int j = k + 1; j <= i; ++j) c(i, j) -= factor * c(j, k);
       c(i, k) = factor;
     }
@@ -85,7 +85,7 @@ template <class Mask, class Real, int N>
 KOKKOS_FORCEINLINE_FUNCTION Symmetric<Real, N> choose(const Mask& first, const Symmetric<Real, N>& a,
                                                       const Symmetric<Real, N>& b) {
   Symmetric<Real, N> result;
-  REKO_DETAIL_UNROLL_FULLY
+  REKO_DETAIL_UNROLL
   for (int i = 0; i < Symmetric<Real, N>::size; ++i) result.elements[i] = first ? a.elements[i] : b.elements[i];
   return result;
 }
@@ -97,7 +97,7 @@ template <class Real, int N>
 KOKKOS_FORCEINLINE_FUNCTION detail::MaskOf<Real> is_positive(const Symmetric<Real, N>& c) {
   const Symmetric<Real, N> ldl = detail::decomposed(c);
   auto positive = ldl(0, 0) > 0 && detail::is_finite(ldl(0, 0));
-  REKO_DETAIL_UNROLL_FULLY
+  REKO_DETAIL_UNROLL
   for (int i = 1; i < N; ++i) positive = positive && ldl(i, i) > 0 && detail::is_finite(ldl(i, i));
   return positive;
 }
@@ -109,10 +109,10 @@ KOKKOS_FORCEINLINE_FUNCTION Real chi2(const Symmetric<Real, N>& c, const Real (&
   const Real infinity = detail::as<Real>(Kokkos::Experimental::infinity_v<float>);
   Real solved[N];
   Real sum{};
-  REKO_DETAIL_UNROLL_FULLY
+  REKO_DETAIL_UNROLL
   for (int i = 0; i < N; ++i) {
     solved[i] = residuals[i];
-    REKO_DETAIL_UNROLL_FULLY
+    REKO_DETAIL_UNROLL
     for (int j = 0; j < i; ++j) solved[i] -= ldl(i, j) * solved[j];
     sum = ldl(i, i) > 0 && sum < infinity ? sum + solved[i] * solved[i] * detail::reciprocal(ldl(i, i)) : infinity;
   }

@@ -7,15 +7,9 @@
 #include <type_traits>
 
 #include <reko/core/detail/pack.hpp>
+#include <reko/core/detail/wave.hpp>
 
-// Before a loop of a few turns whose indices must become constants, so that its arrays stay in registers.
-#if defined(__CUDA_ARCH__) || defined(__clang__)
-#define REKO_DETAIL_UNROLL_FULLY _Pragma("unroll")
-#elif defined(REKO_DETAIL_VECTORS)
-#define REKO_DETAIL_UNROLL_FULLY _Pragma("GCC unroll 32")
-#else
-#define REKO_DETAIL_UNROLL_FULLY
-#endif
+#define REKO_DETAIL_UNROLL_FULLY REKO_DETAIL_UNROLL
 
 namespace reko::detail {
 
@@ -100,7 +94,7 @@ KOKKOS_FORCEINLINE_FUNCTION Real square_root(Real value) {
 #endif
   if constexpr (is_single<Real> && lanes_of<Real> == 8) return _mm256_sqrt_ps(value);
 #endif
-  REKO_DETAIL_UNROLL_FULLY
+  REKO_DETAIL_UNROLL
   for (int i = 0; i < lanes_of<Real>; ++i) set_lane(value, i, Kokkos::sqrt(lane(value, i)));
   return value;
 }

@@ -7,10 +7,10 @@
 
 #include <reko/core/detail/pack_memory.hpp>
 #include <reko/core/ragged.hpp>
-#include <reko/kalman/track_hits.hpp>
 #include <reko/kalman/line_filter.hpp>
 #include <reko/kalman/line_fit_config.hpp>
 #include <reko/kalman/line_state.hpp>
+#include <reko/kalman/track_hits.hpp>
 
 namespace reko::detail {
 

@@ -22,16 +22,16 @@ KOKKOS_FORCEINLINE_FUNCTION Correction<Real, N> measure(Symmetric<Real, N>& c, R
   Real gain[N];
   Correction<Real, N> correction;
   correction.chi2 = residual * residual * weight;
-  REKO_DETAIL_UNROLL_FULLY
+  REKO_DETAIL_UNROLL
   for (int i = 0; i < N; ++i) {
     gain[i] = c(i, I) * weight;
     correction.shift[i] = gain[i] * residual;
-    REKO_DETAIL_UNROLL_FULLY
+    REKO_DETAIL_UNROLL
     for (int j = 0; j <= i; ++j) {
       if (i != I && j != I) c(i, j) -= gain[i] * c(j, I);
     }
   }
-  REKO_DETAIL_UNROLL_FULLY
+  REKO_DETAIL_UNROLL
   for (int i = 0; i < N; ++i) c(i, I) = gain[i] * variance;
   return correction;
 }

@@ -69,7 +69,7 @@ KOKKOS_FORCEINLINE_FUNCTION HelixStep<Real> transport(const Helix<Real>& from, S
           material(magnitude(step.path) * square_root(secant2), q_in_material * q_in_material * reciprocal(secant2));
       const Real loss = step.path > 0 ? effect.momentum_loss : -effect.momentum_loss;
       more_q += loss;
-      REKO_DETAIL_UNROLL_FULLY
+      REKO_DETAIL_UNROLL
       for (int i = 0; i < 5; ++i) moved(4, i) *= 1 + loss;
       moved(4, 4) *= 1 + loss;
       add_scattering(moved, to, cos_phi, per_cos, step.path, effect.scattering);

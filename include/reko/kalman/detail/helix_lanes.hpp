@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: Apache-2.0
+// The hits, models and states of W tracks, one in each lane.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <reko/core/detail/pack_math.hpp>
+#include <reko/core/detail/pack_memory.hpp>
+#include <reko/core/ragged.hpp>
+#include <reko/kalman/frame_hits.hpp>
+#include <reko/kalman/helix_state.hpp>
+#include <reko/kalman/hit_errors.hpp>
+#include <reko/math/field.hpp>
+
+namespace reko::detail {
+
+inline constexpr Index max_helix_hits = 32767;  // so that ndf fits in 16 bits
+
+using FrameHitPointers = FrameHitFields<ConstPointer>;
+
+template <class Real>
+struct HitLanes {
+  Real x, y, z, alpha;
+};
+
+template <class Real, int W = lanes_of<Real>>
+KOKKOS_FORCEINLINE_FUNCTION HitLanes<Real> read_hits(const FrameHitPointers& hits, Ints<W> row) {
+  return {convert<Real>(gather<W>(hits.x, row)), convert<Real>(gather<W>(hits.y, row)),
+          convert<Real>(gather<W>(hits.z, row)), convert<Real>(gather<W>(hits.alpha, row))};
+}
+
+template <int W>
+KOKKOS_FORCEINLINE_FUNCTION Ints<W> read_bytes(const std::uint8_t* column, Ints<W> row) {
+  Ints<W> values{};
+  REKO_DETAIL_UNROLL
+  for (int i = 0; i < W; ++i) set_lane(values, i, column[lane(row, i)]);
+  return values;
+}
+
+/// Each lane's track is `count` hits from row `first`. Both are 0 for one without hits, or with too many.
+template <int W>
+struct TrackLanes {
+  Ints<W> first, count;
+  int tracks;  ///< the lanes that are in use
+
+  /// Row `hit` of each track, or one that exists for a lane that has no such hit. Some lane must have hits.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Ints<W> row(Ints<W> hit) const {
+    return first + greater(lesser(hit, count - 1), Ints<W>{});
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int longest() const { return across_lanes<std::int32_t, W>(count, Most{}); }
+};
+
+struct TrackBatch {
+  const Index* track_count;
+  ConstRagged<FrameHitFields, AnyMemory> hits;
+
+  /// The tracks from number `track` on.
+  template <int W>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TrackLanes<W> lanes(std::size_t track) const {
+    const std::size_t all = lesser<std::size_t>(*track_count, hits.segments());
+    if (track >= all) return {Ints<W>{}, Ints<W>{}, 0};
+    const int tracks = lesser(static_cast<int>(all - track), W);
+    const Words<W> first = load<W>(hits.offsets.data() + track, tracks);
+    const Words<W> end = load<W>(hits.offsets.data() + track + 1, tracks);
+    const auto sound = first < end && end <= static_cast<Index>(hits.rows.size()) && end - first <= max_helix_hits;
+    return {convert<Ints<W>>(sound ? first : Words<W>{}), convert<Ints<W>>(sound ? end - first : Words<W>{}), tracks};
+  }
+};
+
+/// The library's models take all lanes at once, and others one at a time.
+template <class Errors, class Real>
+KOKKOS_FORCEINLINE_FUNCTION HitVariances<Real> variances_of(const Errors& errors, const std::uint8_t* layers,
+                                                            Ints<lanes_of<Real>> row, Real z, Real sin_phi,
+                                                            Real tan_dip) {
+  if constexpr (std::is_same_v<Errors, ConstantErrors> || std::is_same_v<Errors, DriftErrors>) {
+    return errors(read_bytes<lanes_of<Real>>(layers, row), z, sin_phi, tan_dip);
+  } else {
+    HitVariances<Real> variances{};
+    for (int i = 0; i < lanes_of<Real>; ++i) {
+      const auto own = errors(int{layers[lane(row, i)]}, lane(z, i), lane(sin_phi, i), lane(tan_dip, i));
+      set_lane(variances.y, i, own.y);
+      set_lane(variances.z, i, own.z);
+    }
+    return variances;
+  }
+}
+
+/// A track's frame.
+template <class Real>
+struct Frame {
+  Real alpha;
+  Turn<Real> global;  ///< by alpha
+
+  /// Becomes the frame of `next`, and returns the turn to it.
+  KOKKOS_FORCEINLINE_FUNCTION Turn<Real> turn_to(Real next) {
+    const auto changes = next != alpha;
+    if (!anywhere(changes)) return {as<Real>(1), Real{}};
+    const Turn<Real> turn = turn_by(next - alpha);
+    const Turn<Real> turned = turn_by(next);
+    *this = {next, {changes ? turned.cos : global.cos, changes ? turned.sin : global.sin}};
+    return turn;
+  }
+};
+
+/// The field halfway from a helix to a hit, in the hit's frame, which is `turn` further than the helix's.
+template <class Field, class Real>
+KOKKOS_FORCEINLINE_FUNCTION FieldVector<Real> field_towards(const Field& field, const Helix<Real>& from,
+                                                            const Turn<Real>& turn, const HitLanes<Real>& hit,
+                                                            const Frame<Real>& frame) {
+  const Real x = from.x * turn.cos + from.y * turn.sin;
+  const Real y = from.y * turn.cos - from.x * turn.sin;
+  return field_in_frame(field, frame.global.cos, frame.global.sin, (x + hit.x) / 2, (y + hit.y) / 2,
+                        (from.z + hit.z) / 2);
+}
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION MaskOf<Real> is_finite(const Helix<Real>& h) {
+  return is_finite(h.x + h.y + h.z + h.sin_phi + h.tan_dip + h.q_over_pt);
+}
+
+/// `status`, or `failure` where it is ok but a condition does not hold.
+template <class Statuses, class Mask>
+KOKKOS_FORCEINLINE_FUNCTION Statuses unless(const Mask& holds, HelixStatus failure, const Statuses& status) {
+  return status == 0 && !holds ? static_cast<int>(failure) : status;
+}
+
+template <class Real>
+struct StateLanes {
+  Real alpha;
+  Helix<Real> helix;
+  Symmetric<Real, 5> covariance;
+  Real chi2;
+  Ints<lanes_of<Real>> ndf, hits, status;
+
+  using Scalar = ScalarOf<Real>;
+
+  KOKKOS_FORCEINLINE_FUNCTION void write(int i, const HelixStateOf<Scalar, Pointer>& to, std::size_t row) const {
+    HelixStateOf<Scalar, Value> s{};
+    if (lane(status, i) == 0) {
+      s.alpha = static_cast<float>(lane(alpha, i));
+      s.helix = {lane(helix.x, i),       lane(helix.y, i),       lane(helix.z, i),
+                 lane(helix.sin_phi, i), lane(helix.tan_dip, i), lane(helix.q_over_pt, i)};
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < covariance.size; ++k) s.covariance.elements[k] = lane(covariance.elements[k], i);
+      s.chi2 = lane(chi2, i);
+      s.ndf = static_cast<std::uint16_t>(lane(ndf, i));
+      s.hits = static_cast<std::uint16_t>(lane(hits, i));
+    }
+    to.alpha[row] = s.alpha;
+    to.helix[row] = s.helix;
+    to.covariance[row] = s.covariance;
+    to.chi2[row] = s.chi2;
+    to.ndf[row] = s.ndf;
+    to.hits[row] = s.hits;
+    to.status[row] = static_cast<HelixStatus>(lane(status, i));
+  }
+};
+
+}  // namespace reko::detail
