@@ -76,10 +76,10 @@ struct HelixFitter {
   }
 
  private:
-  static constexpr float least_field = 0.01F;       // tesla
-  static constexpr float no_prediction = 1e12F;     // mm^2
-  static constexpr float full_weight_chi2 = 6.25F;  // in the first pass, a hit beyond this pulls no harder
-  static constexpr float gross_chi2 = 400;          // and one beyond this is left out
+  static constexpr float least_field = 0.01F;    // tesla
+  static constexpr float no_prediction = 1e12F;  // mm^2
+  static constexpr float full_weight_chi2 = 4;   // in the first pass, a hit beyond this pulls no harder
+  static constexpr float gross_chi2 = 49;        // and one beyond this is left out
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int first_leg(int first, int count) const {
     int leg = count;
@@ -120,7 +120,7 @@ struct HelixFitter {
             filter.hits,        status};
   }
 
-  /// The seed as a filter, with about three times the errors that three hits give.
+  /// The seed as a filter, with the errors that three hits give. A looser one would follow a run of wrong hits.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Filter start(const HelixSeed<Reals>& seed, Attempt& attempt) const {
     const HitLanes<Reals> hit = read_hits<Reals>(hits, seed.row);
     const Turn<Reals> global = turn_by(hit.alpha);
@@ -131,10 +131,10 @@ struct HelixFitter {
     attempt.fixed_q = bends ? Reals{} : as<Reals>(1 / config.pt_without_field);
 
     const HitVariances<Reals> own = variances_of(errors, hits.layer, seed.row, hit.z, seed.sin_phi, seed.tan_dip);
-    const Reals var_y = 9 * attempt.scale * own.y;
-    const Reals var_z = 9 * attempt.scale * own.z;
+    const Reals var_y = attempt.scale * own.y;
+    const Reals var_z = attempt.scale * own.z;
     const Reals per_lever2 = reciprocal(seed.lever * seed.lever);
-    const Reals var_q = 6 * var_y * per_lever2 * per_lever2 * q_per_k * q_per_k + 0.01F * q * q;
+    const Reals var_q = 6 * var_y * per_lever2 * per_lever2 * q_per_k * q_per_k;
     const auto covariance = Symmetric<Reals, 5>::diagonal(
         {var_y, var_z, var_y * per_lever2, var_z * per_lever2, bends ? var_q : as<Reals>(max_var_q_over_pt)});
     return {{hit.alpha, global},
