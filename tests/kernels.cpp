@@ -4,6 +4,7 @@
 #include <reko/core.hpp>
 #include <reko/find.hpp>
 #include <reko/kalman.hpp>
+#include <reko/math.hpp>
 #include <reko/raw.hpp>
 #include <reko/scan.hpp>
 
@@ -29,6 +30,13 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   search_by_triplet(exec, {}, {}, {}, {}, {}, {}, {});
   fit_lines_to_beam(exec, {}, {}, {}, Columns<LineStateFields, Memory>{});
   fit_lines_to_plane(exec, {}, 0, {}, {}, Columns<DoubleLineStateFields, Memory>{});
+  const Columns<HelixStateFields, Memory> helices;
+  const Columns<DoubleHelixStateFields, Memory> double_helices;
+  filter_helices_simplified(exec, {}, ConstantErrors{}, {}, {}, helices, helices);
+  filter_helices(exec, ConstantField{}, NoMaterial{}, ConstantErrors{}, {}, {}, helices, helices);
+  filter_helices(exec, PolynomialField{}, UniformMaterial{}, DriftErrors{}, {}, {}, double_helices, double_helices);
+  fit_helices(exec, {}, PolynomialField{}, UniformMaterial{}, DriftErrors{}, {}, {}, helices, {}, {});
+  fit_helices(exec, {}, ConstantField{}, NoMaterial{}, ConstantErrors{}, {}, {}, double_helices, {}, {});
 
   run_team(1, TeamSums{});
   run_team(1, TeamKeepOdd{});

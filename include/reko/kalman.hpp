@@ -2,6 +2,7 @@
 // Kalman filters.
 #pragma once
 
+#include <reko/kalman/filter_helices.hpp>
 #include <reko/kalman/fit_helices.hpp>
 #include <reko/kalman/fit_lines.hpp>
 #include <reko/kalman/frame_hits.hpp>

@@ -11,6 +11,7 @@
 #include <random>
 #include <reko/core/columns.hpp>
 #include <reko/kalman/frame_hits.hpp>
+#include <reko/kalman/helix_state.hpp>
 #include <reko/kalman/hit_errors.hpp>
 #include <reko/math/field.hpp>
 #include <reko/math/helix.hpp>
@@ -32,6 +33,18 @@ struct Track {
   std::vector<Row<FrameHitFields>> hits;
   std::vector<Helix<double>> truth;  // at each hit, in its frame
 };
+
+/// The truth at the first hit, with loose errors.
+template <class Real>
+HelixStateOf<Real, Value> start_of(const Track& track) {
+  const Helix<double>& h = track.truth.front();
+  const auto r = [](double value) { return static_cast<Real>(value); };
+  HelixStateOf<Real, Value> start{};
+  start.alpha = track.hits.front().alpha;
+  start.helix = {r(h.x), r(h.y), r(h.z), r(h.sin_phi), r(h.tan_dip), r(h.q_over_pt)};
+  start.covariance = Symmetric<Real, 5>::diagonal({100, 100, r(1e-3), r(1e-2), 1});
+  return start;
+}
 
 struct Setup {
   PolynomialField field = solenoid;

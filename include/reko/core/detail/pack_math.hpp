@@ -38,6 +38,16 @@ KOKKOS_FORCEINLINE_FUNCTION bool scalar_fails([[maybe_unused]] const Mask& holds
   }
 }
 
+/// && and || of masks that are both computed.
+template <class Mask>
+KOKKOS_FORCEINLINE_FUNCTION Mask both(Mask a, Mask b) {
+  return static_cast<Mask>(a & b);
+}
+template <class Mask>
+KOKKOS_FORCEINLINE_FUNCTION Mask either(Mask a, Mask b) {
+  return static_cast<Mask>(a | b);
+}
+
 /// any_lane() for lanes of any width.
 template <class Mask>
 KOKKOS_FORCEINLINE_FUNCTION bool anywhere(const Mask& holds) {

@@ -136,6 +136,24 @@ struct StateLanes {
 
   using Scalar = ScalarOf<Real>;
 
+  /// The alpha, helix and covariance of `count` rows. Further lanes repeat the last.
+  KOKKOS_FORCEINLINE_FUNCTION void read(const HelixStateOf<Scalar, ConstPointer>& from, std::size_t first, int count) {
+    REKO_DETAIL_UNROLL
+    for (int i = 0; i < lanes_of<Real>; ++i) {
+      const std::size_t row = first + lesser(i, count - 1);
+      const Helix<Scalar>& h = from.helix[row];
+      set_lane(alpha, i, from.alpha[row]);
+      set_lane(helix.x, i, h.x);
+      set_lane(helix.y, i, h.y);
+      set_lane(helix.z, i, h.z);
+      set_lane(helix.sin_phi, i, h.sin_phi);
+      set_lane(helix.tan_dip, i, h.tan_dip);
+      set_lane(helix.q_over_pt, i, h.q_over_pt);
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < covariance.size; ++k) set_lane(covariance.elements[k], i, from.covariance[row].elements[k]);
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void write(int i, const HelixStateOf<Scalar, Pointer>& to, std::size_t row) const {
     HelixStateOf<Scalar, Value> s{};
     if (lane(status, i) == 0) {
