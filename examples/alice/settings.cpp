@@ -3,9 +3,39 @@
 
 namespace alice {
 
-void register_settings(common::Settings& registry, Settings& settings) {
-  registry.add("run", settings.run, "", "Run of the LHC, for the rows and errors: 1 or 2 (159 rows), or 3 (152)");
-  registry.add("bz", settings.bz, "T", "Field at the centre; 0 for none");
+void register_settings(common::Settings& registry, Settings& s) {
+  registry.add("run", s.run, "", "Run of the LHC, for the rows and errors: 1 or 2 (159 rows), or 3 (152)");
+  registry.add("bz", s.bz, "T", "Field at the centre; 0 for none");
+  registry.add("min_pt", s.min_pt, "GeV", "Softer tracks are given up");
+
+  registry.add("neighbour_y", s.neighbour_y, "cm", "Half width of the window for a cluster's neighbours");
+  registry.add("neighbour_z_slope", s.neighbour_z_slope, "", "The same in z, over the distance between the rows");
+  registry.add("max_kink", s.max_kink, "", "The most that the slopes may change at a cluster");
+
+  registry.add("extra_error", s.extra_error, "cm", "Added to a cluster's errors in following and merging");
+  registry.add("scattering", s.scattering, "rad", "Allowed for there, over 1 cm at a pT of 1 GeV");
+  registry.add("curvature_drift", s.curvature_drift, "", "Likewise, the relative change of q/pT");
+  registry.add("distortion", s.distortion, "rad", "Likewise, at any pT");
+
+  registry.add("follow_chi2", s.follow_chi2, "", "Limit for a track's next cluster");
+  registry.add("follow_window", s.follow_window, "cm", "Limit on its distance");
+  registry.add("least_density", s.least_density, "1/cm^2", "Of other clusters, however empty a row is");
+  registry.add("miss_cost", s.miss_cost, "", "What a row with no cluster takes from a track's log odds");
+  registry.add("edge_width", s.edge_width, "cm", "This near to a sector's edge it takes an eighth");
+  registry.add("give_up", s.give_up, "", "Following ends when the log odds are this far below their best");
+  registry.add("piece_clusters", s.piece_clusters, "", "Fewest clusters of its own for a piece of track");
+  registry.add("max_shared", s.max_shared, "", "Shared clusters that it may have for each of those");
+
+  registry.add("merge_chi2", s.merge_chi2, "", "Limit for joining two pieces");
+  registry.add("merge_gap", s.merge_gap, "cm", "Longest gap between them");
+  registry.add("side_error", s.side_error, "cm", "Mismatch in z across the central electrode");
+  registry.add("looper_radius", s.looper_radius, "cm", "Largest looper whose legs are joined; 0 for none");
+
+  registry.add("outlier_chi2", s.outlier_chi2, "", "The fit drops a cluster that is further off in y or z");
+  registry.add("shared_error", s.shared_error, "cm", "Added there to the errors of a shared cluster");
+  registry.add("shared_scale", s.shared_scale, "", "Factor on its variances after that");
+  registry.add("min_clusters", s.min_clusters, "", "Fewest that a fit must use");
+  registry.add("min_soft_clusters", s.min_soft_clusters, "", "The same for a radius under 133 cm: 0.2 GeV in 0.5 T");
 }
 
 }  // namespace alice

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// What `--set` changes in reko-alice. Units are cm, GeV and tesla.
+// What `--set` changes in reko-alice. Units are cm, GeV and tesla; the defaults are tuned for the TPC.
 #pragma once
 
 #include "alice/detector.hpp"
@@ -10,6 +10,36 @@ namespace alice {
 struct Settings {
   int run = 1;  // of the LHC: 1, 2 or 3
   float bz = static_cast<float>(nominal_bz);
+  float min_pt = 0.01F;
+
+  float neighbour_y = 3;
+  float neighbour_z_slope = 2.5F;
+  float max_kink = 2;
+
+  float extra_error = 0.08F;
+  float scattering = 1.5e-4F;
+  float curvature_drift = 3e-4F;
+  float distortion = 1e-4F;
+
+  float follow_chi2 = 20;
+  float follow_window = 2;
+  float least_density = 0.003F;
+  float miss_cost = 2;
+  float edge_width = 2.2F;
+  float give_up = 16;
+  int piece_clusters = 10;
+  float max_shared = 0.25F;
+
+  float merge_chi2 = 40;
+  float merge_gap = 50;
+  float side_error = 1;
+  float looper_radius = 140;
+
+  float outlier_chi2 = 12;
+  float shared_scale = 3;
+  float shared_error = 0.17F;
+  int min_clusters = 29;
+  int min_soft_clusters = 15;
 };
 
 void register_settings(common::Settings& registry, Settings& settings);

@@ -2,8 +2,17 @@
 // Track finding.
 #pragma once
 
+#include <reko/find/find_neighbours.hpp>
+#include <reko/find/follow_config.hpp>
+#include <reko/find/follow_tracks.hpp>
+#include <reko/find/layer_geometry.hpp>
+#include <reko/find/merge_tracks.hpp>
+#include <reko/find/neighbours.hpp>
 #include <reko/find/phi.hpp>
+#include <reko/find/pieces.hpp>
+#include <reko/find/row_grids.hpp>
 #include <reko/find/search_by_triplet.hpp>
+#include <reko/find/select_fitted_tracks.hpp>
 #include <reko/find/sort_by_phi.hpp>
 #include <reko/find/track_hits.hpp>
 #include <reko/find/triplet_search_config.hpp>

@@ -30,6 +30,15 @@ void launch_range(const Exec& exec, std::size_t count, const Kernel& kernel) {
   if (count > 0) launch<Kernel>(Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::size_t>>(exec, 0, count), kernel);
 }
 
+/// launch_range() for long bodies whose time varies. A CPU hands them out as it goes, and a GPU in small teams.
+template <class Exec, class Kernel>
+void launch_uneven(const Exec& exec, std::size_t count, const Kernel& kernel) {
+  static_assert(Kokkos::is_execution_space_v<Exec>, "reko: the first argument must be a Kokkos execution space");
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::size_t>, Kokkos::Schedule<Kokkos::Dynamic>,
+                                     Kokkos::LaunchBounds<Traits<Exec>::uneven_threads>>;
+  if (count > 0) launch<Kernel>(Policy(exec, 0, count).set_chunk_size(static_cast<int>(1 + count / 4096)), kernel);
+}
+
 template <class Kernel, int W>
 struct PackClosure {
   Kernel kernel;

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "alice/samples.hpp"
+
+#include "alice/reader.hpp"
+#include "alice/simulation.hpp"
+#include "all_cores.hpp"
+#include "support/data.hpp"
+
+namespace bench {
+namespace {
+
+constexpr std::uint64_t seed = 2027;  // the settings were tuned on 1
+
+alice::SimulationConfig system_of(const std::string& name) {
+  if (name == "pp") return alice::pp_system;
+  alice::SimulationConfig config = alice::central_system;
+  if (name == "central") return config;
+  config.dn_deta = std::stod(name);
+  config.pile_up = 0;
+  return config;
+}
+
+}  // namespace
+
+const TpcSample* tpc_sample(const std::string& name, std::size_t count) {
+  static std::string held;
+  static TpcSample sample;
+  if (name != held) sample = {};
+  held = name;
+  const std::size_t made = sample.events.size();
+  if (name == "recorded") {
+    const auto folder = data_path("tpc/clusters");
+    if (!folder) return nullptr;
+    for (int event = 1; made == 0 && event <= 22; ++event) {
+      sample.events.push_back(
+          alice::read_clusters(*folder / ((event < 10 ? "0" : "") + std::to_string(event) + ".csv.gz")));
+    }
+  } else if (made < count) {
+    sample.events.resize(count);
+    sample.truths.resize(count);
+    on_all_cores(count - made, [&](std::size_t i) {
+      alice::SimulatedEvent event = alice::simulate_event(system_of(name), seed, made + i);
+      sample.events[made + i] = std::move(event.clusters);
+      sample.truths[made + i] = std::move(event.truth);
+    });
+  }
+  return &sample;
+}
+
+}  // namespace bench

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: Apache-2.0
+// Events for the TPC benchmarks, made or read once.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "alice/event.hpp"
+#include "alice/truth.hpp"
+
+namespace bench {
+
+struct TpcSample {
+  std::vector<alice::Clusters> events;
+  std::vector<alice::Truth> truths;  ///< none for recorded events
+};
+
+/// `name` is "recorded", "pp", "central", or a number: Pb-Pb with that dN/deta. A toy has `count` events, which all
+/// differ. Null if the data folder is absent. Valid until the next call.
+const TpcSample* tpc_sample(const std::string& name, std::size_t count);
+
+}  // namespace bench

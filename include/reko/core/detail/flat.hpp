@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: Apache-2.0
+// For kernels that give a thread to each row of a batch, whatever its event. They suit events of any size.
+#pragma once
+
+#include <cstddef>
+
+#include <reko/core/detail/batch.hpp>
+
+namespace reko::detail {
+
+/// Which event each row is in. Holds for any offsets, once check_offsets() has seen them.
+struct RowEvents {
+  const Index* offsets;
+  AnyStatus status;
+
+  [[nodiscard]] KOKKOS_FUNCTION Index events() const { return static_cast<Index>(status.size()); }
+  /// events() unless the row is in an event that is ok.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index event_of(std::size_t row) const {
+    if (row >= offsets[events()]) return events();
+    const Index event = count_below(offsets, events(), static_cast<Index>(row) + 1) - 1;
+    return event < events() && is_ok(status, event) ? event : events();
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_live(std::size_t row) const { return event_of(row) < events(); }
+};
+
+template <class T>
+struct FillWith {
+  static constexpr const char* label = "reko::fill";
+  T* values;
+  T value;
+
+  KOKKOS_FUNCTION void operator()(std::size_t i) const { values[i] = value; }
+};
+
+}  // namespace reko::detail

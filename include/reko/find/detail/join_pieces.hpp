@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: Apache-2.0
+// Ends that chose each other join pieces into legs, and legs into tracks. A track's first piece writes it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/find/detail/match_ends.hpp>
+#include <reko/find/detail/pack_tracks.hpp>
+#include <reko/kalman/frame_hits.hpp>
+
+namespace reko::detail {
+
+struct PieceChains {
+  static constexpr int most_legs = 64;  ///< the legs of a longer looper, or of a closed ring, stay apart
+  RowEvents events;
+  Grids grids;
+  ConstRagged<PieceHitFields, AnyMemory> pieces;
+  const PieceEnd* ends;
+  const std::uint64_t* offers;
+  Index* sizes;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index partner(Index end) const {
+    const auto other = static_cast<Index>(offers[end]);
+    return offers[end] != 0 && static_cast<Index>(offers[other]) == end ? other : no_end;
+  }
+  /// The next piece of the leg, beyond this end; no_end if the leg ends or turns there.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index onward(Index end) const {
+    const Index other = partner(end);
+    return other != no_end && is_outer(other) != is_outer(end) ? other : no_end;
+  }
+  /// From one end of a leg to its other. Layers rise or fall along a leg, so this is bounded.
+  [[nodiscard]] KOKKOS_FUNCTION Index far_end(Index end) const {
+    while (onward(end ^ 1U) != no_end) end = onward(end ^ 1U);
+    return end ^ 1U;
+  }
+  /// The free end that lies beyond this end of a leg. Adds the legs on the way, up to one more than most_legs.
+  KOKKOS_FUNCTION Index free_end(Index end, int& legs) const {
+    for (; partner(end) != no_end && legs <= most_legs; ++legs) end = far_end(partner(end));
+    return end;
+  }
+  /// A track starts at an inner end if it can, and otherwise nearer to z = 0.
+  [[nodiscard]] KOKKOS_FUNCTION bool starts_before(Index a, Index b) const {
+    if (is_outer(a) != is_outer(b)) return !is_outer(a);
+    const float za = magnitude(ends[a].z), zb = magnitude(ends[b].z);
+    return za < zb || (!(zb < za) && a < b);
+  }
+
+  /// visit(hit, its leg) for the track that starts with this piece, if one does.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_hit(Index piece, const Visit& visit) const {
+    const Index inner = 2 * piece;
+    if (ends[inner].hits == 0 || onward(inner) != no_end) return;
+    const Index outer = far_end(inner);
+    int legs = 1;
+    const Index below = free_end(inner, legs), above = free_end(outer, legs);
+    Index entry = starts_before(below, above) ? below : above;
+    if (legs > most_legs) {
+      legs = 1;
+      entry = inner;
+    }
+    if (entry != inner && entry != outer) return;
+    for (int leg = 0; leg < legs; ++leg) {
+      const Index exit = far_end(entry);
+      int done = -1;
+      for (Index end = is_outer(entry) ? exit : entry; end != no_end; end = onward(end + 1)) {
+        const auto hits = pieces[end / 2];
+        for (std::size_t k = 0; k < hits.size(); ++k) {
+          if (ends[end].first_layer > done || grids.rows[grids.hits[hits.place[k]].row].layer > done)
+            visit(hits.place[k], leg);
+        }
+        done = ends[end].last_layer;
+      }
+      entry = partner(exit);
+    }
+  }
+};
+
+struct MeasureTracks : PieceChains {
+  static constexpr const char* label = "reko::merge_tracks::measure";
+
+  KOKKOS_FUNCTION void operator()(std::size_t piece) const {
+    if (!events.is_live(piece)) return;
+    Index count = 0;
+    for_each_hit(static_cast<Index>(piece), [&](Index /*hit*/, int /*leg*/) { ++count; });
+    sizes[piece] = count;
+  }
+};
+
+struct JoinPieces : PieceChains {
+  static constexpr const char* label = "reko::merge_tracks::join";
+  Sectors sectors;
+  const Index* uses;
+  Ragged<FrameHitFields, AnyMemory> tracks;
+  Index* ids;
+
+  KOKKOS_FUNCTION void operator()(std::size_t piece) const {
+    if (!events.is_live(piece) || sizes[piece] == no_track) return;
+    Index place = tracks.offsets[sizes[piece]];
+    for_each_hit(static_cast<Index>(piece), [&](Index hit, int leg) {
+      const GridHit own = grids.hits[hit];
+      const RowGrid& row = grids.rows[own.row];
+      const auto flags = static_cast<std::uint8_t>((uses[hit] > 1 ? shared_hit : 0) | (leg > 0 ? later_leg_hit : 0));
+      ids[place] = grids.ids[hit];
+      tracks.rows.set_row(
+          place++, {own.x, own.y, own.z, sectors.alpha(row.sector), static_cast<std::uint8_t>(row.layer), flags});
+    });
+  }
+};
+
+}  // namespace reko::detail

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: Apache-2.0
+// Finds for each end the longest piece that it meets. Ends hang in lists by sector, dip and curvature, in any order:
+// each pair is tried once, by its shorter piece, whose errors are the larger, and both ends keep their best offer.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/find/detail/piece_ends.hpp>
+
+namespace reko::detail {
+
+inline constexpr Index no_end = 0xFFFFFFFF;
+
+struct EndLists {
+  static constexpr int dips = 96, bends = 16;
+  static constexpr Index in_sector = dips * bends;
+  RowEvents events;
+  Sectors sectors;
+  const PieceEnd* ends;
+  Index* heads;
+  Index* next;
+  /// The partner's hits, then how well they meet, then the partner; 0 for none.
+  std::uint64_t* offers;
+
+  /// Rises with the value, most steeply about 0.
+  KOKKOS_FORCEINLINE_FUNCTION static int bin(float value, int bins) {
+    return static_cast<int>(
+        RowGrid::cell((value / (1 + magnitude(value)) + 1) * 0.5F * static_cast<float>(bins), bins));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static int dip_bin(float tan_dip) { return bin(tan_dip, dips); }
+  KOKKOS_FORCEINLINE_FUNCTION static int bend_bin(float curvature) { return bin(1500 * curvature, bends); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index& head(Index event, Index sector, int dip, int bend) const {
+    return heads[(event * sectors.around + sector % sectors.around) * in_sector + dip * bends + bend];
+  }
+};
+
+struct ListEnds : EndLists {
+  static constexpr const char* label = "reko::merge_tracks::list_ends";
+
+  KOKKOS_FUNCTION void operator()(std::size_t end) const {
+    const Index event = events.event_of(end / 2);
+    if (event == events.events()) return;
+    offers[end] = 0;
+    const PieceEnd& own = ends[end];
+    if (own.hits == 0) return;
+    next[end] = Kokkos::atomic_exchange(&head(event, own.sector, dip_bin(own.tan_dip), bend_bin(own.curvature)),
+                                        static_cast<Index>(end));
+  }
+};
+
+struct MatchEnds : EndLists {
+  static constexpr const char* label = "reko::merge_tracks::match";
+  MergeConfig config;
+  TrackModel model;
+  const float* layer_x;
+
+  KOKKOS_FUNCTION void operator()(std::size_t i) const {
+    const auto end = static_cast<Index>(i);
+    const Index event = events.event_of(end / 2);
+    if (event == events.events() || ends[end].hits == 0) return;
+    const PieceEnd own = ends[end];
+    const float dip_width = square_root(config.max_chi2 * own.dip(1, 1)) + 0.01F;
+    const float bend_width = square_root(config.max_chi2 * own.bend(2, 2)) + 0.1F * magnitude(own.curvature);
+    const int first_bend = bend_bin(-own.curvature - bend_width), last_bend = bend_bin(-own.curvature + bend_width);
+    const int first_dip = dip_bin(-own.tan_dip - dip_width), last_dip = dip_bin(-own.tan_dip + dip_width);
+    const int reach = lesser(may_loop(own) ? 4 : 1, static_cast<int>(sectors.around - 1) / 2);
+    for (int turn = -reach; turn <= reach; ++turn) {
+      for (int dip = first_dip; dip <= last_dip; ++dip) {
+        const Index* const lists = &head(event, own.sector + sectors.around + turn, dip, 0);
+        for (int bend = first_bend; bend <= last_bend; ++bend) {
+          for (Index other = lists[bend]; other != no_end; other = next[other]) {
+            const PieceEnd& longer = ends[other];
+            if (longer.hits < own.hits || (longer.hits == own.hits && other / 2 <= end / 2)) continue;
+            if (magnitude(longer.tan_dip + own.tan_dip) > dip_width) continue;
+            try_pair(other, longer, end, own);
+          }
+        }
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void try_pair(Index from_end, const PieceEnd& from, Index to_end,
+                                            const PieceEnd& to) const {
+    const float dx = to.x - from.x, dy = to.y - from.y, dz = to.z - from.z;
+    const bool turns = is_outer(from_end) == is_outer(to_end);
+    const float most = turns ? 2 * config.max_looper_radius : config.max_gap;
+    if (!(dx * dx + dy * dy <= most * most) || !may_meet(from_end, from, to_end, to)) return;
+    // The arc is at least the chord, and at most pi / 2 of it.
+    if (magnitude(dz) > 1.6F * magnitude(from.tan_dip) * square_root(dx * dx + dy * dy) + 50 + 5 * config.side_error)
+      return;
+    const Arc arc(from, to);
+    if (turns && arc.length <= 0) return;
+    const bool crosses = from.sector / sectors.around != to.sector / sectors.around;
+    const float chi2 = meeting_chi2(model, from, to, arc, crosses ? config.side_error * config.side_error : 0);
+    if (!(chi2 >= 0 && chi2 < config.max_chi2)) return;
+    const auto closeness = static_cast<Index>(0xFFFFFF * (1 - chi2 / config.max_chi2));
+    Kokkos::atomic_max(&offers[from_end], std::uint64_t{Index{to.hits} << 24U | closeness} << 32U | to_end);
+    Kokkos::atomic_max(&offers[to_end], std::uint64_t{Index{from.hits} << 24U | closeness} << 32U | from_end);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool may_loop(const PieceEnd& end) const {
+    return magnitude(end.curvature) * config.max_looper_radius >= 1;
+  }
+
+  /// An outer end goes on in a piece that starts and ends further out. Like ends are a looper's turn.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool may_meet(Index from_end, const PieceEnd& from, Index to_end,
+                                                          const PieceEnd& to) const {
+    if (is_outer(from_end) != is_outer(to_end)) {
+      const int way = is_outer(from_end) ? 1 : -1;
+      return way * (to.first_layer - from.first_layer) > 0 && way * (to.last_layer - from.last_layer) > 0;
+    }
+    if (!may_loop(from)) return false;
+    if (is_outer(from_end)) return true;
+    // Two particles that leave the beam back to back must not pass for one.
+    const float radius = 1 / from.curvature;
+    const float x = from.x - radius * from.sin_psi, y = from.y + radius * from.cos_psi;
+    return magnitude(square_root(x * x + y * y) - magnitude(radius)) > 0.9F * layer_x[0];
+  }
+};
+
+}  // namespace reko::detail

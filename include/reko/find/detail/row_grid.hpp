@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: Apache-2.0
+// One row's hits, in cells of y and z. y runs fastest, so a window is one run of hits for each band of z.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/core/detail/pack.hpp>
+#include <reko/core/span.hpp>
+
+namespace reko::detail {
+
+struct alignas(16) GridHit {
+  float x, y, z;
+  Index row;  ///< in the batch
+};
+
+struct alignas(16) RowGrid {
+  float x, half_width;
+  float z_low;
+  float per_y, per_z;  ///< cells in a mm; there is about one hit in a cell
+  Index first_cell;
+  std::uint16_t y_cells, z_cells;
+  std::uint16_t sector, layer;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index y_cell(float y) const {
+    return cell((y + half_width) * per_y, y_cells);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index z_cell(float z) const { return cell((z - z_low) * per_z, z_cells); }
+
+  /// The outer cells reach to infinity.
+  KOKKOS_FORCEINLINE_FUNCTION static Index cell(float place, int cells) {
+    return static_cast<Index>(static_cast<int>(lesser(greater(place, 0.0F), static_cast<float>(cells - 1))));
+  }
+};
+
+/// A row of n hits has at most max(n, 1) cells, and an offset more.
+inline constexpr Index spare_cells = 2;
+
+struct Window {
+  float y, z;
+  float half_y, half_z;
+};
+
+/// The grids of a batch, as kernels read them.
+struct Grids {
+  static constexpr Index most_visited = 256;
+
+  const Index* row_offsets;
+  const RowGrid* rows;
+  const Index* cells;
+  const GridHit* hits;
+  const Index* ids;
+  Index row_count;  ///< in the batch
+  Index rows_in_event;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index hit_count() const { return row_offsets[row_count]; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index first_hit(std::size_t event) const {
+    return row_offsets[event * rows_in_event];
+  }
+
+  /// visit(hit's number, hit) for the first most_visited hits in the cells that the window touches.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_near(const RowGrid& grid, Window window, const Visit& visit) const {
+    const Index low = grid.y_cell(window.y - window.half_y), width = grid.y_cell(window.y + window.half_y) + 1 - low;
+    const Index first_band = grid.z_cell(window.z - window.half_z);
+    Index cell = grid.first_cell + first_band * grid.y_cells + low;
+    Index bands = grid.z_cell(window.z + window.half_z) - first_band;
+    Index hit = cells[cell], end = cells[cell + width];
+    // One flat loop, so that the threads of a wave need not wait for each other at the end of each band.
+    for (Index visited = 0; visited < most_visited; ++visited, ++hit) {
+      while (hit >= end) {
+        if (static_cast<int>(bands--) <= 0) return;
+        cell += grid.y_cells;
+        hit = cells[cell];
+        end = cells[cell + width];
+      }
+      visit(hit, GridHit{hits[hit]});
+    }
+  }
+};
+
+}  // namespace reko::detail

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: Apache-2.0
+// From pieces to whole tracks, ready for fit_helices().
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/find/detail/join_pieces.hpp>
+#include <reko/find/row_grids.hpp>
+
+namespace reko {
+namespace detail {
+
+struct MergeScratch {
+  PieceEnd* ends;
+  std::uint64_t* offers;
+  Index* next;
+  Span<Index, AnyMemory> heads;
+  Index* uses;  ///< for each hit, the pieces that have it
+  TrackPlan plan;
+
+  KOKKOS_FUNCTION MergeScratch(ScratchCarver& carver, std::size_t events, std::size_t hits, std::size_t pieces,
+                               std::size_t sectors)
+      : ends(carver.span<PieceEnd>(2 * pieces).data()),
+        offers(carver.span<std::uint64_t>(2 * pieces).data()),
+        next(carver.span<Index>(2 * pieces).data()),
+        heads(carver.span<Index>(events * sectors * EndLists::in_sector)),
+        uses(carver.span<Index>(hits).data()),
+        plan(carver, events, pieces) {}
+};
+
+}  // namespace detail
+
+/// Throws std::invalid_argument for a value that is out of range.
+inline void validate(const MergeConfig& config) {
+  const detail::Require require("MergeConfig");
+  const auto is_within = [](float value) { return value >= 0 && value <= 1e6F; };
+  require.that(is_within(config.max_chi2) && is_within(config.max_gap) && is_within(config.side_error) &&
+                   is_within(config.max_looper_radius),
+               "each value must be from 0 to 1e6");
+}
+
+/// For up to limits.events events, limits.rows hits and this many pieces. `sectors` are those of one side.
+template <class Exec>
+std::size_t merge_tracks_workspace_bytes(const Exec& /*exec*/, const Limits& limits, std::size_t pieces,
+                                         std::size_t sectors) {
+  return detail::scratch_bytes<detail::MergeScratch>(limits.events, limits.rows, pieces, sectors);
+}
+
+/// Fits both ends of each piece, and joins ends that meet: within a sector, across borders, across the two sides, and
+/// round the turns of a looper. Each end takes the longest piece that it meets, and the choice must be mutual. A track
+/// has its legs in turn, each with rising layers. `ids` has a row for each of `track_hits`. Outputs as large as
+/// `pieces` cannot overflow. A piece is dropped unless it has three or more hits, of its own event and in rising
+/// layers.
+template <class Exec, class Errors>
+void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel& model, const Errors& errors,
+                  const LayerGeometry<MemoryOf<Exec>>& geometry, const RowGrids<MemoryOf<Exec>>& grids,
+                  const Span<const Index, MemoryOf<Exec>>& piece_offsets,
+                  const ConstRagged<PieceHitFields, MemoryOf<Exec>>& pieces,
+                  const Span<Index, MemoryOf<Exec>>& track_offsets,
+                  const Ragged<FrameHitFields, MemoryOf<Exec>>& track_hits,
+                  const Columns<HitIdFields, MemoryOf<Exec>>& ids, const Workspace<MemoryOf<Exec>>& workspace,
+                  const Status<MemoryOf<Exec>>& status) {
+  using namespace detail;
+  const Require require("merge_tracks");
+  validate(config);
+  validate(model);
+  const Grids view = require_grids(require, geometry, grids, status);
+  const std::size_t events = status.size(), hits = grids.ids.size(), count = pieces.segments();
+  require_tracks(require, "pieces", piece_offsets, pieces, events);
+  require_tracks(require, "track_hits", track_offsets, track_hits, events);
+  require.bound("ids", ids);
+  require.at_least("the size of ids", ids.size(), track_hits.rows.size());
+  const Sectors sectors(require, geometry);
+  const auto scratch = carve<MergeScratch>(require, workspace, events, hits, count, std::size_t{geometry.sectors});
+  require.bound("the table of ends, which grows with the events,", scratch.heads);
+  const RowEvents by_event{piece_offsets.data(), status};
+  const EndLists lists{by_event, sectors, scratch.ends, scratch.heads.data(), scratch.next, scratch.offers};
+  const PieceChains chains{by_event, view, pieces, scratch.ends, scratch.offers, scratch.plan.sizes};
+
+  check_offsets(exec, piece_offsets.data(), count, status);
+  launch_range(exec, hits, FillWith<Index>{scratch.uses, 0});
+  launch_range(exec, scratch.heads.size(), FillWith<Index>{scratch.heads.data(), no_end});
+  launch_uneven(exec, count,
+                FitPieceEnds<Errors>{{view, sectors, model, errors}, by_event, pieces, scratch.ends, scratch.uses});
+  launch_range(exec, 2 * count, ListEnds{lists});
+  launch_uneven(exec, 2 * count, MatchEnds{lists, config, model, geometry.layers.x});
+  launch_uneven(exec, count, MeasureTracks{chains});
+  pack_tracks(exec, by_event, scratch.plan, {track_offsets, track_hits.offsets, track_hits.rows.size()});
+  launch_uneven(exec, count, JoinPieces{chains, sectors, scratch.uses, track_hits, ids.id});
+}
+
+}  // namespace reko

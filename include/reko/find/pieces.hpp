@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: Apache-2.0
+// Pieces of tracks, as following leaves them for the merger.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <reko/find/follow_config.hpp>
+
+namespace reko {
+
+/// A piece's hits rise in layer, with at most one in each.
+template <template <class> class Field>
+struct PieceHitFields {
+  Field<std::uint32_t> place;  ///< in the RowGrids
+};
+
+template <template <class> class Field>
+struct HitIdFields {
+  Field<std::uint32_t> id;  ///< the hit's position in its event's input
+};
+
+/// Room with which the pieces of this many hits cannot overflow. The configuration must be valid.
+constexpr std::size_t most_pieces(const FollowConfig& config, std::size_t hits) {
+  return hits / static_cast<std::size_t>(config.min_hits);
+}
+constexpr std::size_t most_piece_hits(const FollowConfig& config, std::size_t hits) {
+  return hits + static_cast<std::size_t>(1.000001 * config.max_shared * static_cast<double>(hits));
+}
+
+}  // namespace reko

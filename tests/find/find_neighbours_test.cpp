@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "find/layered_detector.hpp"
+#include "support/catch.hpp"
+
+namespace reko::test {
+namespace {
+
+const std::vector<float> planes{100, 108, 116, 128, 144, 160, 192, 224};
+
+std::vector<LayerHit> random_hits(Random& random, std::size_t count) {
+  std::vector<LayerHit> hits(count);
+  for (LayerHit& hit : hits) {
+    const auto layer = static_cast<std::uint8_t>(below(random, planes.size()));
+    hit = {planes[layer], between(random, -70, 70), between(random, -200, 300),
+           static_cast<std::uint8_t>(below(random, 3)), layer};
+  }
+  return hits;
+}
+
+/// Tries every pair, in double.
+std::vector<Row<LinkFields>> plain_links(const NeighbourConfig& config, const std::vector<LayerHit>& hits) {
+  struct Near {
+    Index id;
+    double y, z;
+  };
+  const auto near = [&](const LayerHit& hit, int layer) {
+    std::vector<Near> found;
+    for (Index id = 0; id < hits.size(); ++id) {
+      const LayerHit& other = hits[id];
+      if (other.layer != layer || other.sector != hit.sector) continue;
+      const double dx = other.x - hit.x, scale = double{other.x} / hit.x;
+      const double dy = other.y - hit.y * scale, dz = other.z - hit.z * (config.z_from_origin ? scale : 1);
+      if (std::abs(dy) <= config.y_window + config.y_slope * std::abs(dx) &&
+          std::abs(dz) <= config.z_window + config.z_slope * std::abs(dx))
+        found.push_back({id, dy / dx, dz / dx});
+    }
+    return found;
+  };
+  const int step = config.layer_step;
+  std::vector<Row<LinkFields>> chosen(hits.size(), {no_link, no_link});
+  std::vector<double> least(hits.size(), config.max_kink);
+  for (Index id = 0; id < hits.size(); ++id) {
+    const auto lower = near(hits[id], hits[id].layer - step);
+    for (const Near& up : near(hits[id], hits[id].layer + step)) {
+      for (const Near& down : lower) {
+        const double kink = std::hypot(up.y - down.y, up.z - down.z);
+        if (kink < least[id]) chosen[id] = {up.id, down.id};
+        least[id] = std::min(least[id], kink);
+      }
+    }
+  }
+  for (Index id = 0; id < hits.size(); ++id) {
+    const auto [up, down] = chosen[id];
+    if (up == no_link || down == no_link) continue;
+    if (hits[up].layer + step >= std::ssize(planes) && least[id] < least[up]) least[up] = least[chosen[up].down = id];
+    if (hits[down].layer < step && least[id] < least[down]) least[down] = least[chosen[down].up = id];
+  }
+  auto links = chosen;
+  for (Index id = 0; id < hits.size(); ++id) {
+    if (chosen[id].up != no_link && chosen[chosen[id].up].down != id) links[id].up = no_link;
+    if (chosen[id].down != no_link && chosen[chosen[id].down].up != id) links[id].down = no_link;
+  }
+  return links;
+}
+
+TEST_CASE("Neighbours are those of a search over all pairs") {
+  Random random(1);
+  for (int trial = 0; trial < 6; ++trial) {
+    const NeighbourConfig config{1 + trial % 2,           between(random, 5, 15),   between(random, 0, 0.2F),
+                                 between(random, 5, 20),  between(random, 0, 0.5F), trial % 3 == 0,
+                                 between(random, 0.3F, 2)};
+    const auto hits = random_hits(random, 2500);
+    GriddedEvents events(planes, 6, 1, {hits, random_hits(random, 100)});
+    events.link(config);
+    const auto found = events.links_by_id(), expected = plain_links(config, hits);
+    std::size_t linked = 0, different = 0;
+    for (std::size_t id = 0; id < hits.size(); ++id) {
+      linked += expected[id].up != no_link ? 1 : 0;
+      different += found[id].up != expected[id].up || found[id].down != expected[id].down ? 1 : 0;
+    }
+    CHECK(linked > 100);
+    CHECK(different == 0);
+  }
+}
+
+TEST_CASE("Chains of neighbours are the tracks of a barrel pixel detector") {
+  const std::vector<float> radii{30, 45, 70, 100, 135, 160};
+  constexpr Index particles = 300;
+  Random random(2);
+  std::vector<LayerHit> hits;
+  for (Index particle = 0; particle < particles; ++particle) {
+    // A tenth of them cross the seam at an azimuth of pi.
+    const float phi = particle % 10 == 0 ? pi + between(random, -0.02F, 0.02F) : between(random, -pi, pi);
+    const float k = between(random, -1e-3F, 1e-3F), tan_dip = between(random, -2, 2), z = between(random, -30, 30);
+    for (std::uint8_t layer = 0; layer < radii.size(); ++layer) {
+      const float r = radii[layer], half_turn = std::asin(k * r / 2);
+      hits.push_back({r, r * std::remainder(phi + half_turn, 2 * pi) + between(random, -0.02F, 0.02F),
+                      z + tan_dip * 2 * half_turn / k + between(random, -0.02F, 0.02F), 0, layer});
+    }
+  }
+  for (int noise = 0; noise < 300; ++noise) {
+    const auto layer = static_cast<std::uint8_t>(below(random, radii.size()));
+    hits.push_back({radii[layer], radii[layer] * between(random, -pi, pi), between(random, -300, 300), 0, layer});
+  }
+  GriddedEvents events(radii, 1, 1, {hits});
+  events.link({.y_window = 0.5F, .y_slope = 0.1F, .z_window = 20, .z_from_origin = true, .max_kink = 0.06F});
+  const auto links = events.links_by_id();
+  Index whole = 0, whole_at_seam = 0;
+  for (Index particle = 0; particle < particles; ++particle) {
+    Index hit = 6 * particle;
+    while (links[hit].up == hit + 1) ++hit;
+    whole += hit == 6 * particle + 5 ? 1 : 0;
+    whole_at_seam += hit == 6 * particle + 5 && hits[hit].y * hits[hit - 5].y < 0 && particle % 10 == 0 ? 1 : 0;
+  }
+  CHECK(whole >= 0.97 * particles);
+  CHECK(whole_at_seam >= 5);
+}
+
+TEST_CASE("Row grids hold each hit once, in its row, even if all of a row share one point") {
+  Random random(3);
+  auto crowded = random_hits(random, 700);
+  for (std::size_t i = 0; i < 600; ++i) crowded[i] = {planes[2 + i % 3], 1, 2, 1, static_cast<std::uint8_t>(2 + i % 3)};
+  const Segments<LayerHitFields> input{random_hits(random, 900), {}, crowded, random_hits(random, 1)};
+  GriddedEvents events(planes, 6, 1, input);
+  events.link({.y_window = 10, .z_window = 10, .max_kink = 1});
+  const auto offsets = read(events.grids.row_offsets), ids = read(events.grids.ids);
+  const Index rows = events.geometry.rows();
+  for (std::size_t event = 0; event < input.size(); ++event) {
+    std::vector<Index> seen;
+    for (Index row = 0; row < rows; ++row) {
+      for (Index place = offsets[event * rows + row]; place < offsets[event * rows + row + 1]; ++place) {
+        const LayerHit& hit = input[event].at(ids[place]);
+        if (hit.sector * planes.size() + hit.layer == row) seen.push_back(ids[place]);
+      }
+    }
+    std::vector<Index> all(input[event].size());
+    std::iota(all.begin(), all.end(), 0U);
+    std::ranges::sort(seen);
+    CHECK(seen == all);
+  }
+}
+
+TEST_CASE("A bad hit flags its event, which then has no hits") {
+  Random random(4);
+  Segments<LayerHitFields> input(6, random_hits(random, 200));
+  input[0][7].sector = 6;
+  input[2][0].layer = 8;
+  input[3][199].y = std::numeric_limits<float>::quiet_NaN();
+  input[4][5].z = -1e30F;
+  GriddedEvents events(planes, 6, 1, input);
+  constexpr Fault bad = Fault::bad_input;
+  CHECK(faults(events.status) == std::vector{bad, Fault::ok, bad, bad, bad, Fault::ok});
+  CHECK(read(events.grids.row_offsets).back() == 400);
+
+  CHECK_THROWS_AS(events.link({.layer_step = 0}), std::invalid_argument);
+  events.geometry.sides = 2;
+  CHECK_THROWS_AS(events.link({}), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace reko::test
