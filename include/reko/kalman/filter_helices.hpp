@@ -4,10 +4,9 @@
 
 #include <type_traits>
 
-#include <reko/core/detail/launch.hpp>
 #include <reko/core/detail/require.hpp>
 #include <reko/kalman/detail/filter_kernels.hpp>
-#include <reko/kalman/detail/helix_arguments.hpp>
+#include <reko/kalman/detail/helix_launch.hpp>
 #include <reko/kalman/frame_hits.hpp>
 #include <reko/kalman/helix_state.hpp>
 #include <reko/kalman/hit_errors.hpp>
@@ -29,8 +28,8 @@ void launch_filter(const Exec& exec, const Require& require, const Steps& steps,
   const TrackBatch batch = checked_batch<Exec>(require, track_offsets, track_hits, states);
   require.bound("starts", starts);
   require.at_least("the size of starts", starts.size(), track_hits.segments());
-  launch_packs<Real>(exec, track_hits.segments(),
-                     FilterHelices<Real, Steps, Errors>{steps, errors, batch, starts, states});
+  launch_tracks<Real>(exec, track_hits.segments(),
+                      FilterHelices<Real, Steps, Errors>{steps, errors, batch, starts, states});
 }
 
 }  // namespace detail

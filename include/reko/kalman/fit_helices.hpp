@@ -7,12 +7,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <reko/core/detail/launch.hpp>
 #include <reko/core/detail/require.hpp>
 #include <reko/core/detail/scratch.hpp>
 #include <reko/core/limits.hpp>
-#include <reko/kalman/detail/helix_arguments.hpp>
 #include <reko/kalman/detail/helix_fitter.hpp>
+#include <reko/kalman/detail/helix_launch.hpp>
 #include <reko/kalman/frame_hits.hpp>
 #include <reko/kalman/helix_fit_config.hpp>
 #include <reko/kalman/helix_state.hpp>
@@ -83,9 +82,9 @@ void fit_helices(const Exec& exec, const HelixFitConfig& config, const Field& fi
   require.bound("hit_used", hit_used);
   require.at_least("the size of hit_used", hit_used.size(), track_hits.rows.size());
   const auto scratch = detail::carve<detail::HelixFitScratch>(require, workspace, track_hits.rows.size());
-  detail::launch_packs<Real>(exec, track_hits.segments(),
-                             detail::FitHelices<Real, Field, Material, Errors>{
-                                 config, field, material, errors, batch, states, hit_used.data(), scratch.misses});
+  detail::launch_tracks<Real>(exec, track_hits.segments(),
+                              detail::FitHelices<Real, Field, Material, Errors>{
+                                  config, field, material, errors, batch, states, hit_used.data(), scratch.misses});
 }
 
 }  // namespace reko

@@ -88,26 +88,29 @@ KOKKOS_FORCEINLINE_FUNCTION Real reciprocal(Real value) {
   }
 }
 
-/// To within 2 ulp for normal numbers.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real square_root(Real value) {
-#if defined(__CUDA_ARCH__)
-  if constexpr (is_single<Real>) {
-    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
-    return value;
-  }
-#elif defined(__HIP_DEVICE_COMPILE__)
-  if constexpr (is_single<Real>) return __builtin_amdgcn_sqrtf(value);
-#elif defined(REKO_DETAIL_AVX2)
-#if defined(REKO_DETAIL_AVX512)
-  if constexpr (is_single<Real> && lanes_of<Real> == 16) return _mm512_maskz_sqrt_ps(0xFFFF, value);
-#endif
-  if constexpr (is_single<Real> && lanes_of<Real> == 8) return _mm256_sqrt_ps(value);
-#endif
   REKO_DETAIL_UNROLL
   for (int i = 0; i < lanes_of<Real>; ++i) set_lane(value, i, Kokkos::sqrt(lane(value, i)));
   return value;
 }
+/// To within 2 ulp for normal numbers.
+KOKKOS_FORCEINLINE_FUNCTION float square_root(float value) {
+#if defined(__CUDA_ARCH__)
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __builtin_amdgcn_sqrtf(value);
+#else
+  return Kokkos::sqrt(value);
+#endif
+}
+#if defined(REKO_DETAIL_AVX2)
+KOKKOS_FORCEINLINE_FUNCTION Floats<8> square_root(Floats<8> value) { return _mm256_sqrt_ps(value); }
+#endif
+#if defined(REKO_DETAIL_AVX512)
+KOKKOS_FORCEINLINE_FUNCTION Floats<16> square_root(Floats<16> value) { return _mm512_maskz_sqrt_ps(0xFFFF, value); }
+#endif
 
 /// c0 + x (c1 + x (...))
 template <class Real, class... Higher>

@@ -6,6 +6,7 @@
 
 namespace reko::detail {
 
+/// Loads four hits of each track at a time: on a GPU their cache lines would not last from one step to the next.
 template <class Real>
 class HitReader {
   static constexpr int W = lanes_of<Real>;
@@ -16,17 +17,25 @@ class HitReader {
       : hits_(hits), tracks_(tracks) {}
 
   /// To be called for 0, 1, 2... in turn. A lane whose track has ended gets some other hit.
-  KOKKOS_FORCEINLINE_FUNCTION HitLanes<Real> read(int hit) const {
-    return read_hits<Real>(hits_, tracks_.row(broadcast<W>(hit)));
+  KOKKOS_FORCEINLINE_FUNCTION HitLanes<Real> read(int hit) {
+    if (hit % 4 == 0) {
+      REKO_DETAIL_UNROLL
+      for (int i = 0; i < 4; ++i) ahead_[i] = read_hits<Real>(hits_, tracks_.row(broadcast<W>(hit + i)));
+    } else {
+      REKO_DETAIL_UNROLL
+      for (int i = 0; i < 3; ++i) ahead_[i] = ahead_[i + 1];
+    }
+    return ahead_[0];
   }
 
  private:
   const ConstColumns<FrameHitFields, AnyMemory>& hits_;
   TrackLanes<W> tracks_;
+  HitLanes<Real> ahead_[4]{};
 };
 
 #if defined(REKO_DETAIL_AVX2)
-/// Loads four hits of each track and transposes them, since AVX2's gathers would take longer than the filter.
+/// Transposes whole loads, since AVX2's gathers would take longer than the filter.
 template <>
 class HitReader<Floats<8>> {
  public:

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
-// The checks that the helix launchers share.
+// What the helix launchers share.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <type_traits>
 
+#include <reko/core/detail/launch.hpp>
 #include <reko/core/detail/require.hpp>
 #include <reko/kalman/detail/helix_lanes.hpp>
 #include <reko/math/material.hpp>
@@ -65,6 +67,21 @@ TrackBatch checked_batch(const Require& require, const Span<const Index, AnyMemo
   require.bound("states", states);
   require.at_least("the size of states", states.size(), track_hits.segments());
   return {track_offsets.data() + track_offsets.size() - 1, track_hits};
+}
+
+template <class Kernel>
+struct TrackInThread : PackClosure<Kernel, 1> {
+  static constexpr const char* label = Kernel::label;
+};
+
+/// A track in each lane of a CPU, or in each thread of a GPU's small teams.
+template <class Real, class Exec, class Kernel>
+void launch_tracks(const Exec& exec, std::size_t count, const Kernel& kernel) {
+  if constexpr (is_host<Exec>) {
+    launch_packs<Real>(exec, count, kernel);
+  } else {
+    launch_uneven(exec, count, TrackInThread<Kernel>{{kernel}});
+  }
 }
 
 }  // namespace reko::detail
