@@ -16,9 +16,9 @@ struct Settings {
   float neighbour_z_slope = 2.5F;
   float max_kink = 2;
 
-  float extra_error = 0.08F;
+  float extra_error = 0.1F;
   float scattering = 1.5e-4F;
-  float curvature_drift = 3e-4F;
+  float curvature_drift = 2e-4F;
   float distortion = 1e-4F;
 
   float follow_chi2 = 20;
@@ -32,10 +32,10 @@ struct Settings {
 
   float merge_chi2 = 40;
   float merge_gap = 50;
-  float side_error = 1;
+  float side_error = 0.7F;
   float looper_radius = 140;
 
-  float outlier_chi2 = 12;
+  float outlier_chi2 = 10;
   float shared_scale = 3;
   float shared_error = 0.17F;
   int min_clusters = 29;

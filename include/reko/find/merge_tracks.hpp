@@ -48,10 +48,10 @@ std::size_t merge_tracks_workspace_bytes(const Exec& /*exec*/, const Limits& lim
 }
 
 /// Fits both ends of each piece, and joins ends that meet: within a sector, across borders, across the two sides, and
-/// round the turns of a looper. Each end takes the longest piece that it meets, and the choice must be mutual. A track
-/// has its legs in turn, each with rising layers. `ids` has a row for each of `track_hits`. Outputs as large as
-/// `pieces` cannot overflow. A piece is dropped unless it has three or more hits, of its own event and in rising
-/// layers.
+/// round the turns of a looper. Each end takes the one that it meets best, by chi2 and gap, and the choice must be
+/// mutual. A track has its legs in turn, each with rising layers. `ids` has a row for each of `track_hits`. Outputs as
+/// large as `pieces` cannot overflow. A piece is dropped unless it has three or more hits, of its own event and in
+/// rising layers.
 template <class Exec, class Errors>
 void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel& model, const Errors& errors,
                   const LayerGeometry<MemoryOf<Exec>>& geometry, const RowGrids<MemoryOf<Exec>>& grids,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Finds for each end the longest piece that it meets. Ends hang in lists by sector, dip and curvature, in any order:
+// Finds for each end the end that it meets best. Ends hang in lists by sector, dip and curvature, in any order:
 // each pair is tried once, by its shorter piece, whose errors are the larger, and both ends keep their best offer.
 #pragma once
 
@@ -20,7 +20,7 @@ struct EndLists {
   const PieceEnd* ends;
   Index* heads;
   Index* next;
-  /// The partner's hits, then how well they meet, then the partner; 0 for none.
+  /// How well they meet, then the partner; 0 for none.
   std::uint64_t* offers;
 
   /// Rises with the value, most steeply about 0.
@@ -51,6 +51,7 @@ struct ListEnds : EndLists {
 
 struct MatchEnds : EndLists {
   static constexpr const char* label = "reko::merge_tracks::match";
+  static constexpr float gap_weight = 12, short_gap = 100;
   MergeConfig config;
   TrackModel model;
   const float* layer_x;
@@ -94,9 +95,11 @@ struct MatchEnds : EndLists {
     const bool crosses = from.sector / sectors.around != to.sector / sectors.around;
     const float chi2 = meeting_chi2(model, from, to, arc, crosses ? config.side_error * config.side_error : 0);
     if (!(chi2 >= 0 && chi2 < config.max_chi2)) return;
-    const auto closeness = static_cast<Index>(0xFFFFFF * (1 - chi2 / config.max_chi2));
-    Kokkos::atomic_max(&offers[from_end], std::uint64_t{Index{to.hits} << 24U | closeness} << 32U | to_end);
-    Kokkos::atomic_max(&offers[to_end], std::uint64_t{Index{from.hits} << 24U | closeness} << 32U | from_end);
+    // The volume in which a chance partner would fit grows with the gap.
+    const float badness = chi2 + gap_weight * logarithm(1 + magnitude(arc.length) / short_gap);
+    const std::uint64_t merit = std::uint64_t{~same_bits<Index>(badness)} << 32U;
+    Kokkos::atomic_max(&offers[from_end], merit | to_end);
+    Kokkos::atomic_max(&offers[to_end], merit | from_end);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool may_loop(const PieceEnd& end) const {

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <numeric>
+
+#include "alice/reader.hpp"
+#include "alice/reconstructor.hpp"
+#include "alice/reference.hpp"
+#include "alice/score.hpp"
+#include "alice/simulation.hpp"
+#include "support/contracts.hpp"
+#include "support/data.hpp"
+
+namespace alice {
+namespace {
+
+using reko::test::below;
+using reko::test::between;
+using reko::test::results_of;
+
+struct Tpc {
+  Settings settings{};
+  std::vector<Clusters> events{};
+  Clusters empty{};
+  std::vector<std::size_t Capacities::*> outputs{&Capacities::tracks, &Capacities::track_hits};
+
+  [[nodiscard]] auto make(common::Stream& stream) const { return std::make_unique<Reconstructor>(stream, settings); }
+  static bool same(const EventResult& a, const EventResult& b) { return a == b; }
+  static Capacities used(const std::vector<EventResult>& results) {
+    Capacities total;
+    for (const EventResult& r : results) total = {total.tracks + r.tracks.size(), total.track_hits + r.hits.size()};
+    return total;
+  }
+};
+
+EventResult result_of(const Clusters& clusters, const Settings& settings = {}) {
+  return results_of(Tpc{settings}, std::vector{clusters}).front();
+}
+
+void add(Clusters& clusters, int sector, int row, double y, double z) {
+  clusters.x.push_back(static_cast<float>(run1_layout.x(row)));
+  clusters.y.push_back(static_cast<float>(y));
+  clusters.z.push_back(static_cast<float>(z));
+  clusters.sector.push_back(static_cast<std::uint8_t>(sector));
+  clusters.row.push_back(static_cast<std::uint8_t>(row));
+}
+
+/// From the origin, within sector 4.
+Clusters one_track(double curvature, int first_empty_row = 0, int empty_rows = 0) {
+  Clusters clusters;
+  for (int row = 0; row < run1_layout.rows(); ++row) {
+    const double x = run1_layout.x(row), turn = std::asin(curvature * x);
+    if (row < first_empty_row || row >= first_empty_row + empty_rows)
+      add(clusters, 4, row, x * std::tan(turn / 2), 0.4 * (curvature == 0 ? x : turn / curvature));
+  }
+  return clusters;
+}
+
+/// Five turns of radius 53.4 cm, which is 0.08 GeV, about a point 165 cm from the beam.
+Clusters looper(double z, double tan_dip) {
+  Clusters clusters;
+  constexpr double radius = 53.4, step = 0.01;
+  for (int i = 0; i < 10 * std::numbers::pi * radius / step; ++i) {
+    const double turn = i * step / radius, own_z = z + tan_dip * i * step;
+    const double gx = 165 - radius * std::cos(turn), gy = -radius * std::sin(turn);
+    const int sector = static_cast<int>(std::floor(std::atan2(gy, gx) / sector_angle) + 18) % 18;
+    const double c = std::cos(alpha_of(sector)), s = std::sin(alpha_of(sector));
+    const double x = gx * c + gy * s, cos_phi = std::sin(turn) * c - std::cos(turn) * s;
+    const int row = x < 198.8 ? 63 + static_cast<int>(std::lround(x - 135.18))
+                              : 127 + static_cast<int>(std::lround((x - 199.43) / 1.5));
+    const int own_row = x < 133 ? static_cast<int>(std::lround((x - 85.195) / 0.75)) : row;
+    if (std::abs(cos_phi) > 0.34 && std::abs(x - run1_layout.x(own_row)) < step * std::abs(cos_phi) / 2)
+      add(clusters, sector + (own_z < 0 ? 18 : 0), own_row, gy * c - gx * s, own_z);
+  }
+  return clusters;
+}
+
+bool is_finite(const Track& t) {
+  return std::isfinite(std::accumulate(t.covariance.begin(), t.covariance.end(),
+                                       t.chi2 + t.px + t.py + t.pz + t.vx + t.vy + t.vz + t.y + t.z + t.q_over_pt));
+}
+
+TEST_CASE("The TPC pipeline keeps the contracts") {
+  Tpc tpc;
+  for (std::uint64_t i = 0; i < 9; ++i) tpc.events.push_back(simulate_event({.dn_deta = 3}, 5, i).clusters);
+  reko::test::check_contracts(tpc);
+}
+
+TEST_CASE("The TPC pipeline takes events that are nearly empty") {
+  Clusters one_cluster, one_point = one_track(1e-3);
+  add(one_cluster, 35, 158, 0, -10);
+  CHECK(result_of(one_cluster) == EventResult{});
+  for (int i = 0; i < 500; ++i) add(one_point, 7, 20 + i % 5, 1, 30);
+
+  for (const Clusters& clusters : {one_track(1e-3), one_track(1e-3, 60, 4), one_point}) {
+    const EventResult result = result_of(clusters);
+    REQUIRE(result.tracks.size() == 1);
+    CHECK(result.hits.size() == static_cast<std::size_t>(std::ranges::count(clusters.sector, 4)));
+    const Track& t = result.tracks[0];
+    const double pt = 0.00299792458 * -nominal_bz / 1e-3;
+    CHECK(t.charge == 1);
+    CHECK(std::hypot(t.px, t.py - pt, t.pz - 0.4 * pt) < 0.01 * pt);
+    CHECK(std::hypot(t.vx, t.vy, t.vz) < 0.1);
+  }
+}
+
+TEST_CASE("Loopers end, also across the central electrode or with no dip") {
+  for (const double tan_dip : {0.02, 0.0}) {
+    const Clusters clusters = looper(tan_dip > 0 ? -15 : 5, tan_dip);
+    const EventResult result = result_of(clusters);
+    REQUIRE(!result.tracks.empty());
+    CHECK(std::ranges::all_of(result.tracks, is_finite));
+    CHECK(std::abs(std::abs(result.tracks[0].q_over_pt) * 0.0801 - 1) < 0.02);
+    if (tan_dip == 0) continue;  // its turns lie on top of each other
+    CHECK(result.tracks.size() == 1);
+    CHECK(result.tracks[0].legs == 10);
+  }
+}
+
+TEST_CASE("Scattered clusters beside a track give no second track, with or without a field") {
+  for (const float bz : {static_cast<float>(nominal_bz), 0.0F}) {
+    reko::test::Random random(1);
+    Clusters clusters = one_track(bz == 0 ? 0 : 1e-3);
+    for (int row = 40; row < 70; ++row) {
+      const float y = between(random, -9, -7);
+      add(clusters, 4, row, y, between(random, 79, 81));
+    }
+    const EventResult result = result_of(clusters, {.bz = bz});
+    REQUIRE(result.tracks.size() == 1);
+    CHECK(is_finite(result.tracks[0]));
+    CHECK(result.hits.size() == 159);
+    CHECK(result.tracks[0].charge == (bz == 0 ? 0 : 1));
+  }
+}
+
+TEST_CASE("A bad cluster flags its event, and the order of clusters does not change the tracks") {
+  const Clusters sound = simulate_event({.dn_deta = 10}, 6, 0).clusters;
+  std::vector events(5, sound);
+  events[0].sector[3] = 36;
+  events[2].row[100] = 159;
+  events[3].z.back() = std::numeric_limits<float>::infinity();
+  Clusters& reversed = events[4];
+  for (auto* column : {&reversed.x, &reversed.y, &reversed.z}) std::ranges::reverse(*column);
+  for (auto* column : {&reversed.sector, &reversed.row}) std::ranges::reverse(*column);
+  const auto results = results_of(Tpc{}, events);
+  for (const int event : {0, 2, 3})
+    CHECK(results[event] == EventResult{.status = "bad_input", .tracks = {}, .hits = {}});
+  CHECK(results[1] == result_of(sound));
+  CHECK(results[1].tracks.size() > 20);
+  CHECK(std::ranges::is_permutation(results[4].tracks, results[1].tracks));
+}
+
+TEST_CASE("Clusters anywhere, and settings at their limits, give finite tracks") {
+  reko::test::Random random(2);
+  Clusters clusters = simulate_event({.dn_deta = 5}, 7, 0).clusters;
+  for (auto* column : {&clusters.x, &clusters.y, &clusters.z}) {
+    for (float& value : *column)
+      value = below(random, 30) > 0 ? value : between(random, -3e4F, 3e4F) * static_cast<float>(below(random, 2));
+  }
+  for (const Settings& settings :
+       {Settings{}, Settings{.bz = 100, .min_pt = 1e-3F, .extra_error = 0, .follow_window = 1e3F},
+        Settings{.bz = 1e-30F, .piece_clusters = 3, .max_shared = 1, .merge_chi2 = 1e6F, .min_clusters = 0}}) {
+    const EventResult result = result_of(clusters, settings);
+    CHECK(!result.tracks.empty());
+    CHECK(std::ranges::all_of(result.tracks, is_finite));
+  }
+  CHECK_THROWS_AS(result_of(clusters, {.run = 4}), std::invalid_argument);
+  CHECK_THROWS_AS(result_of(clusters, {.piece_clusters = 0}), std::invalid_argument);
+}
+
+TEST_CASE("The toy's primaries are found in both layouts, within 150 bytes a cluster") {
+  for (const int run : {1, 3}) {
+    const SimulatedEvent event = simulate_event({.dn_deta = 120, .beams = Beams::lead, .run = run}, 8, 0);
+    common::Stream stream;
+    Reconstructor reconstructor(stream, {.run = run});
+    reconstructor.pack(std::vector{&event.clusters});
+    Score score;
+    score.add(event.truth, reko::test::until_it_fits(reconstructor, stream).front());
+    CHECK(score.headline().particles > 100);
+    CHECK(score.headline().efficiency() >= 0.97);
+    CHECK(score.headline().clone_rate() <= 0.03);
+    CHECK(score.headline().fake_rate() <= 0.03);
+    CHECK(score.resolution() < 0.012);
+    CHECK(reconstructor.working_memory().size() + reconstructor.upload_bytes() <= 150 * event.clusters.x.size());
+  }
+}
+
+TEST_CASE("ALICE's own tracks are found in recorded events", "[data]") {
+  const auto folder = data_path("tpc");
+  if (!folder) return;
+  const auto read = [&](std::uint64_t event) {
+    return read_clusters(*folder / "clusters" / ((event < 10 ? "0" : "") + std::to_string(event) + ".csv.gz"));
+  };
+  ReferenceScore score;
+  for (const auto& [event, tracks] : read_reference(*folder)) {
+    const Clusters clusters = read(event);
+    score.add(tracks, clusters, result_of(clusters));
+  }
+  CHECK(score.tracks == 547);
+  CHECK(score.found_share() >= 0.97);
+  CHECK(score.extra_share() <= 0.05);
+  CHECK(score.median_difference() <= 0.016);
+
+  const EventResult without_field = result_of(read(0), {.bz = 0});
+  CHECK(std::ranges::count_if(without_field.tracks,
+                              [](const Track& t) { return t.ndf > 200 && std::hypot(t.vx, t.vy) < 3; }) >= 10);
+  CHECK(std::ranges::all_of(without_field.tracks, is_finite));
+}
+
+}  // namespace
+}  // namespace alice
