@@ -38,7 +38,7 @@ constexpr double cylinder_radiation_length = 30;  // g/cm^2
 constexpr double gas_radius = cylinders.back().radius;
 
 /// Over the nominal Bz.
-Vector field_at(const Vector& p) {
+inline Vector field_at(const Vector& p) {
   const auto component = [&](const std::array<double, 10>& c) {
     return c[0] + p.x * (c[1] + c[4] * p.x + c[5] * p.y + c[6] * p.z) + p.y * (c[2] + c[7] * p.y + c[8] * p.z) +
            p.z * (c[3] + c[9] * p.z);
@@ -62,6 +62,7 @@ void advance(Step& step, double curvature) {
 /// A step this long ends within 0.3 of any cylinder that it crosses.
 double room_before_cylinders(const Vector& position, const Vector& direction) {
   const double radius = position.transverse();
+  if (radius > gas_radius + longest_step) return longest_step;
   double nearest = longest_step;
   for (const Cylinder& cylinder : cylinders) nearest = std::min(nearest, std::abs(radius - cylinder.radius));
   return (nearest + 0.3) / std::max(direction.transverse(), 0.1);
@@ -76,6 +77,7 @@ Material material_in(const Step& step) {
   const double from = step.from.transverse(), to = step.to.transverse();
   Material material;
   if (to > gas_radius) material = {step.length / gas_radiation_length, step.length * gas_density};
+  if (std::min(from, to) > gas_radius) return material;
   for (const Cylinder& cylinder : cylinders) {
     if ((from < cylinder.radius) == (to < cylinder.radius)) continue;
     const double crossed = cylinder.radiation_lengths / std::max(std::abs(to - from) / step.length, 0.05);

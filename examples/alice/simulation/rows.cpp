@@ -10,6 +10,8 @@ namespace {
 constexpr double max_shift = 0.5;
 constexpr double least_cos_phi = 0.34202;  // 70 degrees
 
+bool is_inside(const Vector& local) { return std::abs(local.y) < local.x * std::tan(sector_angle / 2); }
+
 /// On the side of positive z.
 int sector_at(const Vector& global) {
   const auto signed_sector = static_cast<int>(std::floor(std::atan2(global.y, global.x) / sector_angle));
@@ -40,7 +42,7 @@ void RowPlanes::cross(std::span<const Step> path, std::vector<Crossing>& crossin
   if (path.empty()) return;
   int from = sector_at(path.front().from);
   for (const Step& step : path) {
-    const int to = sector_at(step.to);
+    const int to = is_inside(to_local(from, step.to)) ? from : sector_at(step.to);
     if (std::max(step.from.transverse(), step.to.transverse()) > row_x_.front() - max_shift) {
       cross_in_sector(from, step, crossings);
       if (to != from) cross_in_sector(to, step, crossings);
@@ -63,8 +65,7 @@ void RowPlanes::cross_in_sector(int sector, const Step& global, std::vector<Cros
       if (slope != 0) share = std::clamp(share - miss / slope, 0.0, 1.0);
     }
     const Vector position = step.position(share), direction = step.direction(share);
-    const bool in_sector = std::abs(position.y) < position.x * std::tan(sector_angle / 2);
-    if (in_sector && std::abs(position.z) < full_drift_length &&
+    if (is_inside(position) && std::abs(position.z) < full_drift_length &&
         std::abs(direction.x) > least_cos_phi * direction.transverse()) {
       crossings.push_back({position.z < 0 ? sector + sectors_per_side : sector, static_cast<int>(row - row_x_.begin()),
                            position, direction, global.momentum * direction.transverse(), global.beta_gamma});
