@@ -16,9 +16,11 @@ reko_example_library(reko_example_stream common/stream.cpp)
 target_link_libraries(reko_example_stream PRIVATE reko::reko)
 
 reko_example_library(reko_example_common
+  common/checksum.cpp
   common/command_line.cpp
   common/compression.cpp
   common/csv_reader.cpp
+  common/event_rows.cpp
   common/input_file.cpp
   common/inputs.cpp
   common/output_file.cpp
@@ -30,7 +32,8 @@ reko_example_library(reko_example_common
   common/stream_threads.cpp
   common/table.cpp
   common/text.cpp
-  common/timing.cpp)
+  common/timing.cpp
+  common/truth_follower.cpp)
 set_source_files_properties(common/command_line.cpp PROPERTIES COMPILE_DEFINITIONS REKO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(reko_example_common
   PUBLIC reko_example_stream Threads::Threads
@@ -84,3 +87,28 @@ target_link_libraries(reko_cms_pipeline PUBLIC reko_cms_host PRIVATE reko::reko)
 
 add_executable(reko-cms cms/conditions_finder.cpp cms/driver.cpp cms/main.cpp)
 target_link_libraries(reko-cms PRIVATE reko_cms_pipeline reko_options)
+
+reko_example_library(reko_alice_host
+  alice/conditions.cpp
+  alice/formats/cluster_file.cpp
+  alice/formats/cluster_table.cpp
+  alice/formats/reference_tables.cpp
+  alice/formats/truth_file.cpp
+  alice/reader.cpp
+  alice/reference.cpp
+  alice/score.cpp
+  alice/score_report.cpp
+  alice/simulation.cpp
+  alice/simulation/collisions.cpp
+  alice/simulation/flight.cpp
+  alice/simulation/merging.cpp
+  alice/simulation/readout.cpp
+  alice/simulation/rows.cpp
+  alice/simulation_files.cpp)
+target_link_libraries(reko_alice_host PUBLIC reko_example_common)
+
+reko_example_library(reko_alice_pipeline alice/reconstructor.cpp alice/settings.cpp)
+target_link_libraries(reko_alice_pipeline PUBLIC reko_example_common PRIVATE reko::reko)
+
+add_executable(reko-alice alice/driver.cpp alice/main.cpp)
+target_link_libraries(reko-alice PRIVATE reko_alice_host reko_alice_pipeline reko_options)

@@ -36,7 +36,7 @@ bool has_all_digits(std::string_view text, double value) {
 }  // namespace
 
 CsvReader::CsvReader(InputFile& file, const std::vector<std::string>& required,
-                     const std::vector<std::string>& optional)
+                     const std::vector<std::string>& optional, std::size_t replaceable)
     : file_(&file), names_(required) {
   names_.insert(names_.end(), optional.begin(), optional.end());
   const std::string_view start = file.peek(2);
@@ -51,7 +51,7 @@ CsvReader::CsvReader(InputFile& file, const std::vector<std::string>& required,
     file.skip(marked ? 2 : 0);
   }
   find_header(required.size());
-  find_columns(required.size());
+  find_columns(required.size() - replaceable);
 }
 
 bool CsvReader::read_more() {

@@ -23,8 +23,10 @@ inline constexpr std::size_t max_csv_row_bytes = mebibyte;
 class CsvReader {
  public:
   /// A column is numbered by its place among `required`, then `optional`. Throws NotAnEvent if no line has more than
-  /// half of the required names, and FormatError if the header lacks one or has a name twice.
-  CsvReader(InputFile& file, const std::vector<std::string>& required, const std::vector<std::string>& optional = {});
+  /// half of the required names, and FormatError if the header lacks one or has a name twice. The last `replaceable` of
+  /// the required names may be missing, for the caller to look for what stands in for them.
+  CsvReader(InputFile& file, const std::vector<std::string>& required, const std::vector<std::string>& optional = {},
+            std::size_t replaceable = 0);
 
   /// Moves to the next row. Throws InputError if the file is damaged, or a row is too long or has an open quote.
   bool next();

@@ -130,7 +130,10 @@ std::string RunLog::summary(const Timing& timing) const {
                                        ", streams " + number_text(options_.streams) + ", batch " +
                                        number_text(options_.batch));
   if (timing.events > 0) {
-    const auto rate = [&](double seconds) { return fixed_text(per_second(timing.events, seconds), 0); };
+    const auto rate = [&](double seconds) {
+      const double events = per_second(timing.events, seconds);
+      return fixed_text(events, events < 10 ? 2 : 0);
+    };
     text += summary_line("Speed", rate(timing.resident_seconds) + " events/s resident, " +
                                       rate(timing.seconds_with_transfers) + " with transfers; " +
                                       fixed_text(now() - start_, 2) + " s in all, files included");

@@ -85,6 +85,11 @@ void Settings::assign(std::string_view assignment) {
   if (const char* expected = std::visit([&](auto* target) { return store(value, *target); }, entry->target)) {
     throw UsageError(context + name + " takes " + expected);
   }
+  entry->assigned = true;
+}
+
+bool Settings::was_assigned(std::string_view name) const {
+  return std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.name == name && entry.assigned; });
 }
 
 std::string Settings::describe() const {

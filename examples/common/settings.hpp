@@ -17,6 +17,7 @@ class Settings {
     std::variant<float*, int*, bool*> target;
     std::string unit;  // may be empty
     std::string help;
+    bool assigned = false;
   };
 
   /// Throws std::logic_error if the name is taken.
@@ -26,6 +27,7 @@ class Settings {
 
   /// Applies "NAME=VALUE". Throws UsageError for an unknown name, or a value that is not finite or not of its type.
   void assign(std::string_view assignment);
+  [[nodiscard]] bool was_assigned(std::string_view name) const;
 
   /// A table of names, present values, units and help, for --help.
   [[nodiscard]] std::string describe() const;

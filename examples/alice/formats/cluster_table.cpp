@@ -112,8 +112,8 @@ class ClusterBuilder final : public common::EventBuilder {
 
 void read_cluster_table(common::InputFile& file, Choice<int> run, const EventSink& on_event,
                         const common::ProblemSink& on_problem) {
-  CsvReader table(file, {"sector", "row"},
-                  {"z", "x", "y", "pad", "time", "event", "charge", "lhc_run", "bz_tesla", "format_version"});
+  CsvReader table(file, {"sector", "row", "z"},
+                  {"x", "y", "pad", "time", "event", "charge", "lhc_run", "bz_tesla", "format_version"}, 1);
   check_header(table);
   ClusterBuilder builder(file.path(), run, on_event);
   common::read_event_rows(table, event_id, builder, file.path(), on_problem);

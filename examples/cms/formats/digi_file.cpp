@@ -2,11 +2,11 @@
 #include "cms/formats/digi_file.hpp"
 
 #include <algorithm>
-#include <set>
 #include <tuple>
 #include <utility>
 
 #include "cms/formats/tables.hpp"
+#include "common/event_rows.hpp"
 
 namespace cms {
 namespace {
@@ -68,70 +68,27 @@ DigiEvent assemble(std::vector<DigiRow>& rows) {
   return event;
 }
 
-/// Collects the rows of one event after the other.
-class EventBuilder {
+class DigiBuilder final : public common::EventBuilder {
  public:
-  EventBuilder(std::filesystem::path file, const EventSink& on_event, const common::ProblemSink& on_problem)
-      : file_(std::move(file)), on_event_(&on_event), on_problem_(&on_problem) {}
+  DigiBuilder(std::filesystem::path file, const EventSink& on_event) : file_(std::move(file)), on_event_(&on_event) {}
 
-  void add(const CsvReader& table) {
-    try {
-      const auto id = static_cast<std::uint64_t>(table.whole(event_id));
-      if (id != id_) start(table, id);
-    } catch (const FormatError& error) {
-      // The row may be the last of this event or the first of the next, so neither can be trusted.
-      if (!std::exchange(stray_row_, true)) report(error.what());
-      damaged_ = true;
-      return;
-    }
-    stray_row_ = false;
-    if (damaged_) return;
-    try {
-      if (rows_.size() == max_digi_event_rows) table.fail("the event has more than 2^24 rows");
-      rows_.push_back(read_row(table));
-    } catch (const FormatError& error) {
-      damage(error.what());
-    }
+  void add(const CsvReader& table) override {
+    if (rows_.size() == max_digi_event_rows) table.fail("the event has more than 2^24 rows");
+    rows_.push_back(read_row(table));
   }
 
-  void damage(const std::string& cause) {
-    report(cause);
-    damaged_ = true;
-  }
+  void complete() override { digis_ = assemble(rows_); }
 
-  void deliver() {
-    if (!id_) return;
-    Event event{DigiEvent{}, file_, id_, std::nullopt};
-    try {
-      if (!damaged_) event.data = assemble(rows_);
-    } catch (const FormatError& error) {
-      damage(error.what());
-    }
-    event.damaged = damaged_;
-    (*on_event_)(std::move(event));
+  void deliver(std::optional<std::uint64_t> id, bool damaged) override {
+    rows_.clear();
+    if (id) (*on_event_)({std::exchange(digis_, {}), file_, id, std::nullopt, damaged});
   }
 
  private:
-  void start(const CsvReader& table, std::uint64_t id) {
-    deliver();
-    id_ = id;
-    rows_.clear();
-    damaged_ = stray_row_;
-    if (!seen_.insert(id).second) {
-      damage("line " + number_text(table.line()) + ": event " + number_text(id) +
-             " has earlier rows, which were taken as all of it; sort the table by event");
-    }
-  }
-  void report(const std::string& cause) const { (*on_problem_)({common::Problem::Kind::unreadable, file_, cause}); }
-
   std::filesystem::path file_;
   const EventSink* on_event_;
-  const common::ProblemSink* on_problem_;
-  std::set<std::uint64_t> seen_;
-  std::optional<std::uint64_t> id_;
   std::vector<DigiRow> rows_;
-  bool damaged_ = false;
-  bool stray_row_ = false;
+  DigiEvent digis_;
 };
 
 }  // namespace
@@ -139,17 +96,8 @@ class EventBuilder {
 void read_digi_file(common::InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem) {
   CsvReader table(file, {"event", "module", "strip", "adc", "noise", "gain", "good"},
                   {"strips", "thickness", "format_version"});
-  EventBuilder builder(file.path(), on_event, on_problem);
-  const auto next = [&] {
-    try {
-      return table.next();
-    } catch (const common::InputError& error) {
-      builder.damage(error.cause());
-      return false;
-    }
-  };
-  while (next()) builder.add(table);
-  builder.deliver();
+  DigiBuilder builder(file.path(), on_event);
+  common::read_event_rows(table, event_id, builder, file.path(), on_problem);
 }
 
 void write_digi_event(common::Table& table, std::uint64_t id, const DigiEvent& event) {

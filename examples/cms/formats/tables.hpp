@@ -11,6 +11,7 @@
 #include "cms/detector.hpp"
 #include "common/csv_reader.hpp"
 #include "common/text.hpp"
+#include "common/whole_table.hpp"
 
 namespace cms {
 
@@ -34,19 +35,7 @@ inline ModuleId module_id(const common::CsvReader& table, std::size_t column) {
 template <class OnRow>
 void read_table(const std::filesystem::path& path, const std::vector<std::string>& required,
                 const std::vector<std::string>& optional, const OnRow& on_row) {
-  common::InputFile file(path);
-  try {
-    common::CsvReader table(file, required, optional);
-    std::size_t rows = 0;
-    while (table.next()) {
-      if (++rows > max_table_rows) table.fail("there are more than " + common::number_text(max_table_rows) + " rows");
-      table.require_whole_row();
-      on_row(table);
-    }
-    if (rows == 0) throw common::FormatError("the table has no rows");
-  } catch (const common::FormatError& error) {
-    throw common::InputError(path, error.what());
-  }
+  common::read_whole_table(path, required, optional, max_table_rows, on_row);
 }
 
 }  // namespace cms

@@ -9,7 +9,7 @@
 
 #include "cms/truth.hpp"
 #include "common/errors.hpp"
-#include "common/input_file.hpp"
+#include "common/truth_follower.hpp"
 
 namespace cms {
 
@@ -26,11 +26,7 @@ class TruthReader {
   std::optional<Truth> take(std::uint64_t id);
 
  private:
-  std::optional<Truth> find(common::InputFile& file, std::uint64_t id);
-
-  std::optional<common::InputFile> file_;
-  common::ProblemSink on_problem_;
-  std::uint64_t next_id_ = 0;
+  common::TruthFollower follower_;
 };
 
 }  // namespace cms

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: Apache-2.0
+// reko-alice: tracks in ALICE's time projection chamber, from clusters.
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "alice/driver.hpp"
+#include "alice/simulation_files.hpp"
+#include "common/command_line.hpp"
+#include "common/run.hpp"
+#include "common/stream.hpp"
+
+int main(int argc, char** argv) {
+  alice::Settings settings;
+  std::string reference_folder;
+  alice::SimulationRequest simulation;
+
+  common::Program program;
+  program.name = "reko-alice";
+  program.description = "Finds, merges and fits tracks in ALICE's time projection chamber.";
+  program.input_help = "Clusters as tables (.csv) or in binary form (.tpc), or folders of them, gzipped or not";
+  program.default_batch = common::Runtime::on_device() ? 256 : 16;
+  program.default_streams = common::Runtime::on_device() ? 4 : 1;
+  alice::register_settings(program.settings, settings);
+
+  program.run_options = {{"--reference", "FOLDER", "Compare with ALICE's own tracks, in its events.csv and tracks.csv",
+                          &reference_folder}};
+  program.run = [&](const common::RunOptions& options) {
+    if (std::error_code absent; std::filesystem::equivalent(reference_folder, options.output, absent)) {
+      throw common::UsageError("--output would replace the tables of --reference; choose another folder");
+    }
+    const common::Runtime runtime;
+    common::check_settings<alice::Reconstructor>(settings);
+    std::optional<alice::Reference> reference;
+    if (!reference_folder.empty()) reference = alice::read_reference(reference_folder);
+    common::RunLog log(options, alice::Driver::more_event_columns);
+    alice::Driver driver(settings, program.settings, std::move(reference), log);
+    return common::run(driver, log, options, program.settings);
+  };
+
+  program.simulate_options = {
+      {"--system", "NAME", "pp, pbpb (minimum bias) or central (Pb-Pb)", &simulation.system},
+      {"--dn-deta", "MEAN", "Charged primaries in a unit of eta, as a Poisson count, in place of the system's",
+       &simulation.dn_deta},
+      {"--pile-up", "MEAN", "Other collisions within 100 us either side; by default 6 in pp and 0.2 in Pb-Pb",
+       &simulation.pile_up},
+      {"--run", "N", "Run of the LHC: 1 or 2 (159 rows), or 3 (152)", &simulation.run},
+      {"--bz", "TESLA", "Field at the centre; 0 for none", &simulation.bz},
+      {"--format", "NAME", "binary or csv", &simulation.format}};
+  program.simulate = [&](const common::SimulateOptions& options) { alice::write_simulation(options, simulation); };
+  return common::run_program(program, argc, argv);
+}

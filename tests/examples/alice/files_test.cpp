@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: Apache-2.0
+// Tables of clusters, their binary form and truth files.
+#include <cmath>
+#include <limits>
+
+#include "alice/formats/cluster_file.hpp"
+#include "alice/formats/cluster_table.hpp"
+#include "alice/formats/truth_file.hpp"
+#include "alice/reader.hpp"
+#include "alice/simulation.hpp"
+#include "common/random.hpp"
+#include "common/scratch.hpp"
+#include "support/catch.hpp"
+
+namespace alice::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using common::test::Scratch;
+
+struct Read {
+  std::vector<Event> events;
+  std::string problems;
+};
+
+Read read(const std::filesystem::path& file, Choice<int> run = {1}) {
+  Read all;
+  read_event_file(
+      file, run, [&](Event&& event) { all.events.push_back(std::move(event)); },
+      [&](const common::Problem& problem) { all.problems += problem.cause + "\n"; });
+  return all;
+}
+
+Read read_text(const std::string& text, Choice<int> run = {1}) { return read(Scratch().write("t.csv", text), run); }
+
+bool same(const Clusters& a, const Clusters& b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z && a.sector == b.sector && a.row == b.row;
+}
+
+const Clusters two{{85.25F, 246}, {-1.5F, 2}, {10, -20.125F}, {0, 35}, {0, 158}};
+const Truth truth_of_two{{{.pt = 1, .clusters = 1}, {.pt = 2, .clusters = 1}}, {0, 2, 2}, {0, 1}};
+
+TEST_CASE("A table of clusters is read however it was saved", "[alice]") {
+  const std::string plain = "sector,row,x,y,z\n0,0,85.25,-1.5,10\n35,158,246,2,-20.125\n";
+  std::string wide = "\xFF\xFE";
+  for (const char c : plain) wide += {c, '\0'};
+  for (const std::string& text :
+       {plain, wide, common::test::gzipped(plain),
+        std::string(
+            "\xEF\xBB\xBFTPC\r\n\r\nZ;Row;Sector;run;Y;X\r\n10;0;0;245145;-1,5;85,25\r\n-20,125;158;35;1;2;246"),
+        std::string(
+            "event\tsector\trow\tx\ty\tz\tcharge\tpad\ttime\n7\t0.0\t0\t\"85.25\"\t-1.5\t1e1\t30\t1\t1\n# note\n"
+            "7\t35\t158\t246\t+2\t-20.125\t\t1\t1\n\t\t\n")}) {
+    const Read table = read_text(text);
+    CHECK(table.problems.empty());
+    REQUIRE(table.events.size() == 1);
+    CHECK(same(table.events[0].data, two));
+  }
+}
+
+TEST_CASE("A header with no rows is one empty event", "[alice]") {
+  for (const char* text : {"sector,row,x,y,z\n", "event,sector,row,x,y,z"}) {
+    const Read table = read_text(text);
+    REQUIRE(table.events.size() == 1);
+    CHECK((!table.events[0].damaged && table.events[0].data.x.empty() && table.problems.empty()));
+  }
+}
+
+TEST_CASE("A pad stands for x and y, mirrored on side C", "[alice]") {
+  // Row 0 of Run 1 has 68 pads of 0.4 cm.
+  const Clusters clusters = read_text("sector,row,pad,z\n0,0,43.5,1\n18,0,43.5,-1\n").events.at(0).data;
+  CHECK(clusters.x == std::vector{85.195F, 85.195F});
+  CHECK(clusters.y == std::vector{4.F, -4.F});
+  CHECK(read_text("sector,row,pad,z\n0,127,3,1\n", {3}).events.at(0).data.x.at(0) == 209.65F);
+  CHECK_THAT(read_text("sector,row,pad,z\n0,0,90,1\n").problems, ContainsSubstring("line 2: pad is '90'"));
+}
+
+TEST_CASE("A header that cannot give positions is refused", "[alice]") {
+  CHECK_THROWS_WITH(read_text("sector,row,pad,time\n0,0,1,1\n"), ContainsSubstring("not yet supported"));
+  CHECK_THROWS_WITH(read_text("sector,row,x,y\n"), ContainsSubstring("lacks the column z"));
+  CHECK_THROWS_WITH(read_text("sectr,row,x,y,z\n"), ContainsSubstring("lacks the column sector"));
+  CHECK_THROWS_WITH(read_text("sector,row,x,z\n"), ContainsSubstring("x and y, or else pad"));
+  CHECK_THROWS_AS(read_text("event,layer,x,y,z\n"), common::NotAnEvent);
+}
+
+TEST_CASE("A wrong row is named, and costs only its event", "[alice]") {
+  for (const auto& [row, cause] :
+       std::vector<std::pair<std::string, std::string>>{{"36,0,85,0,1,,,,", "sector is '36'"},
+                                                        {"-1,0,85,0,1,,,,", "sector is '-1'"},
+                                                        {"0,159,85,0,1,,,,", "row is '159'"},
+                                                        {"0,1.5,85,0,1,,,,", "row is '1.5'"},
+                                                        {"0,0,nan,0,1,,,,", "x is 'nan'"},
+                                                        {"0,0,85,-inf,1,,,,", "y is '-inf'"},
+                                                        {"0,0,85,0,,,,,", "z is empty"},
+                                                        {"0,0,85,0,1e30,,,,", "z is '1e30'"},
+                                                        {"0,0,85,0,1,nan,,,", "charge is 'nan'"},
+                                                        {"0,0,85,0,1,,3,,", "lhc_run is '3'"},
+                                                        {"0,0,85,0,1,,,0.2,", "bz_tesla is '0.2'"},
+                                                        {"0,0,85,0,1,,,,2", "format_version is '2'"},
+                                                        {"0,0,85", "the row has 4 fields"}}) {
+    const std::string good = ",0,0,85,0,1,,,,\n";
+    const Read table = read_text("event,sector,row,x,y,z,charge,lhc_run,bz_tesla,format_version\n4" + good + "5" +
+                                 good + "5," + row + "\n6" + good);
+    CHECK_THAT(table.problems, ContainsSubstring("line 4: " + cause));
+    REQUIRE(table.events.size() == 3);
+    CHECK((table.events[1].damaged && table.events[1].data.x.empty()));
+    CHECK((table.events[0].data.x.size() == 1 && table.events[2].data.x.size() == 1));
+  }
+}
+
+TEST_CASE("The rows that exist follow the command line, then the file", "[alice]") {
+  const std::string unstated = "sector,row,x,y,z\n0,152,237,0,1\n",
+                    stated = "sector,row,x,y,z,lhc_run\n0,152,237,0,1,3\n";
+  CHECK(!read_text(unstated).events.at(0).damaged);
+  CHECK(read_text(unstated, {3, true}).events.at(0).damaged);
+  CHECK(read_text(stated).events.at(0).damaged);
+  CHECK(!read_text(stated, {1, true}).events.at(0).damaged);
+}
+
+TEST_CASE("Simulated events come back from either form, with their truth", "[alice]") {
+  const Scratch scratch;
+  const std::vector<SimulatedEvent> events{
+      simulate_event({.dn_deta = 2, .run = 3}, 1, 0), {}, simulate_event({.run = 3}, 1, 1)};
+  REQUIRE(events[0].clusters.x.size() > 100);
+  std::string records, truth = encode_truth_header();
+  common::Table table(scratch / "a.csv", cluster_columns);
+  for (std::uint32_t id = 0; id < events.size(); ++id) {
+    records += encode_clusters(id, 3, 0.2F, events[id].clusters);
+    write_cluster_rows(table, id, 3, 0.2F, events[id].clusters);
+    truth += encode_truth(id, events[id].clusters, events[id].truth);
+  }
+  table.file().commit();
+  scratch.write("a.truth", truth);
+  for (const auto& file : {scratch / "a.csv", scratch.write("a.tpc", records)}) {
+    const Read back = read(file);
+    CHECK(back.problems.empty());
+    REQUIRE(back.events.size() == events.size());
+    for (std::size_t i = 0; i < events.size(); ++i) {
+      const Event& event = back.events[i];
+      CHECK((event.id == i && event.run == 3 && event.bz == 0.2F && !event.damaged));
+      CHECK(same(event.data, events[i].clusters));
+      CHECK((event.truth == events[i].truth));
+    }
+  }
+}
+
+TEST_CASE("The binary form of version 1 stays readable", "[alice]") {
+  using namespace std::string_literals;
+  const std::string header =
+      "REKOTPCC"
+      "\x01\x00\x00\x00\x07\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x3F"
+      "\x01\x00\x00\x00\x0C\xD2\x12\xAD\x54\x8D\x20\x69"s;
+  const Read file =
+      read(Scratch().write("a.tpc", header + "\x00\x80\xAA\x42\x00\x00\xC0\xBF\x00\x00\x20\x41\x11\x02"s));
+  REQUIRE(file.events.size() == 1);
+  CHECK(same(file.events[0].data, {{85.25F}, {-1.5F}, {10}, {17}, {2}}));
+  CHECK((file.events[0].id == 7 && file.events[0].run == 3 && file.events[0].bz == 0.5F));
+}
+
+TEST_CASE("Wrong values in a sound record are named", "[alice]") {
+  const Scratch scratch;
+  const auto problems = [&](const std::string& record) {
+    const Read file = read(scratch.write("a.tpc", record + encode_clusters(1, 1, 0, two)));
+    REQUIRE(file.events.size() == 2);
+    CHECK((file.events[0].damaged && file.events[0].data.x.empty() && same(file.events[1].data, two)));
+    return file.problems;
+  };
+  Clusters wrong = two;
+  wrong.z[1] = std::numeric_limits<float>::quiet_NaN();
+  CHECK_THAT(problems(encode_clusters(0, 1, 0, wrong)), ContainsSubstring("cluster 1: z is nan"));
+  wrong.sector[0] = 36;
+  CHECK_THAT(problems(encode_clusters(0, 1, 0, wrong)), ContainsSubstring("cluster 0: sector is 36"));
+  CHECK_THAT(problems(encode_clusters(0, 3, 0, two)), ContainsSubstring("cluster 1: row is 158"));
+  CHECK_THAT(problems(encode_clusters(0, 4, 0, two)), ContainsSubstring("the run must be"));
+  CHECK_THAT(problems(encode_clusters(0, 1, wrong.z[1], two)), ContainsSubstring("bz must be"));
+  CHECK_THAT(problems(encode_clusters(0, 1, 0, two).replace(8, 1, "\2")), ContainsSubstring("format version 2"));
+  CHECK_THROWS_WITH(read(scratch.write("a.tpc", "")), ContainsSubstring("empty"));
+}
+
+TEST_CASE("Truth is refused for other clusters, or with labels out of range", "[alice]") {
+  const Scratch scratch;
+  Truth wrong = truth_of_two;
+  wrong.labels[1] = 2;
+  scratch.write("a.truth", encode_truth_header() + encode_truth(0, two, truth_of_two) + encode_truth(1, two, wrong) +
+                               encode_truth(2, two, truth_of_two));
+  Clusters moved = two;
+  std::swap(moved.y[0], moved.y[1]);
+  const Read file = read(scratch.write(
+      "a.tpc", encode_clusters(0, 1, 0, moved) + encode_clusters(1, 1, 0, two) + encode_clusters(2, 1, 0, two)));
+  CHECK_THAT(file.problems, ContainsSubstring("event 0: the clusters, or their order") &&
+                                ContainsSubstring("event 1: a particle or a label"));
+  CHECK((!file.events.at(0).truth && !file.events.at(1).truth && file.events.at(2).truth == truth_of_two));
+}
+
+/// Always differs from `bytes`.
+std::string mutated(std::string bytes, common::Random& random) {
+  const std::size_t place = 1 + random.below(bytes.size() - 1);
+  switch (random.below(4)) {
+    case 0:
+      return bytes.substr(0, place);
+    case 1:
+      return bytes.erase(place, 1);
+    default:
+      bytes[place] = static_cast<char>(bytes[place] ^ static_cast<int>(1 + random.below(255)));
+      return bytes;
+  }
+}
+
+TEST_CASE("Damage to a record is noticed, and leaves its neighbours whole", "[alice]") {
+  const Scratch scratch;
+  common::Random random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    const Read file =
+        read(scratch.write("a.tpc", encode_clusters(0, 1, 0, two) + mutated(encode_clusters(1, 1, 0, two), random) +
+                                        encode_clusters(2, 1, 0, two)));
+    REQUIRE(file.events.size() == 3);
+    REQUIRE((file.events[1].damaged && !file.problems.empty()));
+    REQUIRE((same(file.events[0].data, two) && same(file.events[2].data, two)));
+  }
+}
+
+TEST_CASE("Damage to truth is noticed, and never reaches the score", "[alice]") {
+  const Scratch scratch;
+  scratch.write("a.tpc", encode_clusters(0, 1, 0, two));
+  common::Random random(2);
+  for (int trial = 0; trial < 300; ++trial) {
+    scratch.write("a.truth", mutated(encode_truth_header() + encode_truth(0, two, truth_of_two), random));
+    const Read file = read(scratch / "a.tpc");
+    REQUIRE((same(file.events.at(0).data, two) && !file.events[0].truth && !file.problems.empty()));
+  }
+}
+
+}  // namespace
+}  // namespace alice::test

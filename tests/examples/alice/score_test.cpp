@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: Apache-2.0
+// The scores against truth and against ALICE's tracks, on cases small enough to count.
+#include "alice/score.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "alice/detector.hpp"
+#include "alice/reader.hpp"
+#include "alice/reference.hpp"
+#include "support/catch.hpp"
+#include "support/data.hpp"
+
+namespace alice::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::WithinAbs;
+using Hits = std::vector<std::uint32_t>;
+
+Hits run_of(std::size_t first, std::size_t count) {
+  Hits hits(count);
+  std::iota(hits.begin(), hits.end(), static_cast<std::uint32_t>(first));
+  return hits;
+}
+
+Hits operator+(Hits a, const Hits& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+void add_track(EventResult& result, const Hits& hits, float q_over_pt = 1) {
+  result.tracks.push_back({.charge = q_over_pt < 0 ? -1 : 1, .px = 1 / q_over_pt, .q_over_pt = q_over_pt});
+  result.hits = result.hits + hits;
+  result.hit_offsets.push_back(static_cast<std::uint32_t>(result.hits.size()));
+}
+
+/// Returns the first of them.
+std::size_t add_clusters(Truth& truth, std::size_t count, const Hits& labels) {
+  for (std::size_t i = 0; i < count; ++i) {
+    truth.labels = truth.labels + labels;
+    truth.label_offsets.push_back(static_cast<std::uint32_t>(truth.labels.size()));
+  }
+  return truth.clusters() - count;
+}
+
+std::size_t add_particle(Truth& truth, const TrueParticle& particle) {
+  truth.particles.push_back(particle);
+  return add_clusters(truth, particle.clusters, {static_cast<std::uint32_t>(truth.particles.size() - 1)});
+}
+
+TEST_CASE("A track is fake below 90 %, and a merged cluster counts for each of its particles", "[alice]") {
+  Truth truth;
+  add_clusters(truth, 100, {3});
+  add_clusters(truth, 100, {1, 3});
+  add_clusters(truth, 100, {});
+  const auto is = [&](const Hits& hits, std::uint32_t particle, bool fake) {
+    const TrackLabel label = label_of(truth, hits);
+    return label.particle == particle && label.fake == fake;
+  };
+  CHECK(is(run_of(0, 90) + run_of(200, 10), 3, false));
+  CHECK(is(run_of(0, 89) + run_of(200, 11), 3, true));
+  CHECK(is(run_of(99, 100), 3, false));
+  CHECK(is(run_of(100, 100), 1, false));
+  CHECK(is(run_of(200, 100), TrackLabel::none, true));
+}
+
+TEST_CASE("Efficiency, clones and fakes are each over the number of particles", "[alice]") {
+  Truth truth;
+  EventResult result;
+  const TrueParticle stiff{.pt = 3, .inner_pt = 2.5F, .clusters = 100, .charge = -1};
+  const std::size_t split = add_particle(truth, stiff), whole = add_particle(truth, stiff);
+  const std::size_t mixed = add_particle(truth, stiff), missed = add_particle(truth, stiff);
+  add_track(result, run_of(split, 30), 7);
+  add_track(result, run_of(split + 30, 60), -0.408F);
+  add_track(result, run_of(split + 90, 10), 7);
+  add_track(result, run_of(whole, 100), -0.404F);
+  add_track(result, run_of(mixed, 60) + run_of(missed, 40));
+  Score score;
+  score.add(truth, result);
+  CHECK(score.headline().efficiency() == 0.5);
+  CHECK(score.headline().clone_rate() == 0.5);
+  CHECK(score.headline().fake_rate() == 0.25);
+  CHECK(score.stiff_track_clusters() == 80);
+  CHECK_THAT(score.resolution(), WithinAbs(0.02, 1e-4));
+  CHECK_THAT(score.describe(), ContainsSubstring("efficiency 50.00 %, clones 50.00 %, fakes 25.00 %"));
+
+  score.add(truth, {});
+  CHECK(score.headline().efficiency() == 0.25);
+}
+
+TEST_CASE("Only the particles that ALICE counts are counted", "[alice]") {
+  Truth truth;
+  for (const TrueParticle& particle : std::vector<TrueParticle>{
+           {.pt = 0.21F, .eta = -0.89F, .clusters = 70},
+           {.pt = 0.19F, .clusters = 70},
+           {.pt = 1, .clusters = 69},
+           {.pt = 1, .clusters = 40},
+           {.pt = 0.05F, .clusters = 70, .origin = Origin::material},
+           {.pt = 1, .clusters = 69, .origin = Origin::kink},
+           {.pt = 1, .clusters = 39},
+           {.pt = 0.09F, .clusters = 70},
+           {.pt = 1, .eta = -0.91F, .clusters = 70},
+           {.pt = 1, .clusters = 70, .piled_up = 1},
+       }) {
+    add_particle(truth, particle);
+  }
+  Score score;
+  CHECK(std::isnan(score.headline().efficiency()));
+  score.add(truth, {});
+  CHECK(score.headline().particles == 1);
+  CHECK(score.findable_primaries.total().particles == 2);
+  CHECK(score.primaries.total().particles == 4);
+  CHECK(score.findable_secondaries.bins[1].particles == 1);
+  CHECK(score.secondaries.total().particles == 2);
+  CHECK(std::isnan(score.resolution()));
+}
+
+// In -0.5 T a positive track of 1 GeV turns anticlockwise, on a radius of 667.13 cm.
+const ReferenceTrack along_x{.charge = 1, .z = 5, .px = 1, .pz = 0.5, .bz = -0.5};
+
+/// Adds 100 clusters in sector 0, a step apart along that track and moved off it, and returns the first.
+std::size_t add_arc(Clusters& clusters, double first_arc, double outwards, double along_z) {
+  constexpr double radius = 667.13;
+  for (int i = 0; i < 100; ++i) {
+    const double arc = first_arc + 0.1 * i, distance = radius + outwards;
+    const double x = distance * std::sin(arc / radius), y = radius - distance * std::cos(arc / radius);
+    clusters.x.push_back(static_cast<float>(x * std::cos(alpha_of(0)) + y * std::sin(alpha_of(0))));
+    clusters.y.push_back(static_cast<float>(y * std::cos(alpha_of(0)) - x * std::sin(alpha_of(0))));
+    clusters.z.push_back(static_cast<float>(5 + 0.5 * arc + along_z));
+    clusters.sector.push_back(0);
+  }
+  return clusters.x.size() - 100;
+}
+
+TEST_CASE("A reference track is matched by 20 clusters, of which 80 % are near it", "[alice]") {
+  Clusters clusters;  // near is within 2.6 cm at an arc of 200 cm
+  const std::size_t near = add_arc(clusters, 200, 2.5, -2.5), wide = add_arc(clusters, 200, -2.8, 0);
+  const std::size_t high = add_arc(clusters, 200, 0, 2.8), behind = add_arc(clusters, -50, 0, 0);
+  CHECK(matches(along_x, clusters, run_of(near, 20)));
+  CHECK(!matches(along_x, clusters, run_of(near, 19)));
+  for (const std::size_t far : {wide, high, behind}) {
+    CHECK(matches(along_x, clusters, run_of(near, 80) + run_of(far, 20)));
+    CHECK(!matches(along_x, clusters, run_of(near, 79) + run_of(far, 21)));
+  }
+
+  EventResult result;
+  add_track(result, run_of(near, 25), 2);
+  add_track(result, run_of(near + 25, 50), 1.02F);
+  add_track(result, run_of(wide, 100));
+  ReferenceTrack opposite = along_x;
+  opposite.charge = -1;
+  ReferenceScore score;
+  score.add(std::vector{along_x, opposite}, clusters, result);
+  CHECK(score.found_share() == 0.5);
+  CHECK(score.extra_share() == 1);
+  CHECK_THAT(score.median_difference(), WithinAbs(0.02, 1e-6));
+}
+
+TEST_CASE("ALICE's 547 reference tracks run along the recorded clusters", "[alice][data]") {
+  const auto folder = data_path("tpc");
+  if (!folder) return;
+  const Reference reference = read_reference(*folder);
+  std::size_t tracks = 0;
+  for (const auto& [event, own] : reference) tracks += own.size();
+  CHECK(reference.size() == 22);
+  CHECK(tracks == 547);
+
+  const Clusters clusters = read_clusters(*folder / "clusters/01.csv.gz");
+  REQUIRE(clusters.x.size() == 7470);
+  for (const ReferenceTrack& track : reference.at(1)) {
+    int near = 0;
+    for (std::uint32_t i = 0; i < clusters.x.size(); ++i) near += matches(track, clusters, Hits(20, i)) ? 1 : 0;
+    CHECK(near >= 60);
+  }
+}
+
+}  // namespace
+}  // namespace alice::test
