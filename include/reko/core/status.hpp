@@ -37,7 +37,17 @@ constexpr const char* name(Fault fault) {
 }
 
 /// What a count is of. Later releases add to the end.
-enum class Quantity : std::uint8_t { rows, pixel_blocks, hits, tracks, track_hits, digis, clusters, amplitudes };
+enum class Quantity : std::uint8_t {
+  rows,
+  pixel_blocks,
+  hits,
+  tracks,
+  track_hits,
+  digis,
+  clusters,
+  amplitudes,
+  frames
+};
 
 template <template <class> class Field>
 struct StatusFields {
