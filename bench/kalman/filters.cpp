@@ -80,11 +80,11 @@ auto filter_kernel(const Steps& steps, const Errors& errors) {
 /// A kernel with one lane.
 template <class Kernel>
 void run_scalar(const Kernel& kernel, std::size_t tracks) {
-  constexpr int group = 16;
-#if defined(_OPENMP)
-#pragma omp parallel for schedule(dynamic, group) if (on_cpu)
-#endif
-  for (std::size_t t = 0; t < tracks; ++t) kernel.template run<1>(t);
+  if constexpr (on_cpu) {
+    reko::detail::launch_uneven(Exec{}, tracks, reko::detail::TrackInThread<Kernel>{{kernel}});
+  } else {
+    for (std::size_t t = 0; t < tracks; ++t) kernel.template run<1>(t);
+  }
 }
 
 /// `launch` and the kernel that `scalar` makes do the same work. A track takes `passes` steps for each hit.

@@ -9,8 +9,6 @@
 #include <reko/core/detail/pack.hpp>
 #include <reko/core/detail/wave.hpp>
 
-#define REKO_DETAIL_UNROLL_FULLY REKO_DETAIL_UNROLL
-
 namespace reko::detail {
 
 template <class Real>
