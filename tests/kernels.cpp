@@ -28,6 +28,12 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   place_strip_clusters(exec, {}, {}, {});
   sort_by_phi(exec, 1, {}, {}, {}, {});
   search_by_triplet(exec, {}, {}, {}, {}, {}, {}, {});
+  build_row_grids(exec, {}, {}, {}, {}, {});
+  find_neighbours(exec, {}, {}, {}, {}, {}, {});
+  follow_tracks(exec, {}, {}, ConstantErrors{}, {}, {}, {}, {}, {}, {}, {});
+  merge_tracks(exec, {}, {}, ConstantErrors{}, {}, {}, {}, {}, {}, {}, {}, {}, {});
+  select_fitted_tracks(exec, {}, {}, {}, {}, {}, {});
+  read_frame_chunks(exec, {}, 0, {}, {}, {});
   fit_lines_to_beam(exec, {}, {}, {}, Columns<LineStateFields, Memory>{});
   fit_lines_to_plane(exec, {}, 0, {}, {}, Columns<DoubleLineStateFields, Memory>{});
   const Columns<HelixStateFields, Memory> helices;

@@ -32,8 +32,7 @@ const TpcSample* tpc_sample(const std::string& name, std::size_t count) {
     const auto folder = data_path("tpc/clusters");
     if (!folder) return nullptr;
     for (int event = 1; made == 0 && event <= 22; ++event) {
-      sample.events.push_back(
-          alice::read_clusters(*folder / ((event < 10 ? "0" : "") + std::to_string(event) + ".csv.gz")));
+      sample.events.push_back(alice::read_clusters(*folder / (std::to_string(100 + event).substr(1) + ".csv.gz")));
     }
   } else if (made < count) {
     sample.events.resize(count);

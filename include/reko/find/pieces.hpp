@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <Kokkos_Macros.hpp>
+
 #include <reko/find/follow_config.hpp>
 
 namespace reko {
@@ -21,10 +23,10 @@ struct HitIdFields {
 };
 
 /// Room with which the pieces of this many hits cannot overflow. The configuration must be valid.
-constexpr std::size_t most_pieces(const FollowConfig& config, std::size_t hits) {
+KOKKOS_INLINE_FUNCTION std::size_t most_pieces(const FollowConfig& config, std::size_t hits) {
   return hits / static_cast<std::size_t>(config.min_hits);
 }
-constexpr std::size_t most_piece_hits(const FollowConfig& config, std::size_t hits) {
+KOKKOS_INLINE_FUNCTION std::size_t most_piece_hits(const FollowConfig& config, std::size_t hits) {
   return hits + static_cast<std::size_t>(1.000001 * config.max_shared * static_cast<double>(hits));
 }
 

@@ -191,7 +191,7 @@ TEST_CASE("ALICE's own tracks are found in recorded events", "[data]") {
   const auto folder = data_path("tpc");
   if (!folder) return;
   const auto read = [&](std::uint64_t event) {
-    return read_clusters(*folder / "clusters" / ((event < 10 ? "0" : "") + std::to_string(event) + ".csv.gz"));
+    return read_clusters(*folder / "clusters" / (std::to_string(100 + event).substr(1) + ".csv.gz"));
   };
   ReferenceScore score;
   for (const auto& [event, tracks] : read_reference(*folder)) {

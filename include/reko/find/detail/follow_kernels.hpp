@@ -35,7 +35,7 @@ struct FollowScratch {
   TrackPlan plan;
   ScanScratch<Exec> scan;
 
-  FollowScratch(ScratchCarver& carver, std::size_t events, std::size_t hits, const FollowConfig& config)
+  KOKKOS_FUNCTION FollowScratch(ScratchCarver& carver, std::size_t events, std::size_t hits, const FollowConfig& config)
       : claims(carver.span<Claim>(hits).data()),
         chain_lengths(carver.span<std::uint8_t>(hits).data()),
         owned(carver.span<Index>(hits).data()),
