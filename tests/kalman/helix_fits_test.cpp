@@ -53,6 +53,19 @@ TEST_CASE("the full fit takes soft and steep tracks, 192 hits, and three", "[kal
   check_pulls(tracks, fit(tracks), 1.5);
 }
 
+TEST_CASE("float suffices for a few precise hits, far apart, in frames at any angle", "[kalman]") {
+  constexpr toy::Setup pixels{.field = {.bz = {3.8F}},
+                              .errors = {.zones = {{0, {1e-4F}, {4e-4F}}}},
+                              .rows = 6,
+                              .first_x = 30,
+                              .pitch = 100,
+                              .min_pt = 0.3,
+                              .max_pt = 300,
+                              .max_tilt = 1};
+  const Tracks tracks = toy::Chamber(pixels).tracks(1500, 6);
+  check_pulls(tracks, fit(tracks, {}, pixels.field, pixels.errors));
+}
+
 TEST_CASE("a fit without a field measures all but the momentum", "[kalman]") {
   const Tracks tracks = toy::Chamber({.field = {}, .rows = 80, .min_pt = 0.5, .max_pt = 0.5}).tracks(1000);
   const auto fits = fit(tracks, {}, PolynomialField{});
@@ -182,7 +195,7 @@ TEST_CASE("a fit applies its cuts, and tries once more", "[kalman]") {
 }
 
 TEST_CASE("a track's result does not depend on its batch or lane", "[kalman]") {
-  Tracks tracks = some(70);
+  Tracks tracks = some(150);
   tracks[5].hits.resize(2);
   for (auto& hit : tracks[9].hits) hit.y += hit.layer % 2 == 0 ? 30.F : -30.F;
   const auto fits = fit(tracks);
@@ -191,8 +204,8 @@ TEST_CASE("a track's result does not depend on its batch or lane", "[kalman]") {
   const Tracks reversed(tracks.rbegin(), tracks.rend() - 3);
   const auto reversed_fits = fit(reversed);
   for (std::size_t t = 3; t < tracks.size(); ++t) {
-    REQUIRE(same(fits.states[t], reversed_fits.states[69 - t]));
-    REQUIRE(fits.used[t] == reversed_fits.used[69 - t]);
+    REQUIRE(same(fits.states[t], reversed_fits.states[149 - t]));
+    REQUIRE(fits.used[t] == reversed_fits.used[149 - t]);
     REQUIRE(same(fits.states[t], fit({tracks[t]}).states[0]));
     REQUIRE(same(full[t], filter({tracks[t]})[0]));
     REQUIRE(same(simplified[t], filter_simplified({tracks[t]})[0]));

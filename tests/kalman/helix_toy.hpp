@@ -49,12 +49,14 @@ HelixStateOf<Real, Value> start_of(const Track& track) {
 struct Setup {
   PolynomialField field = solenoid;
   UniformMaterial medium = gas;
+  DriftErrors errors = drift;  // only the constant and linear terms of two zones
   int rows = 159;
   double first_x = 850, pitch = 10;
   double min_pt = 0.15, max_pt = 10;  // uniform in the logarithm
   double max_tan_dip = 1;
   double max_start_phi = 0.5;  // in the frame of the first row
   double max_sin_phi = 0.94;   // a track ends where it is steeper
+  double max_tilt = 0;         // if not 0, each hit has its own frame, at up to this angle to the track
 };
 
 class Chamber {
@@ -73,13 +75,16 @@ class Chamber {
             pt * std::cos(phi),         pt * std::sin(phi),         pt * tan_dip};
     Track made;
     for (int row = 0; row < setup_.rows; ++row) {
-      const auto alpha = static_cast<float>(sector_of(std::atan2(s[1], s[0])));
-      const auto x = static_cast<float>(setup_.first_x + row * setup_.pitch + uniform(-1, 1));
+      const bool tilted = setup_.max_tilt > 0;
+      const auto alpha = static_cast<float>(tilted ? std::atan2(s[4], s[3]) + setup_.max_tilt * uniform(-1, 1)
+                                                   : sector_of(std::atan2(s[1], s[0])));
+      const double nominal_x = tilted ? in_frame(s, alpha).x + setup_.pitch : setup_.first_x + row * setup_.pitch;
+      const auto x = static_cast<float>(nominal_x + uniform(-1, 1));
       if (!fly(s, alpha, x)) break;
       const Helix<double> truth = in_frame(s, alpha);
       if (std::abs(truth.sin_phi) > setup_.max_sin_phi) break;
-      const auto& zone = drift.zones[row < drift.zones[1].first_layer ? 0 : 1];
-      const double length = std::max(0., drift.drift_length - std::abs(truth.z));
+      const auto& zone = setup_.errors.zones[row < setup_.errors.zones[1].first_layer ? 0 : 1];
+      const double length = std::max(0., setup_.errors.drift_length - std::abs(truth.z));
       const double sin2 = std::min(truth.sin_phi * truth.sin_phi, 0.9025);
       const double var_y = zone.y[0] + zone.y[1] * length + zone.y[2] * sin2 / (1 - sin2);
       const double var_z = zone.z[0] + zone.z[1] * length + zone.z[2] * truth.tan_dip * truth.tan_dip / (1 - sin2);

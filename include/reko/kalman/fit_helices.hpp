@@ -52,8 +52,8 @@ KOKKOS_FUNCTION HelixStateOf<Real, Value> fit_helix(const HelixFitConfig& config
   auto* misses = reinterpret_cast<detail::Miss<float>*>(workspace.data());
   HelixStateOf<Real, Value> s{};
   detail::HelixFitter<Real, 1, Field, Material, Errors>{config, field, material, errors, hits, hit_used.data(), misses}
-      .fit({0, fits ? static_cast<int>(hits.size()) : 0, 1},
-           {&s.alpha, &s.helix, &s.covariance, &s.chi2, &s.ndf, &s.hits, &s.status}, 0);
+      .fit({0, fits ? static_cast<int>(hits.size()) : 0, 0, 1},
+           {&s.alpha, &s.helix, &s.covariance, &s.chi2, &s.ndf, &s.hits, &s.status});
   return s;
 }
 

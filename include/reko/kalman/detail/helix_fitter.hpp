@@ -41,30 +41,22 @@ struct HelixFitter {
   std::uint8_t* hit_used;
   Miss<float>* misses;
 
-  /// Writes the states from row `out_row`.
-  KOKKOS_FORCEINLINE_FUNCTION void fit(TrackLanes<W> tracks, const HelixStateOf<Real, Pointer>& states,
-                                       std::size_t out_row) const {
+  KOKKOS_FORCEINLINE_FUNCTION void fit(TrackLanes<W> tracks, const HelixStateOf<Real, Pointer>& states) const {
     const TrackLanes<W> whole = tracks;
+    StateLanes<Real> refused{};
+    refused.status = static_cast<int>(HelixStatus::bad_hits);
     for (int i = 0; i < tracks.tracks; ++i) {
       const int leg = first_leg(lane(tracks.first, i), lane(tracks.count, i));
-      set_lane(tracks.count, i, leg >= config.min_hits ? leg : 0);
-      if (leg < config.min_hits) {
-        StateLanes<Real>{.alpha = 0,
-                         .helix = {},
-                         .covariance = {},
-                         .chi2 = 0,
-                         .ndf = 0,
-                         .hits = 0,
-                         .status = static_cast<int>(HelixStatus::bad_hits)}
-            .write(0, states, out_row + i);
-      }
+      const bool enough = leg >= greater(config.min_hits, 3);
+      set_lane(tracks.count, i, enough ? leg : 0);
+      if (!enough) refused.write(0, states, lane(tracks.number, i));
     }
     const Ints<W> fitted = tracks.count;
     const int attempts = config.retry_scale > 0 ? 2 : 1;
     REKO_DETAIL_KEEP_LOOP
     for (int attempt = 0; attempt < attempts && any_lane(tracks.count > 0); ++attempt) {
       const StateLanes<Reals> result = try_fit(tracks, attempt > 0);
-      for_each_lane(tracks.count > 0, [&](int i) { result.write(i, states, out_row + i); });
+      for_each_lane(tracks.count > 0, [&](int i) { result.write(i, states, lane(tracks.number, i)); });
       tracks.count = result.status == 0 ? 0 : tracks.count;
     }
     for (int i = 0; i < tracks.tracks; ++i) {
@@ -233,10 +225,10 @@ struct FitHelices {
 
   template <int W>
   KOKKOS_FORCEINLINE_FUNCTION void run(std::size_t track) const {
-    const TrackLanes<W> tracks = batch.lanes<W>(track);
+    const TrackLanes<W> tracks = batch.lanes_by_length<W>(track);
     if (tracks.tracks == 0) return;
     HelixFitter<Real, W, Field, Material, Errors>{config, field, material, errors, batch.hits.rows, hit_used, misses}
-        .fit(tracks, states, track);
+        .fit(tracks, states);
   }
 };
 

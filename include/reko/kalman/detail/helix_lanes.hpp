@@ -2,6 +2,7 @@
 // The hits, models and states of W tracks, one in each lane.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -43,7 +44,8 @@ KOKKOS_FORCEINLINE_FUNCTION Ints<W> read_bytes(const std::uint8_t* column, Ints<
 template <int W>
 struct TrackLanes {
   Ints<W> first, count;
-  int tracks;  ///< the lanes that are in use
+  Ints<W> number;  ///< of the track, which is the row of its state
+  int tracks;      ///< the lanes that are in use
 
   /// Row `hit` of each track, or one that exists for a lane that has no such hit. Some lane must have hits.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Ints<W> row(Ints<W> hit) const {
@@ -56,16 +58,42 @@ struct TrackBatch {
   const Index* track_count;
   ConstRagged<FrameHitFields, AnyMemory> hits;
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::size_t tracks() const {
+    return lesser<std::size_t>(*track_count, hits.segments());
+  }
+
   /// The tracks from number `track` on.
   template <int W>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TrackLanes<W> lanes(std::size_t track) const {
-    const std::size_t all = lesser<std::size_t>(*track_count, hits.segments());
-    if (track >= all) return {Ints<W>{}, Ints<W>{}, 0};
-    const int tracks = lesser(static_cast<int>(all - track), W);
-    const Words<W> first = load<W>(hits.offsets.data() + track, tracks);
-    const Words<W> end = load<W>(hits.offsets.data() + track + 1, tracks);
+    if (track >= tracks()) return {Ints<W>{}, Ints<W>{}, Ints<W>{}, 0};
+    const int in_use = lesser(static_cast<int>(tracks() - track), W);
+    const Words<W> first = load<W>(hits.offsets.data() + track, in_use);
+    const Words<W> end = load<W>(hits.offsets.data() + track + 1, in_use);
     const auto sound = first < end && end <= static_cast<Index>(hits.rows.size()) && end - first <= max_helix_hits;
-    return {convert<Ints<W>>(sound ? first : Words<W>{}), convert<Ints<W>>(sound ? end - first : Words<W>{}), tracks};
+    return {convert<Ints<W>>(sound ? first : Words<W>{}), convert<Ints<W>>(sound ? end - first : Words<W>{}),
+            lane_numbers<W>() + static_cast<int>(track), in_use};
+  }
+
+  /// The same, but each group of 16 Packs deals out its tracks by length, so that few lanes idle.
+  template <int W>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TrackLanes<W> lanes_by_length(std::size_t track) const {
+    TrackLanes<W> dealt = lanes<W>(track);
+    if constexpr (W > 1) {
+      if (dealt.tracks == 0) return dealt;
+      constexpr int group = 16 * W;
+      const std::size_t base = track - track % group;
+      int keys[group];
+      int size = 0;
+      for (; size < group && base + size < tracks(); ++size) keys[size] = lanes<1>(base + size).count * group + size;
+      std::sort(keys, keys + size);
+      for (int i = 0; i < dealt.tracks; ++i) {
+        const TrackLanes<1> one = lanes<1>(base + keys[track - base + i] % group);
+        dealt.first[i] = one.first;
+        dealt.count[i] = one.count;
+        dealt.number[i] = one.number;
+      }
+    }
+    return dealt;
   }
 };
 
