@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: Apache-2.0
+// Selection cuts and multiple-scattering fits, for cylindrical detectors in a uniform field along z.
+#pragma once
+
+#include <reko/triplet/cylinder_crossing.hpp>
+#include <reko/triplet/track_point.hpp>
+#include <reko/triplet/triplet_cuts.hpp>
+#include <reko/triplet/triplet_fit.hpp>
+#include <reko/triplet/triplet_status.hpp>
+#include <reko/triplet/triplet_sum.hpp>

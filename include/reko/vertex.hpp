@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: Apache-2.0
+// Vertices.
+#pragma once
+
+#include <reko/vertex/keep_reason.hpp>
+#include <reko/vertex/three_track_config.hpp>
+#include <reko/vertex/three_track_vertex.hpp>
+#include <reko/vertex/vertex_track.hpp>
