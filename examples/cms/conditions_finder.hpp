@@ -8,7 +8,6 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <string>
 #include <vector>
 
 #include "cms/reconstructor.hpp"

@@ -84,10 +84,11 @@ void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel&
   launch_uneven(exec, count,
                 FitPieceEnds<Errors>{{view, sectors, model, errors}, by_event, pieces, scratch.ends, scratch.uses});
   launch_range(exec, 2 * count, ListEnds{lists});
-  launch_uneven(exec, 2 * count, MatchEnds{lists, config, model, geometry.layers.x});
+  launch_waves(exec, &piece_offsets.data()[events], count, MatchEnds{lists, config, model, geometry.layers.x}, 2);
   launch_uneven(exec, count, MeasureTracks{chains});
   pack_tracks(exec, by_event, scratch.plan, {track_offsets, track_hits.offsets, track_hits.rows.size()});
-  launch_uneven(exec, count, JoinPieces{chains, sectors, scratch.uses, track_hits, ids.id});
+  launch_waves(exec, &piece_offsets.data()[events], count,
+               JoinPieces{chains, sectors, scratch.uses, track_hits, ids.id});
 }
 
 }  // namespace reko

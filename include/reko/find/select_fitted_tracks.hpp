@@ -57,13 +57,18 @@ struct CopyFits : FittedTracks {
   static constexpr const char* label = "reko::select_fitted_tracks::copy";
   HelixTracks<AnyMemory> output;
 
-  KOKKOS_FUNCTION void operator()(std::size_t track) const {
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, Index track) const {
     if (!events.is_live(track) || sizes[track] == no_track) return;
-    output.states.set_row(sizes[track], states.row(track));
-    std::uint32_t* to = output.hits[sizes[track]].id;
-    for (Index hit = hits.offsets[track], end = hits.offsets[track + 1]; hit < end; ++hit) {
-      if (hit_used[hit] != 0) *to++ = hits.rows.id[hit];
-    }
+    if (crew.rank() == 0) output.states.set_row(sizes[track], states.row(track));
+    std::uint32_t* const to = output.hits[sizes[track]].id;
+    const Index first = hits.offsets[track];
+    int count = 0;
+    for_each_in_step(crew, static_cast<int>(hits.offsets[track + 1] - first), [&](int k, bool exists) {
+      const bool used = exists && hit_used[first + k] != 0;
+      const int place = crew.append(used, count);
+      if (used) to[place] = hits.rows.id[first + k];
+    });
   }
 };
 
@@ -100,7 +105,8 @@ void select_fitted_tracks(const Exec& exec, const TrackCuts& cuts, const HelixTr
   detail::launch_uneven(exec, count, detail::JudgeFits{input, cuts});
   detail::pack_tracks(exec, input.events, plan,
                       {selected.track_offsets, selected.hits.offsets, selected.hits.rows.size()});
-  detail::launch_uneven(exec, count, detail::CopyFits{input, {selected.track_offsets, selected.hits, selected.states}});
+  detail::launch_waves(exec, &fitted.track_offsets.data()[events], count,
+                       detail::CopyFits{input, {selected.track_offsets, selected.hits, selected.states}});
 }
 
 }  // namespace reko

@@ -47,30 +47,43 @@ struct FedSource {
     return dropped_channel(channels.cabling[entry] == no_fed_channel ? FedFault::ok : FedFault::bad_cabling);
   }
 
-  /// A thread checks and counts a channel's runs, learns its place, and copies them.
+  /// A thread checks and counts a channel's runs, learns its place, and lists them. Then a thread copies each run, so
+  /// that a wave does not wait for its longest channel. Until then a run's first word says where it comes from.
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION int load_by_channel(const Crew& crew, const StripRules& rules, std::size_t event,
                                                   ModuleRange modules, StripTile& tile) const {
-    Index digis = 0;
+    constexpr Index one_run = 1U << 16U, byte_bits = 12, byte_mask = (1U << byte_bits) - 1;
+    const auto channel_of = [&](Index module, Index pair) {
+      return channel(event, modules.first + module, pair, tile.strips[module]);
+    };
+    Index total = 0;
     for_each_in_step(crew, modules.count * fed_channels_in_module, [&](int i, bool exists) {
       const Index module = static_cast<Index>(i) / fed_channels_in_module, pair = i - module * fed_channels_in_module;
-      const FedChannel own =
-          exists ? channel(event, modules.first + module, pair, tile.strips[module]) : dropped_channel(FedFault::ok);
+      const FedChannel own = exists ? channel_of(module, pair) : dropped_channel(FedFault::ok);
       const FedBytes at = channels.bytes(own);
-      for (Index byte = 0; byte < lesser(Index{own.bytes}, Index{256});
-           byte += 32)  // or the walk waits for each in turn
-        prefetch(Solo<>{}, channels.words + (own.first_byte + lesser(byte + 31, own.bytes - 1U)) / 8, 1);
       Index found = 0;
-      const FedFault fault =
-          for_each_run(at, own, [&](Index /*strip*/, Index count, Index /*byte*/) { found += count; });
+      const FedFault fault = for_each_run(
+          at, own, [&](Index /*strip*/, Index count, Index /*byte*/) { found += count > 0 ? one_run + count : 0; });
       if (counts_faults) channels.count(event, fault);
-      Index place = crew.prefix(fault == FedFault::ok ? found : 0, digis);
+      const Index before = crew.prefix(fault == FedFault::ok ? found : 0, total);
       if (fault != FedFault::ok) return;
       const Index first_key = (module << strip_bits) + pair * strips_in_fed_channel;
+      Index run = before / one_run, place = before % one_run;
       for_each_run(at, own, [&](Index strip, Index count, Index byte) {
-        copy_run(at, own.samples(), byte, count, first_key + strip, tile.words + place);
+        if (count == 0) return;
+        tile.heads[run++] = static_cast<std::uint16_t>(place);
+        tile.words[place] = (first_key + strip) << byte_bits | (byte - own.first_byte);
         place += count;
       });
+    });
+    const Index runs = total / one_run, digis = total % one_run;
+    if (crew.rank() == 0) tile.heads[runs] = static_cast<std::uint16_t>(digis);
+    crew.barrier();
+    for_each(crew, static_cast<int>(runs), [&](int run) {
+      const Index place = tile.heads[run], key = tile.words[place] >> byte_bits;
+      const FedChannel own = channel_of(key >> strip_bits, (key & strip_mask) / strips_in_fed_channel);
+      copy_run(channels.bytes(own), own.samples(), own.first_byte + (tile.words[place] & byte_mask),
+               tile.heads[run + 1] - place, key, tile.words + place);
     });
     crew.barrier();
     return keep_used_digis(crew, rules, static_cast<int>(digis), tile);

@@ -34,6 +34,7 @@ struct Traits {
   static constexpr Shape long_segment{256, 0};
   static constexpr std::size_t short_segment_rows = 128;  // the mean size up to which segments count as short
   static constexpr unsigned uneven_threads = 64;
+  static constexpr std::size_t strided_teams = is_host<Exec> ? 256 : 16384;
 
   static constexpr Shape scan{256, 2};
   static constexpr int scan_quads = 16;              // groups of four counts that a thread holds

@@ -46,9 +46,9 @@ struct PieceChains {
     return za < zb || (!(zb < za) && a < b);
   }
 
-  /// visit(hit, its leg) for the track that starts with this piece, if one does.
+  /// visit(hits, their number, their leg) for each piece of the track that starts with this piece, if one does.
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_hit(Index piece, const Visit& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(Index piece, const Visit& visit) const {
     const Index inner = 2 * piece;
     if (ends[inner].hits == 0 || onward(inner) != no_end) return;
     const Index outer = far_end(inner);
@@ -65,10 +65,10 @@ struct PieceChains {
       int done = -1;
       for (Index end = is_outer(entry) ? exit : entry; end != no_end; end = onward(end + 1)) {
         const auto hits = pieces[end / 2];
-        for (std::size_t k = 0; k < hits.size(); ++k) {
-          if (ends[end].first_layer > done || grids.rows[grids.hits[hits.place[k]].row].layer > done)
-            visit(hits.place[k], leg);
-        }
+        const auto count = static_cast<Index>(hits.size());
+        const auto is_done = [&](Index k) { return grids.rows[grids.hits[hits.place[k]].row].layer <= done; };
+        const Index overlap = ends[end].first_layer > done ? 0 : count_before(count, is_done);
+        visit(hits.place + overlap, count - overlap, leg);
         done = ends[end].last_layer;
       }
       entry = partner(exit);
@@ -82,7 +82,7 @@ struct MeasureTracks : PieceChains {
   KOKKOS_FUNCTION void operator()(std::size_t piece) const {
     if (!events.is_live(piece)) return;
     Index count = 0;
-    for_each_hit(static_cast<Index>(piece), [&](Index /*hit*/, int /*leg*/) { ++count; });
+    for_each_piece(static_cast<Index>(piece), [&](const Index* /*hits*/, Index own, int /*leg*/) { count += own; });
     sizes[piece] = count;
   }
 };
@@ -94,16 +94,21 @@ struct JoinPieces : PieceChains {
   Ragged<FrameHitFields, AnyMemory> tracks;
   Index* ids;
 
-  KOKKOS_FUNCTION void operator()(std::size_t piece) const {
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, Index piece) const {
     if (!events.is_live(piece) || sizes[piece] == no_track) return;
-    Index place = tracks.offsets[sizes[piece]];
-    for_each_hit(static_cast<Index>(piece), [&](Index hit, int leg) {
-      const GridHit own = grids.hits[hit];
-      const RowGrid& row = grids.rows[own.row];
-      const auto flags = static_cast<std::uint8_t>((uses[hit] > 1 ? shared_hit : 0) | (leg > 0 ? later_leg_hit : 0));
-      ids[place] = grids.ids[hit];
-      tracks.rows.set_row(
-          place++, {own.x, own.y, own.z, sectors.alpha(row.sector), static_cast<std::uint8_t>(row.layer), flags});
+    Index first = tracks.offsets[sizes[piece]];
+    for_each_piece(piece, [&](const Index* hits, Index count, int leg) {
+      for_each(crew, static_cast<int>(count), [&](int k) {
+        const GridHit own = grids.hits[hits[k]];
+        const RowGrid& row = grids.rows[own.row];
+        const auto flags =
+            static_cast<std::uint8_t>((uses[hits[k]] > 1 ? shared_hit : 0) | (leg > 0 ? later_leg_hit : 0));
+        ids[first + k] = grids.ids[hits[k]];
+        tracks.rows.set_row(
+            first + k, {own.x, own.y, own.z, sectors.alpha(row.sector), static_cast<std::uint8_t>(row.layer), flags});
+      });
+      first += count;
     });
   }
 };

@@ -56,29 +56,28 @@ struct MatchEnds : EndLists {
   TrackModel model;
   const float* layer_x;
 
-  KOKKOS_FUNCTION void operator()(std::size_t i) const {
-    const auto end = static_cast<Index>(i);
+  /// A short piece's errors span thousands of lists, so the crew shares them out.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, Index end) const {
     const Index event = events.event_of(end / 2);
     if (event == events.events() || ends[end].hits == 0) return;
     const PieceEnd own = ends[end];
     const float dip_width = square_root(config.max_chi2 * own.dip(1, 1)) + 0.01F;
     const float bend_width = square_root(config.max_chi2 * own.bend(2, 2)) + 0.1F * magnitude(own.curvature);
-    const int first_bend = bend_bin(-own.curvature - bend_width), last_bend = bend_bin(-own.curvature + bend_width);
-    const int first_dip = dip_bin(-own.tan_dip - dip_width), last_dip = dip_bin(-own.tan_dip + dip_width);
+    const int first_bend = bend_bin(-own.curvature - bend_width), first_dip = dip_bin(-own.tan_dip - dip_width);
+    const int bend_count = bend_bin(-own.curvature + bend_width) + 1 - first_bend;
+    const int dip_count = dip_bin(-own.tan_dip + dip_width) + 1 - first_dip;
     const int reach = lesser(may_loop(own) ? 4 : 1, static_cast<int>(sectors.around - 1) / 2);
-    for (int turn = -reach; turn <= reach; ++turn) {
-      for (int dip = first_dip; dip <= last_dip; ++dip) {
-        const Index* const lists = &head(event, own.sector + sectors.around + turn, dip, 0);
-        for (int bend = first_bend; bend <= last_bend; ++bend) {
-          for (Index other = lists[bend]; other != no_end; other = next[other]) {
-            const PieceEnd& longer = ends[other];
-            if (longer.hits < own.hits || (longer.hits == own.hits && other / 2 <= end / 2)) continue;
-            if (magnitude(longer.tan_dip + own.tan_dip) > dip_width) continue;
-            try_pair(other, longer, end, own);
-          }
-        }
+    for_each(crew, (2 * reach + 1) * greater(dip_count, 0) * bend_count, [&](int list) {
+      const int line = list / bend_count;
+      Index other = head(event, own.sector + sectors.around - reach + line / dip_count, first_dip + line % dip_count,
+                         first_bend + list % bend_count);
+      for (; other != no_end; other = next[other]) {
+        const PieceEnd& longer = ends[other];
+        if (longer.hits < own.hits || (longer.hits == own.hits && other / 2 <= end / 2)) continue;
+        if (magnitude(longer.tan_dip + own.tan_dip) <= dip_width) try_pair(other, longer, end, own);
       }
-    }
+    });
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void try_pair(Index from_end, const PieceEnd& from, Index to_end,
