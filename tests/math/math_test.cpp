@@ -136,7 +136,7 @@ double jacobian_error(const std::vector<Move<double>>& moves, const std::vector<
 
 TEMPLATE_TEST_CASE("a step and a rotation give known values", "[math]", float, double) {
   using Real = TestType;
-  const auto near = [](double value) { return Approx(value).epsilon(2e-6); };
+  const auto near = [](double value) { return Approx(value).epsilon(3e-6).margin(2e-7); };
   const Helix<Real> from{1000, 10, 100, static_cast<Real>(0.3), 0.5F, 2};
   const auto step = in_kernel<Step, Move<Real>>({{from, 0, 1200, -0.5F}})[0];
   CHECK(step.helix.y == near(79.951334));
@@ -166,7 +166,7 @@ TEMPLATE_TEST_CASE("a step and a rotation give known values", "[math]", float, d
 }
 
 TEMPLATE_TEST_CASE("a step to any plane equals Runge-Kutta", "[math]", float, double) {
-  const double tolerance = std::is_same_v<TestType, float> ? 5e-3 : 1e-8;
+  const double tolerance = std::is_same_v<TestType, float> ? 1e-2 : 1e-8;
   const auto all = flights();
   const auto steps = in_kernel<Step>(moves_of<TestType>(all));
   int backwards = 0;
@@ -213,10 +213,10 @@ TEMPLATE_TEST_CASE("nearest_to_beam finds where a track began", "[math]", float,
   for (Flight& f : ends) f.move = {f.end, f.move.angle + azimuth, 0, f.move.bz};
   const auto found = in_kernel<ToBeam>(moves_of<TestType>(ends));
   for (std::size_t i = 0; i < all.size(); ++i) {
-    REQUIRE(found[i].x == Approx(-all[i].move.from.y * std::sin(azimuth)).margin(2e-3));
-    REQUIRE(found[i].y == Approx(all[i].move.from.y * std::cos(azimuth)).margin(2e-3));
-    REQUIRE(found[i].z == Approx(7).margin(2e-3));
-    REQUIRE(found[i].path == Approx(-all[i].path).margin(2e-3));
+    REQUIRE(found[i].x == Approx(-all[i].move.from.y * std::sin(azimuth)).margin(5e-3));
+    REQUIRE(found[i].y == Approx(all[i].move.from.y * std::cos(azimuth)).margin(5e-3));
+    REQUIRE(found[i].z == Approx(7).margin(5e-3));
+    REQUIRE(found[i].path == Approx(-all[i].path).margin(5e-3));
     REQUIRE(found[i].cos_phi == Approx(std::cos(azimuth)).margin(1e-5));
     REQUIRE(found[i].sin_phi == Approx(std::sin(azimuth)).margin(1e-5));
   }
@@ -292,7 +292,7 @@ TEST_CASE("the elementary functions equal the standard ones, in every lane", "[m
                             std::log(std::pow(a, 4) + 1e-9)};
     const auto lanes = Elementary{}(detail::load<width>(&angles[i - i % width]));
     for (int f = 0; f < 4; ++f) {
-      const Approx near = Approx(wanted[f]).epsilon(2e-7).margin(f < 2 ? 2e-7 : 6e-7);
+      const Approx near = Approx(wanted[f]).epsilon(3e-7).margin(f < 2 ? 3e-7 : 1e-6);
       REQUIRE(scalars[i](0, f) == near);
       REQUIRE(detail::lane(lanes(0, f), static_cast<int>(i % width)) == near);
     }

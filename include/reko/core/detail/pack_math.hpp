@@ -14,7 +14,7 @@ namespace reko::detail {
 template <class Real>
 using ScalarOf = decltype(lane(Real{}, 0));
 template <class Real>
-inline constexpr int lanes_of = sizeof(Real) / sizeof(ScalarOf<Real>);
+inline constexpr int lanes_of = sizeof(Real) / sizeof(ScalarOf<Real>);  // NOLINT(bugprone-sizeof-expression)
 template <class Real>
 inline constexpr bool is_single = std::is_same_v<ScalarOf<Real>, float>;
 /// What a comparison gives: bool for a scalar.
