@@ -196,6 +196,13 @@ std::int64_t CsvReader::whole(std::size_t column, std::int64_t least, std::int64
   return *value;
 }
 
+float CsvReader::real(std::size_t column) const {
+  if (const std::optional<float> value = decimal<float>(column)) return *value;
+  const std::optional<double> beyond_float = decimal<double>(column);
+  if (!beyond_float) fail(column, "a number, such as 1.5");
+  return static_cast<float>(*beyond_float * (std::abs(*beyond_float) < 1 ? 1 : HUGE_VAL));
+}
+
 float CsvReader::finite(std::size_t column) const {
   const std::optional<float> value = decimal<float>(column);
   if (!value || !std::isfinite(*value)) fail(column, "a finite number, such as 1.5");

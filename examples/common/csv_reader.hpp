@@ -43,6 +43,8 @@ class CsvReader {
   // Each throws FormatError for anything else.
   [[nodiscard]] std::int64_t whole(std::size_t column, std::int64_t least = 0,
                                    std::int64_t most = std::numeric_limits<std::int64_t>::max()) const;
+  /// Takes nan and inf too. A number too large for a float is infinite.
+  [[nodiscard]] float real(std::size_t column) const;
   [[nodiscard]] float finite(std::size_t column) const;
   /// With a reciprocal that is finite too.
   [[nodiscard]] float positive(std::size_t column) const;

@@ -19,6 +19,17 @@ namespace common {
 /// A batch is closed once its events, with their truth, hold this much.
 inline constexpr std::size_t max_batch_bytes = 512 * mebibyte;
 
+/// How many events an item stands for, in batches and rates: its `event_count` if it has one, as a chunk of frames
+/// does.
+template <class Event>
+std::size_t events_in(const Event& item) {
+  if constexpr (requires { item.event_count; }) {
+    return item.event_count;
+  } else {
+    return 1;
+  }
+}
+
 /// An Event has `data` for the Reconstructor, which a `damaged` event never reaches. A Result has a `status`.
 template <class D>
 concept EventDriver = requires(D driver, const typename D::Event& event, const typename D::Result& result,
@@ -41,8 +52,11 @@ class Lane final : public PackedBatch {
 
   explicit Lane(Stream stream) : stream_(std::move(stream)) {}
 
-  [[nodiscard]] bool accepts(std::size_t kind) const { return events_.empty() || kind == kind_; }
-  [[nodiscard]] bool is_full(std::size_t batch) const { return events_.size() >= batch || bytes_ >= max_batch_bytes; }
+  /// An item that stands for more than `batch` events is a batch of its own.
+  [[nodiscard]] bool accepts(const Event& event, std::size_t kind, std::size_t batch) const {
+    return events_.empty() || (kind == kind_ && count_ + events_in(event) <= batch);
+  }
+  [[nodiscard]] bool is_full(std::size_t batch) const { return count_ >= batch || bytes_ >= max_batch_bytes; }
   /// Whether the last `pack` made a new Reconstructor.
   [[nodiscard]] bool is_new() const { return is_new_; }
 
@@ -51,6 +65,7 @@ class Lane final : public PackedBatch {
       reconstructor_.reset();
     }
     bytes_ += bytes;
+    count_ += events_in(event);
     events_.push_back(std::move(event));
   }
 
@@ -58,6 +73,7 @@ class Lane final : public PackedBatch {
     for (const Event& event : events_) {
       if (!event.damaged) {
         sound_.push_back(&event.data);
+        sound_count_ += events_in(event);
       }
     }
     is_new_ = !sound_.empty() && !reconstructor_;
@@ -89,10 +105,11 @@ class Lane final : public PackedBatch {
     events_.clear();
     sound_.clear();
     results_.clear();
-    bytes_ = 0;
+    bytes_ = count_ = sound_count_ = 0;
   }
 
   [[nodiscard]] std::size_t size() const override { return sound_.size(); }
+  [[nodiscard]] std::size_t events() const override { return sound_count_; }
   void upload() override { reconstructor_->upload(); }
   void reconstruct(const std::function<void(std::string_view)>& after_stage) override {
     reconstructor_->reconstruct(after_stage);
@@ -106,6 +123,7 @@ class Lane final : public PackedBatch {
   std::unique_ptr<typename Driver::Reconstructor> reconstructor_;
   std::size_t kind_ = 0;
   std::size_t bytes_ = 0;
+  std::size_t count_ = 0, sound_count_ = 0;  // the events that events_ and sound_ stand for
   bool is_new_ = false;
   std::vector<Event> events_;
   std::vector<const decltype(Event::data)*> sound_;
@@ -130,7 +148,7 @@ class EventLoop {
   void add(typename Driver::Event&& event) {
     const std::size_t kind = driver_->kind(event);
     const std::size_t bytes = driver_->bytes(event);
-    if (!lanes_[filling_].accepts(kind)) {
+    if (!lanes_[filling_].accepts(event, kind, batch_)) {
       next_lane();
     }
     lanes_[filling_].add(std::move(event), kind, bytes);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "common/event_rows.hpp"
 
-#include <set>
+#include <algorithm>
+#include <iterator>
+#include <map>
 #include <string>
 #include <utility>
 
@@ -10,16 +12,50 @@
 namespace common {
 namespace {
 
+class SeenIds {
+ public:
+  enum class Seen : std::uint8_t { no, perhaps, yes };
+
+  explicit SeenIds(std::size_t most_runs) : most_runs_(most_runs) {}
+
+  /// Returns whether it was seen before.
+  Seen add(std::uint64_t id) {
+    const auto after = runs_.upper_bound(id);
+    std::uint64_t* last_before = after == runs_.begin() ? nullptr : &std::prev(after)->second;
+    if (last_before != nullptr && id <= *last_before) return Seen::yes;
+    if (id >= lowest_other_ && id <= highest_other_) return Seen::perhaps;
+    if (last_before != nullptr && id == *last_before + 1) {
+      *last_before = id;
+    } else if (runs_.size() < most_runs_) {
+      runs_.emplace_hint(after, id, id);
+    } else {
+      lowest_other_ = std::min(lowest_other_, id);
+      highest_other_ = std::max(highest_other_, id);
+    }
+    return Seen::no;
+  }
+
+ private:
+  std::size_t most_runs_;
+  std::map<std::uint64_t, std::uint64_t> runs_;  // from the first id to the last
+  std::uint64_t lowest_other_ = std::numeric_limits<std::uint64_t>::max(), highest_other_ = 0;
+};
+
 class EventSplitter {
  public:
   EventSplitter(std::size_t event_column, EventBuilder& builder, std::filesystem::path file,
-                const ProblemSink& on_problem)
-      : event_column_(event_column), builder_(&builder), file_(std::move(file)), on_problem_(&on_problem) {}
+                const ProblemSink& on_problem, const EventRowRules& rules)
+      : event_column_(event_column),
+        builder_(&builder),
+        file_(std::move(file)),
+        on_problem_(&on_problem),
+        rules_(rules),
+        seen_(rules.most_id_runs) {}
 
   void add(const CsvReader& table) {
     if (table.has_column(event_column_) && !follow_event(table)) return;
     try {
-      if (!damaged_) builder_->add(table);
+      if (!damaged_ || rules_.reads_damaged_events) builder_->add(table);
     } catch (const FormatError& error) {
       damage(error.what());
     }
@@ -60,9 +96,10 @@ class EventSplitter {
     if (id_) deliver();
     id_ = id;
     damaged_ = stray_row_;
-    if (!seen_.insert(id).second) {
-      damage("line " + number_text(table.line()) + ": event " + number_text(id) +
-             " has earlier rows, which were taken as all of it; sort the table by event");
+    if (const auto seen = seen_.add(id); seen != SeenIds::Seen::no) {
+      damage("line " + number_text(table.line()) + ": " + rules_.noun + " " + number_text(id) +
+             (seen == SeenIds::Seen::yes ? " has" : " may have") +
+             " earlier rows, which were taken as all of it; sort the table by " + rules_.noun);
     }
   }
 
@@ -72,7 +109,8 @@ class EventSplitter {
   EventBuilder* builder_;
   std::filesystem::path file_;
   const ProblemSink* on_problem_;
-  std::set<std::uint64_t> seen_;
+  EventRowRules rules_;
+  SeenIds seen_;
   std::optional<std::uint64_t> id_;
   bool damaged_ = false;
   bool stray_row_ = false;
@@ -81,8 +119,8 @@ class EventSplitter {
 }  // namespace
 
 void read_event_rows(CsvReader& table, std::size_t event_column, EventBuilder& builder,
-                     const std::filesystem::path& file, const ProblemSink& on_problem) {
-  EventSplitter splitter(event_column, builder, file, on_problem);
+                     const std::filesystem::path& file, const ProblemSink& on_problem, const EventRowRules& rules) {
+  EventSplitter splitter(event_column, builder, file, on_problem, rules);
   const auto next = [&] {
     try {
       return table.next();

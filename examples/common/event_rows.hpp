@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <optional>
 
 #include "common/csv_reader.hpp"
@@ -25,9 +26,18 @@ class EventBuilder {
   virtual void deliver(std::optional<std::uint64_t> id, bool damaged) = 0;
 };
 
+struct EventRowRules {
+  const char* noun = "event";  // for messages
+  /// `add` is still called for the other rows of a damaged event.
+  bool reads_damaged_events = false;
+  /// The runs of consecutive ids that are remembered, to find an event whose rows lie apart. Of further ids only the
+  /// lowest and highest are, and an id between those is damaged: so a sorted table of any length is sound.
+  std::size_t most_id_runs = std::numeric_limits<std::size_t>::max();
+};
+
 /// Reads to the table's end. An event's rows must follow each other. A table in which no row names an event, because
 /// there is no `event_column` or no row, is one event without an id. Each fault goes to `on_problem`.
 void read_event_rows(CsvReader& table, std::size_t event_column, EventBuilder& builder,
-                     const std::filesystem::path& file, const ProblemSink& on_problem);
+                     const std::filesystem::path& file, const ProblemSink& on_problem, const EventRowRules& rules = {});
 
 }  // namespace common

@@ -57,6 +57,17 @@ void InputFile::skip(std::size_t count) {
   position_ += count;
 }
 
+void InputFile::skip_to_next(std::string_view signature) {
+  constexpr std::size_t window = std::size_t{64} * 1024;
+  skip(peek(1).size());
+  while (true) {
+    const std::string_view bytes = peek(window);
+    const std::size_t next = bytes.find(signature);
+    if (next != std::string_view::npos || bytes.size() < window) return skip(std::min(next, bytes.size()));
+    skip(window - signature.size());
+  }
+}
+
 std::string_view InputFile::rest() {
   const std::string_view bytes = peek(max_whole_file_bytes + 1);
   if (bytes.size() > max_whole_file_bytes) {

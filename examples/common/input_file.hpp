@@ -28,6 +28,8 @@ class InputFile {
   std::string_view peek(std::size_t count);
   /// Moves past bytes that `peek` has returned.
   void skip(std::size_t count);
+  /// Moves on by at least a byte, to where `signature` next starts or else to the end.
+  void skip_to_next(std::string_view signature);
   /// All that is left, up to a fault. Throws InputError beyond max_whole_file_bytes.
   std::string_view rest();
 

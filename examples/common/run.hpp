@@ -30,13 +30,16 @@ void check_settings(const Arguments&... arguments) {
 ///   may_hold_events(path, is_folder)   an InputFilter
 ///   read(file, on_event, on_problem)   a FileReader that hands over each Event as it is read
 ///   add_to(report), summary()          its own results
+/// One that holds events or output back also has
+///   end_input(on_event)                called after the last file
+///   end_output()                       called after the last `record`
 template <EventDriver Driver>
 int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& settings) {
   namespace fs = std::filesystem;
   EventLoop<Driver> loop(driver, options.batch, options.streams, options.repeat);
   std::uint64_t events_read = 0;
   const auto on_event = [&](typename Driver::Event&& event) {
-    log.show_progress(++events_read);
+    log.show_progress(events_read += events_in(event));
     loop.add(std::move(event));
   };
   const ProblemSink on_problem = [&](const Problem& problem) { log.add_problem(problem); };
@@ -47,7 +50,9 @@ int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& 
   for (const fs::path& input : options.inputs) {
     read_input(input, filter, read, on_problem);
   }
+  if constexpr (requires { driver.end_input(on_event); }) driver.end_input(on_event);
   loop.flush();
+  if constexpr (requires { driver.end_output(); }) driver.end_output();
 
   Report report = log.start_report(loop.timing(), settings);
   driver.add_to(report);

@@ -62,6 +62,10 @@ Table* RunLog::add_table(const std::string& file_name, std::string_view header) 
   return options_.output.empty() ? nullptr : &tables_.emplace_back(options_.output / file_name, header);
 }
 
+OutputFile* RunLog::add_file(const std::string& file_name) {
+  return options_.output.empty() ? nullptr : &files_.emplace_back(options_.output / file_name);
+}
+
 void RunLog::add_problem(const Problem& problem) {
   progress_.clear();
   std::cerr << kind_names.at(static_cast<std::size_t>(problem.kind)).message +
@@ -156,6 +160,8 @@ int RunLog::finish(const Timing& timing, const Report& report, const std::string
     report_file.write(report.text());
     report_file.close();
     std::for_each(tables_.begin(), tables_.end(), [](Table& table) { table.file().close(); });
+    std::for_each(files_.begin(), files_.end(), [](OutputFile& file) { file.close(); });
+    std::for_each(files_.begin(), files_.end(), [](OutputFile& file) { file.commit(); });
     std::for_each(tables_.begin(), tables_.end(), [](Table& table) { table.file().commit(); });
     report_file.commit();
   }

@@ -30,6 +30,8 @@ class RunLog {
 
   /// Null if there is no --output.
   Table* add_table(const std::string& file_name, std::string_view header);
+  /// Likewise. `finish` gives it its name, with the tables.
+  OutputFile* add_file(const std::string& file_name);
 
   /// Names the problem on standard error, and keeps it for the report.
   void add_problem(const Problem& problem);
@@ -67,6 +69,7 @@ class RunLog {
   double start_ = now();
   Progress progress_;
   std::deque<Table> tables_;
+  std::deque<OutputFile> files_;
   Table* event_table_;
   std::uint64_t events_ = 0;
   std::map<std::string, std::uint64_t> flagged_;  // by status

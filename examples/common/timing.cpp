@@ -68,7 +68,7 @@ void Timing::run_round(std::span<PackedBatch* const> batches, int repeat, Stream
     ++capacity_retries;
   }
   for (const PackedBatch* batch : batches) {
-    events += batch->size() * static_cast<std::size_t>(repeat);
+    events += batch->events() * static_cast<std::size_t>(repeat);
   }
   resident_seconds += busy_time(streams, &Passes::resident);
   seconds_with_transfers += busy_time(streams, &Passes::with_transfers);
@@ -84,7 +84,7 @@ void Timing::add_stage_times(PackedBatch& batch) {
       stage = stages.insert(stage, StageTime{std::string(name)});
     }
     stage->seconds += seconds;
-    stage->events += batch.size();
+    stage->events += batch.events();
     start = now();
   });
   batch.wait();

@@ -19,8 +19,10 @@ class PackedBatch {
  public:
   virtual ~PackedBatch() = default;
 
-  /// The events that the kernels see. If there are none, nothing else is called.
+  /// The items that the kernels see. If there are none, the batch is not run.
   [[nodiscard]] virtual std::size_t size() const = 0;
+  /// The events that those items stand for.
+  [[nodiscard]] virtual std::size_t events() const { return size(); }
   virtual void upload() = 0;
   virtual void reconstruct(const std::function<void(std::string_view stage)>& after_stage) = 0;
   virtual void download() = 0;

@@ -41,8 +41,8 @@ void TruthFollower::read_header(InputFile& file) const {
   file.skip(size);
 }
 
-void TruthFollower::take(std::uint64_t id, const std::function<void(std::string_view record)>& decode) {
-  constexpr std::uint64_t most_skipped = 16;  // so that one damaged id does not pass over all later events
+void TruthFollower::take(std::uint64_t id, const std::function<void(std::string_view record)>& decode,
+                         std::uint32_t most_skipped) {
   if (!file_ || (next_id_ > 0 && id > next_id_ + most_skipped)) return;
   try {
     if (const auto record = find(*file_, id)) decode(*record);

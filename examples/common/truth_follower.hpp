@@ -31,12 +31,16 @@ struct TruthFormat {
 /// A fault in the file's framing ends the truth. Every fault goes to `on_problem`.
 class TruthFollower {
  public:
+  static constexpr std::uint32_t few_events = 16;
+
   /// There need be no truth file.
   TruthFollower(const std::filesystem::path& event_file, const TruthFormat& format, ProblemSink on_problem);
 
-  /// Calls `decode` with the event's record, if the file has it next or after the next few. A FormatError from `decode`
-  /// costs only this event its truth.
-  void take(std::uint64_t id, const std::function<void(std::string_view record)>& decode);
+  /// Calls `decode` with the event's record, if the file has it next or after at most `most_skipped` others: few,
+  /// unless ids are sure, so that a damaged one does not pass over all later events. A FormatError from `decode` costs
+  /// only this event its truth.
+  void take(std::uint64_t id, const std::function<void(std::string_view record)>& decode,
+            std::uint32_t most_skipped = few_events);
 
  private:
   void read_header(InputFile& file) const;

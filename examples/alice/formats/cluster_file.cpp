@@ -94,18 +94,6 @@ void read_record(InputFile& file, Choice<int> run, Event& event) {
   file.skip(size);
 }
 
-/// To the next signature, so that a damaged header there is counted as an event too.
-void skip_record(InputFile& file) {
-  constexpr std::size_t window = std::size_t{64} * 1024;
-  file.skip(1);
-  while (true) {
-    const std::string_view bytes = file.peek(window);
-    const std::size_t next = bytes.find(cluster_signature);
-    if (next != std::string_view::npos || bytes.size() < window) return file.skip(std::min(next, bytes.size()));
-    file.skip(window - cluster_signature.size());
-  }
-}
-
 }  // namespace
 
 void read_cluster_file(InputFile& file, Choice<int> run, const EventSink& on_event,
@@ -128,7 +116,7 @@ void read_cluster_file(InputFile& file, Choice<int> run, const EventSink& on_eve
                   "event " + number_text(index) + ", at byte " + number_text(file.position()) + ": " + cause});
       event.data = {};
       event.damaged = true;
-      skip_record(file);
+      file.skip_to_next(cluster_signature);  // so that a damaged header there is counted as an event too
     }
     damaged = event.damaged;
     on_event(std::move(event));

@@ -18,6 +18,7 @@ struct Item {
   bool damaged = false;
   std::size_t kind = 0;
   std::size_t bytes = 1;
+  std::size_t event_count = 1;
 };
 
 struct Answer {
@@ -120,6 +121,18 @@ TEST_CASE("a batch is bounded by bytes too", "[event_loop]") {
   }
   CHECK(driver.largest_batch == 4);
   CHECK(driver.recorded.size() == 8);
+}
+
+TEST_CASE("an item may stand for many events", "[event_loop]") {
+  FakeDriver driver;
+  EventLoop<FakeDriver> loop(driver, 100, 1, 2);
+  for (const std::size_t count : {40, 40, 30, 250}) {
+    loop.add({.event_count = count});
+  }
+  CHECK(driver.largest_batch == 2);
+  CHECK(driver.recorded.size() == 4);
+  CHECK(loop.timing().events == 2 * 360);
+  CHECK(loop.timing().stages.at(0).events == 80);
 }
 
 TEST_CASE("an exception on a stream's thread reaches the caller", "[event_loop]") {
