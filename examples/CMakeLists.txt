@@ -112,3 +112,14 @@ target_link_libraries(reko_alice_pipeline PUBLIC reko_example_common PRIVATE rek
 
 add_executable(reko-alice alice/driver.cpp alice/main.cpp)
 target_link_libraries(reko-alice PRIVATE reko_alice_host reko_alice_pipeline reko_options)
+
+reko_example_library(reko_mu3e_host
+  mu3e/formats/chunk_file.cpp
+  mu3e/formats/hit_table.cpp
+  mu3e/formats/truth_file.cpp
+  mu3e/reader.cpp
+  mu3e/score.cpp
+  mu3e/simulation.cpp
+  mu3e/simulation_files.cpp)
+target_include_directories(reko_mu3e_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(reko_mu3e_host PUBLIC reko_example_common)

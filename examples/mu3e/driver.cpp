@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "mu3e/driver.hpp"
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include "common/rates.hpp"
+#include "common/text.hpp"
+#include "mu3e/formats/truth_file.hpp"
+
+namespace mu3e {
+namespace {
+
+namespace fs = std::filesystem;
+using common::fixed_text;
+using common::number_text;
+using common::ratio;
+using Kind = common::Problem::Kind;
+
+constexpr const char* kept_name = "kept.chunks";
+// Neither has the columns of a table of hits, so a run on the output folder passes over them.
+constexpr const char* frame_columns =
+    "event,kept,reason,input_frame,hits,triplets,tracks,vertex_x,vertex_y,vertex_z,vertex_chi2,energy,momentum";
+constexpr const char* track_columns = "event,track,chi2,ndf,x0,y0,z0,phi,theta,k,sigma_k,charge,px,py,pz,vx,vy,vz";
+constexpr int track_ndf = 3;
+
+}  // namespace
+
+Driver::Driver(const Settings& settings, const common::RunOptions& options, common::RunLog& log)
+    : settings_(settings),
+      reader_(static_cast<std::size_t>(options.batch)),
+      log_(&log),
+      frame_table_(log.add_table("frames.csv", frame_columns)),
+      track_table_(log.add_table("tracks.csv", track_columns)),
+      hit_table_(log.add_table("track_hits.csv", "event,track,hit")) {
+  score_.has_tracks = settings.tracks;
+  if (common::OutputFile* file = log.add_file(kept_name)) {
+    kept_path_ = options.output / kept_name;
+    kept_file_.emplace(*file);
+  }
+}
+
+bool Driver::will_replace(const fs::path& file) const {
+  std::error_code absent;
+  return fs::equivalent(file, kept_path_, absent);
+}
+
+void Driver::refuse_to_replace() const {
+  throw common::UsageError("--output would replace the input " + kept_path_.string() + "; choose another folder");
+}
+
+bool Driver::may_hold_events(const fs::path& path, bool is_folder) {
+  if (!will_replace(path)) return may_hold_frames(path, is_folder);
+  passed_over_kept_file_ = true;
+  return false;
+}
+
+ChunkSink Driver::asking_for_tracks(const ChunkSink& on_chunk) const {
+  return [this, &on_chunk](InputChunk&& chunk) {
+    const auto has_truth = [](const InputFrame& frame) { return frame.truth.has_value(); };
+    chunk.data.wants_tracks =
+        settings_.tracks && (track_table_ != nullptr || std::ranges::any_of(chunk.frames, has_truth));
+    on_chunk(std::move(chunk));
+  };
+}
+
+std::size_t Driver::read(const fs::path& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem) {
+  if (will_replace(file)) refuse_to_replace();
+  reader_.read(file, asking_for_tracks(on_chunk), on_problem);
+  return 1;
+}
+
+void Driver::end_input(const ChunkSink& on_chunk) { reader_.flush(asking_for_tracks(on_chunk)); }
+
+void Driver::end_output() {
+  if (passed_over_kept_file_ && frames_ == 0) refuse_to_replace();
+  if (kept_file_) kept_file_->finish();
+}
+
+std::size_t Driver::bytes(const Event& chunk) {
+  constexpr std::size_t overhead = 1024;  // so that chunks with no frames fill a batch too
+  std::size_t total = overhead + chunk.data.words.size() * sizeof(std::uint32_t);
+  for (const InputFrame& frame : chunk.frames) {
+    total += sizeof(InputFrame) + sizeof(Decision) + frame.rows.size() * sizeof(std::uint32_t);
+    if (!frame.truth) continue;
+    const Truth& truth = frame.truth->truth;
+    total += truth.particles.size() * sizeof(TrueParticle) + truth.labels.size() * sizeof(HitLabel);
+  }
+  return total;
+}
+
+std::unique_ptr<Reconstructor> Driver::make_reconstructor(common::Stream& stream, std::size_t /*kind*/) const {
+  return std::make_unique<Reconstructor>(stream, settings_);
+}
+
+void Driver::record(const Event& chunk, const Result& result) {
+  if (result.status != "ok") return record_broken(chunk, result.status);
+  for (std::size_t frame = 0; frame < chunk.frames.size(); ++frame) record_frame(chunk, result, frame);
+}
+
+void Driver::record_broken(const Event& chunk, const std::string& status) {
+  if (!chunk.damaged) {  // or the reader has named it
+    const std::string fault = chunk_fault(chunk.data.words);
+    log_->add_problem({Kind::unreadable, *chunk.source, chunk.place + ": " + (fault.empty() ? status : fault)});
+  }
+  for (std::size_t frame = 0; frame < chunk.event_count; ++frame) {
+    const fs::path& source = chunk.damaged ? *chunk.source : *chunk.frames[frame].source;
+    const std::string number = chunk.damaged ? "" : number_text(chunk.frames[frame].number);
+    const std::uint64_t event = log_->add_event(source, status, number, "");
+    if (frame_table_ == nullptr) continue;
+    frame_table_->add_row(event, false, "broken_chunk", number, "", "", "", "", "", "", "", "", "");
+  }
+  broken_frames_ += chunk.event_count;
+}
+
+void Driver::record_frame(const Event& chunk, const Result& result, std::size_t frame) {
+  const InputFrame& input = chunk.frames[frame];
+  const Decision& decision = result.frames.at(frame);
+  const SoundChunk words(chunk.data.words);
+  const bool is_wild = input.has_wild_value || decision.reason == reko::KeepReason::not_finite;
+  if (is_wild && !input.has_wild_value) {
+    report(Kind::damaged_event, chunk, input, "is kept: a value is not finite, or beyond 1 km");
+  }
+  if (input.is_incomplete && !chunk.place.empty()) {
+    report(Kind::damaged_event, chunk, input, "is kept: it was incomplete when it was first read");
+  }
+  const bool is_flagged = input.is_incomplete || is_wild;
+  const bool is_kept = is_flagged || decision.kept();
+  const char* reason =
+      input.is_incomplete ? "bad_input" : name(is_wild ? reko::KeepReason::not_finite : decision.reason);
+  const std::size_t hits = words.hits(frame), first = result.track_offsets.at(frame);
+  const auto tracks =
+      std::span(result.tracks).subspan(first, is_flagged ? 0 : result.track_offsets.at(frame + 1) - first);
+
+  const std::uint64_t event = log_->add_event(*input.source, is_flagged ? "bad_input" : "ok", input.number, hits);
+  ++frames_;
+  hits_ += hits;
+  triplets_ += is_flagged ? 0 : decision.triplets;
+  if (is_kept) ++kept_[reason];
+  if (chunk.data.wants_tracks) {
+    ++frames_listing_tracks_;
+    tracks_ += tracks.size();
+  }
+  if (input.truth || (is_kept && kept_file_)) words.copy(frame, frame_hits_);
+  if (input.truth && !is_flagged) {
+    if (is_truth_of(*input.truth, frame_hits_.spans())) {
+      score_.add(input.truth->truth, result, frame);
+    } else {
+      report(Kind::damaged_truth, chunk, input, "has other hits, or another order, than its truth was written for");
+    }
+  }
+  if (!kept_file_) return;
+  if (is_kept) kept_file_->add(input.number, frame_hits_.spans(), input.is_incomplete);
+  write_frame(event, reason, input, hits, is_flagged ? Decision{} : decision, tracks.size());
+  write_tracks(event, chunk, frame, tracks);
+}
+
+void Driver::report(Kind kind, const Event& chunk, const InputFrame& frame, const std::string& cause) {
+  const std::string place = chunk.place.empty() ? "" : chunk.place + ": ";
+  log_->add_problem({kind, *frame.source, place + "frame " + number_text(frame.number) + " " + cause});
+}
+
+void Driver::write_frame(std::uint64_t event, std::string_view reason, const InputFrame& input, std::size_t hits,
+                         const Decision& decision, std::size_t tracks) {
+  const auto write = [&](const auto&... vertex) {
+    frame_table_->add_row(event, reason != name(reko::KeepReason::none), reason, input.number, hits, decision.triplets,
+                          settings_.tracks ? number_text(tracks) : "", vertex...);
+  };
+  if (decision.reason == reko::KeepReason::vertex) {
+    write(decision.x, decision.y, decision.z, decision.chi2, decision.energy, decision.momentum);
+  } else {
+    write("", "", "", "", "", "");
+  }
+}
+
+void Driver::write_tracks(std::uint64_t event, const Event& chunk, std::size_t frame, std::span<const Track> tracks) {
+  const std::vector<std::uint32_t>& rows = chunk.frames[frame].rows;
+  for (std::size_t track = 0; track < tracks.size(); ++track) {
+    const Track& t = tracks[track];
+    const reko::ChunkHit start = SoundChunk(chunk.data.words).hit(frame, t.hits[0]);
+    track_table_->add_row(event, track, t.chi2, track_ndf, start.x, start.y, start.z, t.phi, t.theta, t.k, t.sigma_k,
+                          t.charge, t.px, t.py, t.pz, t.vx, t.vy, t.vz);
+    for (const std::uint32_t hit : t.hits) hit_table_->add_row(event, track, rows.empty() ? hit : rows.at(hit));
+  }
+}
+
+std::uint64_t Driver::kept_frames() const {
+  std::uint64_t total = 0;
+  for (const auto& [reason, count] : kept_) total += count;
+  return total;
+}
+
+void Driver::add_to(common::Report& report) const {
+  report.set("/hits", hits_);
+  report.set("/hits_per_frame", ratio(hits_, frames_));
+  report.set("/triplets", triplets_);
+  if (frames_listing_tracks_ > 0) report.set("/tracks", tracks_);
+  report.set("/kept_frames", kept_frames());
+  for (const auto& [reason, count] : kept_) report.set("/kept_by_reason/" + reason, count);
+  report.set("/frames_in_broken_chunks", broken_frames_);
+  if (score_.frames > 0) score_.add_to(report);
+}
+
+std::string Driver::summary() const {
+  if (frames_ == 0) return {};
+  std::string sizes =
+      fixed_text(ratio(hits_, frames_), 1) + " hits, " + fixed_text(ratio(triplets_, frames_), 1) + " triplets";
+  if (frames_listing_tracks_ > 0) sizes += ", " + fixed_text(ratio(tracks_, frames_listing_tracks_), 1) + " tracks";
+  std::string reasons;
+  for (const auto& [reason, count] : kept_)
+    reasons += (reasons.empty() ? ": " : ", ") + reason + " " + number_text(count);
+  return common::summary_line("A frame", sizes) +
+         common::summary_line("Kept", number_text(kept_frames()) + " of " + number_text(frames_) + " frames (" +
+                                          common::percent_text(ratio(kept_frames(), frames_)) + ")" + reasons) +
+         (score_.frames > 0 ? score_.describe() : "");
+}
+
+}  // namespace mu3e
