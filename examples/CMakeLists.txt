@@ -123,3 +123,9 @@ reko_example_library(reko_mu3e_host
   mu3e/simulation_files.cpp)
 target_include_directories(reko_mu3e_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(reko_mu3e_host PUBLIC reko_example_common)
+
+reko_example_library(reko_mu3e_pipeline mu3e/reconstructor.cpp mu3e/settings.cpp)
+target_link_libraries(reko_mu3e_pipeline PUBLIC reko_mu3e_host PRIVATE reko::reko)
+
+add_executable(reko-mu3e mu3e/driver.cpp mu3e/main.cpp)
+target_link_libraries(reko-mu3e PRIVATE reko_mu3e_pipeline reko_options)

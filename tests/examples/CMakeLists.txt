@@ -8,13 +8,13 @@ file(GLOB pipeline_sources CONFIGURE_DEPENDS */pipeline_*.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/pipeline_[^/]*$")
 
 set(driver_libraries
-  reko_alice_host reko_alice_pipeline reko_cms_pipeline reko_lhcb_host reko_lhcb_pipeline reko_mu3e_host)
+  reko_alice_host reko_alice_pipeline reko_cms_pipeline reko_lhcb_host reko_lhcb_pipeline reko_mu3e_pipeline)
 
 add_executable(reko-example-tests ${host_sources})
 target_include_directories(reko-example-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(reko-example-tests
   PRIVATE ${driver_libraries} reko_test_main nlohmann_json::nlohmann_json ZLIB::ZLIB)
-add_dependencies(reko-example-tests reko-alice reko-cms reko-lhcb)
+add_dependencies(reko-example-tests reko-alice reko-cms reko-lhcb reko-mu3e)
 reko_add_test(reko-example-tests)
 
 # Only these use Kokkos, so only these go through the GPU compiler.

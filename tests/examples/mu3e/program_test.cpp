@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: Apache-2.0
+// reko-mu3e as a user starts it.
+#include "common/program.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "mu3e/formats/chunk_file.hpp"
+#include "mu3e/simulation.hpp"
+
+namespace mu3e::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::StartsWith;
+using common::read_whole_file;
+using common::test::Lines;
+using common::test::lines_of;
+using common::test::Outcome;
+using common::test::report_in;
+using common::test::Scratch;
+
+Outcome reko_mu3e(const Scratch& scratch, const std::string& arguments) {
+  return common::test::start("reko-mu3e", scratch, arguments);
+}
+
+/// The rows after the header, cut to `count` columns from `first` on.
+Lines columns(const std::filesystem::path& table, std::size_t first, std::size_t count) {
+  Lines rows = lines_of(table);
+  rows.erase(rows.begin());
+  for (std::string& row : rows) {
+    std::istringstream fields(std::exchange(row, {}));
+    std::string field;
+    for (std::size_t i = 0; i < first + count && std::getline(fields, field, ','); ++i) {
+      if (i >= first) row += (i > first ? "," : "") + field;
+    }
+  }
+  return rows;
+}
+
+TEST_CASE("reko-mu3e counts frames, decides alike in either form, and reads its kept frames again", "[mu3e][program]") {
+  const Scratch scratch;
+  const std::string simulate = "simulate --events 700 --seed 3 --signal 0.3 --output in";
+  REQUIRE(reko_mu3e(scratch, simulate).code == 0);
+  const Outcome run = reko_mu3e(scratch, "run in --output binary");
+  CHECK((run.code == 0 && run.err.empty()));
+  CHECK_THAT(run.out, ContainsSubstring("with a reconstructible signal") && ContainsSubstring("with no signal"));
+  const nlohmann::json report = report_in(scratch / "binary");
+  CHECK(report.at("events") == 700);
+  CHECK(report.at("stages").at(0).at("events") == 700);
+  CHECK(report.at("tracks") == lines_of(scratch / "binary/tracks.csv").size() - 1);
+  CHECK(report.at("truth").at("signal").at("kept").get<double>() > 0.85);
+  CHECK(report.at("truth").at("ordinary").at("kept").get<double>() < 0.03);
+  CHECK(report.at("truth").at("particles").at("efficiency").get<double>() > 0.95);
+
+  REQUIRE(reko_mu3e(scratch, simulate + " --format csv").code == 0);
+  CHECK(reko_mu3e(scratch, "run in --output table --batch 90 --streams 2").code == 0);
+  for (const char* name : {"frames.csv", "tracks.csv", "track_hits.csv", "kept.chunks"}) {
+    CHECK((read_whole_file(scratch / "table" / name) == read_whole_file(scratch / "binary" / name)));
+  }
+  CHECK(report_in(scratch / "table").at("truth") == report.at("truth"));
+  CHECK(report_in(scratch / "table").at("stages").at(0).at("events") == 90);
+
+  const Outcome again = reko_mu3e(scratch, "run binary --output again");
+  CHECK((again.code == 0 && again.err.empty()));
+  Lines kept = columns(scratch / "binary/frames.csv", 1, 12);
+  std::erase_if(kept, [](const std::string& row) { return row.starts_with("0,none,"); });
+  CHECK(report.at("kept_frames") == kept.size());
+  CHECK((columns(scratch / "again/frames.csv", 1, 12) == kept));
+  CHECK((read_whole_file(scratch / "again/kept.chunks") == read_whole_file(scratch / "binary/kept.chunks")));
+}
+
+TEST_CASE("reko-mu3e flags and keeps bad frames, and numbers hits by their rows", "[mu3e][program]") {
+  const Scratch scratch;
+  scratch.write("in/1.csv", "frame,layer,x,y,z\n40,3,68.5,50.5,35\n40,0,23.75,0,1\n40,2,64.5,32.5,26\n40,1,30,1.5,4\n");
+  scratch.write("in/2.csv.gz", common::test::gzipped("frame,layer,x,y,z\n8,0,nan,0,1\n8,1,30,0,1\n9,,,,\n"));
+  const Outcome wild = reko_mu3e(scratch, "run in");
+  CHECK(wild.code == 0);
+  CHECK_THAT(wild.err, ContainsSubstring("2.csv.gz: line 2: x is nan"));
+
+  scratch.write("in/3.csv", "frame,layer,x,y,z\n5,4,1,1,1\n5,0,23,0,1\n");
+  for (int pass = 0; pass < 2; ++pass) {  // the second passes over the first's kept frames
+    const Outcome run = reko_mu3e(scratch, "run in --output in/out");
+    CHECK(run.code == 1);
+    CHECK_THAT(run.err, ContainsSubstring("3.csv: line 2: layer is '4'"));
+    CHECK(lines_of(scratch / "in/out/events.csv") == Lines{"event,source,status,input_frame,hits", "0,in/1.csv,ok,40,4",
+                                                           "1,in/2.csv.gz,bad_input,8,2", "2,in/2.csv.gz,ok,9,0",
+                                                           "3,in/3.csv,bad_input,5,1"});
+  }
+  CHECK(columns(scratch / "in/out/frames.csv", 0, 4) ==
+        Lines{"0,0,none,40", "1,1,not_finite,8", "2,0,none,9", "3,1,bad_input,5"});
+  CHECK(lines_of(scratch / "in/out/track_hits.csv") == Lines{"event,track,hit", "0,0,1", "0,0,3", "0,0,2", "0,0,0"});
+  CHECK_THAT(lines_of(scratch / "in/out/tracks.csv").at(0), StartsWith("event,track,chi2,ndf,"));
+  CHECK(columns(scratch / "in/out/tracks.csv", 3, 4) == Lines{"3,23.75,0,1"});
+  CHECK(columns(scratch / "in/out/tracks.csv", 11, 1) == Lines{"1"});
+
+  CHECK(reko_mu3e(scratch, "run in/out --output in/out").code == 2);
+  CHECK(reko_mu3e(scratch, "run in/1.csv in/out/kept.chunks --output in/out").code == 2);
+  const Outcome again = reko_mu3e(scratch, "run in/out --output again");
+  CHECK(again.code == 0);
+  CHECK_THAT(again.err, ContainsSubstring("frame 8 is kept") && ContainsSubstring("frame 5 is kept"));
+  CHECK(columns(scratch / "again/frames.csv", 1, 4) == Lines{"1,not_finite,8,2", "1,bad_input,5,1"});
+
+  CHECK(reko_mu3e(scratch, "run in/1.csv --output none --set tracks=false").code == 0);
+  CHECK(lines_of(scratch / "none/tracks.csv").size() == 1);
+  CHECK(reko_mu3e(scratch, "run none").code == 0);
+}
+
+TEST_CASE("reko-mu3e names broken chunks, and does the others", "[mu3e][program]") {
+  const Scratch scratch;
+  const std::vector<std::uint32_t> sound = simulate_chunks({.rate = 0, .noise = 5}, 1, 0, 2, 128).chunks.at(0).words;
+  std::vector<std::uint32_t> falling = sound, beyond = sound;
+  falling[120] = 0;
+  beyond[118] = 0xFFFFFFFF;
+  const auto record = [](const std::vector<std::uint32_t>& words, std::uint64_t first) {
+    return encode_chunk(words, std::array{first, first + 1}, false);
+  };
+  scratch.write("a.chunks", record(falling, 0) + record(beyond, 2) + record(sound, 4) + record(sound, 6).substr(0, 99));
+  const Outcome run = reko_mu3e(scratch, "run a.chunks --output out");
+  CHECK(run.code == 1);
+  CHECK_THAT(run.err, ContainsSubstring("a.chunks: chunk 0, at byte 0: the offsets of layer 1 of its frame 1 fall") &&
+                          ContainsSubstring("chunk 1, at byte 560: the offsets of layer 3 of its frame 1 pass") &&
+                          ContainsSubstring("chunk 3, at byte 1680: the file ends"));
+  CHECK(columns(scratch / "out/events.csv", 2, 2) ==
+        Lines{"bad_input,0", "bad_input,1", "bad_input,2", "bad_input,3", "ok,4", "ok,5", "bad_input,", "bad_input,"});
+  CHECK(std::ranges::count(columns(scratch / "out/frames.csv", 1, 2), "0,broken_chunk") == 6);
+  CHECK(report_in(scratch / "out").at("frames_in_broken_chunks") == 6);
+}
+
+TEST_CASE("reko-mu3e refuses a wrong command line, and writes nothing", "[mu3e][program]") {
+  const Scratch scratch;
+  for (const char* option : {"--rate -1", "--rate 1e13", "--signal 2", "--tails nan", "--noise 1e9", "--format root"}) {
+    CHECK(reko_mu3e(scratch, std::string("simulate --events 1 --output out ") + option).code == 2);
+  }
+  CHECK(reko_mu3e(scratch, "run a.csv --output out --set bz=0").code == 2);
+  CHECK(!std::filesystem::exists(scratch / "out"));
+}
+
+}  // namespace
+}  // namespace mu3e::test
