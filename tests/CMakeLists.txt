@@ -30,9 +30,16 @@ endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
 list(FILTER test_sources EXCLUDE REGEX "^(support|examples)/")
+list(REMOVE_ITEM test_sources triplet/fit_cases.cpp)
 if(test_sources)
+  # Without Kokkos, so that no GPU compiler sees the JSON parser.
+  find_package(nlohmann_json REQUIRED)
+  add_library(reko_fit_cases STATIC triplet/fit_cases.cpp)
+  target_include_directories(reko_fit_cases PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(reko_fit_cases PRIVATE nlohmann_json::nlohmann_json reko_options)
+
   add_executable(reko-tests ${test_sources})
-  target_link_libraries(reko-tests PRIVATE reko::reko reko_test_main)
+  target_link_libraries(reko-tests PRIVATE reko::reko reko_test_main reko_fit_cases)
   reko_add_test(reko-tests)
 endif()
 

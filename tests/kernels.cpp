@@ -7,6 +7,8 @@
 #include <reko/math.hpp>
 #include <reko/raw.hpp>
 #include <reko/scan.hpp>
+#include <reko/triplet.hpp>
+#include <reko/vertex.hpp>
 
 #include "support/team_calls.hpp"
 
@@ -43,6 +45,14 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   filter_helices(exec, PolynomialField{}, UniformMaterial{}, DriftErrors{}, {}, {}, double_helices, double_helices);
   fit_helices(exec, {}, PolynomialField{}, UniformMaterial{}, DriftErrors{}, {}, {}, helices, {}, {});
   fit_helices(exec, {}, ConstantField{}, NoMaterial{}, ConstantErrors{}, {}, {}, double_helices, {}, {});
+  cut_triplets(exec, {}, {}, {}, {}, {});
+  const Columns<TripletTrackFields, Memory> triplet_tracks;
+  fit_triplets(exec, {}, {}, {}, {}, {}, triplet_tracks);
+  fit_triplet_tracks(exec, {}, {}, {}, {}, triplet_tracks);
+  fit_triplet_tracks_with_errors(exec, {}, {}, {}, {}, {}, triplet_tracks);
+  fit_triplet_tracks_with_errors(exec, {}, {}, {}, {}, {}, Columns<DoubleTripletTrackFields, Memory>{});
+  extrapolate_to_cylinder(exec, 1, {}, {}, Columns<CrossingFields, Memory>{});
+  fit_three_track_vertices(exec, {}, {}, {}, {}, Columns<DecayVertexFields, Memory>{});
 
   run_team(1, TeamSums{});
   run_team(1, TeamKeepOdd{});

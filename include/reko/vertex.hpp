@@ -2,6 +2,7 @@
 // Vertices.
 #pragma once
 
+#include <reko/vertex/fit_three_track_vertices.hpp>
 #include <reko/vertex/keep_reason.hpp>
 #include <reko/vertex/three_track_config.hpp>
 #include <reko/vertex/three_track_vertex.hpp>

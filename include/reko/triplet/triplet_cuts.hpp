@@ -5,6 +5,7 @@
 
 #include <limits>
 
+#include <reko/core/detail/require.hpp>
 #include <reko/triplet/track_point.hpp>
 
 namespace reko {
@@ -17,6 +18,15 @@ struct TripletCuts {
   float min_radius = 0;  ///< of the transverse circle through the hits, mm
   float max_radius = std::numeric_limits<float>::infinity();
 };
+
+/// Throws std::invalid_argument for a value that is out of range.
+inline void validate(const TripletCuts& cuts) {
+  const detail::Require require("TripletCuts");
+  require.that(cuts.max_slope_change > 0, "max_slope_change must be above 0");
+  require.that(cuts.min_cos_ab < 1 && cuts.min_cos_bc < 1, "min_cos_ab and min_cos_bc must be below 1");
+  require.that(cuts.min_radius >= 0 && cuts.min_radius < cuts.max_radius,
+               "min_radius must be at least 0, and below max_radius");
+}
 
 /// What passes_triplet_cuts() needs of a and b. Its members may change.
 template <class Real>

@@ -28,6 +28,7 @@ template <class Real>
 struct TripletSum {
   Real k, stiffness, kink2;  ///< as in TripletFit, with the weights applied
 
+  /// `TripletSum<Real>{}` is empty.
   TripletSum() = default;
   KOKKOS_FORCEINLINE_FUNCTION TripletSum(const TripletFit<Real>& first, detail::Given<Real> weight)
       : k(first.k), stiffness(weight * first.stiffness), kink2(weight * first.kink2) {}

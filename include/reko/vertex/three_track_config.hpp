@@ -2,8 +2,11 @@
 // The settings of the three-track vertex, and its verdicts. Needs no Kokkos.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
+
+#include <reko/core/detail/require.hpp>
 
 namespace reko {
 
@@ -26,6 +29,20 @@ struct ThreeTrackConfig {
   float max_momentum = no_limit;  ///< the length of the three tracks' sum
 };
 
+/// Throws std::invalid_argument for a value that is out of range.
+inline void validate(const ThreeTrackConfig& config) {
+  const detail::Require require("ThreeTrackConfig");
+  const auto is_size = [](float value) { return value >= 0 && value <= 1e6F; };
+  require.that(std::abs(config.bz) >= 1e-4F && std::abs(config.bz) <= 1e4F, "|bz| must be from 1e-4 to 1e4");
+  require.that(config.hit_error >= 1e-6F && config.hit_error <= 1e6F, "hit_error must be from 1e-6 to 1e6");
+  require.that(is_size(config.mass) && is_size(config.x_over_x0) && is_size(config.energy) &&
+                   is_size(config.target_radius) && is_size(config.target_half_length),
+               "mass, x_over_x0, energy and the target's sizes must be from 0 to 1e6");
+  require.that(config.energy_window >= 0 && config.max_gap >= 0 && config.max_radius >= 0 && config.max_chi2 >= 0 &&
+                   config.max_target_distance >= 0 && config.max_momentum >= 0,
+               "every cut must be at least 0");
+}
+
 /// `ok`, or the first step that refuses, in the order in which they run. Later releases add to the end.
 enum class VertexVerdict : std::uint8_t {
   ok,
@@ -35,7 +52,7 @@ enum class VertexVerdict : std::uint8_t {
   chi2,
   target,
   momentum,
-  bad_tracks,  ///< in a batch, a track's index is out of range
+  bad_tracks,  ///< in a batch, a track's index is out of range or its fit failed
 };
 
 constexpr const char* name(VertexVerdict verdict) {
