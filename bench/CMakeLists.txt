@@ -11,4 +11,5 @@ add_executable(reko-bench ${bench_sources})
 target_include_directories(reko-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(reko-bench PRIVATE
   benchmark::benchmark reko::reko reko_options reko_data_dir
-  reko_alice_host reko_alice_pipeline reko_cms_pipeline reko_lhcb_host reko_lhcb_pipeline)
+  reko_alice_host reko_alice_pipeline reko_cms_pipeline reko_lhcb_host reko_lhcb_pipeline reko_mu3e_host
+  reko_mu3e_pipeline)

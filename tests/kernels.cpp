@@ -36,6 +36,8 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   merge_tracks(exec, {}, {}, ConstantErrors{}, {}, {}, {}, {}, {}, {}, {}, {}, {});
   select_fitted_tracks(exec, {}, {}, {}, {}, {}, {});
   read_frame_chunks(exec, {}, 0, {}, {}, {});
+  select_frames(exec, {}, {}, {}, {}, {}, {});
+  list_frame_tracks(exec, {}, {}, {}, {}, {}, {}, {});
   fit_lines_to_beam(exec, {}, {}, {}, Columns<LineStateFields, Memory>{});
   fit_lines_to_plane(exec, {}, 0, {}, {}, Columns<DoubleLineStateFields, Memory>{});
   const Columns<HelixStateFields, Memory> helices;

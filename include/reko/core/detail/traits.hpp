@@ -49,6 +49,8 @@ struct Traits {
   static constexpr unsigned search_size_classes = 4;
   static constexpr Shape consolidate{256, 0};
 
+  static constexpr Shape frame{wave_width, 20};
+
   static constexpr Shape walk_feds{448, 0};
   static constexpr Shape strip_tile{128, 10};
   static constexpr Shape strip_copy{128, 12};

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "mu3e/reconstructor.hpp"
+
+#include <array>
+
+#include "common/arena.hpp"
+#include "common/room.hpp"
+#include "common/stream_space.hpp"
+#include "mu3e/pipeline.hpp"
+
+namespace mu3e {
+namespace {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+
+Track track_of(const reko::Row<reko::FrameTrackFields>& fit, const reko::FrameView& frame, float bz) {
+  const float* const hit = frame.coordinates + 3 * fit.hits.in_layer[0];
+  const float cos_phi = std::cos(fit.phi), sin_phi = std::sin(fit.phi);
+  const float pt = reko::momentum_of_curvature(fit.k, bz) * std::sin(fit.theta);
+  const int charge = fit.k * bz < 0 ? 1 : -1;
+  const reko::Helix<float> along_flight{
+      hit[0] * cos_phi + hit[1] * sin_phi, hit[1] * cos_phi - hit[0] * sin_phi, hit[2], 0, 1 / std::tan(fit.theta),
+      static_cast<float>(charge) / pt};
+  const auto beam = reko::nearest_to_beam(along_flight, fit.phi, bz);
+  const float mev = mev_in_gev * pt;
+  return {fit.chi2,
+          charge,
+          mev * beam.cos_phi,
+          mev * beam.sin_phi,
+          mev * beam.tan_dip,
+          beam.x,
+          beam.y,
+          beam.z,
+          fit.k,
+          fit.sigma_k,
+          fit.phi,
+          fit.theta,
+          std::to_array(fit.hits.in_layer)};
+}
+
+}  // namespace
+
+struct Reconstructor::State {
+  Exec exec;
+  reko::FrameSelectionConfig config;
+  Sizes sizes{};
+  std::vector<bool> wants_tracks{};
+  // For each word. The number of frames is known, and tracks are as at 1e8 stops/s.
+  std::array<common::Room<Capacities>, 2> rooms{
+      {{&Capacities::frames, reko::Quantity::frames, 0, 0}, {&Capacities::tracks, reko::Quantity::tracks, 0.09, 64}}};
+
+  common::Mirrored<Input> input{"mu3e::input"};
+  common::Outputs<Output> output{"mu3e"};
+
+  void lay_out_outputs() {
+    output.lay_out(sizes, workspace_bytes(exec, config, sizes), [](auto& /*carver*/) {});
+  }
+};
+
+Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings)
+    : state_(std::make_unique<State>(State{common::execution_space(stream), selection_of(settings)})) {}
+
+Reconstructor::~Reconstructor() { state_->exec.fence("mu3e::~Reconstructor"); }
+
+void Reconstructor::pack(std::span<const Chunk* const> chunks, const std::optional<Capacities>& capacities) {
+  State& s = *state_;
+  Sizes sizes{.chunks = chunks.size(), .room = {}};
+  if (!chunks.empty()) sizes.chunk_words = std::max(chunks.front()->words.size(), reko::least_chunk_words);
+  s.wants_tracks.clear();
+  for (const Chunk* chunk : chunks) {
+    if (chunk->words.size() != sizes.chunk_words)
+      throw std::invalid_argument("a batch's chunks must have one size, of two words or more");
+    sizes.room.frames += std::min<std::size_t>(chunk->words.back(), sizes.chunk_words / reko::frame_layers);
+    sizes.with_tracks = sizes.with_tracks || chunk->wants_tracks;
+    s.wants_tracks.push_back(chunk->wants_tracks);
+  }
+  sizes.room.tracks = s.rooms[1].for_input(sizes.chunks * sizes.chunk_words);
+  if (capacities) sizes.room = *capacities;
+  s.sizes = sizes;
+  s.input.lay_out(sizes);
+  std::uint32_t* words = s.input.host().words.data();
+  for (const Chunk* chunk : chunks) words = std::ranges::copy(chunk->words, words).out;
+  s.lay_out_outputs();
+}
+
+void Reconstructor::upload() { state_->input.upload(state_->exec); }
+
+void Reconstructor::reconstruct(const common::StageObserver& after_stage) {
+  const State& s = *state_;
+  mu3e::reconstruct(s.exec, s.config, s.input.device(), s.output.device(), s.output.workspace(), after_stage);
+}
+
+void Reconstructor::download() { state_->output.download(state_->exec); }
+
+bool Reconstructor::grow() {
+  State& s = *state_;
+  const Capacities before = s.sizes.room;
+  for (auto& room : s.rooms) room.grow(s.output.host().status, s.input.host().words.size(), s.sizes.room);
+  if (s.sizes.room == before) return false;
+  s.lay_out_outputs();
+  return true;
+}
+
+std::vector<ChunkResult> Reconstructor::unpack() const {
+  const State& s = *state_;
+  const auto& out = s.output.host();
+  std::vector<ChunkResult> results(s.sizes.chunks);
+  for (std::size_t chunk = 0; chunk < results.size(); ++chunk) {
+    ChunkResult& result = results[chunk];
+    result.status = reko::name(out.status.fault[chunk]);
+    if (out.status.fault[chunk] != reko::Fault::ok) continue;
+    const reko::Index first = out.frame_offsets[chunk];
+    for (reko::Index frame = first; frame < out.frame_offsets[chunk + 1]; ++frame) {
+      const auto d = out.decisions.row(frame);
+      result.frames.push_back(
+          {d.reason, d.triplets, d.x, d.y, d.z, d.chi2, mev_in_gev * d.energy, mev_in_gev * d.momentum});
+      for (std::size_t t = 0; s.wants_tracks[chunk] && t < d.tracks; ++t) {
+        result.tracks.push_back(
+            track_of(out.tracks[frame].row(t), s.input.host().chunks.frame(chunk, frame - first), s.config.vertex.bz));
+      }
+      result.track_offsets.push_back(static_cast<std::uint32_t>(result.tracks.size()));
+    }
+  }
+  return results;
+}
+
+Capacities Reconstructor::capacities() const { return state_->sizes.room; }
+
+std::span<std::byte> Reconstructor::working_memory() const { return state_->output.working_memory(); }
+
+std::size_t Reconstructor::upload_bytes() const { return state_->input.bytes(); }
+
+std::size_t Reconstructor::download_bytes() const { return state_->output.bytes(); }
+
+}  // namespace mu3e

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: Apache-2.0
+// The settings and results of the selection of frames. Units are mm, GeV and tesla.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include <reko/core/span.hpp>
+#include <reko/triplet/triplet_cuts.hpp>
+#include <reko/vertex/keep_reason.hpp>
+#include <reko/vertex/three_track_config.hpp>
+
+namespace reko {
+
+inline constexpr Index max_frame_layer_hits = 1024;
+
+/// What is asked of three tracks that make a vertex. The defaults ask nothing.
+struct DecayCuts {
+  /// The score is the chi2 of the balance of momentum and energy, plus these times the vertex's and the tracks' chi2.
+  float max_score = std::numeric_limits<float>::infinity();
+  float vertex_weight = 1, track_weight = 0;
+  float momentum_error = 1;  ///< as a multiple of the fit's
+  float kick = 1;            ///< GeV: the error of a momentum across its direction
+
+  int max_shared_hits = 4;  ///< between two of the three
+  /// Added for each suspect track. That is no veto, since a flat track that was born here comes back through here.
+  float suspect_penalty = 0;
+  /// A track is suspect if one with two or more of its hits has a chi2 that is lower by this,
+  float duplicate_margin = 0;
+  /// or if, within this angle, another runs on from it through the centre, on the same helix.
+  float recurl_angle = 0;
+};
+
+/// For four cylinders about z. The field is that of `vertex`.
+struct FrameSelectionConfig {
+  TripletCuts cuts;             ///< on the first three layers
+  float x_over_x0[2] = {0, 0};  ///< of the second and third
+  float last_radius = 0;        ///< of the fourth
+  float max_triplet_chi2 = 0;
+  float max_track_chi2 = 0;
+  int max_triplets = 0, max_tracks = 0;  ///< a frame with more is kept unseen
+
+  ThreeTrackConfig vertex;
+  int parent_charge = 1;  ///< or -1: that of two of the three tracks
+  DecayCuts decay;
+};
+
+template <template <class> class Field>
+struct FrameDecisionFields {
+  Field<KeepReason> reason;
+  Field<Index> triplets;                         ///< that passed the cuts; counting ends at one more than max_triplets
+  Field<std::uint16_t> tracks;                   ///< 0 in a frame that is kept unseen
+  Field<float> x, y, z, chi2, energy, momentum;  ///< of the vertex with the least score, which is its chi2 here; or 0
+};
+
+/// Positions among the frame's hits.
+struct alignas(8) FourHits {
+  std::uint16_t in_layer[4];
+};
+
+template <template <class> class Field>
+struct FrameTrackFields {
+  Field<FourHits> hits;
+  Field<float> k, sigma_k;  ///< 1 / mm, as in TrackPoint
+  Field<float> chi2;        ///< with three degrees of freedom
+  Field<float> phi, theta;  ///< at the first hit
+};
+
+}  // namespace reko
