@@ -184,7 +184,7 @@ void compare(benchmark::State& state, const Shape& shape) {
 void triplets(benchmark::State& state) {
   // Counted in the kernel's PTX, on the path of a fit that succeeds: 2 for a fused multiply-add, and 1 for any other
   // sum, product, reciprocal or root. Comparisons and selections are left out.
-  constexpr double flops = 400;
+  constexpr double flops = 329;
   compare(state, {on_cpu ? 4000032U : 16000032U, 3, false});
   state.counters["flops_per_s"] = flops * state.counters["fits_per_s"];
 }
