@@ -17,6 +17,7 @@ using common::number_text;
 using common::percent_text;
 
 constexpr std::size_t least_clusters = 20;
+constexpr std::size_t inner_clusters = 30;
 
 class Helix {
  public:
@@ -64,15 +65,19 @@ void ReferenceScore::add(std::span<const ReferenceTrack> reference, const Cluste
   for (const ReferenceTrack& theirs : reference) {
     const Track* longest = nullptr;
     std::size_t most_clusters = 0;
+    bool starts_alike = false;
     for (std::size_t track = 0; track < result.tracks.size(); ++track) {
       const std::size_t first = result.hit_offsets[track], count = result.hit_offsets[track + 1] - first;
-      if (!matches(theirs, clusters, std::span(result.hits).subspan(first, count))) continue;
+      const auto hits = std::span(result.hits).subspan(first, count);
+      starts_alike = starts_alike || matches(theirs, clusters, hits.first(std::min(count, inner_clusters)));
+      if (!matches(theirs, clusters, hits)) continue;
       ++(longest == nullptr ? found : extra_pieces);
       if (count > most_clusters) {
         most_clusters = count;
         longest = &result.tracks[track];
       }
     }
+    found_inside += starts_alike || longest != nullptr ? 1 : 0;
     if (longest != nullptr) {
       const double ours = longest->charge / std::hypot(double{longest->px}, double{longest->py});
       differences.push_back(std::abs(ours * std::hypot(theirs.px, theirs.py) / theirs.charge - 1));
@@ -94,6 +99,7 @@ void ReferenceScore::add_to(common::Report& report) const {
   report.set("/reference/events", events);
   report.set("/reference/tracks", tracks);
   report.set("/reference/found", found);
+  report.set("/reference/found_inside", found_inside);
   report.set("/reference/extra_pieces", extra_pieces);
   report.set("/reference/found_share", found_share());
   report.set("/reference/extra_share", extra_share());
@@ -103,10 +109,11 @@ void ReferenceScore::add_to(common::Report& report) const {
 std::string ReferenceScore::describe() const {
   if (events == 0)
     return common::summary_line("Reference", "no input has the number of one of its events with a field");
-  return common::summary_line("Reference", number_text(found) + " of ALICE's " + number_text(tracks) + " tracks in " +
-                                               number_text(events) + " events found (" + percent_text(found_share()) +
-                                               "), extra pieces " + percent_text(extra_share()) +
-                                               ", median difference in q/pT " + percent_text(median_difference()));
+  return common::summary_line(
+      "Reference", number_text(found) + " of ALICE's " + number_text(tracks) + " tracks in " + number_text(events) +
+                       " events found (" + percent_text(found_share()) + "; " + number_text(found_inside) +
+                       " counting inner clusters alone), extra pieces " + percent_text(extra_share()) +
+                       ", median difference in q/pT " + percent_text(median_difference()));
 }
 
 }  // namespace alice

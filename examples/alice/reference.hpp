@@ -38,6 +38,7 @@ struct ReferenceScore {
   std::uint64_t events = 0;
   std::uint64_t tracks = 0;
   std::uint64_t found = 0;          // with a matching track
+  std::uint64_t found_inside = 0;   // or with one whose first 30 clusters match
   std::uint64_t extra_pieces = 0;   // their further matching tracks
   std::vector<double> differences;  // |our q/pT over ALICE's - 1|, for each found track's longest match
 

@@ -200,6 +200,7 @@ TEST_CASE("ALICE's own tracks are found in recorded events", "[data]") {
   }
   CHECK(score.tracks == 547);
   CHECK(score.found_share() >= 0.97);
+  CHECK(score.found_inside >= 540);
   CHECK(score.extra_share() <= 0.05);
   CHECK(score.median_difference() <= 0.016);
 
