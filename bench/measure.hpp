@@ -38,6 +38,7 @@ class Times {
     return samples_.back();
   }
   void add(double sample) { samples_.push_back(sample); }
+  [[nodiscard]] bool empty() const { return samples_.empty(); }
   [[nodiscard]] double median() {
     std::ranges::sort(samples_);
     return samples_.at(samples_.size() / 2);

@@ -80,20 +80,21 @@ void selection(benchmark::State& state, const Case& shape) {
   std::optional<Bus> bus;
   if (on_device) bus.emplace(up, down);
 
-  // Beyond 1e8 the published limits would spare it most frames.
+  // Beyond 1e8 the published limits would spare it most frames. Without them it is so slow that it is timed once.
   const PlainSelectionConfig plain_config =
       rate > 1e8 ? PlainSelectionConfig{.max_triplets = 1U << 20U, .max_tracks = 1024} : PlainSelectionConfig{};
-  const auto plain_chunks = std::span(sample.chunks).first(on_device || rate > 1e8 ? 2 : sample.chunks.size() / 4);
+  const auto plain_chunks = std::span(sample.chunks).first(rate > 1e8 ? 1 : on_device ? 4 : sample.chunks.size() / 4);
   double plain_frames = 0;
   for (const mu3e::Chunk& chunk : plain_chunks) plain_frames += chunk.words.back();
   const int passes = on_device ? 2 : 1;
   Times resident, with_transfers, plain, copies;
   for ([[maybe_unused]] auto round : state) {
     state.SetIterationTime(resident.time([&] { batches.run(passes, false); }) / passes);
-    plain.time([&] {
-      for (const mu3e::Chunk& chunk : plain_chunks)
-        benchmark::DoNotOptimize(select_plainly(plain_config, chunk.words, shape.with_tracks));
-    });
+    if (rate <= 1e8 || plain.empty())
+      plain.time([&] {
+        for (const mu3e::Chunk& chunk : plain_chunks)
+          benchmark::DoNotOptimize(select_plainly(plain_config, chunk.words, shape.with_tracks));
+      });
     if (!bus) continue;
     with_transfers.time([&] { batches.run(passes, true); });
     copies.time([&] { bus->run(passes); });

@@ -66,9 +66,12 @@ Frame bundle(const std::array<int, 4>& copies) {
 
 TEST_CASE("The Mu3e pipeline keeps the contracts") {
   constexpr std::size_t words = 4096;
-  reko::test::check_contracts(Trigger{.settings = {.max_tracks = 128},
-                                      .events = with_tracks(simulate_chunks({.signal = 0.5}, 5, 0, 250, words)).chunks,
-                                      .empty = {std::vector<std::uint32_t>(words), true}});
+  Trigger trigger;
+  trigger.settings.max_tracks = 128;
+  trigger.events = with_tracks(simulate_chunks({.signal = 0.5}, 5, 0, 250, words)).chunks;
+  trigger.empty.words.resize(words);
+  trigger.empty.wants_tracks = true;
+  reko::test::check_contracts(trigger);
 }
 
 TEST_CASE("A track has its hits, curvature and momentum") {

@@ -62,7 +62,7 @@ struct SelectFrames {
         if (lists()) {
           list(crew, found, listed[frame]);
         } else {
-          decide(crew, found, reason, tracker.triplets(), frame);
+          decide(crew, found, queues, reason, tracker.triplets(), frame);
         }
       }
     }
@@ -71,9 +71,9 @@ struct SelectFrames {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool lists() const { return listed.offsets.size() > 0; }
 
   template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void decide(const Crew& crew, const FrameTracks& found, KeepReason reason, int triplets,
-                                          Index frame) const {
-    const ThreeTrackVertex<float> own = FrameVertexer(config, found).best(crew, found.tracks.order);
+  KOKKOS_FORCEINLINE_FUNCTION void decide(const Crew& crew, const FrameTracks& found, FrameQueues& queues,
+                                          KeepReason reason, int triplets, Index frame) const {
+    const ThreeTrackVertex<float> own = FrameVertexer(config, found).best(crew, queues);
     const bool has_vertex = own.chi2 <= Kokkos::Experimental::finite_max_v<float>;
     const std::uint64_t bid = std::uint64_t{same_bits<Index>(own.chi2)} << 32U | static_cast<Index>(crew.rank());
     if (crew.reduce(bid, Least{}) != bid) return;

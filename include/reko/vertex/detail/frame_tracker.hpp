@@ -18,6 +18,7 @@ namespace reko::detail {
 /// Hits are numbered within their layers, in hit_bits each.
 inline constexpr int hit_bits = 10, hit_mask = max_frame_layer_hits - 1;
 
+/// The vertexing uses them again, for two tracks and the third.
 struct FrameQueues {
   static constexpr int size = 256;
   std::int32_t pairs[size], triplets[size];

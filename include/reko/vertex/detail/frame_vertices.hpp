@@ -16,44 +16,67 @@ class FrameVertexer {
   KOKKOS_FORCEINLINE_FUNCTION FrameVertexer(const FrameSelectionConfig& config, const FrameTracks& found)
       : config_(config), found_(found) {}
 
-  /// Collective. Each thread gets the best of its share of the triples, with its score as chi2. `order` has room for
-  /// the tracks.
+  /// Collective. Each thread gets the best of its share of the triples, with its score as chi2.
   template <class Crew>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ThreeTrackVertex<float> best(const Crew& crew, std::int32_t* order) const {
-    constexpr int W = Crew::lanes;
-    const FoundTrackFields<Pointer>& t = found_.tracks;
-    const ThreeTrackConfig& cuts = config_.vertex;
-    const float momentum_per_mm = magnitude(curvature(1.0F, cuts.bz));
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ThreeTrackVertex<float> best(const Crew& crew, FrameQueues& queues) const {
     ThreeTrackVertex<float> best{};
     best.chi2 = Kokkos::Experimental::infinity_v<float>;
-    const int like = sort_by_charge(crew, order);
-    if (like == found_.count) return best;
-    for_each_pack(crew, like, [&](int first, int remaining) {
-      const Ints<W> b = load<W>(order + first, remaining);
-      const Ints<W> place = lane_numbers<W>() < remaining ? lane_numbers<W>() + first : 0;
-      const Floats<W> x = gather<W>(t.centre_x, b), y = gather<W>(t.centre_y, b);
-      const Floats<W> pz = gather<W>(t.pz, b), energy = gather<W>(t.energy, b) - cuts.energy;
-      for (int i = 0; i < first + lesser(W, remaining) - 1; ++i) {
-        const int a = order[i];
-        const Floats<W> two_x = x + t.centre_x[a], two_y = y + t.centre_y[a];
-        const Floats<W> two_pz = pz + t.pz[a], two_energy = energy + t.energy[a];
-        for (int k = like; k < found_.count; ++k) {
-          // A track's pT at a point is its arm from the centre, turned. So the three balance only at the sum of their
-          // centres, each with its charge, and that has to be near the target.
-          const int odd = order[k];
-          const Floats<W> sum_x = two_x - t.centre_x[odd], sum_y = two_y - t.centre_y[odd], sum_pz = two_pz + t.pz[odd];
-          const Floats<W> sum_pt =
-              momentum_per_mm * greater(square_root(sum_x * sum_x + sum_y * sum_y) - cuts.max_radius, Floats<W>{});
-          const auto balances = both(magnitude(two_energy + t.energy[odd]) < cuts.energy_window,
-                                     sum_pt * sum_pt + sum_pz * sum_pz < cuts.max_momentum * cuts.max_momentum);
-          for_each_lane(both(place > i, balances), [&](int l) { judge(a, lane(b, l), odd, best); });
-        }
-      }
-    });
+    const int like = sort_by_charge(crew, found_.tracks.order);
+    if (like < 2) return best;
+    for (Cursor next{0, like, 0}; next.odd < found_.count;) {
+      const int count = queue_triples(crew, like, next, queues);
+      crew.barrier();
+      for_each(crew, count,
+               [&](int i) { judge(queues.pairs[i] >> 16, queues.pairs[i] & 0xFFFF, queues.triplets[i], best); });
+      crew.barrier();
+    }
     return best;
   }
 
  private:
+  /// Places in the order of charge: the first of a crew's width of tracks, one of the other charge, and a third.
+  struct Cursor {
+    int first, odd, a;
+  };
+
+  /// Collective. Goes on from `next` until the queue is full, with the triples whose sums are near those of a decay.
+  /// A track's pT at a point is its arm from the centre, turned. So three balance only at the sum of their centres,
+  /// each with its charge, and that has to be near the target.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION int queue_triples(const Crew& crew, int like, Cursor& next, FrameQueues& queues) const {
+    constexpr int W = Crew::lanes;
+    const FoundTrackFields<Pointer>& t = found_.tracks;
+    const ThreeTrackConfig& cuts = config_.vertex;
+    const float momentum_per_mm = magnitude(curvature(1.0F, cuts.bz));
+    const int width = W * crew.size();
+    int count = 0;
+    for (; next.odd < found_.count; ++next.odd, next.first = 0) {
+      const int odd = t.order[next.odd];
+      for (; next.first < like; next.first += width, next.a = 0) {
+        const Ints<W> place = lane_numbers<W>() + (next.first + W * crew.rank());
+        const Ints<W> b = load_clamped<W>(t.order, next.first + W * crew.rank(), like);
+        const Floats<W> x = gather<W>(t.centre_x, b) - t.centre_x[odd], y = gather<W>(t.centre_y, b) - t.centre_y[odd];
+        const Floats<W> pz = gather<W>(t.pz, b) + t.pz[odd];
+        const Floats<W> energy = gather<W>(t.energy, b) + t.energy[odd];
+        for (; next.a < lesser(next.first + width, like) - 1; ++next.a) {
+          if (count + width > FrameQueues::size) return count;
+          const int a = t.order[next.a];
+          const Floats<W> sum_x = x + t.centre_x[a], sum_y = y + t.centre_y[a], sum_pz = pz + t.pz[a];
+          const Floats<W> sum_pt =
+              momentum_per_mm * greater(square_root(sum_x * sum_x + sum_y * sum_y) - cuts.max_radius, Floats<W>{});
+          const auto wanted = both(both(place > next.a, place < like),
+                                   both(magnitude(energy + t.energy[a] - cuts.energy) < cuts.energy_window,
+                                        sum_pt * sum_pt + sum_pz * sum_pz < cuts.max_momentum * cuts.max_momentum));
+          const int at = append_lanes(crew, wanted, count);
+          if (!any_lane(wanted)) continue;
+          store_where<W>(queues.pairs + at, b | a << 16, wanted);
+          store_where<W>(queues.triplets + at, broadcast<W>(odd), wanted);
+        }
+      }
+    }
+    return count;
+  }
+
   /// Collective. Those with the parent's charge come first; returns their number.
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION int sort_by_charge(const Crew& crew, std::int32_t* order) const {
