@@ -24,6 +24,7 @@ struct Case {
   std::size_t frames;  ///< for each stream
   int streams;
   bool with_tracks = false;
+  bool scans = false;  ///< over max_score
 };
 
 mu3e::SimulatedChunks simulated(const mu3e::SimulationConfig& config, std::size_t frames) {
@@ -42,9 +43,16 @@ std::vector<mu3e::ChunkResult> results_of(const std::vector<mu3e::Chunk>& chunks
   return Batches<mu3e::Reconstructor>(chunks, chunks.size(), 1, settings).first().unpack();
 }
 
+mu3e::Score score_of(const mu3e::SimulatedChunks& sample, const mu3e::Settings& settings) {
+  mu3e::Score score;
+  score.has_tracks = false;
+  score.add(sample.truths, results_of(sample.chunks, settings));
+  return score;
+}
+
 /// With the published cuts, both must keep the same frames, but for those at the edge of a cut.
 bool agrees_with_baseline(const mu3e::Chunk& chunk) {
-  const mu3e::ChunkResult ours = results_of({chunk}, mu3e::published_settings()).front();
+  const mu3e::ChunkResult ours = results_of({chunk}, {.published = true}).front();
   const mu3e::ChunkResult plain = select_plainly({}, chunk.words);
   std::size_t different = 0;
   for (std::size_t i = 0; i < plain.frames.size(); ++i)
@@ -59,12 +67,19 @@ void selection(benchmark::State& state, const Case& shape) {
   mu3e::SimulatedChunks sample = simulated({.rate = rate}, std::min(shape.frames * shape.streams, most_different));
   const mu3e::SimulatedChunks signal = simulated({.rate = rate, .signal = 1}, sample.truths.size() / 8);
   if (!check(state, agrees_with_baseline(signal.chunks.front()), "the decisions differ from the baseline's")) return;
-  mu3e::Score score;
-  score.has_tracks = false;
-  score.add(signal.truths, results_of(signal.chunks, {}));
-  score.ordinary = {};
-  score.frames = score.hits = 0;
-  score.add(sample.truths, results_of(sample.chunks, {}));
+  auto& counters = state.counters;
+  const auto add_physics = [&](const std::string& name, const mu3e::Settings& settings) {
+    counters["signal_kept" + name] = 100 * score_of(signal, settings).signal.share();
+    const mu3e::Score ordinary = score_of(sample, settings);
+    counters["ordinary_kept" + name] = 100 * ordinary.ordinary.share();
+    counters["hits_per_frame"] = static_cast<double>(ordinary.hits) / static_cast<double>(ordinary.frames);
+  };
+  add_physics("", {});
+  if (shape.scans) {
+    for (const int limit : {20, 30, 50})
+      add_physics("_at_" + std::to_string(limit), {.max_score = static_cast<float>(limit)});
+    add_physics("_published", {.published = true});
+  }
 
   for (mu3e::Chunk& chunk : sample.chunks) chunk.wants_tracks = shape.with_tracks;
   const std::size_t chunks = sample.chunks.size() * shape.frames / sample.truths.size();
@@ -100,13 +115,9 @@ void selection(benchmark::State& state, const Case& shape) {
     copies.time([&] { bus->run(passes); });
   }
 
-  auto& counters = state.counters;
   counters["frames_per_s"] = frames * passes / resident.median();
   counters["baseline_frames_per_s"] = plain_frames / plain.median();
   counters["speedup"] = counters["frames_per_s"] / counters["baseline_frames_per_s"];
-  counters["hits_per_frame"] = static_cast<double>(score.hits) / static_cast<double>(score.frames);
-  counters["signal_kept"] = 100 * score.signal.share();
-  counters["ordinary_kept"] = 100 * score.ordinary.share();
   counters["megabytes"] = static_cast<double>(memory) / 1e6;
   if (bus) {
     counters["frames_per_s_with_transfers"] = frames * passes / with_transfers.median();
@@ -128,10 +139,10 @@ const bool registered = [] {
   };
   const int streams = on_device ? 4 : 1;
   const std::size_t usual = on_device ? 262144 : 131072;
-  add({"1e8", usual, streams});
+  add({"1e8", usual, streams, false, on_device});
   add({"1e8", usual, streams, true});
-  add({"3e8", usual / 8, streams});
-  add({"1e9", usual / (on_device ? 16 : 64), streams});
+  add({"3e8", usual / 8, streams, false, on_device});
+  add({"1e9", usual / (on_device ? 16 : 64), streams, false, on_device});
   if (!on_device) return true;
   add({"1e8", usual, 1});
   add({"1e8", 10 * usual, 1});

@@ -188,7 +188,7 @@ class Selector {
       for (std::size_t j = i + 1; j < positrons_.size(); ++j) {
         for (const Circle& electron : electrons_) {
           const auto vertex = find_vertex(positrons_[i], positrons_[j], electron);
-          if (vertex && (!best.kept() || vertex->chi2 < best.chi2)) best = *vertex;
+          if (vertex && (!best.kept() || vertex->score < best.score)) best = *vertex;
         }
       }
     }

@@ -92,12 +92,12 @@ inline mu3e::Decision approach(const Triple& tracks, float x, float y) {
     const Circle& t = *tracks[i];
     const float path = t.path_from(x, y), variance = t.variance(path);
     const float miss = length(x - t.cx, y - t.cy) - std::abs(t.rho);
-    vertex.chi2 += miss * miss / variance;
+    vertex.score += miss * miss / variance;
     z[i] = t.hit.z - path * t.cos_theta / t.sin_theta;
     weight[i] = t.sin_theta * t.sin_theta / variance;
   }
   vertex.z = (weight[0] * z[0] + weight[1] * z[1] + weight[2] * z[2]) / (weight[0] + weight[1] + weight[2]);
-  for (std::size_t i = 0; i < 3; ++i) vertex.chi2 += weight[i] * (z[i] - vertex.z) * (z[i] - vertex.z);
+  for (std::size_t i = 0; i < 3; ++i) vertex.score += weight[i] * (z[i] - vertex.z) * (z[i] - vertex.z);
   return vertex;
 }
 
@@ -120,7 +120,7 @@ inline std::optional<mu3e::Decision> find_vertex(const Circle& a, const Circle& 
   const Crossings bc = cross(b, c);
 
   const Triple tracks{&a, &b, &c};
-  mu3e::Decision best{.chi2 = std::numeric_limits<float>::infinity()};
+  mu3e::Decision best{.score = std::numeric_limits<float>::infinity()};
   for (std::size_t i = 0; i < ab.count; ++i) {
     for (std::size_t j = 0; j < ac.count; ++j) {
       for (std::size_t k = 0; k < bc.count; ++k) {
@@ -128,7 +128,7 @@ inline std::optional<mu3e::Decision> find_vertex(const Circle& a, const Circle& 
         const float weight = p.weight + q.weight + r.weight;
         const mu3e::Decision trial = approach(tracks, (p.weight * p.x + q.weight * q.x + r.weight * r.x) / weight,
                                               (p.weight * p.y + q.weight * q.y + r.weight * r.y) / weight);
-        if (trial.chi2 < best.chi2) best = trial;
+        if (trial.score < best.score) best = trial;
       }
     }
   }

@@ -21,7 +21,7 @@ using Kind = common::Problem::Kind;
 constexpr const char* kept_name = "kept.chunks";
 // Neither has the columns of a table of hits, so a run on the output folder passes over them.
 constexpr const char* frame_columns =
-    "event,kept,reason,input_frame,hits,triplets,tracks,vertex_x,vertex_y,vertex_z,vertex_chi2,energy,momentum";
+    "event,kept,reason,input_frame,hits,triplets,tracks,vertex_x,vertex_y,vertex_z,score,energy,momentum";
 constexpr const char* track_columns = "event,track,chi2,ndf,x0,y0,z0,phi,theta,k,sigma_k,charge,px,py,pz,vx,vy,vz";
 constexpr int track_ndf = 3;
 
@@ -168,7 +168,7 @@ void Driver::write_frame(std::uint64_t event, std::string_view reason, const Inp
                           settings_.tracks ? number_text(tracks) : "", vertex...);
   };
   if (decision.reason == reko::KeepReason::vertex) {
-    write(decision.x, decision.y, decision.z, decision.chi2, decision.energy, decision.momentum);
+    write(decision.x, decision.y, decision.z, decision.score, decision.energy, decision.momentum);
   } else {
     write("", "", "", "", "", "");
   }

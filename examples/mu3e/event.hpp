@@ -32,7 +32,7 @@ struct Decision {
   reko::KeepReason reason = reko::KeepReason::none;
   std::uint32_t triplets = 0;  // that passed the cuts
   // Of the best vertex, if that is the reason.
-  float x = 0, y = 0, z = 0, chi2 = 0, energy = 0, momentum = 0;
+  float x = 0, y = 0, z = 0, score = 0, energy = 0, momentum = 0;
 
   [[nodiscard]] bool kept() const { return reason != reko::KeepReason::none; }
   friend bool operator==(const Decision&, const Decision&) = default;

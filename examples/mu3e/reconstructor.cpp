@@ -58,7 +58,9 @@ struct Reconstructor::State {
 };
 
 Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings)
-    : state_(std::make_unique<State>(State{common::execution_space(stream), selection_of(settings)})) {}
+    : state_(std::make_unique<State>(
+          State{common::execution_space(stream),
+                selection_of(settings.published ? published_settings(settings.bz) : settings)})) {}
 
 Reconstructor::~Reconstructor() { state_->exec.fence("mu3e::~Reconstructor"); }
 
@@ -113,7 +115,7 @@ std::vector<ChunkResult> Reconstructor::unpack() const {
     for (reko::Index frame = first; frame < out.frame_offsets[chunk + 1]; ++frame) {
       const auto d = out.decisions.row(frame);
       result.frames.push_back(
-          {d.reason, d.triplets, d.x, d.y, d.z, d.chi2, mev_in_gev * d.energy, mev_in_gev * d.momentum});
+          {d.reason, d.triplets, d.x, d.y, d.z, d.score, mev_in_gev * d.energy, mev_in_gev * d.momentum});
       for (std::size_t t = 0; s.wants_tracks[chunk] && t < d.tracks; ++t) {
         result.tracks.push_back(
             track_of(out.tracks[frame].row(t), s.input.host().chunks.frame(chunk, frame - first), s.config.vertex.bz));

@@ -6,6 +6,7 @@ namespace mu3e {
 void register_settings(common::Settings& registry, Settings& s) {
   registry.add("bz", s.bz, "T", "The field");
   registry.add("tracks", s.tracks, "", "List the tracks, in a second pass, if there is --output or truth");
+  registry.add("published", s.published, "", "Take the published steps and limits alone, in place of all below");
 
   registry.add("slope_change", s.slope_change, "", "Limit on the change of dz/dr at a triplet's middle hit");
   registry.add("first_angle", s.first_angle, "rad", "On the azimuth between its first two hits");
@@ -14,8 +15,9 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("max_radius", s.max_radius, "mm", "Likewise");
   registry.add("triplet_chi2", s.triplet_chi2, "", "Limit for three hits");
   registry.add("track_chi2", s.track_chi2, "", "Limit for four hits");
-  registry.add("max_triplets", s.max_triplets, "", "A frame with more is kept unseen; this bounds its time");
+  registry.add("max_triplets", s.max_triplets, "", "A frame with more is kept unseen");
   registry.add("max_tracks", s.max_tracks, "", "Likewise; this sets the workspace");
+  registry.add("max_triples", s.max_triples, "", "Likewise, of three tracks whose sums are near a decay's");
 
   registry.add("energy_window", s.energy_window, "MeV", "About the muon's mass, for three tracks");
   registry.add("max_gap", s.max_gap, "mm", "Circles that miss by less count as crossing");
@@ -25,6 +27,8 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("momentum", s.momentum, "MeV", "On the sum of its tracks' momenta");
 
   registry.add("max_score", s.max_score, "", "Limit on the chi2 of that balance, plus the two terms below");
+  registry.add("busy_tracks", s.busy_tracks, "", "A frame with fewer tracks has a higher limit");
+  registry.add("quiet_gain", s.quiet_gain, "", "By this for each factor of e");
   registry.add("vertex_weight", s.vertex_weight, "", "Of the vertex's chi2 in the score");
   registry.add("track_weight", s.track_weight, "", "Of its tracks' chi2");
   registry.add("momentum_error", s.momentum_error, "", "In the balance, over the fit's, which knows no fibres");

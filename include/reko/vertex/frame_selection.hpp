@@ -18,6 +18,10 @@ inline constexpr Index max_frame_layer_hits = 1024;
 struct DecayCuts {
   /// The score is the chi2 of the balance of momentum and energy, plus these times the vertex's and the tracks' chi2.
   float max_score = std::numeric_limits<float>::infinity();
+  /// A frame with n tracks, fewer than busy_tracks, has few chance triples: its limit is quiet_gain ln(busy_tracks / n)
+  /// higher.
+  float quiet_gain = 0;
+  int busy_tracks = 0;
   float vertex_weight = 1, track_weight = 0;
   float momentum_error = 1;  ///< as a multiple of the fit's
   float kick = 1;            ///< GeV: the error of a momentum across its direction
@@ -38,7 +42,7 @@ struct FrameSelectionConfig {
   float last_radius = 0;        ///< of the fourth
   float max_triplet_chi2 = 0;
   float max_track_chi2 = 0;
-  int max_triplets = 0, max_tracks = 0;  ///< a frame with more is kept unseen
+  int max_triplets = 0, max_tracks = 0, max_triples = 0;  ///< a frame with more is kept unseen
 
   ThreeTrackConfig vertex;
   int parent_charge = 1;  ///< or -1: that of two of the three tracks
@@ -48,9 +52,9 @@ struct FrameSelectionConfig {
 template <template <class> class Field>
 struct FrameDecisionFields {
   Field<KeepReason> reason;
-  Field<Index> triplets;                         ///< that passed the cuts; counting ends at one more than max_triplets
-  Field<std::uint16_t> tracks;                   ///< 0 in a frame that is kept unseen
-  Field<float> x, y, z, chi2, energy, momentum;  ///< of the vertex with the least score, which is its chi2 here; or 0
+  Field<Index> triplets;                          ///< that passed the cuts; counting ends at one more than max_triplets
+  Field<std::uint16_t> tracks;                    ///< 0 in a frame that is kept unseen
+  Field<float> x, y, z, score, energy, momentum;  ///< of the vertex with the least score, or 0
 };
 
 /// Positions among the frame's hits.

@@ -14,6 +14,7 @@ enum class KeepReason : std::uint8_t {
   too_many_hits,
   too_many_triplets,
   too_many_tracks,
+  too_many_triples,  ///< of tracks whose sums are near those of a decay
 };
 
 constexpr const char* name(KeepReason reason) {
@@ -30,6 +31,8 @@ constexpr const char* name(KeepReason reason) {
       return "too_many_triplets";
     case KeepReason::too_many_tracks:
       return "too_many_tracks";
+    case KeepReason::too_many_triples:
+      return "too_many_triples";
   }
   return "unknown";
 }

@@ -20,12 +20,14 @@ inline void validate(const FrameSelectionConfig& config) {
   require.that(config.max_triplet_chi2 > 0 && config.max_track_chi2 > 0,
                "max_triplet_chi2 and max_track_chi2 must be above 0");
   require.that(config.max_triplets >= 0 && config.max_triplets <= 1 << 30, "max_triplets must be from 0 to 2^30");
+  require.that(config.max_triples >= 0 && config.max_triples <= 1 << 30, "max_triples must be from 0 to 2^30");
   require.that(config.max_tracks >= 0 && config.max_tracks <= 8192, "max_tracks must be from 0 to 8192");
   require.that(config.parent_charge == 1 || config.parent_charge == -1, "parent_charge must be 1 or -1");
   const DecayCuts& decay = config.decay;
   require.that(decay.momentum_error > 0 && decay.kick > 0, "momentum_error and kick must be above 0");
   require.that(decay.max_score >= 0 && decay.vertex_weight >= 0 && decay.track_weight >= 0 &&
-                   decay.max_shared_hits >= 0 && decay.duplicate_margin >= 0 && decay.recurl_angle >= 0,
+                   decay.max_shared_hits >= 0 && decay.quiet_gain >= 0 && decay.suspect_penalty >= 0 &&
+                   decay.duplicate_margin >= 0 && decay.recurl_angle >= 0,
                "the decay's cuts and weights must be at least 0");
 }
 

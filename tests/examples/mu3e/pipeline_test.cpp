@@ -94,7 +94,7 @@ TEST_CASE("A frame at a limit is judged, and one beyond it is kept") {
   }
   const ChunkResult result = decide({bundle({8, 8, 12, 0}), one_more, bundle({4, 4, 8, 1}), bundle({3, 1, 43, 1}),
                                      bundle({1, 0, 1, 1024}), bundle({1, 1, 1, 1025}), bundle({0, 3, 3, 3}), Frame{}},
-                                    published_settings());
+                                    Settings{.published = true});
   std::vector<KeepReason> reasons;
   for (const Decision& decision : result.frames) reasons.push_back(decision.reason);
   constexpr KeepReason none = KeepReason::none;
@@ -104,6 +104,22 @@ TEST_CASE("A frame at a limit is judged, and one beyond it is kept") {
   CHECK(result.frames[1].triplets == 769);
   CHECK(result.tracks.size() == 128);
   CHECK(std::ranges::is_sorted(result.tracks, {}, &Track::hits));
+}
+
+TEST_CASE("A decay whose hits are each repeated is kept without judging all its triples") {
+  std::vector<Frame> frames;
+  for (std::uint64_t i = 0; frames.empty(); ++i) {
+    const Frame frame = simulate_frame({.rate = 0, .signal = 1}, 3, i).hits;
+    if (frame.hits() == 12 && decide({frame}).frames[0].kept()) frames.assign(2, frame);
+  }
+  for (auto& layer : frames[1].layers) {
+    for (std::size_t i = 0; i < 12; ++i) layer.push_back({layer[i].x, layer[i].y, layer[i].z + 1e-3F});
+  }
+  const ChunkResult result = decide(frames, {.max_triples = 1000});
+  CHECK(result.frames[0].reason == KeepReason::vertex);
+  CHECK(result.frames[1].reason == KeepReason::too_many_triples);
+  CHECK(result.tracks.size() == 3);
+  CHECK_THROWS_AS(decide(frames, {.suspect_penalty = -1}), std::invalid_argument);
 }
 
 TEST_CASE("A frame that is not finite is kept, and its neighbours are unchanged") {
@@ -168,7 +184,7 @@ TEST_CASE("Mu3e's simulated frames give the known tracks and decisions", "[data]
   Reader reader(100);
   reader.read(*file, keep, [](const common::Problem& problem) { FAIL(problem.cause); });
   reader.flush(keep);
-  const ChunkResult result = results_of(Trigger{published_settings()}, chunks).at(0);
+  const ChunkResult result = results_of(Trigger{Settings{.published = true}}, chunks).at(0);
   constexpr std::array<std::uint32_t, 10> tracks{10, 22, 34, 8, 6, 8, 2, 13, 9, 6};
   REQUIRE(result.frames.size() == tracks.size());
   for (std::size_t i = 0; i < tracks.size(); ++i) {

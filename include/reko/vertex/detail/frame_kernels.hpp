@@ -73,17 +73,23 @@ struct SelectFrames {
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION void decide(const Crew& crew, const FrameTracks& found, FrameQueues& queues,
                                           KeepReason reason, int triplets, Index frame) const {
-    const ThreeTrackVertex<float> own = FrameVertexer(config, found).best(crew, queues);
+    ThreeTrackVertex<float> none{};
+    none.chi2 = Kokkos::Experimental::infinity_v<float>;
+    ThreeTrackVertex<float> own = none;
+    if (!FrameVertexer(config, found).find(crew, queues, own)) {
+      reason = KeepReason::too_many_triples;
+      own = none;
+    }
     const bool has_vertex = own.chi2 <= Kokkos::Experimental::finite_max_v<float>;
     const std::uint64_t bid = std::uint64_t{same_bits<Index>(own.chi2)} << 32U | static_cast<Index>(crew.rank());
     if (crew.reduce(bid, Least{}) != bid) return;
     decisions.reason[frame] = has_vertex ? KeepReason::vertex : reason;
     decisions.triplets[frame] = triplets;
-    decisions.tracks[frame] = static_cast<std::uint16_t>(found.count);
+    decisions.tracks[frame] = static_cast<std::uint16_t>(reason == KeepReason::none ? found.count : 0);
     decisions.x[frame] = own.position.x;
     decisions.y[frame] = own.position.y;
     decisions.z[frame] = own.position.z;
-    decisions.chi2[frame] = has_vertex ? own.chi2 : 0;
+    decisions.score[frame] = has_vertex ? own.chi2 : 0;
     decisions.energy[frame] = own.energy;
     decisions.momentum[frame] = own.momentum;
   }

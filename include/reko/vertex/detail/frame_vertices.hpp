@@ -16,21 +16,22 @@ class FrameVertexer {
   KOKKOS_FORCEINLINE_FUNCTION FrameVertexer(const FrameSelectionConfig& config, const FrameTracks& found)
       : config_(config), found_(found) {}
 
-  /// Collective. Each thread gets the best of its share of the triples, with its score as chi2.
+  /// Collective. Gives each thread the best of its share of the triples, with its score as chi2, unless `best` is
+  /// better. False if there are too many triples.
   template <class Crew>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ThreeTrackVertex<float> best(const Crew& crew, FrameQueues& queues) const {
-    ThreeTrackVertex<float> best{};
-    best.chi2 = Kokkos::Experimental::infinity_v<float>;
+  KOKKOS_FORCEINLINE_FUNCTION bool find(const Crew& crew, FrameQueues& queues, ThreeTrackVertex<float>& best) const {
     const int like = sort_by_charge(crew, found_.tracks.order);
-    if (like < 2) return best;
-    for (Cursor next{0, like, 0}; next.odd < found_.count;) {
+    int triples = 0;
+    for (Cursor next{0, like, 0}; like >= 2 && next.odd < found_.count;) {
       const int count = queue_triples(crew, like, next, queues);
+      triples += count;
+      if (triples > config_.max_triples) return false;
       crew.barrier();
       for_each(crew, count,
                [&](int i) { judge(queues.pairs[i] >> 16, queues.pairs[i] & 0xFFFF, queues.triplets[i], best); });
       crew.barrier();
     }
-    return best;
+    return true;
   }
 
  private:
@@ -94,17 +95,21 @@ class FrameVertexer {
   KOKKOS_FORCEINLINE_FUNCTION void judge(int a, int b, int odd, ThreeTrackVertex<float>& best) const {
     if (found_.tracks.triplet[a] > found_.tracks.triplet[b])
       Kokkos::kokkos_swap(a, b);  // as the order of tracks varies
+    const DecayCuts& decay = config_.decay;
+    if (greater(greater(shared_hits(a, b), shared_hits(a, odd)), shared_hits(b, odd)) > decay.max_shared_hits) return;
+    const float quietness =
+        greater(static_cast<float>(decay.busy_tracks) * reciprocal(static_cast<float>(found_.count)), 1.0F);
+    const float limit = lesser(decay.max_score + decay.quiet_gain * logarithm(quietness), best.chi2);
     const int numbers[3] = {a, b, odd};
+    float score = 0;
+    for (const int track : numbers) score += decay.track_weight * found_.tracks.chi2[track];
+    if (!(score < limit)) return;
     VertexTrack<float> tracks[3];
     REKO_DETAIL_UNROLL
     for (int i = 0; i < 3; ++i) tracks[i] = vertex_track(config_.vertex, found_.start(numbers[i]));
-    ThreeTrackVertex<float> vertex = three_track_vertex(config_.vertex, tracks[0], tracks[1], tracks[2]);
+    const ThreeTrackVertex<float> vertex = three_track_vertex(config_.vertex, tracks[0], tracks[1], tracks[2]);
     if (vertex.verdict != VertexVerdict::ok) return;
-    const DecayCuts& decay = config_.decay;
-    if (greater(greater(shared_hits(a, b), shared_hits(a, odd)), shared_hits(b, odd)) > decay.max_shared_hits) return;
-    float score = decay.vertex_weight * vertex.chi2 + balance_chi2(numbers, tracks, vertex.position);
-    for (const int track : numbers) score += decay.track_weight * found_.tracks.chi2[track];
-    const float limit = lesser(decay.max_score, best.chi2);
+    score += decay.vertex_weight * vertex.chi2 + balance_chi2(numbers, tracks, vertex.position);
     REKO_DETAIL_KEEP_LOOP
     for (int i = 0; i < 3 && score < limit; ++i)
       score += is_suspect(i == 0 ? a : (i == 1 ? b : odd)) ? decay.suspect_penalty : 0;
