@@ -132,7 +132,7 @@ inline std::optional<mu3e::Decision> find_vertex(const Circle& a, const Circle& 
       }
     }
   }
-  if (!(best.chi2 < max_chi2 && target_distance(best) < max_target_distance)) return {};
+  if (!(best.score < max_chi2 && target_distance(best) < max_target_distance)) return {};
 
   float px = 0, py = 0, pz = 0;
   for (const Circle* t : tracks) {
