@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <reko/core/detail/pack.hpp>
+#include <reko/core/detail/loops.hpp>
 #include <reko/core/span.hpp>
 
 namespace reko::detail {
@@ -67,6 +67,13 @@ struct Grids {
     Index cell = grid.first_cell + first_band * grid.y_cells + low;
     Index bands = grid.z_cell(window.z + window.half_z) - first_band;
     Index hit = cells[cell], end = cells[cell + width];
+    // Or a GPU waits for each in turn.
+    const Index next_cell = cell + (static_cast<int>(bands) > 0 ? grid.y_cells : 0);
+    const Index next_hit = cells[next_cell], next_end = cells[next_cell + width];
+    prefetch(Solo<>{}, hits + lesser(hit + 2, end), 1);
+    prefetch(Solo<>{}, hits + lesser(hit + 4, end), 1);
+    prefetch(Solo<>{}, hits + next_hit, 1);
+    prefetch(Solo<>{}, hits + lesser(next_hit + 2, next_end), 1);
     // One flat loop, so that the threads of a wave need not wait for each other at the end of each band.
     for (Index visited = 0; visited < most_visited; ++visited, ++hit) {
       while (hit >= end) {
