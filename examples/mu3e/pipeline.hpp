@@ -52,6 +52,7 @@ inline reko::FrameSelectionConfig selection_of(const Settings& s) {
                 .track_weight = s.track_weight,
                 .momentum_error = s.momentum_error,
                 .kick = s.kick / mev_in_gev,
+                .z_margin = s.z_margin,
                 .max_shared_hits = s.shared_hits,
                 .suspect_penalty = s.suspect_penalty,
                 .duplicate_margin = s.duplicate_margin,

@@ -33,6 +33,8 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("track_weight", s.track_weight, "", "Of its tracks' chi2");
   registry.add("momentum_error", s.momentum_error, "", "In the balance, over the fit's, which knows no fibres");
   registry.add("kick", s.kick, "MeV", "The error there of a momentum across its direction");
+  registry.add("z_margin", s.z_margin, "mm",
+               "Widens each track's range of z inside the first layer; the three must overlap");
   registry.add("shared_hits", s.shared_hits, "", "Most that two of the three tracks may share");
   registry.add("suspect_penalty", s.suspect_penalty, "", "Added to the score for each suspect track");
   registry.add("duplicate_margin", s.duplicate_margin, "",

@@ -16,7 +16,7 @@ struct Settings {
   float first_angle = 0.3F, second_angle = 0.9F;
   float min_radius = 30, max_radius = 250;
   float triplet_chi2 = 64, track_chi2 = 48;
-  int max_triplets = 100000, max_tracks = 1024, max_triples = 50000;
+  int max_triplets = 100000, max_tracks = 1024, max_triples = 20000;
 
   float energy_window = 16;
   float max_gap = 3;
@@ -31,6 +31,7 @@ struct Settings {
   float vertex_weight = 0.1F, track_weight = 0.3F;
   float momentum_error = 1.5F;
   float kick = 0.6F;
+  float z_margin = 1.5F;
   int shared_hits = 0;
   float suspect_penalty = 15;
   float duplicate_margin = 5;
@@ -56,6 +57,7 @@ inline Settings published_settings(float bz) {
           .vertex_weight = 1,
           .track_weight = 0,
           .kick = 1e4F,
+          .z_margin = 1e30F,
           .shared_hits = 4,
           .suspect_penalty = 0};
 }

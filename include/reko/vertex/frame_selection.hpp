@@ -26,6 +26,8 @@ struct DecayCuts {
   float momentum_error = 1;  ///< as a multiple of the fit's
   float kick = 1;            ///< GeV: the error of a momentum across its direction
 
+  /// The three tracks' ranges of z inside the first layer, each widened by this at both ends, must overlap.
+  float z_margin = std::numeric_limits<float>::infinity();
   int max_shared_hits = 4;  ///< between two of the three
   /// Added for each suspect track. That is no veto, since a flat track that was born here comes back through here.
   float suspect_penalty = 0;

@@ -26,8 +26,8 @@ inline void validate(const FrameSelectionConfig& config) {
   const DecayCuts& decay = config.decay;
   require.that(decay.momentum_error > 0 && decay.kick > 0, "momentum_error and kick must be above 0");
   require.that(decay.max_score >= 0 && decay.vertex_weight >= 0 && decay.track_weight >= 0 &&
-                   decay.max_shared_hits >= 0 && decay.quiet_gain >= 0 && decay.suspect_penalty >= 0 &&
-                   decay.duplicate_margin >= 0 && decay.recurl_angle >= 0,
+                   decay.max_shared_hits >= 0 && decay.z_margin >= 0 && decay.quiet_gain >= 0 &&
+                   decay.suspect_penalty >= 0 && decay.duplicate_margin >= 0 && decay.recurl_angle >= 0,
                "the decay's cuts and weights must be at least 0");
 }
 

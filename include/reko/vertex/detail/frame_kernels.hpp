@@ -21,12 +21,14 @@ struct FrameScratch {
   Index* chunk_tracks;
   Index* first_tracks;
   Columns<FoundTrackFields, AnyMemory> tracks;
+  Columns<TrackListFields, AnyMemory> lists;
 
   KOKKOS_FUNCTION FrameScratch(ScratchCarver& carver, std::size_t chunks, std::size_t rows)
       : next_frame(carver.span<Index>(1).data()),
         chunk_tracks(carver.span<Index>(chunks).data()),
         first_tracks(carver.span<Index>(chunks + 1).data()),
-        tracks(carver.columns<FoundTrackFields>(rows)) {}
+        tracks(carver.columns<FoundTrackFields>(rows)),
+        lists(carver.columns<TrackListFields>(rows)) {}
 };
 
 /// Makes the decisions, or else lists the tracks. One kernel does both, so that both find the very same tracks.
@@ -62,7 +64,7 @@ struct SelectFrames {
         if (lists()) {
           list(crew, found, listed[frame]);
         } else {
-          decide(crew, found, queues, reason, tracker.triplets(), frame);
+          decide(crew, task, found, queues, reason, tracker.triplets(), frame);
         }
       }
     }
@@ -71,12 +73,12 @@ struct SelectFrames {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool lists() const { return listed.offsets.size() > 0; }
 
   template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void decide(const Crew& crew, const FrameTracks& found, FrameQueues& queues,
-                                          KeepReason reason, int triplets, Index frame) const {
+  KOKKOS_FORCEINLINE_FUNCTION void decide(const Crew& crew, std::size_t task, const FrameTracks& found,
+                                          FrameQueues& queues, KeepReason reason, int triplets, Index frame) const {
     ThreeTrackVertex<float> none{};
     none.chi2 = Kokkos::Experimental::infinity_v<float>;
     ThreeTrackVertex<float> own = none;
-    if (!FrameVertexer(config, found).find(crew, queues, own)) {
+    if (!FrameVertexer(config, found, scratch.lists.slice(task * config.max_tracks, 0)).find(crew, queues, own)) {
       reason = KeepReason::too_many_triples;
       own = none;
     }

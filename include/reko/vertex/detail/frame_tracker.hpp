@@ -30,7 +30,7 @@ struct FoundTrackFields {
   Field<float> k, sigma_k, chi2;
   Field<float> cos_phi, sin_phi, cos_theta, sin_theta;
   Field<float> centre_x, centre_y, pz, energy;
-  Field<std::int32_t> order;  ///< for the vertexing
+  Field<float> low_z, high_z;  ///< where it can have been born
 };
 
 /// A frame's hits with the tracks found so far, in an order that depends on the crew.
@@ -201,6 +201,14 @@ class FrameTracker {
     put(to.centre_y, circle.centre_y);
     put(to.pz, circle.pz);
     put(to.energy, circle.energy);
+    // Going back, it leaves the first layer again as far beyond its point nearest the beam.
+    const Points& a = start.position;
+    const Direction<Reals>& way = start.direction;
+    const Reals back = path_towards(reciprocal(circle.radius), -a.x * way.cos_phi - a.y * way.sin_phi,
+                                    a.x * way.sin_phi - a.y * way.cos_phi);
+    const Reals other_z = a.z + 2 * back * circle.cot_theta;
+    put(to.low_z, lesser(a.z, other_z) - config_.decay.z_margin);
+    put(to.high_z, greater(a.z, other_z) + config_.decay.z_margin);
   }
 
   const Crew& crew_;
