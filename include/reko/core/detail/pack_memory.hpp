@@ -179,7 +179,7 @@ KOKKOS_FORCEINLINE_FUNCTION Words<W> compressed(const Words<W>& pack, [[maybe_un
 template <int W, class T, class Mask>
 KOKKOS_FORCEINLINE_FUNCTION void store_where(T* to, const Pack<T, W>& pack, const Mask& wanted) {
 #if defined(REKO_DETAIL_AVX2)
-  if constexpr ((W == 8 || W == host_lanes) && sizeof(T) == 4) {
+  if constexpr (W >= 8 && W <= host_lanes && sizeof(T) == 4) {
     const unsigned bits = lane_bits(wanted);
     return store<W>(to, same_bits<Pack<T, W>>(compressed<W>(same_bits<Words<W>>(pack), bits)),
                     __builtin_popcount(bits));
