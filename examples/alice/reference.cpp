@@ -16,7 +16,7 @@ namespace {
 using common::number_text;
 using common::percent_text;
 
-constexpr std::size_t least_clusters = 20;
+constexpr std::size_t least_reference_clusters = 20;
 constexpr std::size_t inner_clusters = 30;
 
 class Helix {
@@ -47,7 +47,7 @@ class Helix {
 }  // namespace
 
 bool matches(const ReferenceTrack& track, const Clusters& clusters, std::span<const std::uint32_t> hits) {
-  if (hits.size() < least_clusters) return false;
+  if (hits.size() < least_reference_clusters) return false;
   const Helix helix(track);
   std::size_t far = 0;
   for (const std::uint32_t hit : hits) {

@@ -32,6 +32,8 @@ float turn_of(const Part& part, const Slot& slot) {
   return share(slot.petal * on_both + slot.face * part.around[0] + slot.around, 0, 8 * on_both);
 }
 
+namespace sensor_table {
+
 enum Column : std::uint8_t {
   id,
   x,
@@ -72,6 +74,7 @@ Sensor read_sensor(const common::CsvReader& table) {
   return sensor;
 }
 
+}  // namespace sensor_table
 }  // namespace
 
 std::optional<Sensor> approximate_sensor(ModuleId id) {
@@ -114,8 +117,10 @@ Geometry::Geometry(const std::filesystem::path& file) : file_(file) {
       file,
       {"det_id", "x", "y", "z", "across_x", "across_y", "across_z", "along_x", "along_y", "along_z", "pitch", "length"},
       {"apex", "lorentz_shift", "strips", "format_version"}, [&](const common::CsvReader& table) {
-        require_version(table, version);
-        if (!sensors_.emplace(module_id(table, id), read_sensor(table)).second) table.fail(id, "listed once");
+        require_version(table, sensor_table::version);
+        if (!sensors_.emplace(module_id(table, sensor_table::id), sensor_table::read_sensor(table)).second) {
+          table.fail(sensor_table::id, "listed once");
+        }
       });
 }
 

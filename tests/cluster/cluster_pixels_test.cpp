@@ -86,12 +86,12 @@ struct Detector {
   }
 };
 
-struct Clustered {
+struct ClusteredPixels {
   Segments<HitFields> hits;
   std::vector<Row<StatusFields>> status;
 };
 
-Clustered cluster(const Detector& detector, const Segments<PixelBlockFields>& events, std::size_t capacity) {
+ClusteredPixels cluster(const Detector& detector, const Segments<PixelBlockFields>& events, std::size_t capacity) {
   Pool pool;
   const auto blocks = pool.ragged<PixelBlockFields>(events);
   const auto hits = pool.ragged<HitFields>(events.size(), capacity);
@@ -131,12 +131,12 @@ TEST_CASE("Clusters equal a flood fill's at any occupancy") {
       events.push_back(detector.blocks(pixels));
       total += expected.emplace_back(detector.flood_fill(pixels)).size();
     }
-    const Clustered exactly_full = cluster(detector, events, total);
+    const ClusteredPixels exactly_full = cluster(detector, events, total);
     for (std::size_t e = 0; e < events.size(); ++e) {
       CAPTURE(detector.layout.columns(), detector.layout.rows(), e);
       CHECK(same_set(exactly_full.hits[e], expected[e]));
     }
-    const Clustered one_over = cluster(detector, events, total - 1);
+    const ClusteredPixels one_over = cluster(detector, events, total - 1);
     CHECK(one_over.status.back().fault == Fault::overflow);
     CHECK(one_over.status.back().needed == expected.back().size());
     CHECK(one_over.hits.back().empty());
@@ -210,7 +210,7 @@ TEST_CASE("A channel outside the layout flags its event alone") {
   };
   for (const Blocks& bad :
        {at(5, 0, 0), at(0, 22, 0), at(0, 0, 28), at(0, 1, 0), at(0, 0, 2), Blocks{{0xFFFFFFFF, 1}}}) {
-    const Clustered result = cluster(detector, {at(0, 0, 0), bad, {}, at(4, 20, 24)}, 2);
+    const ClusteredPixels result = cluster(detector, {at(0, 0, 0), bad, {}, at(4, 20, 24)}, 2);
     CHECK(result.status[1].fault == Fault::bad_input);
     CHECK(result.status[2].fault == Fault::ok);
     CHECK((result.hits[0].size() == 1 && result.hits[1].empty() && result.hits[3].size() == 1));

@@ -11,7 +11,7 @@
 namespace reko::test {
 namespace {
 
-constexpr int sectors = 12, layers = 80;
+constexpr int sectors = 12, chamber_layers = 80;
 constexpr double sector_angle = 2 * std::numbers::pi / sectors;
 const ConstantErrors errors{0.09F, 0.09F};
 const FollowConfig following{.max_window = 15, .least_density = 1e-4F, .edge_width = 10};
@@ -30,7 +30,7 @@ void fly(Particle p, Random& random, std::vector<LayerHit>& hits) {
     const double sector = std::round(std::atan2(p.y, p.x) / sector_angle), alpha = sector * sector_angle;
     const double c = std::cos(alpha), s = std::sin(alpha), x = p.x * c + p.y * s, cos_phi = std::cos(p.psi - alpha);
     const double layer = std::round((x - 400) / 10), to_layer = (400 + 10 * layer - x) / cos_phi;
-    if (layer >= 0 && layer < layers && std::abs(cos_phi) > 0.34 && to_layer >= 0 && to_layer < step &&
+    if (layer >= 0 && layer < chamber_layers && std::abs(cos_phi) > 0.34 && to_layer >= 0 && to_layer < step &&
         (hits.empty() || hits.back().layer != layer)) {
       hits.push_back(
           {static_cast<float>(400 + 10 * layer),
@@ -55,8 +55,8 @@ std::vector<LayerHit> hits_of(const Particle& particle) {
 }
 
 std::vector<float> layer_x() {
-  std::vector<float> x(layers);
-  for (int layer = 0; layer < layers; ++layer) x[layer] = static_cast<float>(400 + 10 * layer);
+  std::vector<float> x(chamber_layers);
+  for (int layer = 0; layer < chamber_layers; ++layer) x[layer] = static_cast<float>(400 + 10 * layer);
   return x;
 }
 
@@ -154,10 +154,10 @@ TEST_CASE("Two tracks that cross share their hits there") {
   std::vector<LayerHit> hits;
   fly({.z = 100, .tan_dip = 0.3}, random, hits);
   fly({.z = 116, .tan_dip = 0.28}, random, hits);
-  hits.erase(hits.begin() + layers + 38, hits.begin() + layers + 43);
+  hits.erase(hits.begin() + chamber_layers + 38, hits.begin() + chamber_layers + 43);
   const Chamber chamber(hits);
   REQUIRE(chamber.tracks.size() == 2);
-  CHECK(chamber.tracks[0].size() + chamber.tracks[1].size() == 2 * layers);
+  CHECK(chamber.tracks[0].size() + chamber.tracks[1].size() == 2 * chamber_layers);
   CHECK(std::ranges::count(chamber.track_hits, shared_hit, &Row<FrameHitFields>::flags) >= 10);
 }
 
@@ -173,7 +173,7 @@ TEST_CASE("Random tracks are found whole among noise, and junk links or pieces d
     particle_of.resize(hits.size(), particle);
   }
   for (int noise = 0; noise < 10000; ++noise) {
-    const auto layer = static_cast<std::uint8_t>(below(random, layers));
+    const auto layer = static_cast<std::uint8_t>(below(random, chamber_layers));
     const float x = 400.0F + 10.0F * layer;
     hits.push_back({x, x * between(random, -0.26F, 0.26F), between(random, 0, 1000),
                     static_cast<std::uint8_t>(below(random, sectors)), layer});

@@ -13,15 +13,15 @@ namespace reko::test {
 namespace {
 
 using Track = std::vector<Row<TrackHitFields>>;
-using State = Row<DoubleLineStateFields>;
+using ExactLine = Row<DoubleLineStateFields>;
 
-constexpr LineFitConfig errors{.hit_error = 0.0125F, .scattering = 1e-4F, .slope_scattering = 2.6457513e-3F};
+constexpr LineFitConfig line_errors{.hit_error = 0.0125F, .scattering = 1e-4F, .slope_scattering = 2.6457513e-3F};
 const Track example{{10.01F, 5, 200, 0}, {8.74F, 4.38F, 175, 0}, {7.5F, 3.76F, 150, 0}, {6.26F, 3.12F, 125, 0}};
 constexpr float at_beam = std::numeric_limits<float>::max();
 
 template <template <template <class> class> class Fields = LineStateFields>
-std::vector<Row<Fields>> fit(const std::vector<Track>& tracks, float z = at_beam,
-                             const LineFitConfig& config = errors) {
+std::vector<Row<Fields>> fit_lines(const std::vector<Track>& tracks, float z = at_beam,
+                                   const LineFitConfig& config = line_errors) {
   Pool pool;
   const auto offsets = pool.hold<Index>({0, static_cast<Index>(tracks.size())});
   const auto hits = pool.ragged<TrackHitFields>(tracks);
@@ -35,13 +35,13 @@ std::vector<Row<Fields>> fit(const std::vector<Track>& tracks, float z = at_beam
 }
 
 /// The textbook filter, C -> F (C + Q) F^T and C -> (1 - K H) C, in long double, over the hits in the order given.
-State textbook_fit(const Track& hits, float end_z) {
+ExactLine textbook_fit(const Track& hits, float end_z) {
   using Real = long double;
-  const Real variance = Real{errors.hit_error} * errors.hit_error;
+  const Real variance = Real{line_errors.hit_error} * line_errors.hit_error;
   Real x = hits[0].x, y = hits[0].y, z = hits[0].z, a = variance, b = 0, c = 1, chi2 = 0;
   Real tx = (hits.back().x - x) / (hits.back().z - z), ty = (hits.back().y - y) / (hits.back().z - z);
   const Real noise =
-      std::pow(Real{errors.scattering}, 2) + std::pow(Real{errors.slope_scattering}, 2) * (tx * tx + ty * ty);
+      std::pow(Real{line_errors.scattering}, 2) + std::pow(Real{line_errors.slope_scattering}, 2) * (tx * tx + ty * ty);
   const auto move = [&](Real d) {
     c += noise;
     x += tx * d, y += ty * d, z += d;
@@ -72,15 +72,15 @@ Simulated simulate(int count) {
   for (int t = 0; t < count; ++t) {
     const double slope = between(random, 0.02F, 0.4F), phi = between(random, -3.14F, 3.14F),
                  direction = t % 2 == 0 ? 1 : -1;
-    const double kick = std::hypot(errors.scattering, errors.slope_scattering * slope);
+    const double kick = std::hypot(line_errors.scattering, line_errors.slope_scattering * slope);
     double x = 0, y = 0, z = 0, tx = slope * std::cos(phi), ty = slope * std::sin(phi);
     made.tx.push_back(tx);
     Track& track = made.tracks.emplace_back();
     for (int hit = 0; hit < 3 + t % 23; ++hit) {
       const double step = direction * 25 * (1 + below(random, 4));
       x += tx * step, y += ty * step, z += step;
-      track.push_back({static_cast<float>(x + errors.hit_error * normal(random)),
-                       static_cast<float>(y + errors.hit_error * normal(random)), static_cast<float>(z), 0});
+      track.push_back({static_cast<float>(x + line_errors.hit_error * normal(random)),
+                       static_cast<float>(y + line_errors.hit_error * normal(random)), static_cast<float>(z), 0});
       tx += kick * normal(random), ty += kick * normal(random);
     }
     if (direction > 0) std::ranges::reverse(track);
@@ -90,7 +90,7 @@ Simulated simulate(int count) {
 
 /// The greatest difference: of the state in units of its error, and of the covariance and chi2 relative to their size.
 template <class Fitted>
-double distance(const Fitted& s, const State& e) {
+double line_distance(const Fitted& s, const ExactLine& e) {
   return std::max({std::abs(s.x - e.x - e.tx * (s.z - e.z)) / std::sqrt(e.var_position),
                    std::abs(s.y - e.y - e.ty * (s.z - e.z)) / std::sqrt(e.var_position), std::abs(s.z - e.z),
                    std::abs(s.tx - e.tx) / std::sqrt(e.var_slope), std::abs(s.ty - e.ty) / std::sqrt(e.var_slope),
@@ -100,7 +100,7 @@ double distance(const Fitted& s, const State& e) {
 }
 
 TEST_CASE("The fit gives the reference values of Allen's filter") {
-  const auto s = fit({example})[0];
+  const auto s = fit_lines({example})[0];
   CHECK(s.x == Approx(0.005761).margin(1e-5));
   CHECK(s.y == Approx(-0.011474).margin(1e-5));
   CHECK(s.z == Approx(-0.15603).margin(1e-4));
@@ -111,7 +111,7 @@ TEST_CASE("The fit gives the reference values of Allen's filter") {
   CHECK(s.var_slope == Approx(9.941078e-8).epsilon(1e-5));
   CHECK((s.ndf == 4 && s.backward == 0 && s.status == FitStatus::ok));
   // Allen takes this fit's scattering from the slopes of its first fit, and we from the first and last hits.
-  const auto end = fit({example}, 770)[0];
+  const auto end = fit_lines({example}, 770)[0];
   CHECK(end.x == Approx(38.50087).epsilon(1e-6));
   CHECK(end.y == Approx(19.26401).margin(1e-4));
   CHECK(end.var_position == Approx(0.03475381).epsilon(1e-3));
@@ -120,15 +120,15 @@ TEST_CASE("The fit gives the reference values of Allen's filter") {
 TEST_CASE("Float and double follow the textbook filter, forward and backward, to the beam and to planes") {
   const auto tracks = simulate(500).tracks;
   for (const float z : {at_beam, 3000.0F, -3000.0F}) {
-    const auto floats = fit(tracks, z);
-    const auto doubles = fit<DoubleLineStateFields>(tracks, z);
+    const auto floats = fit_lines(tracks, z);
+    const auto doubles = fit_lines<DoubleLineStateFields>(tracks, z);
     double worst_float = 0, worst_double = 0;
     for (std::size_t t = 0; t < tracks.size(); ++t) {
       Track in_order = tracks[t];
       if (z == at_beam ? t % 2 == 1 : z > 0) std::ranges::reverse(in_order);
-      const State expected = textbook_fit(in_order, z);
-      worst_float = std::max(worst_float, distance(floats[t], expected));
-      worst_double = std::max(worst_double, distance(doubles[t], expected));
+      const ExactLine expected = textbook_fit(in_order, z);
+      worst_float = std::max(worst_float, line_distance(floats[t], expected));
+      worst_double = std::max(worst_double, line_distance(doubles[t], expected));
       REQUIRE((floats[t].status == FitStatus::ok && floats[t].backward == t % 2 &&
                floats[t].ndf == 2 * tracks[t].size() - 4));
     }
@@ -141,8 +141,8 @@ TEST_CASE("Float and double follow the textbook filter, forward and backward, to
 TEST_CASE("A backward track's covariance at z = 770 is F C F^T") {
   Track backward(example.rbegin(), example.rend());
   for (auto& hit : backward) hit.z = -hit.z;
-  const auto near = fit({backward}, -100)[0];
-  const auto far = fit({backward}, 770)[0];
+  const auto near = fit_lines({backward}, -100)[0];
+  const auto far = fit_lines({backward}, 770)[0];
   const double d = 870;
   CHECK(near.backward == 1);
   CHECK(far.var_position ==
@@ -152,7 +152,7 @@ TEST_CASE("A backward track's covariance at z = 770 is F C F^T") {
 
 TEST_CASE("Pulls have unit width and chi2 follows ndf") {
   const Simulated made = simulate(5000);
-  const auto states = fit(made.tracks);
+  const auto states = fit_lines(made.tracks);
   double position = 0, slope = 0, chi2 = 0, ndf = 0;
   for (std::size_t t = 0; t < states.size(); ++t) {
     const auto& s = states[t];
@@ -167,10 +167,10 @@ TEST_CASE("Pulls have unit width and chi2 follows ndf") {
 }
 
 TEST_CASE("The state is closest to a beam that is off the axis") {
-  LineFitConfig config = errors;
+  LineFitConfig config = line_errors;
   config.beam_x = 1;
   config.beam_y = -2;
-  const auto s = fit({example}, at_beam, config)[0];
+  const auto s = fit_lines({example}, at_beam, config)[0];
   CHECK(s.tx * (s.x - 1) + s.ty * (s.y + 2) == Approx(0).margin(1e-6));
   CHECK(std::hypot(s.x - 1, s.y + 2) > 2);
 }
@@ -180,25 +180,25 @@ TEST_CASE("Each fit that fails says why, and its neighbours are unharmed") {
   const Track one_plane{{3, 4, 200, 0}, {4, 5, 200, 0}};
   Track with_nan = example;
   with_nan[1].x = std::numeric_limits<float>::quiet_NaN();
-  const auto states = fit({parallel, {}, {example[0]}, one_plane, with_nan, example});
+  const auto states = fit_lines({parallel, {}, {example[0]}, one_plane, with_nan, example});
   std::vector<FitStatus> found;
   for (const auto& s : states) found.push_back(s.status);
   CHECK(found == std::vector{FitStatus::parallel_to_beam, FitStatus::bad_hits, FitStatus::bad_hits,
                              FitStatus::not_finite, FitStatus::not_finite, FitStatus::ok});
   CHECK((states[0].x == 3 && states[0].z == 150 && states[0].tx == 0 && states[0].var_position > 0));
   for (int t = 1; t < 5; ++t) CHECK((states[t].x == 0 && states[t].chi2 == 0 && states[t].var_slope == 0));
-  CHECK(states[5].x == fit({example})[0].x);
-  CHECK(fit({parallel}, 770)[0].status == FitStatus::ok);
-  CHECK(fit({}).empty());
-  CHECK_THROWS_AS(fit({example}, at_beam, {}), std::invalid_argument);
+  CHECK(states[5].x == fit_lines({example})[0].x);
+  CHECK(fit_lines({parallel}, 770)[0].status == FitStatus::ok);
+  CHECK(fit_lines({}).empty());
+  CHECK_THROWS_AS(fit_lines({example}, at_beam, {}), std::invalid_argument);
 }
 
 TEST_CASE("The function on values takes hits in either order, and agrees with the launcher") {
-  const State expected = fit<DoubleLineStateFields>({example})[0];
+  const ExactLine expected = fit_lines<DoubleLineStateFields>({example})[0];
   const std::vector<float> x{6.26F, 7.5F, 8.74F, 10.01F}, y{3.12F, 3.76F, 4.38F, 5}, z{125, 150, 175, 200};
   const ConstColumns<TrackHitFields, Kokkos::HostSpace> rising({x.data(), y.data(), z.data(), nullptr}, 4);
-  CHECK(distance(fit_line_to_beam<double>(errors, rising), expected) < 1e-9);
-  CHECK(fit_line_to_plane(errors, 770, rising).x == Approx(38.50087).epsilon(1e-6));
+  CHECK(line_distance(fit_line_to_beam<double>(line_errors, rising), expected) < 1e-9);
+  CHECK(fit_line_to_plane(line_errors, 770, rising).x == Approx(38.50087).epsilon(1e-6));
 }
 
 }  // namespace

@@ -56,11 +56,11 @@ Decoded decode(const std::vector<Banks>& events, std::size_t capacity, void (*da
   return result;
 }
 
-const Banks sound{{7, 2, {1, 0x800e0503}}};
+const Banks sound_banks{{7, 2, {1, 0x800e0503}}};
 const Blocks sound_blocks{{channel(7, 112, 20), 3}};
 
 TEST_CASE("A super-pixel word gives its block") {
-  CHECK(decode({sound}, 1).blocks == std::vector<Blocks>{sound_blocks});
+  CHECK(decode({sound_banks}, 1).blocks == std::vector<Blocks>{sound_blocks});
   CHECK(decode({{{0x1000 + 103, 4, {word(383, 63, 0x80) | 1U << 23U, word(0, 0, 1)}}}}, 2).blocks ==
         std::vector<Blocks>{{{channel(207, 766, 252), 0x80}, {channel(206, 0, 0), 1}}});
 }
@@ -111,11 +111,12 @@ TEST_CASE("A damaged bank empties and flags its event alone") {
                                    {{0, 4, std::vector<std::uint32_t>(max_words_in_bank + 1, 1)}}};
   for (std::size_t i = 0; i < damaged.size(); ++i) {
     CAPTURE(i);
-    const Decoded result = decode({sound, damaged[i], sound}, 2);
+    const Decoded result = decode({sound_banks, damaged[i], sound_banks}, 2);
     CHECK(result.faults == std::vector{Fault::ok, Fault::bad_input, Fault::ok});
     CHECK(result.blocks == std::vector{sound_blocks, {}, sound_blocks});
   }
-  const Decoded wild = decode({sound, sound, sound}, 3, [](std::vector<Index>& offsets) { offsets[1] = 1000; });
+  const Decoded wild =
+      decode({sound_banks, sound_banks, sound_banks}, 3, [](std::vector<Index>& offsets) { offsets[1] = 1000; });
   CHECK(wild.faults == std::vector{Fault::bad_input, Fault::bad_input, Fault::ok});
 }
 

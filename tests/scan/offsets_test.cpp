@@ -13,7 +13,8 @@ namespace {
 
 constexpr Index unlimited = 0xFFFFFFFF;
 constexpr std::size_t tile = detail::scan_tile<Exec>;
-const std::vector<std::size_t> sizes{0, 1, 31, 129, tile - 1, tile, tile + 1, 3 * tile, 3 * tile + 1, 70 * tile + 5};
+const std::vector<std::size_t> scan_sizes{0,    1,        31,       129,          tile - 1,
+                                          tile, tile + 1, 3 * tile, 3 * tile + 1, 70 * tile + 5};
 
 struct Scanned {
   std::vector<Index> offsets;
@@ -41,7 +42,7 @@ std::vector<Index> plain_offsets(const std::vector<Index>& counts, Index capacit
 
 TEST_CASE("Offsets equal a plain running sum") {
   Random random(1);
-  for (const std::size_t size : sizes) {
+  for (const std::size_t size : scan_sizes) {
     CAPTURE(size);
     std::vector<Index> counts(size);
     for (Index& count : counts) count = below(random, 1000);
@@ -88,7 +89,7 @@ TEST_CASE("A total beyond 32 bits is an overflow, wherever it happens") {
 
 TEST_CASE("Compaction lists the kept rows in order") {
   Random random(2);
-  for (const std::size_t size : sizes) {
+  for (const std::size_t size : scan_sizes) {
     CAPTURE(size);
     std::vector<std::uint8_t> keep(size);
     std::vector<Index> expected;

@@ -15,7 +15,7 @@ namespace {
 using common::CsvReader;
 using common::number_text;
 
-enum Column : std::uint8_t { sector, row, z, x, y, pad, time, event_id, charge, lhc_run, bz_tesla, version };
+enum ClusterColumn : std::uint8_t { sector, row, z, x, y, pad, time, event_id, charge, lhc_run, bz_tesla, version };
 
 constexpr int table_version = 1;
 
@@ -29,7 +29,7 @@ void check_header(const CsvReader& table) {
   }
 }
 
-float bounded(const CsvReader& table, Column column, float bound, const char* unit) {
+float bounded(const CsvReader& table, ClusterColumn column, float bound, const char* unit) {
   const float value = table.finite(column);
   if (std::abs(value) > bound) table.fail(column, "from -" + number_text(bound) + " to " + number_text(bound) + unit);
   return value;
@@ -57,7 +57,7 @@ class ClusterBuilder final : public common::EventBuilder {
       table.fail(version, "at most " + number_text(table_version) + ": the file is from a later release");
     }
     read_conditions(table);
-    const auto is_given = [&](Column column) { return table.has(column); };
+    const auto is_given = [&](ClusterColumn column) { return table.has(column); };
     if (table.has(event_id) && std::ranges::none_of(std::array{sector, row, x, y, z, pad}, is_given)) return;
     if (event_.data.x.size() == max_event_clusters) table.fail("the event has more than 2^24 clusters");
     if (table.has(charge)) static_cast<void>(table.finite(charge));
@@ -89,7 +89,7 @@ class ClusterBuilder final : public common::EventBuilder {
     const Layout& layout = layout_of_run(run_.given(event_.run));
     const auto own_sector = static_cast<int>(table.whole(sector, 0, sector_count - 1));
     const auto own_row = static_cast<int>(table.whole(row, 0, layout.rows() - 1));
-    const auto coordinate = [&](Column column) { return bounded(table, column, max_coordinate, " cm"); };
+    const auto coordinate = [&](ClusterColumn column) { return bounded(table, column, max_coordinate, " cm"); };
     const auto [own_x, own_y] = table.has_column(x) && table.has_column(y)
                                     ? std::pair{coordinate(x), coordinate(y)}
                                     : pad_position(table, layout, own_sector, own_row);

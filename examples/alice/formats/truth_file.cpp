@@ -20,25 +20,26 @@ constexpr std::size_t max_particles = std::size_t{1} << 22U;
 constexpr std::size_t max_labels = 4 * max_event_clusters;
 
 /// It is followed by its own checksum.
-struct Header {
+struct TruthHeader {
   std::uint32_t id, particles, clusters, labels;
   std::uint32_t cluster_checksum, body_checksum;
 };
 
-constexpr std::size_t header_bytes = sizeof(Header) + sizeof(std::uint32_t);
+constexpr std::size_t truth_header_bytes = sizeof(TruthHeader) + sizeof(std::uint32_t);
 static_assert(sizeof(TrueParticle) == 36, "the file holds particles as they lie in memory");
 
 std::optional<std::size_t> record_bytes(std::string_view bytes) {
-  const auto header = value_at<Header>(bytes, 0);
-  if (common::checksum_of(bytes.substr(0, sizeof(Header))) != value_at<std::uint32_t>(bytes, sizeof(Header)) ||
+  const auto header = value_at<TruthHeader>(bytes, 0);
+  if (common::checksum_of(bytes.substr(0, sizeof(TruthHeader))) !=
+          value_at<std::uint32_t>(bytes, sizeof(TruthHeader)) ||
       header.particles > max_particles || header.clusters > max_event_clusters || header.labels > max_labels) {
     return std::nullopt;
   }
-  return header_bytes + header.particles * sizeof(TrueParticle) +
+  return truth_header_bytes + header.particles * sizeof(TrueParticle) +
          (header.clusters + header.labels) * sizeof(std::uint32_t);
 }
 
-constexpr common::TruthFormat format{"reko-alice", "REKOTPCT", 1, header_bytes, record_bytes};
+constexpr common::TruthFormat format{"reko-alice", "REKOTPCT", 1, truth_header_bytes, record_bytes};
 
 bool is_consistent(const Truth& truth) {
   const auto is_sound = [](const TrueParticle& particle) {
@@ -50,8 +51,8 @@ bool is_consistent(const Truth& truth) {
 }
 
 Truth decode(std::string_view record, const Event& event) {
-  const auto header = value_at<Header>(record, 0);
-  const std::string_view body = record.substr(header_bytes);
+  const auto header = value_at<TruthHeader>(record, 0);
+  const std::string_view body = record.substr(truth_header_bytes);
   if (common::checksum_of(body) != header.body_checksum) throw FormatError("the checksum is wrong");
   if (!event.damaged &&
       (header.clusters != event.data.x.size() || header.cluster_checksum != checksum_of(event.data))) {
@@ -77,8 +78,9 @@ std::string encode_truth(std::uint32_t id, const Clusters& clusters, const Truth
   common::append_values<std::uint32_t>(body, truth.labels);
   const auto count = [](std::size_t size) { return static_cast<std::uint32_t>(size); };
   std::string bytes;
-  common::append_value(bytes, Header{id, count(truth.particles.size()), count(truth.clusters()),
-                                     count(truth.labels.size()), checksum_of(clusters), common::checksum_of(body)});
+  common::append_value(
+      bytes, TruthHeader{id, count(truth.particles.size()), count(truth.clusters()), count(truth.labels.size()),
+                         checksum_of(clusters), common::checksum_of(body)});
   common::append_value(bytes, common::checksum_of(bytes));
   return bytes + body;
 }

@@ -10,6 +10,7 @@
 
 namespace cms {
 namespace {
+namespace digi_table {
 
 using common::CsvReader;
 using common::FormatError;
@@ -91,13 +92,14 @@ class DigiBuilder final : public common::EventBuilder {
   DigiEvent digis_;
 };
 
+}  // namespace digi_table
 }  // namespace
 
 void read_digi_file(common::InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem) {
-  CsvReader table(file, {"event", "module", "strip", "adc", "noise", "gain", "good"},
-                  {"strips", "thickness", "format_version"});
-  DigiBuilder builder(file.path(), on_event);
-  common::read_event_rows(table, event_id, builder, file.path(), on_problem);
+  common::CsvReader table(file, {"event", "module", "strip", "adc", "noise", "gain", "good"},
+                          {"strips", "thickness", "format_version"});
+  digi_table::DigiBuilder builder(file.path(), on_event);
+  common::read_event_rows(table, digi_table::event_id, builder, file.path(), on_problem);
 }
 
 void write_digi_event(common::Table& table, std::uint64_t id, const DigiEvent& event) {

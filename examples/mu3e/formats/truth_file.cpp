@@ -16,24 +16,25 @@ using common::FormatError;
 using common::value_at;
 
 /// It is followed by its own checksum.
-struct Header {
+struct TruthHeader {
   std::uint32_t number, particles, hits;
   std::uint32_t hit_checksum, body_checksum;
 };
 
-constexpr std::size_t header_bytes = sizeof(Header) + sizeof(std::uint32_t);
+constexpr std::size_t truth_header_bytes = sizeof(TruthHeader) + sizeof(std::uint32_t);
 static_assert(sizeof(TrueParticle) == 28 && sizeof(HitLabel) == 8, "the file holds these as they lie in memory");
 
 std::optional<std::size_t> record_bytes(std::string_view bytes) {
-  const auto header = value_at<Header>(bytes, 0);
-  if (common::checksum_of(bytes.substr(0, sizeof(Header))) != value_at<std::uint32_t>(bytes, sizeof(Header)) ||
+  const auto header = value_at<TruthHeader>(bytes, 0);
+  if (common::checksum_of(bytes.substr(0, sizeof(TruthHeader))) !=
+          value_at<std::uint32_t>(bytes, sizeof(TruthHeader)) ||
       header.particles > max_frame_hits || header.hits > max_frame_hits) {
     return std::nullopt;
   }
-  return header_bytes + header.particles * sizeof(TrueParticle) + header.hits * sizeof(HitLabel);
+  return truth_header_bytes + header.particles * sizeof(TrueParticle) + header.hits * sizeof(HitLabel);
 }
 
-constexpr common::TruthFormat format{"reko-mu3e", "REKOMU3T", 1, header_bytes, record_bytes};
+constexpr common::TruthFormat truth_format{"reko-mu3e", "REKOMU3T", 1, truth_header_bytes, record_bytes};
 
 std::uint32_t hit_checksum(const FrameView& hits) {
   std::uint32_t sum = 0;
@@ -52,8 +53,8 @@ bool is_consistent(const Truth& truth) {
 }
 
 StoredTruth decode(std::string_view record) {
-  const auto header = value_at<Header>(record, 0);
-  const std::string_view body = record.substr(header_bytes);
+  const auto header = value_at<TruthHeader>(record, 0);
+  const std::string_view body = record.substr(truth_header_bytes);
   if (common::checksum_of(body) != header.body_checksum) throw FormatError("the checksum is wrong");
   Truth truth;
   common::ByteReader reader(body);
@@ -65,7 +66,7 @@ StoredTruth decode(std::string_view record) {
 
 }  // namespace
 
-std::string encode_truth_header() { return format.file_header(); }
+std::string encode_truth_header() { return truth_format.file_header(); }
 
 std::string encode_truth(std::uint32_t number, const FrameView& hits, const Truth& truth) {
   std::string body;
@@ -73,8 +74,8 @@ std::string encode_truth(std::uint32_t number, const FrameView& hits, const Trut
   common::append_values<HitLabel>(body, truth.labels);
   const auto count = [](std::size_t size) { return static_cast<std::uint32_t>(size); };
   std::string bytes;
-  common::append_value(bytes, Header{number, count(truth.particles.size()), count(truth.labels.size()),
-                                     hit_checksum(hits), common::checksum_of(body)});
+  common::append_value(bytes, TruthHeader{number, count(truth.particles.size()), count(truth.labels.size()),
+                                          hit_checksum(hits), common::checksum_of(body)});
   common::append_value(bytes, common::checksum_of(bytes));
   return bytes + body;
 }
@@ -84,7 +85,7 @@ bool is_truth_of(const StoredTruth& stored, const FrameView& hits) {
 }
 
 TruthReader::TruthReader(const std::filesystem::path& frame_file, bool has_sure_numbers, common::ProblemSink on_problem)
-    : follower_(frame_file, format, std::move(on_problem)),
+    : follower_(frame_file, truth_format, std::move(on_problem)),
       most_skipped_(has_sure_numbers ? std::numeric_limits<std::uint32_t>::max() : common::TruthFollower::few_events) {}
 
 std::optional<StoredTruth> TruthReader::take(std::uint64_t number) {
