@@ -21,6 +21,7 @@ endif()
 
 if(REKO_BUILD_TESTS OR REKO_BUILD_EXAMPLES OR REKO_BUILD_BENCHMARKS)
   include(cmake/RekoOptions.cmake)
+  include(cmake/RekoUnity.cmake)
 endif()
 if((REKO_BUILD_EXAMPLES OR REKO_BUILD_BENCHMARKS) AND EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
   add_subdirectory(examples)

@@ -7,6 +7,10 @@ endif()
 
 find_package(benchmark REQUIRED)
 
+# A baseline is compiled alone, so that its code does not depend on the benchmark that times it.
+file(GLOB baseline_sources */plain_*.cpp)
+set_source_files_properties(${baseline_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 add_executable(reko-bench ${bench_sources})
 target_include_directories(reko-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(reko-bench PRIVATE

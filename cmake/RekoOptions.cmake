@@ -16,6 +16,9 @@ target_compile_options(reko_options INTERFACE
   -fno-math-errno -fno-trapping-math -fopenmp-simd
   $<$<BOOL:${REKO_NATIVE}>:-march=native>)
 
+# For code whose speed nobody measures. Not for what nvcc compiles: it refuses a second -O.
+set(reko_quick_compile $<$<CONFIG:Release>:-O1>)
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   # GCC 12 gives pages of these for an instrumented <regex>.
   target_compile_options(reko_options INTERFACE -Wno-maybe-uninitialized)

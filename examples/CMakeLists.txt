@@ -34,7 +34,8 @@ reko_example_library(reko_example_common
   common/text.cpp
   common/timing.cpp
   common/truth_follower.cpp)
-set_source_files_properties(common/command_line.cpp PROPERTIES COMPILE_DEFINITIONS REKO_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(common/command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS REKO_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS ${reko_quick_compile})
 target_link_libraries(reko_example_common
   PUBLIC reko_example_stream Threads::Threads
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json ZLIB::ZLIB)

@@ -1,18 +1,26 @@
 # SPDX-License-Identifier: Apache-2.0
 
 option(REKO_CHECK_HEADERS "Add a test that every header compiles alone" OFF)
+option(REKO_QUICK_KERNEL_TESTS "Compile the tests of kernels with -O1, on the CPU" OFF)
 
 find_package(Catch2 REQUIRED)
 
+add_library(reko_test_runner STATIC support/runner.cpp)
+target_include_directories(reko_test_runner PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(reko_test_runner PUBLIC Catch2::Catch2 reko_options)
+target_compile_definitions(reko_test_runner PUBLIC REKO_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+target_compile_options(reko_test_runner PRIVATE ${reko_quick_compile})
+
 # main() and the compiled test support. Kokkos is private, so a test that does not use it needs no GPU compiler.
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB support_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*.cpp)
+list(REMOVE_ITEM support_sources support/runner.cpp)
 add_library(reko_test_main STATIC ${support_sources})
-target_include_directories(reko_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(reko_test_main PUBLIC Catch2::Catch2 reko_options reko_data_dir PRIVATE reko::reko)
-target_compile_definitions(reko_test_main PUBLIC REKO_CATCH_VERSION=${Catch2_VERSION_MAJOR})
-if(NOT Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
-  # This file holds all of Catch2 v2, which is slow to optimise.
-  set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_link_libraries(reko_test_main PUBLIC reko_test_runner reko_data_dir PRIVATE reko::reko)
+
+# For the tests that instantiate kernels.
+add_library(reko_kernel_test_options INTERFACE)
+if(REKO_QUICK_KERNEL_TESTS)
+  target_compile_options(reko_kernel_test_options INTERFACE ${reko_quick_compile})
 endif()
 
 # Registers a program that links reko_test_main, without running it: TARGET, and TARGET-data for its [data] cases.
@@ -37,9 +45,10 @@ if(test_sources)
   add_library(reko_fit_cases STATIC triplet/fit_cases.cpp)
   target_include_directories(reko_fit_cases PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(reko_fit_cases PRIVATE nlohmann_json::nlohmann_json reko_options)
+  target_compile_options(reko_fit_cases PRIVATE ${reko_quick_compile})
 
   add_executable(reko-tests ${test_sources})
-  target_link_libraries(reko-tests PRIVATE reko::reko reko_test_main reko_fit_cases)
+  target_link_libraries(reko-tests PRIVATE reko::reko reko_test_main reko_fit_cases reko_kernel_test_options)
   reko_add_test(reko-tests)
 endif()
 
