@@ -4,6 +4,7 @@
 
 source .ci/lib/leg.sh
 
+install_missing ccache:ccache
 configure_preset openmp -DREKO_WERROR=ON
 scripts/test
 scripts/demo

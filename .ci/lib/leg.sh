@@ -4,6 +4,11 @@
 
 source scripts/lib/setup.sh
 
+# Paths become relative, so that two build folders share what they compile alike.
+export CCACHE_BASEDIR=$REKO_ROOT CCACHE_DIR=$REKO_ROOT/build/ccache
+# A thread that spins at a barrier would take a core from the other leg.
+export OMP_WAIT_POLICY=passive
+
 # conda_forge NAME PACKAGE...: installs the packages into .deps/NAME, unless a complete installation is there.
 conda_forge() {
   local prefix=$REKO_DEPS/$1

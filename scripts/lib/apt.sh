@@ -8,7 +8,9 @@ has_package() { [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1"
 
 # install_missing [COMMAND:]PACKAGE...
 # Installs each PACKAGE, unless it is installed or its COMMAND is on the PATH. Without apt only commands are checked.
-install_missing() {
+install_missing() (
+  # One at a time: apt does not wait for all of its locks, and a command appears before its installation ends.
+  hold_lock "$REKO_DEPS/apt.lock"
   local need missing=()
   for need in "$@"; do
     if [[ $need == *:* ]]; then
@@ -30,4 +32,4 @@ install_missing() {
   # An unrelated source may be unreachable, so only the installation decides.
   "${apt[@]}" update >&2 || true
   "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null || die "installation failed; $advice"
-}
+)
