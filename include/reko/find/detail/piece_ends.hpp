@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include <reko/core/detail/flat.hpp>
+#include <reko/core/ragged.hpp>
 #include <reko/find/detail/walker.hpp>
 #include <reko/find/pieces.hpp>
 
