@@ -96,10 +96,11 @@ TEST_CASE("Chains of neighbours are the tracks of a barrel pixel detector") {
     // A tenth of them cross the seam at an azimuth of pi.
     const float phi = particle % 10 == 0 ? pi + between(random, -0.02F, 0.02F) : between(random, -pi, pi);
     const float k = between(random, -1e-3F, 1e-3F), tan_dip = between(random, -2, 2), z = between(random, -30, 30);
-    for (std::uint8_t layer = 0; layer < radii.size(); ++layer) {
+    for (std::size_t layer = 0; layer < radii.size(); ++layer) {
       const float r = radii[layer], half_turn = std::asin(k * r / 2);
       hits.push_back({r, r * std::remainder(phi + half_turn, 2 * pi) + between(random, -0.02F, 0.02F),
-                      z + tan_dip * 2 * half_turn / k + between(random, -0.02F, 0.02F), 0, layer});
+                      z + tan_dip * 2 * half_turn / k + between(random, -0.02F, 0.02F), 0,
+                      static_cast<std::uint8_t>(layer)});
     }
   }
   for (int noise = 0; noise < 300; ++noise) {
