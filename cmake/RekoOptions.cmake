@@ -24,6 +24,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=
   target_compile_options(reko_options INTERFACE -Wno-maybe-uninitialized)
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees overlaps in sums of std::string, on some processors.
+  target_compile_options(reko_options INTERFACE -Wno-restrict)
+endif()
+
 if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
   # Kokkos sends to nvcc only the targets that link it; the others go to the host compiler.
   file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/nvcc-flags.txt reko_nvcc_flags REGEX "^-")
