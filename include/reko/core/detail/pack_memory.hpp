@@ -72,6 +72,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store(T* to, const Pack<T, W>& pack, [[maybe_un
 #endif
 #if defined(REKO_DETAIL_AVX2)
     if constexpr (W == 8 && sizeof(T) == 4) {
+      if (count >= W) return store<W>(to, pack);  // AMD's masked stores are slow
       const auto mask = same_bits<__m256i>(lane_numbers<W>() < count);
       _mm256_maskstore_epi32(reinterpret_cast<int*>(to), mask, same_bits<__m256i>(pack));
       return;
@@ -125,6 +126,16 @@ KOKKOS_FORCEINLINE_FUNCTION Words<W> load_widened(const Narrow* from, int count)
     return same_bits<Words<W>>(_mm512_maskz_cvtepu16_epi32(0xFFFF, _mm256_maskz_loadu_epi16(first_lanes(count), from)));
   }
 #endif
+#if defined(REKO_DETAIL_AVX2)  // GCC converts a lane at a time
+  if constexpr (W == 8) {
+    const auto narrow = load<W>(from, count);
+    if constexpr (sizeof(Narrow) == 1) {
+      return same_bits<Words<W>>(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(same_bits<long long>(narrow))));
+    } else {
+      return same_bits<Words<W>>(_mm256_cvtepu16_epi32(same_bits<__m128i>(narrow)));
+    }
+  }
+#endif
   return convert<Words<W>>(load<W>(from, count));
 }
 
@@ -136,6 +147,17 @@ KOKKOS_FORCEINLINE_FUNCTION void store_narrowed(Narrow* to, const Words<W>& pack
     return _mm512_mask_cvtepi32_storeu_epi8(to, first_lanes(count), same_bits<__m512i>(pack));
   } else if constexpr (W == 16) {
     return _mm512_mask_cvtepi32_storeu_epi16(to, first_lanes(count), same_bits<__m512i>(pack));
+  }
+#endif
+#if defined(REKO_DETAIL_AVX2)
+  if constexpr (W == 8) {
+    const auto low = same_bits<__m256i>(pack & (sizeof(Narrow) == 1 ? 0xFFU : 0xFFFFU));
+    const __m128i halves = _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1));
+    if constexpr (sizeof(Narrow) == 1) {
+      return store<W>(to, same_bits<Pack<Narrow, W>>(_mm_cvtsi128_si64(_mm_packus_epi16(halves, halves))), count);
+    } else {
+      return store<W>(to, same_bits<Pack<Narrow, W>>(halves), count);
+    }
   }
 #endif
   store<W>(to, convert<Pack<Narrow, W>>(pack), count);
