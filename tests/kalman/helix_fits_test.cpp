@@ -153,7 +153,7 @@ TEST_CASE("a fit ends before a later leg, and heeds shared hits and the gap at z
 }
 
 TEST_CASE("each failure of a fit has its status, and spares its neighbours", "[kalman]") {
-  const PolynomialField field = GENERATE(toy::solenoid, PolynomialField{});
+  const PolynomialField field = GENERATE(true, false) ? toy::solenoid : PolynomialField{};
   const toy::Track good = toy::Chamber({.field = field, .min_pt = 1}).track();
   Tracks tracks(8, good);
   toy::Chamber dice({}, 3);
