@@ -17,7 +17,7 @@ struct alignas(16) PieceEnd {
   float x, y, z, tan_dip;
   float cos_psi, sin_psi;
   float curvature;    ///< 1/mm, positive to the left
-  std::uint8_t hits;  ///< of the piece; 0 if its fit failed
+  std::uint8_t hits;  ///< of the piece; 0 unless it is sound
   std::uint8_t sector, first_layer, last_layer;
   Symmetric<float, 3> bend;  ///< of the offset to the left, the direction and the curvature
   Symmetric<float, 2> dip;
