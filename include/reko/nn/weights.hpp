@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: Apache-2.0
+// A layer's parameters on the host, row-major in PyTorch's shapes. Needs no Kokkos.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace reko::nn {
+
+struct DenseWeights {
+  int inputs = 0, outputs = 0;
+  std::vector<float> weight;  ///< [outputs, inputs]
+  std::vector<float> bias;    ///< [outputs]
+};
+
+struct ConvWeights {
+  int inputs = 0, outputs = 0, taps = 0;
+  std::vector<float> weight;  ///< [outputs, inputs, taps]
+  std::vector<float> bias;    ///< [outputs]
+};
+
+struct TransposedConvWeights {
+  int inputs = 0, outputs = 0, taps = 0;
+  std::vector<float> weight;  ///< [inputs, outputs, taps]
+  std::vector<float> bias;    ///< [outputs]
+};
+
+/// How a skip connection meets the main path.
+enum class Join : std::uint8_t {
+  none,
+  add,
+  concatenate,  ///< the main path's channels come first
+};
+
+}  // namespace reko::nn

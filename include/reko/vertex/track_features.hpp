@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: Apache-2.0
+// What PVFinder is told of a track, and the grid in z on which it answers.
+#pragma once
+
+namespace reko {
+
+/// The point of closest approach to the beam, in mm from the beam, and the inverse of its covariance,
+/// [[a, d, e], [d, b, f], [e, f, c]]. A track that is not to be used has a z of NaN.
+template <template <class> class Field>
+struct TrackFeatureFields {
+  Field<float> z, x, y, a, b, c, d, e, f;
+};
+
+/// The beam line is cut into intervals, which never see each other. Lengths are mm.
+struct PvGrid {
+  static constexpr int intervals = 40;
+  static constexpr int interval_bins = 100;
+  static constexpr int bins = intervals * interval_bins;
+  static constexpr float z_min = -100;
+  static constexpr float interval_length = 10;
+  static constexpr float bin_length = 0.1F;
+  static constexpr float margin = 2.5F;  ///< a track enters each interval that it is less than this far from
+};
+
+}  // namespace reko
