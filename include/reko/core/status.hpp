@@ -46,7 +46,8 @@ enum class Quantity : std::uint8_t {
   digis,
   clusters,
   amplitudes,
-  frames
+  frames,
+  vertex_seeds
 };
 
 template <template <class> class Field>

@@ -50,6 +50,7 @@ struct Traits {
   static constexpr Shape consolidate{256, 0};
 
   static constexpr Shape frame{wave_width, 20};
+  static constexpr Shape peaks{128, 8};
 
   static constexpr Shape walk_feds{448, 0};
   static constexpr Shape strip_tile{128, 10};

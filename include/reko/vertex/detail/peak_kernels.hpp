@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: Apache-2.0
+// The peaks of one event's histogram.
+#pragma once
+
+#include <cstddef>
+
+#include <reko/vertex/detail/seed_runs.hpp>
+#include <reko/vertex/peak_config.hpp>
+#include <reko/vertex/track_features.hpp>
+
+namespace reko::detail {
+
+using PeakMarks = BinMarks<PvGrid::bins>;
+
+inline constexpr float highest_bin = 1e30F;  // keeps a peak's moment finite
+
+/// emit(z) for each peak in a run of bins that are all at or above the threshold.
+template <class Emit>
+KOKKOS_FORCEINLINE_FUNCTION void split_into_peaks(const PeakConfig& config, const float* heights, int first, int end,
+                                                  const Emit& emit) {
+  float previous = 0;
+  float sum = 0;
+  float moment = 0;  // about the peak's first bin
+  bool has_fallen = false;
+  for (int bin = first; bin < end; ++bin) {
+    const float height = heights[bin];
+    sum += height;
+    moment += rounded_product(static_cast<float>(bin - first), height);
+    has_fallen = has_fallen || (previous > height + config.split_drop && previous > config.split_ratio * height);
+    if (bin + 1 == end || (has_fallen && height > previous)) {
+      if (bin + 1 - first >= config.min_width && sum >= config.min_integral) {
+        emit(PvGrid::z_min + rounded_product(PvGrid::bin_length, static_cast<float>(first) + 0.5F + moment / sum));
+      }
+      first = bin + 1;
+      sum = moment = 0;
+      has_fallen = false;
+    }
+    previous = height;
+  }
+}
+
+/// Collective.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION Outcome find_event_peaks(const Crew& crew, const PeakConfig& config, const float* heights,
+                                                     const Span<float, AnyMemory>& seeds, PeakMarks& marks) {
+  constexpr int W = Crew::lanes;
+  constexpr int run = Crew::alone ? 1 : 16;  // loads that a GPU thread has under way together
+  static_assert(PvGrid::bins % W == 0);
+  marks.clear(crew);
+  crew.barrier();
+  Ints<W> bad{};
+  const int stride = W * crew.size();
+  for (int start = W * crew.rank(); start < PvGrid::bins; start += run * stride) {
+    Floats<W> loaded[run];
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < run; ++k) {
+      loaded[k] = start + k * stride < PvGrid::bins ? load<W>(heights + start + k * stride) : Floats<W>{};
+    }
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < run; ++k) {
+      bad |= magnitude(loaded[k]) <= highest_bin ? 0 : 1;
+      marks.mark(crew, start + k * stride, loaded[k] >= greater(config.threshold, 1e-20F));
+    }
+  }
+  if (any_thread(crew, any_lane(bad != 0))) return {Fault::bad_input};
+  return seeds_from_runs(crew, marks, seeds, [&](int first, int end, const auto& emit) {
+    split_into_peaks(config, heights, first, end, emit);
+  });
+}
+
+struct FindPeaks {
+  static constexpr const char* label = "reko::find_peaks";
+  using Shared = PeakMarks;
+  PeakConfig config;
+  const float* histograms;
+  VertexSeeds<AnyMemory> seeds;
+  Index room;
+  AnyStatus status;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& marks) const {
+    seed_event(crew, event, seeds, room, status, [&](const Span<float, AnyMemory>& own) {
+      return find_event_peaks(crew, config, histograms + event * PvGrid::bins, own, marks);
+    });
+  }
+};
+
+}  // namespace reko::detail

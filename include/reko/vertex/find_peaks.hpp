@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: Apache-2.0
+// From PVFinder's histogram to seeds.
+#pragma once
+
+#include <cstddef>
+
+#include <reko/core/detail/scratch.hpp>
+#include <reko/core/status.hpp>
+#include <reko/vertex/detail/peak_kernels.hpp>
+#include <reko/vertex/peak_config.hpp>
+#include <reko/vertex/track_features.hpp>
+#include <reko/vertex/vertex_seeds.hpp>
+
+namespace reko {
+
+/// A seed at the weighted mean of each peak. `histograms` has PvGrid::bins heights for each event; those of a flagged
+/// event are not read. An event gets bad_input if a bin is not finite and within 1e30, and overflow if it has more
+/// peaks than room. Needs no workspace.
+template <class Exec>
+void find_peaks(const Exec& exec, const PeakConfig& config, const Span<const float, MemoryOf<Exec>>& histograms,
+                const VertexSeeds<MemoryOf<Exec>>& seeds, const Status<MemoryOf<Exec>>& status) {
+  const detail::Require require("find_peaks");
+  const std::size_t events = status.size();
+  validate(config);
+  require.bound("status", status);
+  require.bound("histograms", histograms);
+  require.equal("the size of histograms", histograms.size(), events * PvGrid::bins);
+  const Index room = detail::require_seeds(require, seeds, events);
+  detail::launch_teams<detail::Traits<Exec>::peaks>(
+      exec, events, detail::FindPeaks{config, histograms.data(), {seeds.counts, seeds.z}, room, status});
+}
+
+KOKKOS_INLINE_FUNCTION constexpr std::size_t team_find_peaks_workspace_bytes() { return 512; }
+
+/// find_peaks() for one event and a team. See Outcome for the rules of a team call.
+template <class Member>
+KOKKOS_FUNCTION Outcome team_find_peaks(const Member& team, const PeakConfig& config,
+                                        const Span<const float, AnyMemory>& histogram,
+                                        const Span<float, AnyMemory>& seeds, const Workspace<AnyMemory>& workspace) {
+  static_assert(sizeof(detail::PeakMarks) <= team_find_peaks_workspace_bytes());
+  detail::PeakMarks* marks = detail::ScratchCarver(workspace).span<detail::PeakMarks>(1).data();
+  if (marks == nullptr) return {Fault::too_large, PvGrid::bins};
+  if (histogram.size() != PvGrid::bins) return {Fault::bad_input};
+  return detail::with_crew(
+      team, [&](const auto& crew) { return detail::find_event_peaks(crew, config, histogram.data(), seeds, *marks); });
+}
+
+}  // namespace reko

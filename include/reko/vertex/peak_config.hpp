@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: Apache-2.0
+// What counts as a peak in PVFinder's histogram. The defaults are Allen's.
+#pragma once
+
+#include <cmath>
+
+#include <reko/core/detail/require.hpp>
+
+namespace reko {
+
+struct PeakConfig {
+  float threshold = 0.07F;    ///< a peak is a run of bins of at least this height
+  float min_integral = 0.7F;  ///< the least sum of its bins
+  int min_width = 0;          ///< the least number of its bins
+  /// A run is cut after the first rise that follows a fall by more than both of these. Infinity never cuts.
+  float split_drop = 0.05F;
+  float split_ratio = 1.1F;
+};
+
+/// Throws std::invalid_argument for a value that is out of range.
+inline void validate(const PeakConfig& config) {
+  const detail::Require require("PeakConfig");
+  require.that(config.threshold >= 1e-20F && std::isfinite(config.threshold), "threshold must be finite and positive");
+  require.that(config.min_integral >= 0 && config.min_width >= 0, "min_integral and min_width must not be negative");
+  require.that(config.split_drop >= 0, "split_drop must not be negative");
+  require.that(config.split_ratio >= 1, "split_ratio must be at least 1");
+}
+
+}  // namespace reko
