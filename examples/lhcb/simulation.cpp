@@ -32,6 +32,10 @@ bool reaches_scifi(const Particle& particle, common::Random& random) {
   return particle.eta > 1.9F && particle.eta < 5.1F && random.chance(0.76 * turn_on);
 }
 
+bool is_fast_and_forward(const Particle& particle) {
+  return particle.has_velo && particle.eta > 2 && particle.eta < 5 && particle.p > 3000;
+}
+
 Particle describe(const Flight& flight, std::vector<std::uint32_t> hits, const HitEvent& event,
                   common::Random& random) {
   const double sine = std::hypot(flight.direction.x, flight.direction.y);
@@ -71,6 +75,8 @@ SimulatedEvent simulate_event(const SimulationConfig& config, const Geometry& ge
   SimulatedEvent event;
   std::vector<Flight> flights;
   event.hit_truth.vertices = simulation::collide(config.pile_up, random, flights);
+  const std::size_t primaries = flights.size();
+  event.fast_primaries.resize(event.hit_truth.vertices.size());
 
   simulation::Sensors sensors(geometry, config.hit_efficiency);
   simulation::transport(flights, sensors, random);
@@ -87,6 +93,7 @@ SimulatedEvent simulate_event(const SimulationConfig& config, const Geometry& ge
       Particle particle = describe(flights[i], std::move(clusters.of_particle[i]), event.hits, random);
       particle.key = static_cast<std::uint32_t>(i);
       event.hit_truth.vertices[flights[i].collision].tracks += particle.has_velo ? 1 : 0;
+      event.fast_primaries[flights[i].collision] += i < primaries && is_fast_and_forward(particle) ? 1 : 0;
       event.hit_truth.particles.push_back(std::move(particle));
     }
   }

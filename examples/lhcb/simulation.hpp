@@ -13,7 +13,7 @@ namespace lhcb {
 
 /// The defaults give the occupancy of LHCb's own minimum-bias simulation.
 struct SimulationConfig {
-  double pile_up = 5.3;          // mean number of collisions in an event; there is always at least one
+  double pile_up = 6;            // mean number of collisions in an event; there is always at least one
   double noise_pixels = 8;       // mean number in an event
   double hit_efficiency = 0.99;  // chance that a sensor sees a particle that crosses it
   int bank_version = 2;          // 2 to 4
@@ -28,6 +28,8 @@ struct SimulatedEvent {
   HitEvent hits;                        // the clusters of `raw`, in order of sensor
   Truth hit_truth;                      // the same particles, with positions in `hits`
   std::vector<std::uint32_t> channels;  // the channel ID of each hit
+  /// For each vertex, its own reconstructible particles with 2 < eta < 5 and p > 3 GeV, not counting their descendants.
+  std::vector<std::int32_t> fast_primaries;
 };
 
 /// Depends on its arguments alone, so events can be made in any order and on any thread. The sensors must lie across

@@ -10,6 +10,7 @@
 #include "common/output_file.hpp"
 #include "common/progress.hpp"
 #include "common/simulation_folder.hpp"
+#include "common/table.hpp"
 #include "common/text.hpp"
 #include "lhcb/formats/bank_file.hpp"
 #include "lhcb/formats/json_event.hpp"
@@ -25,6 +26,7 @@ using common::write_whole_file;
 
 constexpr const char* bank_folder = "VP";
 constexpr const char* mdf_name = "events.mdf";
+constexpr const char* collisions_name = "collisions.csv";
 constexpr std::uint32_t run_number = 1;
 
 /// File names that differ by the event's index.
@@ -66,7 +68,7 @@ void validate_request(const SimulationConfig& config, const std::string& format)
 }
 
 std::vector<fs::path> earlier_files(const fs::path& folder) {
-  std::vector<fs::path> files{folder / geometry_file_name, folder / mdf_name};
+  std::vector<fs::path> files{folder / geometry_file_name, folder / mdf_name, folder / collisions_name};
   json_name.find_in(folder, files);
   for (const char* subfolder : {bank_folder, particle_folder, vertex_folder}) {
     raw_name.find_in(folder / subfolder, files);
@@ -82,6 +84,13 @@ common::Report describe(const SimulationConfig& config, const std::string& forma
   details.set("/noise_pixels", config.noise_pixels);
   details.set("/hit_efficiency", config.hit_efficiency);
   return details;
+}
+
+void add_collisions(std::uint32_t index, const SimulatedEvent& event, common::Table& table) {
+  for (std::size_t i = 0; i < event.fast_primaries.size(); ++i) {
+    const Vertex& vertex = event.hit_truth.vertices[i];
+    table.add_row(index, vertex.x, vertex.y, vertex.z, vertex.tracks, event.fast_primaries[i]);
+  }
 }
 
 }  // namespace
@@ -100,10 +109,12 @@ void write_simulation(const common::SimulateOptions& options, const SimulationCo
   if (format == "mdf") {
     mdf.emplace(folder / mdf_name);
   }
+  common::Table collisions(folder / collisions_name, "event,x,y,z,particles,fast_primaries");
   common::Progress progress;
   for (std::uint32_t index = 0; index < options.events; ++index) {
     progress.show(index);
     const SimulatedEvent event = simulate_event(config, geometry, options.seed, index);
+    add_collisions(index, event, collisions);
     if (format == "json") {
       write_whole_file(folder / json_name.of(index), encode_json_event(event.hits, &event.hit_truth));
       continue;
@@ -119,6 +130,7 @@ void write_simulation(const common::SimulateOptions& options, const SimulationCo
   if (mdf) {
     mdf->commit();
   }
+  collisions.file().commit();
   output.complete();
 }
 

@@ -7,9 +7,9 @@
 namespace lhcb::simulation {
 namespace {
 
-constexpr double beam_width = 0.026;
-constexpr double luminous_length = 55;
-constexpr double mean_multiplicity = 183;  // of all species below
+constexpr double beam_width = 0.029;
+constexpr double luminous_length = 65;
+constexpr double mean_multiplicity = 162;  // of all species below
 constexpr double max_eta = 6;
 constexpr double eta_width = 4.6;
 constexpr double jet_share = 0.35;  // of particles that follow the previous one closely
@@ -57,9 +57,7 @@ double pick_pt(double scale, common::Random& random) {
 }
 
 void add_particles(const Vertex& vertex, std::size_t collision, common::Random& random, std::vector<Flight>& flights) {
-  constexpr double weibull_power = 0.92;
-  constexpr double weibull_mean = 0.9688;
-  const auto count = static_cast<int>(mean_multiplicity / weibull_mean * std::pow(random.exponential(), weibull_power));
+  const auto count = static_cast<int>(mean_multiplicity * random.exponential());
   double eta = 0;
   double phi = 0;
   for (int i = 0; i < count; ++i) {

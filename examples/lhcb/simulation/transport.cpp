@@ -25,7 +25,7 @@ constexpr double conversion_rate = 7.0 / 9;
 constexpr double interaction_rate = 0.4;
 constexpr double delta_ray_rate = 1.1;
 
-constexpr double wide_scatter_share = 0.02;
+constexpr double wide_scatter_share = 0.04;
 constexpr double wide_scatter_factor = 5;
 
 /// One particle on its way.

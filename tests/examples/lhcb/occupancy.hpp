@@ -19,6 +19,12 @@
 
 namespace lhcb::test {
 
+inline double percentile(std::vector<double> values, int percent) {
+  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(values.size() * percent / 100);
+  std::nth_element(values.begin(), nth, values.end());
+  return *nth;
+}
+
 class Occupancy {
  public:
   /// For banks of version 2 or 3.
@@ -85,12 +91,6 @@ class Occupancy {
   }
 
  private:
-  static double percentile(std::vector<double> values, int percent) {
-    const auto nth = values.begin() + static_cast<std::ptrdiff_t>(values.size() * percent / 100);
-    std::nth_element(values.begin(), nth, values.end());
-    return *nth;
-  }
-
   /// A residual is the distance of a hit from the line through the two before it, taking one hit in each pair of
   /// modules.
   void add_particle(const HitEvent& event, const Particle& particle) {

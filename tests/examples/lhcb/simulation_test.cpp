@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <set>
 
+#include "common/input_file.hpp"
 #include "common/scratch.hpp"
+#include "common/text.hpp"
 #include "lhcb/occupancy.hpp"
 #include "lhcb/samples.hpp"
 #include "lhcb/simulation/readout.hpp"
@@ -89,6 +91,28 @@ TEST_CASE("the default simulation has the occupancy of LHCb's minimum bias", "[l
   CHECK(figures.at("hits per particle") == Approx(6.36).epsilon(0.03));
   CHECK(figures.at("hits on no particle, %") == Approx(11.7).epsilon(0.08));
   CHECK(figures.at("triplet residual in um, percentile 90") > 114);
+}
+
+TEST_CASE("collisions.csv lists each vertex with its fast primaries", "[lhcb][simulation]") {
+  const Scratch scratch;
+  write_simulation({20, 7, scratch.path()}, {.pile_up = 0}, "json");
+  std::string expected = "event,x,y,z,particles,fast_primaries\n";
+  int primaries = 0;
+  int candidates = 0;
+  for (std::uint64_t index = 0; index < 20; ++index) {
+    const SimulatedEvent event = simulate_event({.pile_up = 0}, built_in_geometry(), 7, index);
+    const Vertex& vertex = event.hit_truth.vertices.at(0);
+    expected += std::to_string(index);
+    for (const double coordinate : {vertex.x, vertex.y, vertex.z}) expected += "," + common::number_text(coordinate);
+    expected += "," + std::to_string(vertex.tracks) + "," + std::to_string(event.fast_primaries.at(0)) + "\n";
+    primaries += event.fast_primaries[0];
+    for (const Particle& p : event.hit_truth.particles) {
+      candidates += p.has_velo && !p.from_strange && std::abs(p.pid) != 11 && p.eta > 2 && p.eta < 5 && p.p > 3000;
+    }
+  }
+  CHECK(common::read_whole_file(scratch / "collisions.csv") == expected);
+  CHECK(primaries < candidates);  // of which some come from nuclear interactions
+  CHECK(primaries > 0.85 * candidates);
 }
 
 TEST_CASE("simulated files hold the simulated events and replace earlier ones", "[lhcb][simulation]") {
