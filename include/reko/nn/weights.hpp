@@ -32,4 +32,11 @@ enum class Join : std::uint8_t {
   concatenate,  ///< the main path's channels come first
 };
 
+constexpr const char* name_of(Join join) {
+  return join == Join::none ? "none" : join == Join::add ? "add" : "concatenate";
+}
+
+/// The channels that a join gives.
+constexpr int joined_channels(Join join, int main, int skip) { return join == Join::concatenate ? main + skip : main; }
+
 }  // namespace reko::nn
