@@ -56,6 +56,15 @@ struct Traits {
   static constexpr Shape strip_tile{128, 10};
   static constexpr Shape strip_copy{128, 12};
   static constexpr std::size_t strip_tiles_per_team = is_host<Exec> ? 8 : 1;
+
+  static constexpr Shape list_intervals{128, 0};
+  template <int Channels>
+  struct Unet {
+    static constexpr Shape on_tensor_cores{2 * Channels, 256 / Channels};
+    static constexpr Shape plain{Channels == 16 ? 64 : 128, 0};
+  };
+  static constexpr int teams_per_pv_event = 16;  // about as many as an event has intervals with tracks
+  static constexpr std::size_t events_for_few_teams = 64;
 };
 
 }  // namespace reko::detail

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: Apache-2.0
+// The kernels of the fused network: one lists the intervals that have tracks, and one gives a team to each.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <reko/core/detail/batch.hpp>
+#include <reko/core/ragged.hpp>
+#include <reko/nn/detail/fused_tracks.hpp>
+#include <reko/nn/detail/fused_unet.hpp>
+#include <reko/nn/detail/tiles_plain.hpp>
+#include <reko/nn/detail/tiles_tensor.hpp>
+
+namespace reko::detail {
+
+/// An event's intervals with tracks, then as many times PvGrid::intervals as it has without.
+struct OccupiedIntervals {
+  std::uint8_t numbers[PvGrid::intervals];
+};
+
+/// Also writes the bins of the other intervals. A flagged event counts as one without tracks.
+struct ListIntervals {
+  static constexpr const char* label = "reko::nn::pvfinder::list";
+  const float* empty;
+  const Index* offsets;
+  const float* z;
+  OccupiedIntervals* occupied;
+  float* histograms;
+  AnyStatus status;
+
+  struct Shared {
+    std::uint8_t has_tracks[PvGrid::intervals];
+  };
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& shared) const {
+    for_each(crew, PvGrid::intervals, [&](int i) { shared.has_tracks[i] = 0; });
+    crew.barrier();
+    const auto tracks = static_cast<int>(is_ok(status, event) ? offsets[event + 1] - offsets[event] : 0);
+    for_each(crew, tracks, [&](int track) {
+      const float at = z[offsets[event] + track];
+      // The two intervals that meet at the nearest border.
+      const float border = (at - PvGrid::z_min) * (1 / PvGrid::interval_length) + 0.5F;
+      const auto above = static_cast<int>(lesser(greater(border, 1.0F), PvGrid::intervals - 1.0F));
+      if (enters_interval(at, above - 1)) crew.raise(shared.has_tracks[above - 1]);
+      if (enters_interval(at, above)) crew.raise(shared.has_tracks[above]);
+    });
+    crew.barrier();
+
+    int count = 0;
+    for_each_in_step(crew, PvGrid::intervals, [&](int i, bool exists) {
+      const bool listed = exists && shared.has_tracks[i] != 0;
+      const int place = crew.append(listed, count);
+      if (exists) {
+        occupied[event].numbers[listed ? place : PvGrid::intervals - 1 - (i - place)] =
+            static_cast<std::uint8_t>(listed ? i : PvGrid::intervals);
+      }
+    });
+    for_each_pack(crew, unet_length, [&](int first, int remaining) {
+      const auto bins = load<Crew::lanes>(empty + first, remaining);
+      float* to = histograms + event * PvGrid::bins + first;
+      for (int i = 0; i < PvGrid::intervals; ++i) {
+        if (shared.has_tracks[i] == 0) store<Crew::lanes>(to + i * unet_length, bins, remaining);
+      }
+    });
+  }
+};
+
+/// Either `latent`, with a task for each interval, or tracks, with `teams_per_event` tasks for each event.
+struct IntervalWork {
+  const float* latent = nullptr;
+  ConstRagged<TrackFeatureFields, AnyMemory> tracks;
+  const OccupiedIntervals* occupied = nullptr;
+  int teams_per_event = PvGrid::intervals;
+  float* histograms = nullptr;
+};
+
+template <class Tiles, int Channels>
+struct RunIntervals {
+  static constexpr const char* label = "reko::nn::pvfinder::network";
+  using Unet = FusedUnet<Tiles, Channels>;
+  using Tracks = FusedTracks<Tiles>;
+  static_assert(Unet::Layout::input + Unet::Layout::input_size <= Tracks::totals_place);
+
+  Tiles tiles;
+  FusedNetwork network;
+  IntervalWork work;
+
+  struct Shared {
+    alignas(64) typename Tiles::Value pool[Unet::Layout::size > Tracks::size ? Unet::Layout::size : Tracks::size];
+    float bins[unet_length];
+  };
+
+  template <class Crew>
+  REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, Shared& shared) const {
+    static_assert(Crew::size() <= Tracks::most_threads && Unet::Layout::input_positions % Crew::size() == 0);
+    const Unet unet(tiles, network, shared.pool, shared.bins);
+    // Events vary fastest, so the teams that find nothing left to do come last.
+    const auto events = static_cast<Index>(work.latent != nullptr ? 1 : work.tracks.segments());
+    const Index event = static_cast<Index>(task) % events;
+    std::size_t interval = task;
+    for (Index turn = static_cast<Index>(task) / events;; turn += work.teams_per_event) {
+      if (work.latent != nullptr) {
+        unet.take_input(crew, work.latent + task * network.latent_channels * unet_length, unet_length, 1);
+      } else {
+        const int own = turn < PvGrid::intervals ? work.occupied[event].numbers[turn] : PvGrid::intervals;
+        if (own == PvGrid::intervals) return;
+        interval = std::size_t{event} * PvGrid::intervals + own;
+        const float* sums = Tracks(tiles, network, shared.pool).sum(crew, work.tracks[event], own);
+        unet.take_input(crew, sums, 1, network.latent_width);
+      }
+      unet.run(crew, work.histograms + interval * unet_length);
+      if (work.latent != nullptr) return;
+      crew.barrier();
+    }
+  }
+};
+
+template <class Exec>
+inline constexpr bool runs_tensor_tiles =
+#if defined(REKO_DETAIL_TENSOR_CORES)
+    std::is_same_v<Exec, Kokkos::Cuda>;
+#else
+    false;
+#endif
+
+template <int Channels, class Exec>
+void run_intervals_of(const Exec& exec, const FusedNetwork& network, std::size_t tasks, const IntervalWork& work) {
+  if constexpr (runs_tensor_tiles<Exec>) {
+    if (network.on_tensor_cores) {
+      return launch_teams<Traits<Exec>::template Unet<Channels>::on_tensor_cores>(
+          exec, tasks, RunIntervals<TensorTiles, Channels>{{}, network, work});
+    }
+  }
+  launch_teams<Traits<Exec>::template Unet<Channels>::plain>(
+      exec, tasks, RunIntervals<PlainTiles, Channels>{{network.bf16}, network, work});
+}
+
+template <class Exec>
+void run_intervals(const Exec& exec, const FusedNetwork& network, std::size_t tasks, const IntervalWork& work) {
+  if (network.channels == 16) return run_intervals_of<16>(exec, network, tasks, work);
+  if (network.channels == 32) return run_intervals_of<32>(exec, network, tasks, work);
+  run_intervals_of<most_channels>(exec, network, tasks, work);
+}
+
+/// Of events whose offsets have been checked. `occupied` has room for them all.
+template <class Exec>
+void fill_histograms(const Exec& exec, const FusedNetwork& network,
+                     const ConstRagged<TrackFeatureFields, AnyMemory>& tracks, OccupiedIntervals* occupied,
+                     float* histograms, const AnyStatus& status) {
+  const std::size_t events = status.size();
+  launch_teams<Traits<Exec>::list_intervals>(
+      exec, events,
+      ListIntervals{network.floats(network.empty), tracks.offsets.data(), tracks.rows.z, occupied, histograms, status});
+  const int teams = events < Traits<Exec>::events_for_few_teams ? PvGrid::intervals : Traits<Exec>::teams_per_pv_event;
+  run_intervals(exec, network, events * teams, {nullptr, tracks, occupied, teams, histograms});
+}
+
+}  // namespace reko::detail

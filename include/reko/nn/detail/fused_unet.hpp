@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: Apache-2.0
+// The UNet on one interval, with all its activations in a crew's fast memory.
+#pragma once
+
+#include <cstddef>
+
+#include <reko/core/detail/loops.hpp>
+#include <reko/nn/detail/fused_network.hpp>
+
+namespace reko::detail {
+
+/// Where the activations lie, counted in Values. Each takes the place of one that is no longer needed.
+template <class Tiles, int Channels>
+struct UnetLayout {
+  using Value = typename Tiles::Value;
+  static constexpr int per_float = sizeof(float) / sizeof(Value);
+  static constexpr int passes = upsampling_passes<Value>(Channels);
+
+  static constexpr int stride = 2 * Channels + Tiles::padding;
+  static constexpr int full_size = (unet_length / 2 + 4) * stride;  // with two pairs of padding at either end
+  static constexpr int half_size = (unet_length / 4 + 2) * stride;  // with one
+  static constexpr int input_positions = 128;
+  static constexpr int input_size = input_positions * most_latent_channels;
+  static constexpr int tap_sums_size = (unet_length + 4) * raw_columns * per_float;
+
+  static constexpr int input = 0, x2 = 0;
+  static constexpr int tap_sums = passes == 1 ? 0 : half_size;
+  static constexpr int x1 = passes == 1 ? 2 * half_size : half_size + tap_sums_size;
+  static constexpr int u1 = passes == 1 ? half_size : x1;
+  static constexpr int x3 = u1 + half_size, u2 = x3;
+  static constexpr int size = x1 + full_size;
+
+  static_assert(input + input_size <= x1 && tap_sums + tap_sums_size <= x1);
+};
+
+template <class Tiles, int Channels>
+class FusedUnet {
+ public:
+  using Value = typename Tiles::Value;
+  using Layout = UnetLayout<Tiles, Channels>;
+
+  /// `pool` has Layout::size values, and `bins` one for each bin.
+  KOKKOS_FORCEINLINE_FUNCTION FusedUnet(const Tiles& tiles, const FusedNetwork& network, Value* pool, float* bins)
+      : tiles_(tiles), network_(network), pool_(pool), bins_(bins) {}
+
+  /// The input is latent[channel * channel_stride + bin * bin_stride].
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void take_input(const Crew& crew, const float* latent, int channel_stride,
+                                              int bin_stride) const {
+    for (int first = 0; first < network_.latent_width; first += 4) {
+      REKO_DETAIL_UNROLL_BY_4
+      for (int start = 0; start < Layout::input_positions; start += crew.size()) {
+        const int position = start + crew.rank(), bin = position - first_taps / 2;
+        const auto value = [&](int channel) {
+          const bool exists = bin >= 0 && bin < unet_length && channel < network_.latent_channels;
+          return exists ? latent[channel * channel_stride + bin * bin_stride] : 0;
+        };
+        tiles_.put(pool_ + Layout::input + position * network_.latent_width + first, value(first), value(first + 1),
+                   value(first + 2), value(first + 3));
+      }
+    }
+  }
+
+  /// Collective, and starts with a barrier. Writes the interval's bins.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Crew& crew, float* histogram) const {
+    constexpr int full = unet_length, half = full / 2, quarter = full / 4;
+    const int width = network_.latent_width;
+    for_each(crew, full, [&](int bin) { bins_[bin] = network_.floats(network_.output_bias)[bin]; });
+    crew.barrier();
+
+    const auto x1 = padded(crew, Layout::x1, full, 2);
+    tiles_.template multiply<Product<full, Channels, 1, Finish::relu>>(
+        crew, {{pool_ + Layout::input, 2 * width, width}, first_taps * width}, network_.layer(network_.down[0]), x1);
+    crew.barrier();
+    if (network_.joined) {  // the filter is linear, so x1 need not be kept for it
+      add_filtered(crew, {x1, Channels}, network_.from_skip);
+      crew.barrier();
+    }
+
+    const auto x2 = padded(crew, Layout::x2, half, 1);
+    tiles_.template multiply<Product<full, Channels, 7, Finish::pooled_relu>>(crew, {x1, Channels},
+                                                                              network_.layer(network_.down[1]), x2);
+    crew.barrier();
+
+    const auto x3 = padded(crew, Layout::x3, quarter, 1);
+    tiles_.template multiply<Product<half, Channels, 5, Finish::pooled_relu>>(crew, {x2, Channels},
+                                                                              network_.layer(network_.down[2]), x3);
+    crew.barrier();
+
+    const auto u1 = padded(crew, Layout::u1, half, 1);
+    tiles_.template multiply<Product<quarter, 2 * Channels, 3, Finish::relu, true>>(
+        crew, {x3, Channels}, network_.layer(network_.up1), pairs_as_positions(u1));
+    crew.barrier();
+
+    constexpr int part = Channels / Layout::passes;
+    const Positions<Value> u2{pool_ + Layout::u2, 2 * part + Tiles::padding, part};
+    const Window<Value> joined{u1, network_.joined ? 2 * Channels : Channels, half, Channels,
+                               Layout::x2 - Layout::u1 - Channels};
+    REKO_DETAIL_UNROLL
+    for (int pass = 0; pass < Layout::passes; ++pass) {
+      tiles_.template multiply<Product<half, 2 * part, 3, Finish::relu, true>>(
+          crew, joined, network_.layer(network_.up2[pass]), pairs_as_positions(u2));
+      crew.barrier();
+      add_filtered(crew, {u2, part}, network_.from_up2[pass]);
+    }
+    for_each(crew, full, [&](int bin) { histogram[bin] = nn::PvFinderModel::output_scale * softplus(bins_[bin]); });
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static float softplus(float x) { return x > 20 ? x : Kokkos::log1p(Kokkos::exp(x)); }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Positions<Value> pairs_as_positions(const Positions<Value>& positions) {
+    return {positions.first, 2 * positions.stride, positions.stride};
+  }
+
+  /// Writes the zeros round `length` positions: `pairs` pairs at either end.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION Positions<Value> padded(const Crew& crew, int place, int length, int pairs) const {
+    const int before = pairs * Layout::stride;
+    const Positions<Value> positions{pool_ + place + before, Layout::stride, Channels};
+    const int after = before + length % 2 * (Layout::stride - Channels);
+    for_each(crew, (before + after) / 4, [&](int i) {
+      tiles_.put(4 * i < before ? pool_ + place + 4 * i : positions.at(length) + 4 * i - before, 0, 0, 0, 0);
+    });
+    return positions;
+  }
+
+  /// Collective. Each position's channels are summed for each tap, and each bin then collects its nine sums.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void add_filtered(const Crew& crew, const Window<Value>& in,
+                                                const FusedNetwork::Filter& filter) const {
+    const Positions<float> sums{reinterpret_cast<float*>(pool_ + Layout::tap_sums), 2 * raw_columns, raw_columns};
+    const Positions<Value> ends{in.positions.first, in.positions.offset(unet_length - 2), in.positions.width};
+    tiles_.template multiply<Product<unet_length, tile_side, 1, Finish::raw>>(crew, in, network_.layer(filter.taps),
+                                                                              sums);
+    tiles_.template multiply<Product<4, tile_side, 1, Finish::raw>>(
+        crew, {ends, in.inputs}, network_.layer(filter.ends),
+        Positions<float>{sums.at(unet_length), sums.stride, sums.width});
+    crew.barrier();
+    for_each(crew, unet_length, [&](int bin) {
+      float total = bins_[bin];
+      REKO_DETAIL_UNROLL
+      for (int tap = 0; tap < filter_taps; ++tap) {
+        const int position = bin + tap - filter_taps / 2;
+        if (position >= 0 && position < unet_length) total += sums.first[position * raw_columns + tap];
+      }
+      if (bin < 2 || bin >= unet_length - 2) {
+        const int end = bin < 2 ? 0 : 1;
+        const float* corrections = sums.at(unet_length + 2 * end) + 4 * end + bin % 2;
+        total += corrections[0] + corrections[raw_columns + 2];
+      }
+      bins_[bin] = total;
+    });
+  }
+
+  Tiles tiles_;
+  const FusedNetwork& network_;
+  Value* pool_;
+  float* bins_;
+};
+
+}  // namespace reko::detail
