@@ -70,6 +70,9 @@ class PvFinder(nn.Module):
         sums = entries.new_zeros(intervals, entries.shape[1]).index_add(0, interval_of_entry, entries)
         return sums.view(intervals, self.latent, INTERVAL_BINS)
 
+    def pooled(self, activations: Tensor) -> Tensor:
+        return functional.max_pool1d(activations, 2)
+
     def joined(self, main: Tensor, skip: Tensor) -> Tensor:
         if self.join == "concatenate":
             return torch.cat((main, skip), dim=1)
@@ -78,11 +81,11 @@ class PvFinder(nn.Module):
     def logits(self, sums: Tensor) -> Tensor:
         """The UNet up to its softplus: [intervals, latent, 100] to [intervals, 100]."""
         fine = self.rcbn1(sums)
-        middle = functional.max_pool1d(self.rcbn2(fine), 2)
-        coarse = functional.max_pool1d(self.rcbn3(middle), 2)
+        middle = self.pooled(self.rcbn2(fine))
+        coarse = self.pooled(self.rcbn3(middle))
         rising = self.up2(self.joined(self.up1(coarse), middle))
         output: Tensor = self.outc(self.out_intermediate(self.joined(rising, fine)))
-        return output.squeeze(1)
+        return output.flatten(1)
 
     def unet(self, sums: Tensor) -> Tensor:
         """[intervals, latent, 100] to the histograms, [intervals, 100]."""
