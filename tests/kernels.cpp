@@ -55,6 +55,10 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   fit_triplet_tracks_with_errors(exec, {}, {}, {}, {}, {}, Columns<DoubleTripletTrackFields, Memory>{});
   extrapolate_to_cylinder(exec, 1, {}, {}, Columns<CrossingFields, Memory>{});
   fit_three_track_vertices(exec, {}, {}, {}, {}, Columns<DecayVertexFields, Memory>{});
+  compute_track_features(exec, {}, {}, {});
+  find_peaks(exec, {}, {}, {}, {});
+  find_beamline_seeds(exec, {}, {}, {}, {});
+  fit_primary_vertices(exec, {}, {}, {}, {}, {});
 
   run_team(1, TeamSums{});
   run_team(1, TeamKeepOdd{});
@@ -62,6 +66,8 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   run_team(1, TeamCluster{geometry, {}, {}, {}});
   run_team(1, TeamStrips{});
   run_team(1, TeamTrack{});
+  run_team(1, TeamPeaks{});
+  run_team(1, TeamVertices{});
 }
 
 }  // namespace reko::test

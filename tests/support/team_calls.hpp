@@ -5,6 +5,9 @@
 #include <reko/cluster.hpp>
 #include <reko/find.hpp>
 #include <reko/scan.hpp>
+#include <reko/vertex/find_beamline_seeds.hpp>
+#include <reko/vertex/find_peaks.hpp>
+#include <reko/vertex/fit_primary_vertices.hpp>
 
 #include "support/device.hpp"
 
@@ -79,6 +82,31 @@ struct TeamTrack {
     const Outcome sorting = team_sort_by_phi(team, hits, sorted, workspace);
     return sorting.fault != Fault::ok ? sorting
                                       : team_search_by_triplet(team, config, layer_z, sorted, tracks, workspace);
+  }
+};
+
+struct TeamPeaks {
+  Span<const float, Memory> histogram;
+  Span<float, Memory> seeds;
+  Workspace<Memory> workspace;
+
+  KOKKOS_FUNCTION Outcome operator()(const Team& team) const {
+    return team_find_peaks(team, {}, histogram, seeds, workspace);
+  }
+};
+
+/// Seeds and fits in one kernel.
+struct TeamVertices {
+  ConstColumns<LineStateFields, Memory> tracks;
+  Span<float, Memory> seeds;
+  Columns<PrimaryVertexFields, Memory> vertices;
+  Workspace<Memory> workspace;
+
+  KOKKOS_FUNCTION Outcome operator()(const Team& team) const {
+    const Outcome seeding = team_find_beamline_seeds(team, {}, tracks, seeds, workspace);
+    return seeding.fault != Fault::ok
+               ? seeding
+               : team_fit_primary_vertices(team, {}, tracks, seeds.slice(0, seeding.count), vertices, workspace);
   }
 };
 

@@ -6,8 +6,8 @@
 #include <reko/core/detail/require.hpp>
 #include <reko/core/ragged.hpp>
 #include <reko/kalman/line_state.hpp>
-#include <reko/vertex/beam_line.hpp>
 #include <reko/vertex/detail/feature_kernels.hpp>
+#include <reko/vertex/track_feature_config.hpp>
 #include <reko/vertex/track_features.hpp>
 
 namespace reko {
@@ -15,25 +15,26 @@ namespace reko {
 /// The features of a state, which may be at any z. A track is selected if 1 / sqrt(c) < 2 mm, |x| sqrt(a) < 4 and
 /// |y| sqrt(b) < 4. One that is not, whose fit failed, whose variance is not positive or that is not finite has a z of
 /// NaN, and zeros elsewhere.
-KOKKOS_INLINE_FUNCTION Row<TrackFeatureFields> track_features(const BeamLine& beam, const Row<LineStateFields>& state) {
-  const auto own = detail::features_of(detail::beam_track(beam, state));
+KOKKOS_INLINE_FUNCTION Row<TrackFeatureFields> track_features(const TrackFeatureConfig& config,
+                                                              const Row<LineStateFields>& state) {
+  const auto own = detail::features_of(config, detail::beam_track(config.beam, state));
   return {own.z, own.x, own.y, own.a, own.b, own.c, own.d, own.e, own.f};
 }
 
 /// track_features() for each track, into the same row of `features`, so that the events' offsets serve for both. Only
 /// the last offset is read; later rows are left as they were. Needs no workspace and no status.
 template <class Exec>
-void compute_track_features(const Exec& exec, const BeamLine& beam,
+void compute_track_features(const Exec& exec, const TrackFeatureConfig& config,
                             const ConstRagged<LineStateFields, MemoryOf<Exec>>& tracks,
                             const Columns<TrackFeatureFields, MemoryOf<Exec>>& features) {
   const detail::Require require("compute_track_features");
-  validate(beam);
+  validate(config);
   require.ragged("tracks", tracks, tracks.segments());
   require.bound("features", features);
   require.at_least("the size of features", features.size(), tracks.rows.size());
   detail::launch_packs<float>(
       exec, tracks.rows.size(),
-      detail::ComputeTrackFeatures{beam, tracks.offsets.data() + tracks.segments(), tracks.rows, features});
+      detail::ComputeTrackFeatures{config, tracks.offsets.data() + tracks.segments(), tracks.rows, features});
 }
 
 }  // namespace reko

@@ -4,9 +4,9 @@
 
 #include <cstddef>
 
-#include <reko/core/detail/scratch.hpp>
 #include <reko/core/status.hpp>
 #include <reko/vertex/detail/peak_kernels.hpp>
+#include <reko/vertex/detail/team_memory.hpp>
 #include <reko/vertex/peak_config.hpp>
 #include <reko/vertex/track_features.hpp>
 #include <reko/vertex/vertex_seeds.hpp>
@@ -30,15 +30,16 @@ void find_peaks(const Exec& exec, const PeakConfig& config, const Span<const flo
       exec, events, detail::FindPeaks{config, histograms.data(), {seeds.counts, seeds.z}, room, status});
 }
 
-KOKKOS_INLINE_FUNCTION constexpr std::size_t team_find_peaks_workspace_bytes() { return 512; }
+KOKKOS_INLINE_FUNCTION std::size_t team_find_peaks_workspace_bytes() {
+  return detail::bytes_for_one<detail::PeakMarks>();
+}
 
 /// find_peaks() for one event and a team. See Outcome for the rules of a team call.
 template <class Member>
 KOKKOS_FUNCTION Outcome team_find_peaks(const Member& team, const PeakConfig& config,
                                         const Span<const float, AnyMemory>& histogram,
                                         const Span<float, AnyMemory>& seeds, const Workspace<AnyMemory>& workspace) {
-  static_assert(sizeof(detail::PeakMarks) <= team_find_peaks_workspace_bytes());
-  detail::PeakMarks* marks = detail::ScratchCarver(workspace).span<detail::PeakMarks>(1).data();
+  auto* marks = detail::carve_one<detail::PeakMarks>(workspace);
   if (marks == nullptr) return {Fault::too_large, PvGrid::bins};
   if (histogram.size() != PvGrid::bins) return {Fault::bad_input};
   return detail::with_crew(

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <reko/core/detail/require.hpp>
+#include <reko/vertex/track_features.hpp>
 
 namespace reko {
 
@@ -15,6 +16,7 @@ struct PeakConfig {
   /// A run is cut after the first rise that follows a fall by more than both of these. Infinity never cuts.
   float split_drop = 0.05F;
   float split_ratio = 1.1F;
+  float grid_start = PvGrid::z_min;  ///< mm, the lower edge of the first bin: see TrackFeatureConfig
 };
 
 /// Throws std::invalid_argument for a value that is out of range.
@@ -24,6 +26,7 @@ inline void validate(const PeakConfig& config) {
   require.that(config.min_integral >= 0 && config.min_width >= 0, "min_integral and min_width must not be negative");
   require.that(config.split_drop >= 0, "split_drop must not be negative");
   require.that(config.split_ratio >= 1, "split_ratio must be at least 1");
+  require.that(std::abs(config.grid_start) <= 1e6F, "grid_start must be within 1e6");
 }
 
 }  // namespace reko

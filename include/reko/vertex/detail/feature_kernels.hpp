@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include <reko/vertex/detail/beam_track.hpp>
+#include <reko/vertex/track_feature_config.hpp>
 #include <reko/vertex/track_features.hpp>
 
 namespace reko::detail {
@@ -17,7 +18,7 @@ struct LanesOf {
 
 /// The error ellipsoid has the track's error across it, and that over its slope along it, up to a limit.
 template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION auto features_of(const BeamTrack<Real>& track) {
+KOKKOS_FORCEINLINE_FUNCTION auto features_of(const TrackFeatureConfig& config, const BeamTrack<Real>& track) {
   constexpr float longest = 2048;  // times the error across the track
   constexpr float max_sigma_z = 2;
   constexpr float max_sigmas_from_beam = 4;
@@ -34,7 +35,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto features_of(const BeamTrack<Real>& track) {
       c > 1 / (max_sigma_z * max_sigma_z) && track.x * track.x * a < max_chi2 && track.y * track.y * b < max_chi2;
   const auto kept = [&](Real value) { return selected ? value : Real{}; };
   return TrackFeatureFields<LanesOf<Real>::template Field>{
-      selected ? track.z : as<Real>(Kokkos::Experimental::quiet_NaN_v<float>),
+      selected ? track.z + (PvGrid::z_min - config.grid_start) : as<Real>(Kokkos::Experimental::quiet_NaN_v<float>),
       kept(track.x),
       kept(track.y),
       kept(a),
@@ -47,7 +48,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto features_of(const BeamTrack<Real>& track) {
 
 struct ComputeTrackFeatures {
   static constexpr const char* label = "reko::compute_track_features";
-  BeamLine beam;
+  TrackFeatureConfig config;
   const Index* track_count;
   LineStates states;
   TrackFeatureFields<Pointer> features;
@@ -57,7 +58,7 @@ struct ComputeTrackFeatures {
     const std::size_t tracks = lesser<std::size_t>(*track_count, states.size());
     if (first >= tracks) return;
     const auto remaining = static_cast<int>(tracks - first);
-    const auto own = features_of(load_beam_track<W>(beam, states, first, remaining));
+    const auto own = features_of(config, load_beam_track<W>(config.beam, states, first, remaining));
     store<W>(features.z + first, own.z, remaining);
     store<W>(features.x + first, own.x, remaining);
     store<W>(features.y + first, own.y, remaining);

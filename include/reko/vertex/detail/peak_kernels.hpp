@@ -29,7 +29,7 @@ KOKKOS_FORCEINLINE_FUNCTION void split_into_peaks(const PeakConfig& config, cons
     has_fallen = has_fallen || (previous > height + config.split_drop && previous > config.split_ratio * height);
     if (bin + 1 == end || (has_fallen && height > previous)) {
       if (bin + 1 - first >= config.min_width && sum >= config.min_integral) {
-        emit(PvGrid::z_min + rounded_product(PvGrid::bin_length, static_cast<float>(first) + 0.5F + moment / sum));
+        emit(config.grid_start + rounded_product(PvGrid::bin_length, static_cast<float>(first) + 0.5F + moment / sum));
       }
       first = bin + 1;
       sum = moment = 0;

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: Apache-2.0
+// One event's tracks as the vertex fit reads them, each with the claim that the seeds have on it.
+#pragma once
+
+#include <numbers>
+
+#include <reko/core/detail/loops.hpp>
+#include <reko/vertex/detail/beam_track.hpp>
+#include <reko/vertex/vertex_fit_config.hpp>
+
+namespace reko::detail {
+
+/// exp(-chi2 / 2) for chi2 >= 0, to within 3e-7 plus rounding. Never below 2^-100, which is also what NaN gives.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real likelihood(Real chi2) {
+  using Powers = Ints<lanes_of<Real>>;
+  constexpr double ln2 = std::numbers::ln2;
+  const Real halvings = lesser(chi2 * as<Real>(0.5 / ln2), as<Real>(100));
+  const auto whole = convert<Powers>(halvings + 0.5F);
+  const Real rest = (convert<Real>(whole) - halvings) * as<Real>(ln2);
+  return same_bits<Real>((127 - whole) << 23) * polynomial(rest, 1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720);
+}
+
+/// From a track to a point, in the point's plane.
+template <class Real>
+struct Miss {
+  Real x, y, chi2;
+};
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Miss<Real> miss_of(const BeamTrack<Real>& track, float x, float y, float z) {
+  const Real dz = z - track.z;
+  const Real rx = x - track.x - track.tx * dz;
+  const Real ry = y - track.y - track.ty * dz;
+  return {rx, ry, (rx * rx + ry * ry) * track.weight};
+}
+
+/// The first tracks of an event, in fast memory.
+struct TrackCache {
+  static constexpr int rows = 768;
+  float x[rows], y[rows], z[rows], tx[rows], ty[rows], weight[rows], claims[rows];
+};
+
+/// Read in packs of W, from multiples of W. A track that is not to be used, or is past the end, has a weight of 0.
+/// Those beyond the cache are worked out again at each reading, so an event may have any number.
+template <int W>
+struct ContestedTracks {
+  static_assert(TrackCache::rows % W == 0);
+
+  const VertexFitConfig& config;
+  const LineStates& states;
+  Span<const float, AnyMemory> seeds;
+  TrackCache& cache;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size() const { return static_cast<int>(states.size()); }
+
+  /// Collective, and ends with a barrier.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void fill_cache(const Crew& crew) const {
+    for_each(crew, (lesser(size(), int{TrackCache::rows}) + W - 1) / W, [&](int pack) {
+      const int first = pack * W;
+      const auto track = from_states(first);
+      store<W>(cache.x + first, track.x);
+      store<W>(cache.y + first, track.y);
+      store<W>(cache.z + first, track.z);
+      store<W>(cache.tx + first, track.tx);
+      store<W>(cache.ty + first, track.ty);
+      store<W>(cache.weight + first, track.weight);
+      store<W>(cache.claims + first, sum_claims(track));
+    });
+    crew.barrier();
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION BeamTrack<Floats<W>> at(int first) const {
+    if (first >= TrackCache::rows) return from_states(first);
+    return {load<W>(cache.x + first),  load<W>(cache.y + first),  load<W>(cache.z + first),
+            load<W>(cache.tx + first), load<W>(cache.ty + first), load<W>(cache.weight + first)};
+  }
+
+  /// The sum of the likelihoods that `track`, which is at(first), comes from each seed but the one at `seed_z`.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Floats<W> rival_claims(int first, const BeamTrack<Floats<W>>& track,
+                                                                   float seed_z) const {
+    const Floats<W> all = first < TrackCache::rows ? load<W>(cache.claims + first) : sum_claims(track);
+    return greater(all - claim(track, seed_z), Floats<W>{});
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION BeamTrack<Floats<W>> from_states(int first) const {
+    auto track = load_beam_track<W>(config.beam, states, first, size() - first);
+    track.weight = track.z > config.z_min && track.z < config.z_max ? track.weight : Floats<W>{};
+    return track;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static Floats<W> claim(const BeamTrack<Floats<W>>& track, float seed_z) {
+    return likelihood(miss_of(track, 0, 0, seed_z).chi2);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Floats<W> sum_claims(const BeamTrack<Floats<W>>& track) const {
+    Floats<W> sum{};
+    for (std::size_t seed = 0; seed < seeds.size(); ++seed) sum += claim(track, seeds[seed]);
+    return sum;
+  }
+};
+
+}  // namespace reko::detail

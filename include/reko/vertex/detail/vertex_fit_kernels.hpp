@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: Apache-2.0
+// From one event's seeds to its vertices.
+#pragma once
+
+#include <cstddef>
+
+#include <reko/core/detail/batch.hpp>
+#include <reko/core/ragged.hpp>
+#include <reko/vertex/detail/adaptive_fit.hpp>
+#include <reko/vertex/vertex_seeds.hpp>
+
+namespace reko::detail {
+
+using VertexRows = Columns<PrimaryVertexFields, AnyMemory>;
+
+/// Whether a vertex with more tracks, or as many and an earlier seed, is too near in z.
+KOKKOS_FORCEINLINE_FUNCTION bool is_duplicate(const VertexFitConfig& config, const VertexRows& fits, int count, int i) {
+  bool found = false;
+  for (int k = 0; k < count; ++k) {
+    const float dz = fits.z[k] - fits.z[i];
+    const bool is_stronger = fits.tracks[k] > fits.tracks[i] || (fits.tracks[k] == fits.tracks[i] && k < i);
+    found = found || (is_stronger && dz * dz < config.min_separation_chi2 * (fits.var_z[k] + fits.var_z[i]));
+  }
+  return found;
+}
+
+/// Collective, and ends with a barrier. Moves the fits that are neither rejected nor duplicates to the front.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION int clean_up(const Crew& crew, const VertexFitConfig& config, const VertexRows& fits,
+                                         int count) {
+  // var_x carries the verdict, since no other verdict reads it. A rejected fit has 0 there already.
+  for_each(crew, count, [&](int i) {
+    if (is_duplicate(config, fits, count, i)) fits.var_x[i] = 0;
+  });
+  crew.barrier();
+  int kept = 0;
+  for_each_in_step(crew, count, [&](int i, bool is_fit) {
+    const auto fit = is_fit ? fits.row(i) : Row<PrimaryVertexFields>{};
+    const int place = crew.append(fit.var_x > 0, kept);
+    if (fit.var_x > 0) fits.set_row(place, fit);
+  });
+  crew.barrier();
+  return kept;
+}
+
+/// Collective. `vertices` has a row for each seed.
+template <class Crew>
+REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome fit_event_vertices(const Crew& crew, const VertexFitConfig& config,
+                                                                  const LineStates& states,
+                                                                  const Span<const float, AnyMemory>& seeds,
+                                                                  const VertexRows& vertices, TrackCache& cache) {
+  const auto count = static_cast<int>(seeds.size());
+  if (any_of(crew, count, [&](int seed) { return !(magnitude(seeds[seed]) < 1e7F); })) return {Fault::bad_input};
+  const ContestedTracks<Squad::lanes> tracks{config, states, seeds, cache};
+  tracks.fill_cache(crew);
+  const Squad squad(crew);
+  for (int seed = squad.number; seed < count; seed += squad.count) {
+    const auto fit = fit_seed(squad, tracks, seeds[seed]);
+    if (squad.rank == 0) vertices.set_row(seed, fit);
+  }
+  crew.barrier();
+  return {Fault::ok, static_cast<Index>(clean_up(crew, config, vertices, count)), Quantity::vertex_seeds};
+}
+
+struct FitPrimaryVertices {
+  static constexpr const char* label = "reko::fit_primary_vertices";
+  using Shared = TrackCache;
+  VertexFitConfig config;
+  ConstRagged<LineStateFields, AnyMemory> tracks;
+  VertexSeeds<AnyMemory> seeds;
+  PrimaryVertices<AnyMemory> vertices;
+  Index seed_room, vertex_room;
+  AnyStatus status;
+
+  template <class Crew>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& cache) const {
+    const Index count = is_ok(status, event) ? seeds.counts[event] : 0;
+    Outcome outcome;
+    if (count > seed_room) {
+      outcome = {Fault::bad_input};
+    } else if (count > 0) {
+      outcome = fit_event_vertices(crew, config, tracks[event], seeds.z.slice(event * seed_room, count),
+                                   vertices.rows.slice(event * vertex_room, count), cache);
+    }
+    report(crew, status, event, outcome);
+    if (crew.rank() == 0) vertices.counts[event] = outcome.count;
+  }
+};
+
+}  // namespace reko::detail
