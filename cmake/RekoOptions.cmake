@@ -43,6 +43,11 @@ elseif(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
   endif()
 endif()
 
+# For those that include nn/vectors.hpp, which reads files of the checkout, or support/contracts.hpp.
+add_library(reko_checkout INTERFACE)
+target_include_directories(reko_checkout INTERFACE ${PROJECT_SOURCE_DIR}/examples)
+target_compile_definitions(reko_checkout INTERFACE REKO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 # For tests and benchmarks that include support/data.hpp.
 add_library(reko_data_dir INTERFACE)
 cmake_path(SET reko_default_data_dir NORMALIZE "${PROJECT_SOURCE_DIR}/../shared/data")

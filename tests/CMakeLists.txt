@@ -48,8 +48,14 @@ if(test_sources)
   target_compile_options(reko_fit_cases PRIVATE ${reko_quick_compile})
 
   add_executable(reko-tests ${test_sources})
-  target_link_libraries(reko-tests PRIVATE reko::reko reko_test_main reko_fit_cases reko_kernel_test_options)
+  target_link_libraries(reko-tests PRIVATE reko::reko reko_test_main reko_checkout reko_fit_cases reko_kernel_test_options)
   reko_add_test(reko-tests)
+endif()
+
+if(TARGET reko::kernels)
+  add_executable(reko-gemm-tests nn/kokkos_kernels/gemm_test.cpp)
+  target_link_libraries(reko-gemm-tests PRIVATE reko::kernels reko_test_main reko_checkout reko_kernel_test_options)
+  add_test(NAME reko-gemm-tests COMMAND reko-gemm-tests)
 endif()
 
 # Instantiates every launcher. Built only on request; listed so that tools find its compile command.

@@ -5,6 +5,13 @@
 #include <reko/find.hpp>
 #include <reko/kalman.hpp>
 #include <reko/math.hpp>
+#include <reko/nn/activation.hpp>
+#include <reko/nn/conv.hpp>
+#include <reko/nn/dense.hpp>
+#include <reko/nn/join_skip.hpp>
+#include <reko/nn/max_pool.hpp>
+#include <reko/nn/sum_rows.hpp>
+#include <reko/nn/transposed_conv.hpp>
 #include <reko/raw.hpp>
 #include <reko/scan.hpp>
 #include <reko/triplet.hpp>
@@ -59,6 +66,13 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   find_peaks(exec, {}, {}, {}, {});
   find_beamline_seeds(exec, {}, {}, {}, {});
   fit_primary_vertices(exec, {}, {}, {}, {}, {});
+  nn::dense(exec, {}, {}, {}, {});
+  nn::conv1d(exec, {}, {}, {}, {});
+  nn::transposed_conv1d(exec, {}, {}, {}, {});
+  nn::max_pool1d(exec, {}, {}, {});
+  nn::join_skip(exec, {}, {}, {}, {});
+  nn::activate(exec, {}, {}, {});
+  nn::sum_rows(exec, {}, {}, {});
 
   run_team(1, TeamSums{});
   run_team(1, TeamKeepOdd{});

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include <reko/core/detail/pack_math.hpp>
+#include <reko/core/detail/pack_memory.hpp>
+#include <reko/nn/detail/row_packs.hpp>
+#include <reko/nn/detail/tensor_checks.hpp>
+#include <reko/nn/tensor.hpp>
+
+namespace reko::detail {
+
+struct PoolMaxima {
+  static constexpr const char* label = "reko::nn::max_pool1d";
+  int window, stride, input_length, output_length;
+  const float* input;
+  float* output;
+
+  template <int W>
+  KOKKOS_FORCEINLINE_FUNCTION void run(int row, int first, int left) const {
+    const float* from = input + row * input_length;
+    const Ints<W> starts = (first + lesser(lane_numbers<W>(), broadcast<W>(left - 1))) * stride;
+    Floats<W> most = gather<W>(from, starts);
+    for (int i = 1; i < window; ++i) {
+      const Floats<W> value = gather<W>(from + i, starts);
+      most = either(value > most, value != value) ? value : most;  // NOLINT(misc-redundant-expression): NaN
+    }
+    store<W>(output + row * output_length + first, most, left);
+  }
+};
+
+}  // namespace reko::detail
+
+namespace reko::nn {
+
+struct PoolConfig {
+  int window = 2;
+  int stride = window;
+};
+
+/// Positions after the last whole window are dropped. A length of 0 stays 0.
+inline TensorShape output_shape(const PoolConfig& config, const TensorShape& input) {
+  const reko::detail::Require require("nn::max_pool1d");
+  reko::detail::require_within(require, "the window", config.window, 1, reko::detail::max_layer_step);
+  reko::detail::require_within(require, "the stride", config.stride, 1, reko::detail::max_layer_step);
+  if (input.length == 0) return input;
+  require.that(input.length >= config.window, "the input is too short to give any output");
+  return {input.batch, input.channels, (input.length - config.window) / config.stride + 1};
+}
+
+/// The greatest value of each window, or NaN if it has one.
+template <class Exec>
+void max_pool1d(const Exec& exec, const PoolConfig& config, const ConstTensor<MemoryOf<Exec>>& input,
+                const Tensor<MemoryOf<Exec>>& output) {
+  const reko::detail::Require require("nn::max_pool1d");
+  reko::detail::require_tensor(require, "the input", input);
+  reko::detail::require_shape(require, "the output", output, output_shape(config, input.shape));
+  reko::detail::require_apart(require, input, output);
+  reko::detail::launch_row_packs(
+      exec, output.shape.batch * output.shape.channels, output.shape.length,
+      reko::detail::PoolMaxima{config.window, config.stride, input.shape.length, output.shape.length,
+                               input.values.data(), output.values.data()});
+}
+
+}  // namespace reko::nn
