@@ -52,7 +52,7 @@ KOKKOS_FORCEINLINE_FUNCTION VertexSums<float> sum_tracks(const Squad& squad,
   VertexSums<Real> own{};
   for (int first = squad.rank * Squad::lanes; first < tracks.size(); first += squad.size * Squad::lanes) {
     const BeamTrack<Real> track = tracks.at(first);
-    const Miss<Real> miss = miss_of(track, x, y, z);
+    const VertexMiss<Real> miss = miss_of(track, x, y, z);
     const auto used = both(miss.chi2<tracks.config.max_chi2, track.weight> 0);
     if (!any_lane(used)) continue;
     const Real claim = likelihood(miss.chi2);

@@ -23,12 +23,12 @@ KOKKOS_FORCEINLINE_FUNCTION Real likelihood(Real chi2) {
 
 /// From a track to a point, in the point's plane.
 template <class Real>
-struct Miss {
+struct VertexMiss {
   Real x, y, chi2;
 };
 
 template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Miss<Real> miss_of(const BeamTrack<Real>& track, float x, float y, float z) {
+KOKKOS_FORCEINLINE_FUNCTION VertexMiss<Real> miss_of(const BeamTrack<Real>& track, float x, float y, float z) {
   const Real dz = z - track.z;
   const Real rx = x - track.x - track.tx * dz;
   const Real ry = y - track.y - track.ty * dz;
