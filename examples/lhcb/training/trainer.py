@@ -29,9 +29,9 @@ class Recipe:
     join: str = "none"
     convention: str = "allen"
     batch: int = 1024  # intervals
-    rate: float = 3e-3
+    rate: float = 1e-2
     peak_width: float = 0.1  # mm
-    sharpness: float = 10.0
+    sharpness: float = 20.0
 
 
 def fresh_model(recipe: Recipe) -> PvFinder:
