@@ -77,7 +77,7 @@ class Safetensors {
   template <class Weights>
   Weights filled(const std::string& module, Weights layer) {
     layer.weight = read(module + ".weight", reko::detail::weight_shape(layer));
-    layer.bias = read(module + ".bias", {layer.outputs});
+    layer.bias = read(module + ".bias", std::vector{layer.outputs});  // nvcc 13.0 drops bare braces
     return layer;
   }
 

@@ -44,7 +44,8 @@ void sum_rows(const Exec& exec, const Span<const Index, MemoryOf<Exec>>& offsets
   const std::size_t segments = offsets.size() == 0 ? 0 : offsets.size() - 1;
   require.bound("offsets", offsets);
   reko::detail::require_tensor(require, "the input", input);
-  reko::detail::require_shape(require, "the output", output, {segments, input.shape.channels, input.shape.length});
+  const TensorShape wanted{segments, input.shape.channels, input.shape.length};
+  reko::detail::require_shape(require, "the output", output, wanted);
   reko::detail::require_apart(require, input, output);
   const int width = input.shape.channels * input.shape.length;
   reko::detail::launch_row_packs(

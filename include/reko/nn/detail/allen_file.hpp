@@ -70,7 +70,7 @@ class AllenFile {
   template <class Weights>
   Weights filled(const std::string& module, Weights layer) {
     layer.weight = read(module + ".weight", weight_shape(layer));
-    layer.bias = read(module + ".bias", {layer.outputs});
+    layer.bias = read(module + ".bias", std::vector{layer.outputs});  // nvcc 13.0 drops bare braces
     return layer;
   }
 
