@@ -39,9 +39,11 @@ class Times {
   }
   void add(double sample) { samples_.push_back(sample); }
   [[nodiscard]] bool empty() const { return samples_.empty(); }
-  [[nodiscard]] double median() {
+  [[nodiscard]] double median() { return quantile(0.5); }
+  /// `share` is below 1.
+  [[nodiscard]] double quantile(double share) {
     std::ranges::sort(samples_);
-    return samples_.at(samples_.size() / 2);
+    return samples_.at(static_cast<std::size_t>(share * static_cast<double>(samples_.size())));
   }
 
  private:

@@ -5,13 +5,7 @@
 #include <reko/find.hpp>
 #include <reko/kalman.hpp>
 #include <reko/math.hpp>
-#include <reko/nn/activation.hpp>
-#include <reko/nn/conv.hpp>
-#include <reko/nn/dense.hpp>
-#include <reko/nn/join_skip.hpp>
-#include <reko/nn/max_pool.hpp>
-#include <reko/nn/sum_rows.hpp>
-#include <reko/nn/transposed_conv.hpp>
+#include <reko/nn.hpp>
 #include <reko/raw.hpp>
 #include <reko/scan.hpp>
 #include <reko/triplet.hpp>
@@ -73,6 +67,9 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   nn::join_skip(exec, {}, {}, {}, {});
   nn::activate(exec, {}, {}, {});
   nn::sum_rows(exec, {}, {}, {});
+  nn::pvfinder_unet(exec, nn::fuse_pvfinder(exec, {}, {}, {}), {}, {});
+  nn::pvfinder_histograms(exec, {}, {}, {}, {}, {});
+  nn::pvfinder_seeds(exec, {}, {}, {}, {}, {}, {});
 
   run_team(1, TeamSums{});
   run_team(1, TeamKeepOdd{});

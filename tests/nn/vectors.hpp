@@ -21,14 +21,19 @@
 
 namespace reko::test {
 
-/// A tensor of tests/nn/vectors/FILE.safetensors. A program that has left its checkout must run in the root of another.
-inline HostTensor stored_tensor(const std::string& file, const std::string& name) {
-  const std::string relative = "tests/nn/vectors/" + file + ".safetensors";
+/// A program that has left its checkout must run in the root of another.
+inline std::string checkout_file(const std::string& relative) {
   std::ifstream stream(std::filesystem::exists(relative) ? relative : REKO_SOURCE_DIR "/" + relative, std::ios::binary);
   if (!stream) throw std::runtime_error("cannot open " + relative);
   std::ostringstream contents;
   contents << stream.rdbuf();
-  const std::string bytes = contents.str();
+  return contents.str();
+}
+
+/// A tensor of tests/nn/vectors/FILE.safetensors.
+inline HostTensor stored_tensor(const std::string& file, const std::string& name) {
+  const std::string relative = "tests/nn/vectors/" + file + ".safetensors";
+  const std::string bytes = checkout_file(relative);
   nn::Safetensors tensors({relative, bytes});
   return {tensors.shape(name), tensors.read(name, tensors.shape(name))};
 }

@@ -15,7 +15,8 @@
 
 namespace reko::detail {
 
-/// An event's intervals with tracks, then as many times PvGrid::intervals as it has without.
+/// An event's intervals, the fullest first, so that none is left running alone at the end. PvGrid::intervals stands for
+/// one without tracks.
 struct OccupiedIntervals {
   std::uint8_t numbers[PvGrid::intervals];
 };
@@ -31,12 +32,12 @@ struct ListIntervals {
   AnyStatus status;
 
   struct Shared {
-    std::uint8_t has_tracks[PvGrid::intervals];
+    int tracks[PvGrid::intervals];
   };
 
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& shared) const {
-    for_each(crew, PvGrid::intervals, [&](int i) { shared.has_tracks[i] = 0; });
+    for_each(crew, PvGrid::intervals, [&](int i) { shared.tracks[i] = 0; });
     crew.barrier();
     const auto tracks = static_cast<int>(is_ok(status, event) ? offsets[event + 1] - offsets[event] : 0);
     for_each(crew, tracks, [&](int track) {
@@ -44,25 +45,24 @@ struct ListIntervals {
       // The two intervals that meet at the nearest border.
       const float border = (at - PvGrid::z_min) * (1 / PvGrid::interval_length) + 0.5F;
       const auto above = static_cast<int>(lesser(greater(border, 1.0F), PvGrid::intervals - 1.0F));
-      if (enters_interval(at, above - 1)) crew.raise(shared.has_tracks[above - 1]);
-      if (enters_interval(at, above)) crew.raise(shared.has_tracks[above]);
+      if (enters_interval(at, above - 1)) crew.fetch_add(shared.tracks[above - 1], 1);
+      if (enters_interval(at, above)) crew.fetch_add(shared.tracks[above], 1);
     });
     crew.barrier();
 
-    int count = 0;
-    for_each_in_step(crew, PvGrid::intervals, [&](int i, bool exists) {
-      const bool listed = exists && shared.has_tracks[i] != 0;
-      const int place = crew.append(listed, count);
-      if (exists) {
-        occupied[event].numbers[listed ? place : PvGrid::intervals - 1 - (i - place)] =
-            static_cast<std::uint8_t>(listed ? i : PvGrid::intervals);
+    for_each(crew, PvGrid::intervals, [&](int i) {
+      const int own = shared.tracks[i];
+      int place = 0;
+      for (int other = 0; other < PvGrid::intervals; ++other) {
+        place += shared.tracks[other] + (other < i ? 1 : 0) > own ? 1 : 0;
       }
+      occupied[event].numbers[place] = static_cast<std::uint8_t>(own > 0 ? i : PvGrid::intervals);
     });
     for_each_pack(crew, unet_length, [&](int first, int remaining) {
       const auto bins = load<Crew::lanes>(empty + first, remaining);
       float* to = histograms + event * PvGrid::bins + first;
       for (int i = 0; i < PvGrid::intervals; ++i) {
-        if (shared.has_tracks[i] == 0) store<Crew::lanes>(to + i * unet_length, bins, remaining);
+        if (shared.tracks[i] == 0) store<Crew::lanes>(to + i * unet_length, bins, remaining);
       }
     });
   }

@@ -43,14 +43,10 @@ class FusedTracks {
     const int columns = unet_length * network_.latent_width;
     float* totals = floats(totals_place);
     for_each(crew, columns, [&](int i) { totals[i] = 0; });
-    float* queue = floats(2 * hidden_size);  // a ring of the bits of track numbers
     const auto count = static_cast<int>(tracks.size());
     for (int seen = 0, queued = 0, done = 0;; done += summed_rows) {
-      for (; seen < count && queued - done < summed_rows; seen += crew.size()) {
-        const int track = seen + crew.rank();
-        const bool enters = track < count && enters_interval(tracks.z[track], interval);
-        const int place = crew.append(enters, queued);
-        if (enters) queue[place & (queue_length - 1)] = same_bits<float>(track);
+      for (; seen < count && queued - done < summed_rows; seen += most_threads) {
+        enqueue(crew, tracks, seen, interval, queued);
       }
       crew.barrier();
       const int rows = lesser(queued - done, int{summed_rows});
@@ -59,7 +55,7 @@ class FusedTracks {
       for_each(crew, summed_rows, [&](int row) {
         Row<TrackFeatureFields> track{};
         if (row < rows) {
-          track = tracks.row(same_bits<int>(queue[(done + row) & (queue_length - 1)]));
+          track = tracks.row(same_bits<int>(queued_track(done + row)));
           track.z -= interval_start(interval);
         }
         put_features(track, hidden(0).at(row));
@@ -81,6 +77,29 @@ class FusedTracks {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float* floats(int place) const {
     return reinterpret_cast<float*>(pool_ + place);
   }
+  /// The queue is a ring, which holds the bits of track numbers.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float& queued_track(int place) const {
+    return floats(2 * hidden_size)[place & (queue_length - 1)];
+  }
+
+  /// Collective. Looks at most_threads tracks, which a GPU's threads load together.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void enqueue(const Crew& crew, const Features& tracks, int first, int interval,
+                                           int& queued) const {
+    constexpr int run = most_threads / Crew::size();
+    const int last = static_cast<int>(tracks.size()) - 1;
+    float z[run];
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < run; ++k) z[k] = tracks.z[lesser(first + k * crew.size() + crew.rank(), last)];
+    REKO_DETAIL_UNROLL_BY_4
+    for (int k = 0; k < run; ++k) {
+      const int track = first + k * crew.size() + crew.rank();
+      const bool enters = track <= last && enters_interval(z[k], interval);
+      const int place = crew.append(enters, queued);
+      if (enters) queued_track(place) = same_bits<float>(track);
+    }
+  }
+
   /// The input of layer l.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Positions<Value> hidden(int l) const {
     return {pool_ + (l & 1) * hidden_size, stride, hidden_columns};

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include <reko/core/detail/loops.hpp>
+#include <reko/nn/activation.hpp>
 #include <reko/nn/detail/fused_network.hpp>
 
 namespace reko::detail {
@@ -104,12 +105,11 @@ class FusedUnet {
       crew.barrier();
       add_filtered(crew, {u2, part}, network_.from_up2[pass]);
     }
-    for_each(crew, full, [&](int bin) { histogram[bin] = nn::PvFinderModel::output_scale * softplus(bins_[bin]); });
+    const nn::Activation last{.function = nn::Function::softplus, .scale = nn::PvFinderModel::output_scale};
+    for_each(crew, full, [&](int bin) { histogram[bin] = last(bins_[bin]); });
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION static float softplus(float x) { return x > 20 ? x : Kokkos::log1p(Kokkos::exp(x)); }
-
   KOKKOS_FORCEINLINE_FUNCTION static Positions<Value> pairs_as_positions(const Positions<Value>& positions) {
     return {positions.first, 2 * positions.stride, positions.stride};
   }

@@ -57,9 +57,53 @@ struct TensorTiles {
   template <class Crew>
   __device__ __forceinline__ static void add_leaky_rows(const Crew& crew, const Window<Value>& in, Layer layer,
                                                         int columns, float* totals) {
-    if (in.rows <= 8) return add_leaky_octets<1>(crew, in, layer, columns, totals);
-    if (in.rows <= 16) return add_leaky_octets<2>(crew, in, layer, columns, totals);
-    add_leaky_octets<summed_rows / 8>(crew, in, layer, columns, totals);
+    constexpr int octets = summed_rows / 8;
+    const int g = crew.lane() >> 2, t = crew.lane() & 3;
+    ValuePart values[octets][2];
+    float is_row[octets][2];
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < 2 * octets; ++k) {
+      const int first_row = k / 2 * 8;
+      const Value* own = in.positions.at(first_row + g) + k % 2 * tile_side + 4 * t;
+      values[k / 2][k % 2] = first_row < in.rows ? read<ValuePart>(own) : ValuePart{};
+      is_row[k / 2][k % 2] = computed_here(first_row + 2 * t + k % 2 < in.rows ? 1.0F : 0.0F);
+    }
+    const int first_tile = Crew::waves == 1 ? 0 : crew.wave();
+    const WeightPart* tiles = layer.tiles<WeightPart>(columns) + 2 * first_tile * wave_width + crew.lane();
+    const float* bias = layer.bias() + first_tile * tile_side + 2 * g;
+    WeightPart low = tiles[0], high = tiles[wave_width];
+    auto start = read<TwoFloats>(bias);
+    REKO_DETAIL_KEEP_LOOP
+    for (int column = first_tile * tile_side; column < columns; column += Crew::waves * tile_side) {
+      SumPart parts[octets];
+      REKO_DETAIL_UNROLL
+      for (int octet = 0; octet < octets; ++octet) {
+        parts[octet] = {{start.first, start.first, start.second, start.second}};
+        multiply_add(parts[octet], low, values[octet][0]);
+      }
+      REKO_DETAIL_UNROLL
+      for (int octet = 0; octet < octets; ++octet) multiply_add(parts[octet], high, values[octet][1]);
+      tiles += 2 * Crew::waves * wave_width;  // past the end, these are other layers' weights
+      bias += Crew::waves * tile_side;
+      low = tiles[0], high = tiles[wave_width], start = read<TwoFloats>(bias);
+
+      // A leaky ReLU is a mixture of x and |x|, and each of those is summed in one instruction.
+      float plain[2]{}, absolute[2]{};
+      REKO_DETAIL_UNROLL
+      for (int octet = 0; octet < octets; ++octet) {
+        if (octet == octets / 2 && in.rows <= summed_rows / 2) break;
+        REKO_DETAIL_UNROLL
+        for (int k = 0; k < 4; ++k) {
+          plain[k / 2] += is_row[octet][k % 2] * parts[octet].sums[k];
+          absolute[k / 2] += is_row[octet][k % 2] * fabsf(parts[octet].sums[k]);
+        }
+      }
+      const auto mixed = [&](int k) { return (1 + tile_leak) / 2 * plain[k] + (1 - tile_leak) / 2 * absolute[k]; };
+      const bool second = t % 2 == 1;
+      float total = (second ? mixed(1) : mixed(0)) + wave_read(second ? mixed(0) : mixed(1), crew.lane() ^ 1);
+      total += wave_read(total, crew.lane() ^ 2);
+      if (t < 2) totals[column + 2 * g + t] += total;
+    }
   }
 
  private:
@@ -107,8 +151,10 @@ struct TensorTiles {
         next_tile += wave_width;
       };
       fetch();
-      REKO_DETAIL_KEEP_LOOP
-      for (int input = 0; input < in.inputs; input += tile_side) {
+      constexpr int together = Shape::finish == Finish::leaky_relu ? 2 : 1;  // the code must fit the instruction cache
+#pragma unroll together
+      for (int tile = 0; tile < tiles_for(in.inputs); ++tile) {
+        const int input = tile * tile_side;
         const Value* values = in.positions.first + in.offset(input) + (lane_ & 3) * 4;
         const auto load_at = [&](int octet, int tap) {
           const int pair = pair_in(octet, lane_ >> 2);
@@ -191,42 +237,6 @@ struct TensorTiles {
     int lane_, first_tile_, first_pair_;
     SumPart sums_[Tiles][Octets][2];
   };
-
-  template <int Octets, class Crew>
-  __device__ __forceinline__ static void add_leaky_octets(const Crew& crew, const Window<Value>& in, Layer layer,
-                                                          int columns, float* totals) {
-    const int g = crew.lane() >> 2, t = crew.lane() & 3;
-    ValuePart values[Octets][2];
-    float is_row[Octets][2];
-    REKO_DETAIL_UNROLL
-    for (int k = 0; k < 2 * Octets; ++k) {
-      values[k / 2][k % 2] = read<ValuePart>(in.positions.at(k / 2 * 8 + g) + k % 2 * tile_side + 4 * t);
-      is_row[k / 2][k % 2] = k / 2 * 8 + 2 * t + k % 2 < in.rows ? 1 : 0;
-    }
-    const WeightPart* tiles = layer.tiles<WeightPart>(columns) + crew.lane();
-    _Pragma("unroll 5") for (int m = Crew::waves == 1 ? 0 : crew.wave(); m < columns / tile_side; m += Crew::waves) {
-      const WeightPart low = tiles[2 * m * wave_width], high = tiles[(2 * m + 1) * wave_width];
-      const auto bias = read<TwoFloats>(layer.bias() + m * tile_side + 2 * g);
-      // A leaky ReLU is a mixture of x and |x|, and each of those is summed in one instruction.
-      float plain[2]{}, absolute[2]{};
-      REKO_DETAIL_UNROLL
-      for (int octet = 0; octet < Octets; ++octet) {
-        SumPart part{{bias.first, bias.first, bias.second, bias.second}};
-        multiply_add(part, low, values[octet][0]);
-        multiply_add(part, high, values[octet][1]);
-        REKO_DETAIL_UNROLL
-        for (int k = 0; k < 4; ++k) {
-          plain[k / 2] += is_row[octet][k % 2] * part.sums[k];
-          absolute[k / 2] += is_row[octet][k % 2] * fabsf(part.sums[k]);
-        }
-      }
-      const auto mixed = [&](int k) { return (1 + tile_leak) / 2 * plain[k] + (1 - tile_leak) / 2 * absolute[k]; };
-      const bool second = t % 2 == 1;
-      float total = (second ? mixed(1) : mixed(0)) + wave_read(second ? mixed(0) : mixed(1), crew.lane() ^ 1);
-      total += wave_read(total, crew.lane() ^ 2);
-      if (t < 2) totals[m * tile_side + 2 * g + t] += total;
-    }
-  }
 #endif
 };
 
