@@ -55,6 +55,13 @@ inline constexpr Layout run3_layout{
 /// Runs 1 and 2 of the LHC share a layout.
 constexpr const Layout& layout_of_run(int run) { return run < 3 ? run1_layout : run3_layout; }
 
+/// The silicon tracker's cylinders, and the planes of the TRD, which stand in the sectors' frames.
+inline constexpr std::array<double, 6> its_radii{3.9, 7.3, 15.3, 24.0, 38.3, 43.3};
+inline constexpr std::array<double, 6> trd_planes{300.2, 312.8, 325.4, 338.0, 350.6, 363.2};
+/// A hit of theirs has the middle of its readout frame for a time, in us.
+inline constexpr double its_frame_length = 5;
+inline constexpr double trd_frame_length = 0.1;
+
 /// Each global component of the field, over the nominal Bz, as the factors of 1, X, Y, Z, XX, XY, XZ, YY, YZ and ZZ.
 inline constexpr std::array<std::array<double, 10>, 3> field_map{{
     {-2.58e-5, 2.26e-6, -4.15e-8, -2.75e-6, -8.72e-9, 1.72e-9, 3.194e-7, -3.28e-9, 5.6e-10, 8.92e-9},

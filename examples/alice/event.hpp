@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// What the TPC reconstruction reads and returns for one event, in host memory. Units are cm and GeV.
+// What the TPC reconstruction reads and returns for one event, in host memory. Units are cm, GeV and us.
 #pragma once
 
 #include <array>
@@ -9,11 +9,33 @@
 
 namespace alice {
 
-/// The clusters of one event, in any order, each in its sector's frame.
+/// Hits of the silicon tracker (ITS) or of the transition radiation detector (TRD), in any order, in the global frame.
+struct Points {
+  std::vector<float> x, y, z;
+  std::vector<float> time;  // in a slice only: the middle of the hit's readout frame
+  std::vector<std::uint8_t> layer;
+
+  friend bool operator==(const Points&, const Points&) = default;
+};
+
+/// The clusters of one event, in any order, each in its sector's frame. A slice of a time frame has `time` in place of
+/// `z`, and may have `pad` in place of `x` and `y`. Its times are counted from an origin of its own.
 struct Clusters {
   std::vector<float> x, y, z;
   std::vector<std::uint8_t> sector, row;
+  std::vector<float> pad{}, time{};
+  std::vector<float> charge{};  // empty if there is none
+  Points its{}, trd{};
 };
+
+/// No time in a slice is negative, or beyond this.
+inline constexpr float max_slice_time = 1200;
+
+/// Where a track's t0 comes from, the least exact first.
+enum class TimeSource : std::uint8_t { none, drift_volume, beam_line, central_electrode, its };
+
+inline constexpr std::uint32_t no_point = 0xFFFFFFFF;
+inline constexpr std::array<std::uint32_t, 6> no_points{no_point, no_point, no_point, no_point, no_point, no_point};
 
 struct Track {
   float chi2 = 0;
@@ -26,6 +48,12 @@ struct Track {
   float alpha = 0, x = 0, y = 0, z = 0, sin_phi = 0, tan_dip = 0, q_over_pt = 0;
   std::array<float, 15> covariance{};  // of (y, z, sin_phi, tan_dip, q_over_pt): the lower triangle, row by row
   int legs = 1;                        // more for a looper, whose first leg is the fitted one
+  TimeSource time_source = TimeSource::none;
+  float t0 = 0, t0_error = 0;  // of its collision, in a slice
+  int dedx_clusters = 0;       // 0 if there is no dE/dx
+  float dedx = 0;              // charge in a cm
+  // For each layer, a position in the Points. If there is any, the values nearest the beam come from a fit with them.
+  std::array<std::uint32_t, 6> its_hits = no_points, trd_hits = no_points;
 
   friend bool operator==(const Track&, const Track&) = default;
 };

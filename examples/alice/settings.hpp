@@ -2,6 +2,9 @@
 // What `--set` changes in reko-alice. Units are cm, GeV and tesla; the defaults are tuned for the TPC.
 #pragma once
 
+#include <memory>
+
+#include "alice/calibration.hpp"
 #include "alice/detector.hpp"
 #include "common/settings.hpp"
 
@@ -40,6 +43,9 @@ struct Settings {
   float shared_error = 0.17F;
   int min_clusters = 29;
   int min_soft_clusters = 15;
+
+  float drift_velocity = 2.58F;                      // cm/us
+  std::shared_ptr<const Calibration> calibration{};  // null for no distortions and even gains
 };
 
 void register_settings(common::Settings& registry, Settings& settings);
