@@ -80,9 +80,9 @@ struct ChooseNeighbours {
     const float own_x = grids.rows[hit.row].x, dx = grid.x - own_x;
     const float per_dx = quick_reciprocal(dx), scale = grid.x * quick_reciprocal(own_x);
     const auto search = [&](float y) {
-      const Window window{y, config.z_from_origin ? hit.z * scale : hit.z,
-                          config.y_window + config.y_slope * magnitude(dx),
-                          config.z_window + config.z_slope * magnitude(dx)};
+      const GridWindow window{y, config.z_from_origin ? hit.z * scale : hit.z,
+                              config.y_window + config.y_slope * magnitude(dx),
+                              config.z_window + config.z_slope * magnitude(dx)};
       grids.for_each_near(grid, window, [&](Index other, const GridHit& near) {
         const float dy = near.y - window.y, dz = near.z - window.z;
         if (magnitude(dy) <= window.half_y && magnitude(dz) <= window.half_z)

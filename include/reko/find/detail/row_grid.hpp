@@ -37,7 +37,7 @@ struct alignas(16) RowGrid {
 /// A row of n hits has at most max(n, 1) cells, and an offset more.
 inline constexpr Index spare_cells = 2;
 
-struct Window {
+struct GridWindow {
   float y, z;
   float half_y, half_z;
 };
@@ -61,7 +61,7 @@ struct Grids {
 
   /// visit(hit's number, hit) for the first most_visited hits in the cells that the window touches.
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_near(const RowGrid& grid, Window window, const Visit& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_near(const RowGrid& grid, GridWindow window, const Visit& visit) const {
     const Index low = grid.y_cell(window.y - window.half_y), width = grid.y_cell(window.y + window.half_y) + 1 - low;
     const Index first_band = grid.z_cell(window.z - window.half_z);
     Index cell = grid.first_cell + first_band * grid.y_cells + low;
