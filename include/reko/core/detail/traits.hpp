@@ -51,8 +51,8 @@ struct Traits {
 
   static constexpr Shape frame{wave_width, 20};
   static constexpr Shape peaks{128, 8};
-  static constexpr Shape beamline{128, 12};
-  static constexpr Shape vertex_fit{128, 8};
+  static constexpr Shape beamline{128, 10};
+  static constexpr Shape vertex_fit{128, 7};
 
   static constexpr Shape walk_feds{448, 0};
   static constexpr Shape strip_tile{128, 10};

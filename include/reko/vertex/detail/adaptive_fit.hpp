@@ -10,30 +10,49 @@ namespace reko::detail {
 
 /// The threads of a crew that fit one seed together: a wave on a GPU, and one thread with its lanes on a CPU. The order
 /// of a sum therefore does not depend on how many of them a crew has.
-struct Squad {
+class Squad {
+ public:
   static constexpr int lanes = host_lanes;
-
-  int size = 1;
-  int rank = 0;
-  int number, count;  ///< among the crew's squads
+#if defined(REKO_DETAIL_ON_GPU)
+  static constexpr int widest = wave_width;
+#else
+  static constexpr int widest = 1;
+#endif
+  static constexpr bool alone = false;  // so that for_each_where() needs no collective call
 
   template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION explicit Squad(const Crew& crew) : number(crew.rank()), count(crew.size()) {
-#if defined(REKO_DETAIL_ON_GPU)
-    if (crew.size() >= wave_width) {
-      size = wave_width;
-      rank = number & (wave_width - 1);
-      number = static_cast<int>(static_cast<unsigned>(number) / wave_width);
-      count /= wave_width;
+  KOKKOS_FORCEINLINE_FUNCTION explicit Squad(const Crew& crew)
+      : size_(crew.size() >= widest ? widest : 1), crew_rank_(crew.rank()), crew_size_(crew.size()) {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size() const { return widest == 1 ? 1 : size_; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int rank() const { return crew_rank_ & (size() - 1); }
+
+  /// body(i) for each i that is wanted(i), shared out among the squad's threads. Listing them first pays on a GPU only.
+  template <class Wanted, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_wanted(int count, const Wanted& wanted, const Body& body) const {
+    if constexpr (widest > 1) {
+      for_each_where(*this, count, wanted, body);
+    } else {
+      for (int i = 0; i < count; ++i) {
+        if (wanted(i)) body(i);
+      }
     }
-#endif
+  }
+
+  /// body(i) for each i in [0, count), shared out among the crew's squads.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void share(int count, const Body& body) const {
+    for (int i = crew_rank_ / size(); i < count; i += crew_size_ / size()) body(i);
   }
 
   /// The same bits in every thread, as each step adds the same two numbers on both sides.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float sum(const Floats<lanes>& values) const {
     const float own = across_lanes<float, lanes>(values, Sum{});
-    return size == 1 ? own : wave_reduce(own, rank, Sum{});
+    return size() == 1 ? own : wave_reduce(own, rank(), Sum{});
   }
+
+ private:
+  int size_, crew_rank_, crew_size_;
 };
 
 /// Over the tracks that are used, with w a track's adaptive weight over its variance and r its miss.
@@ -50,11 +69,15 @@ KOKKOS_FORCEINLINE_FUNCTION VertexSums<float> sum_tracks(const Squad& squad,
   using Real = Floats<Squad::lanes>;
   const float no_vertex = likelihood(tracks.config.half_weight_chi2);
   VertexSums<Real> own{};
-  for (int first = squad.rank * Squad::lanes; first < tracks.size(); first += squad.size * Squad::lanes) {
+  const auto is_used = [&](const BeamTrack<Real>& track) {
+    return both(track.weight > 0, miss_of(track, x, y, z).chi2 < tracks.config.max_chi2);
+  };
+  const auto has_used = [&](int pack) { return any_lane(is_used(tracks.at(pack * Squad::lanes))); };
+  squad.for_each_wanted((tracks.size() + Squad::lanes - 1) / Squad::lanes, has_used, [&](int pack) {
+    const int first = pack * Squad::lanes;
     const BeamTrack<Real> track = tracks.at(first);
     const VertexMiss<Real> miss = miss_of(track, x, y, z);
-    const auto used = both(miss.chi2<tracks.config.max_chi2, track.weight> 0);
-    if (!any_lane(used)) continue;
+    const auto used = is_used(track);
     const Real claim = likelihood(miss.chi2);
     const Real share = claim * reciprocal(no_vertex + claim + tracks.rival_claims(first, track, seed_z));
     const Real w = used ? share * track.weight : Real{};
@@ -67,7 +90,7 @@ KOKKOS_FORCEINLINE_FUNCTION VertexSums<float> sum_tracks(const Squad& squad,
     own.w_rx += w * miss.x;
     own.w_ry += w * miss.y;
     own.w_rt += w * (miss.x * track.tx + miss.y * track.ty);
-  }
+  });
   return {squad.sum(own.used), squad.sum(own.tracks), squad.sum(own.w),    squad.sum(own.w_tx), squad.sum(own.w_ty),
           squad.sum(own.w_t2), squad.sum(own.w_rx),   squad.sum(own.w_ry), squad.sum(own.w_rt)};
 }

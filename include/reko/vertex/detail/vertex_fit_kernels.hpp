@@ -54,10 +54,10 @@ REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome fit_event_vertices(const Crew& cr
   const ContestedTracks<Squad::lanes> tracks{config, states, seeds, cache};
   tracks.fill_cache(crew);
   const Squad squad(crew);
-  for (int seed = squad.number; seed < count; seed += squad.count) {
+  squad.share(count, [&](int seed) {
     const auto fit = fit_seed(squad, tracks, seeds[seed]);
-    if (squad.rank == 0) vertices.set_row(seed, fit);
-  }
+    if (squad.rank() == 0) vertices.set_row(seed, fit);
+  });
   crew.barrier();
   return {Fault::ok, static_cast<Index>(clean_up(crew, config, vertices, count)), Quantity::vertex_seeds};
 }
