@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0
 # Only the small targets that launch kernels link Kokkos, and privately: whatever links it goes through the GPU compiler.
 
+include(${PROJECT_SOURCE_DIR}/cmake/RekoEmbed.cmake)
+
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
@@ -48,6 +50,7 @@ reko_example_library(reko_lhcb_host
   lhcb/formats/truth_files.cpp
   lhcb/geometry.cpp
   lhcb/geometry_finder.cpp
+  lhcb/model.cpp
   lhcb/reader.cpp
   lhcb/score.cpp
   lhcb/score_report.cpp
@@ -57,15 +60,20 @@ reko_example_library(reko_lhcb_host
   lhcb/simulation/secondaries.cpp
   lhcb/simulation/sensors.cpp
   lhcb/simulation/transport.cpp
-  lhcb/simulation_files.cpp)
+  lhcb/simulation_files.cpp
+  lhcb/vertex_score.cpp)
+reko_embed_file(${CMAKE_CURRENT_SOURCE_DIR}/lhcb/models/pvfinder_toy.safetensors
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded/pvfinder_toy.inc)
+# The library's configuration headers and its readers of weights need no Kokkos.
+target_include_directories(reko_lhcb_host
+  PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 target_link_libraries(reko_lhcb_host PUBLIC reko_example_common PRIVATE nlohmann_json::nlohmann_json)
 
 reko_example_library(reko_lhcb_pipeline lhcb/reconstructor.cpp lhcb/settings.cpp)
-# The library's configuration headers need no Kokkos.
 target_include_directories(reko_lhcb_pipeline PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(reko_lhcb_pipeline PUBLIC reko_example_common PRIVATE reko_lhcb_host reko::reko)
 
-add_executable(reko-lhcb lhcb/driver.cpp lhcb/main.cpp)
+add_executable(reko-lhcb lhcb/driver.cpp lhcb/main.cpp lhcb/vertex_log.cpp)
 target_link_libraries(reko-lhcb PRIVATE reko_lhcb_host reko_lhcb_pipeline reko_options)
 
 reko_example_library(reko_cms_host

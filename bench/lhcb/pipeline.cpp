@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The VELO pipeline, beside the plain scalar baseline on one core. Both are scored against truth in the same run.
+// VELO tracking alone, beside the plain scalar baseline on one core. Both are scored against truth in the same run.
 #include <algorithm>
 #include <cstddef>
 #include <map>
@@ -80,7 +80,7 @@ void velo(benchmark::State& state, const Case& shape) {
   const std::size_t count = shape.batch * shape.streams;
   const Sample* events = sample(shape.source, count);
   if (events == nullptr) return state.SkipWithError("the data folder is absent");
-  Batches<lhcb::Reconstructor> batches(events->events, shape.batch, shape.streams, lhcb::default_settings(),
+  Batches<lhcb::Reconstructor> batches(events->events, shape.batch, shape.streams, lhcb::tracking_settings(),
                                        &events->geometry);
   Baseline baseline(events->geometry);
   const std::vector<lhcb::EventResult> results = batches.first().unpack();

@@ -12,6 +12,9 @@
 #include <reko/find/track_hits.hpp>
 #include <reko/kalman/line_state.hpp>
 #include <reko/raw/super_pixel_banks.hpp>
+#include <reko/vertex/primary_vertices.hpp>
+#include <reko/vertex/track_features.hpp>
+#include <reko/vertex/vertex_seeds.hpp>
 
 #include "lhcb/detector.hpp"
 #include "lhcb/reconstructor.hpp"
@@ -24,6 +27,7 @@ struct Sizes {
   std::size_t banks = 0;
   std::size_t words = 0;
   Capacities room;
+  ByFinder<bool> runs;
 };
 
 template <class Memory>
@@ -59,6 +63,21 @@ struct Input {
   }
 };
 
+/// A finder has a status of its own, so that its faults leave the tracks alone. Empty if it does not run.
+template <class Memory>
+struct FinderOutput {
+  reko::Status<Memory> status;
+  reko::Span<reko::Index, Memory> seed_counts;
+  reko::PrimaryVertices<Memory> vertices;
+
+  FinderOutput() = default;
+  FinderOutput(reko::Carver<Memory>& carver, std::size_t events, std::size_t room)
+      : status(carver.template columns<reko::StatusFields>(events)),
+        seed_counts(carver.template span<reko::Index>(events)),
+        vertices{carver.template span<reko::Index>(events),
+                 carver.template columns<reko::PrimaryVertexFields>(events * room)} {}
+};
+
 template <class Memory>
 struct Output {
   reko::Status<Memory> status;
@@ -67,6 +86,7 @@ struct Output {
   reko::Span<reko::Index, Memory> track_hit_offsets;
   reko::Span<std::uint32_t, Memory> track_hit_ids;
   reko::Columns<reko::LineStateFields, Memory> states;
+  ByFinder<FinderOutput<Memory>> found;
 
   Output() = default;
   Output(reko::Carver<Memory>& carver, const Sizes& sizes)
@@ -75,7 +95,11 @@ struct Output {
         track_offsets(carver.template span<reko::Index>(sizes.events + 1)),
         track_hit_offsets(carver.template span<reko::Index>(sizes.room.tracks + 1)),
         track_hit_ids(carver.template span<std::uint32_t>(sizes.room.track_hits)),
-        states(carver.template columns<reko::LineStateFields>(sizes.room.tracks)) {}
+        states(carver.template columns<reko::LineStateFields>(sizes.room.tracks)) {
+    for (const Finder finder : finders) {
+      if (sizes.runs[finder]) found[finder] = {carver, sizes.events, sizes.room.seeds};
+    }
+  }
 };
 
 /// What stays on the device. Some of its columns are those of the Output.
@@ -85,6 +109,8 @@ struct Intermediate {
   reko::Ragged<reko::HitFields, Memory> clusters;
   reko::Ragged<reko::SortedHitFields, Memory> sorted;
   reko::Ragged<reko::TrackHitFields, Memory> track_hits;
+  reko::Ragged<reko::TrackFeatureFields, Memory> features;
+  ByFinder<reko::VertexSeeds<Memory>> seeds;
 
   Intermediate() = default;
   Intermediate(reko::Carver<Memory>& carver, const Sizes& sizes, const Output<Memory>& output) {
@@ -96,6 +122,13 @@ struct Intermediate {
     const std::size_t rows = sizes.room.track_hits;
     const auto position = [&] { return carver.template span<float>(rows).data(); };
     track_hits = {output.track_hit_offsets, {{position(), position(), position(), output.track_hit_ids.data()}, rows}};
+    if (sizes.runs.pvfinder) {
+      features = {output.track_offsets, carver.template columns<reko::TrackFeatureFields>(sizes.room.tracks)};
+    }
+    for (const Finder finder : finders) {
+      const FinderOutput<Memory>& found = output.found[finder];
+      seeds[finder] = {found.seed_counts, carver.template span<float>(found.vertices.rows.size())};
+    }
   }
 };
 

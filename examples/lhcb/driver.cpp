@@ -25,7 +25,8 @@ Driver::Driver(const Settings& settings, GeometryFinder geometries, common::RunL
       track_table_(log.add_table("tracks.csv",
                                  "event,track,chi2,ndf,x,y,z,tx,ty,var_position,cov_position_slope,var_slope,"
                                  "backward,hits,fit_status")),
-      hit_table_(log.add_table("track_hits.csv", "event,track,hit")) {}
+      hit_table_(log.add_table("track_hits.csv", "event,track,hit")),
+      vertices_(settings.vertices, log) {}
 
 std::size_t Driver::read(const std::filesystem::path& file, const std::function<void(Event&&)>& on_event,
                          const common::ProblemSink& on_problem) {
@@ -70,6 +71,7 @@ void Driver::record(const Event& event, const Result& result) {
   if (track_table_ != nullptr) {
     write_tracks(number, result);
   }
+  vertices_.record(number, result, event.truth ? &*event.truth : nullptr);
 }
 
 void Driver::write_tracks(std::uint64_t event, const Result& result) {
@@ -95,6 +97,7 @@ void Driver::add_to(common::Report& report) const {
   if (score_.events > 0) {
     add_to_report(score_, report);
   }
+  vertices_.add_to(report);
 }
 
 std::string Driver::summary() const {
@@ -104,7 +107,10 @@ std::string Driver::summary() const {
   }
   text += common::summary_line("Tracks",
                                common::number_text(tracks_) + ", from " + common::number_text(clusters_) + " clusters");
-  return score_.events > 0 ? text + describe(score_) : text;
+  if (score_.events > 0) {
+    text += describe(score_);
+  }
+  return text + vertices_.summary();
 }
 
 }  // namespace lhcb

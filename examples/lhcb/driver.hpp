@@ -14,6 +14,7 @@
 #include "lhcb/reader.hpp"
 #include "lhcb/reconstructor.hpp"
 #include "lhcb/score.hpp"
+#include "lhcb/vertex_log.hpp"
 
 namespace lhcb {
 
@@ -55,6 +56,7 @@ class Driver {
   std::uint64_t clusters_ = 0;
   std::uint64_t tracks_ = 0;
   Score score_;
+  VertexLog vertices_;
 };
 
 }  // namespace lhcb

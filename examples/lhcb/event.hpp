@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "lhcb/finders.hpp"
+
 namespace lhcb {
 
 /// The VP banks of one event, in any order.
@@ -35,13 +37,31 @@ struct Track {
   std::string fit_status = "ok";  // or the name of the fit's fault
 };
 
-/// A flagged event has no tracks.
+struct FittedVertex {
+  float x = 0, y = 0, z = 0;
+  float sigma_x = 0, sigma_y = 0, sigma_z = 0;
+  float tracks = 0;  // the sum of their weights
+
+  friend bool operator==(const FittedVertex&, const FittedVertex&) = default;
+};
+
+/// A fault in a finder costs the event only that finder's vertices.
+struct FinderResult {
+  std::string status = "ok";  // or the name of the fault
+  std::uint32_t seeds = 0;
+  std::vector<FittedVertex> vertices;
+
+  friend bool operator==(const FinderResult&, const FinderResult&) = default;
+};
+
+/// A flagged event has no tracks and no vertices.
 struct EventResult {
   std::string status = "ok";  // or the name of the fault
   std::uint32_t clusters = 0;
   std::vector<Track> tracks;
   std::vector<std::uint32_t> hit_offsets{0};  // track t is hits[hit_offsets[t], hit_offsets[t + 1]), in falling z
   std::vector<std::uint32_t> hits;            // position in a HitEvent; channel ID (type 8) for a RawEvent
+  ByFinder<FinderResult> found;
 };
 
 }  // namespace lhcb

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// reko-lhcb: VELO tracks from raw banks or clusters.
+// reko-lhcb: VELO tracks and primary vertices from raw banks or clusters.
 
 #include <string>
 
@@ -12,20 +12,33 @@
 int main(int argc, char** argv) {
   lhcb::Settings settings = lhcb::default_settings();
   std::string geometry_file;
+  std::string model_file;
+  std::string model_join;
   lhcb::SimulationConfig simulation;
   std::string format = "bin";
 
   common::Program program;
   program.name = "reko-lhcb";
-  program.description = "Finds and fits tracks in LHCb's VELO.";
+  program.description = "Finds and fits tracks and primary vertices in LHCb's VELO.";
   program.input_help = "JSON events, raw banks (.bin, .mdf) or folders of them, gzipped or not";
   program.default_batch = common::Runtime::on_device() ? 4096 : 256;
   lhcb::register_settings(program.settings, settings);
 
-  program.run_options = {{"--geometry", "FILE",
-                          "For raw banks; by default velo_geometry.bin in each input's folder or the one above",
-                          &geometry_file}};
+  program.run_options = {
+      {"--geometry", "FILE", "For raw banks; by default velo_geometry.bin in each input's folder or the one above",
+       &geometry_file},
+      {"--model", "FILE",
+       "PVFinder's weights, in place of those trained on the toy: safetensors, or Allen's cnn_weights.bin with "
+       "fc_weights.bin beside it",
+       &model_file},
+      {"--model-join", "NAME", "none, add or concatenate: the skip connections of a --model that does not record them",
+       &model_join}};
   program.run = [&](const common::RunOptions& options) {
+    if (!model_file.empty()) {
+      settings.vertices.model = lhcb::read_model(model_file, model_join);
+    } else if (!model_join.empty()) {
+      throw common::UsageError("--model-join needs --model");
+    }
     const common::Runtime runtime;
     common::check_settings<lhcb::Reconstructor>(settings, nullptr);
     lhcb::GeometryFinder geometries(geometry_file);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <numeric>
 #include <span>
@@ -89,6 +90,17 @@ void pack_hits(Events events, const Input<Memory>& input) {
 }
 
 template <class Memory>
+FinderResult unpack_vertices(const FinderOutput<Memory>& found, std::size_t event) {
+  FinderResult result{reko::name(found.status.fault[event]), found.seed_counts[event], {}};
+  const auto vertices = found.vertices[event];
+  for (std::size_t i = 0; i < vertices.size(); ++i) {
+    const auto v = vertices.row(i);
+    result.vertices.push_back({v.x, v.y, v.z, std::sqrt(v.var_x), std::sqrt(v.var_y), std::sqrt(v.var_z), v.tracks});
+  }
+  return result;
+}
+
+template <class Memory>
 EventResult unpack_event(bool raw, const Input<Memory>& input, const Output<Memory>& output, std::size_t event) {
   EventResult result;
   result.status = reko::name(output.status.fault[event]);
@@ -103,6 +115,9 @@ EventResult unpack_event(bool raw, const Input<Memory>& input, const Output<Memo
       result.hits.push_back(output.track_hit_ids[hit] | (raw ? channel_type_bits : 0));
     }
     result.hit_offsets.push_back(static_cast<std::uint32_t>(result.hits.size()));
+  }
+  for (const Finder finder : finders) {
+    if (output.found[finder].status.size() > 0) result.found[finder] = unpack_vertices(output.found[finder], event);
   }
   return result;
 }

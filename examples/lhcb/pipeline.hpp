@@ -8,7 +8,9 @@
 #include <reko/cluster.hpp>
 #include <reko/find.hpp>
 #include <reko/kalman.hpp>
+#include <reko/nn/pvfinder.hpp>
 #include <reko/raw.hpp>
+#include <reko/vertex.hpp>
 
 #include "lhcb/batch.hpp"
 
@@ -18,9 +20,11 @@ template <class Exec>
 std::size_t workspace_bytes(const Exec& exec, const Sizes& sizes) {
   const reko::Limits words{.events = sizes.events, .rows = sizes.words};
   const reko::Limits hits{.events = sizes.events, .rows = sizes.room.clusters};
-  return std::max({reko::decode_super_pixels_workspace_bytes(exec, words),
-                   reko::cluster_pixels_workspace_bytes(exec, words, hits.rows),
-                   reko::sort_by_phi_workspace_bytes(exec, hits), reko::search_by_triplet_workspace_bytes(exec, hits)});
+  return std::max(
+      {reko::decode_super_pixels_workspace_bytes(exec, words),
+       reko::cluster_pixels_workspace_bytes(exec, words, hits.rows), reko::sort_by_phi_workspace_bytes(exec, hits),
+       reko::search_by_triplet_workspace_bytes(exec, hits),
+       sizes.runs.pvfinder ? reko::nn::pvfinder_seeds_workspace_bytes(exec, {sizes.events, sizes.room.tracks}) : 0});
 }
 
 /// Enqueues everything from the input to fitted tracks. Never allocates or waits.
@@ -47,6 +51,34 @@ void reconstruct(const Exec& exec, const Settings& settings, const Detector<Memo
   done("search");
   reko::fit_lines_to_beam(exec, settings.fit, out.track_offsets, data.track_hits, out.states);
   done("fit");
+}
+
+/// Enqueues the finders that are to run, after reconstruct(). A flagged event has no tracks, and so gets no vertices.
+template <class Exec, class Memory>
+void find_vertices(const Exec& exec, const VertexSettings& settings, const reko::nn::FusedPvFinder<Memory>& network,
+                   const Intermediate<Memory>& data, const Output<Memory>& out, const reko::Workspace<Memory>& work,
+                   const StageObserver& after_stage) {
+  const auto done = [&](std::string_view stage) {
+    if (after_stage) after_stage(stage);
+  };
+  const reko::ConstRagged<reko::LineStateFields, Memory> tracks(out.track_offsets, out.states);
+  if (settings.runs.beamline) {
+    const FinderOutput<Memory>& found = out.found.beamline;
+    reko::clear_status(exec, found.status);
+    reko::find_beamline_seeds(exec, settings.beamline, tracks, data.seeds.beamline, found.status);
+    done("beamline_seeds");
+    reko::fit_primary_vertices(exec, settings.fit, tracks, data.seeds.beamline, found.vertices, found.status);
+    done("beamline_fit");
+  }
+  if (settings.runs.pvfinder) {
+    const FinderOutput<Memory>& found = out.found.pvfinder;
+    reko::clear_status(exec, found.status);
+    reko::compute_track_features(exec, {settings.fit.beam, settings.peaks.grid_start}, tracks, data.features.rows);
+    reko::nn::pvfinder_seeds(exec, settings.peaks, network, data.features, data.seeds.pvfinder, work, found.status);
+    done("pvfinder_seeds");
+    reko::fit_primary_vertices(exec, settings.fit, tracks, data.seeds.pvfinder, found.vertices, found.status);
+    done("pvfinder_fit");
+  }
 }
 
 }  // namespace lhcb

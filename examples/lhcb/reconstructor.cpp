@@ -26,6 +26,31 @@ std::size_t input_of(const Room& room, const Sizes& sizes) {
   return room.quantity == reko::Quantity::hits ? sizes.words : sizes.room.clusters;
 }
 
+/// The seeds that each event needs room for, as far as they are within the limit.
+std::size_t seeds_needed(const Output<Host>& output) {
+  std::size_t needed = 0;
+  for (const Finder finder : finders) {
+    const reko::Status<Host>& status = output.found[finder].status;
+    for (std::size_t event = 0; event < status.size(); ++event) {
+      if (status.fault[event] == reko::Fault::overflow && status.needed[event] <= max_seeds_per_event) {
+        needed = std::max<std::size_t>(needed, status.needed[event]);
+      }
+    }
+  }
+  return needed;
+}
+
+/// Throws std::invalid_argument.
+VertexSettings checked_vertex_settings(const Settings& all) {
+  VertexSettings settings = all.vertices;
+  settings.beamline.beam = settings.fit.beam = {all.fit.beam_x, all.fit.beam_y, settings.beam_tx, settings.beam_ty};
+  reko::validate(settings.beamline);
+  reko::validate(settings.peaks);
+  reko::validate(settings.fit);
+  if (settings.runs.pvfinder && !settings.model) throw std::invalid_argument("PVFinder needs a model");
+  return settings;
+}
+
 }  // namespace
 
 struct Reconstructor::State {
@@ -37,6 +62,10 @@ struct Reconstructor::State {
   std::array<Room, 3> rooms{{{&Capacities::clusters, reko::Quantity::hits, 0.8, 256},
                              {&Capacities::tracks, reko::Quantity::tracks, 0.167, 128},
                              {&Capacities::track_hits, reko::Quantity::track_hits, 0.94, 512}}};
+  std::size_t usual_seeds = 20;
+
+  reko::Block<Device> network_memory;
+  reko::nn::FusedPvFinder<Device> network;
 
   common::Mirrored<Detector> detector{"lhcb::detector"};
   common::Mirrored<Input> input{"lhcb::input"};
@@ -57,6 +86,12 @@ Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings, c
   State& s = *state_;
   s.exec = common::execution_space(stream);
   s.settings = settings;
+  s.settings.vertices = checked_vertex_settings(settings);
+  if (const VertexSettings& vertices = settings.vertices; vertices.runs.pvfinder) {
+    const reko::nn::PvFinderModel& model = vertices.model->network;
+    s.network_memory = {"lhcb::network", reko::nn::fused_pvfinder_bytes(s.exec, model, vertices.precision())};
+    s.network = reko::nn::fuse_pvfinder(s.exec, model, vertices.precision(), s.network_memory.workspace());
+  }
   s.has_geometry = geometry != nullptr;
   s.detector.lay_out(s.sizes);
   pack_detector(geometry != nullptr ? *geometry : built_in_geometry(), s.detector.host());
@@ -72,6 +107,8 @@ void Reconstructor::pack(Events events, const std::optional<Capacities>& capacit
   for (const Room& room : std::span(s.rooms).subspan(sizes.raw ? 0 : 1)) {
     sizes.room.*room.capacity = capacities ? *capacities.*room.capacity : room.for_input(input_of(room, sizes));
   }
+  sizes.room.seeds = capacities ? capacities->seeds : s.usual_seeds;
+  sizes.runs = s.settings.vertices.runs;
   s.sizes = sizes;
   s.input.lay_out(sizes);
   (sizes.raw ? pack_banks<Host> : pack_hits<Host>)(events, s.input.host());
@@ -84,6 +121,8 @@ void Reconstructor::reconstruct(const StageObserver& after_stage) {
   const State& s = *state_;
   lhcb::reconstruct(s.exec, s.settings, s.detector.device(), s.sizes.raw, s.input.device(), s.intermediate,
                     s.output.device(), s.output.workspace(), after_stage);
+  find_vertices(s.exec, s.settings.vertices, s.network, s.intermediate, s.output.device(), s.output.workspace(),
+                after_stage);
 }
 
 void Reconstructor::download() { state_->output.download(state_->exec); }
@@ -92,6 +131,8 @@ bool Reconstructor::grow() {
   State& s = *state_;
   const Capacities before = s.sizes.room;
   for (Room& room : s.rooms) room.grow(s.output.host().status, input_of(room, s.sizes), s.sizes.room);
+  s.sizes.room.seeds = std::max(s.sizes.room.seeds, seeds_needed(s.output.host()));
+  s.usual_seeds = std::max(s.usual_seeds, s.sizes.room.seeds);
   if (s.sizes.room == before) return false;
   s.lay_out_outputs();
   return true;

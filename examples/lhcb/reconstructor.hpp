@@ -16,15 +16,19 @@
 #include "common/stream.hpp"
 #include "lhcb/detector.hpp"
 #include "lhcb/event.hpp"
+#include "lhcb/vertex_settings.hpp"
 
 namespace lhcb {
 
 struct Settings {
   reko::TripletSearchConfig search;
   reko::LineFitConfig fit;
+  VertexSettings vertices{};
 };
 
-/// The cuts and errors tuned for the VELO.
+/// The cuts and errors tuned for the VELO, and no vertices.
+Settings tracking_settings();
+/// The same with both finders of vertices, and the built-in model.
 Settings default_settings();
 
 void register_settings(common::Settings& registry, Settings& settings);
@@ -34,9 +38,13 @@ struct Capacities {
   std::size_t clusters = 0;  // for HitEvents, their hits: the input sets it
   std::size_t tracks = 0;
   std::size_t track_hits = 0;
+  std::size_t seeds = 0;  // of one finder in each event, and so its vertices
 
   friend bool operator==(const Capacities&, const Capacities&) = default;
 };
+
+/// Capacities::seeds grows no further. An event with more keeps its tracks.
+inline constexpr std::size_t max_seeds_per_event = 256;
 
 using common::StageObserver;
 

@@ -16,6 +16,11 @@ std::string percent(double fraction) {
   return std::isnan(fraction) ? "-" : common::fixed_text(100 * fraction, 2) + " %";
 }
 
+std::string micrometres(const Resolution& resolution) {
+  const double core = resolution.core();
+  return std::isnan(core) ? "-" : common::fixed_text(1000 * core, 1) + " um";
+}
+
 std::string table_row(std::string_view name, std::initializer_list<std::string> cells) {
   std::string row = "  " + padded(name, -29);
   for (const std::string& cell : cells) {
@@ -56,6 +61,37 @@ void add_to_report(const Score& score, common::Report& report) {
     report.set(place + "/clone_rate", category.clone_rate());
     report.set(place + "/purity", category.purity());
     report.set(place + "/hit_efficiency", category.hit_efficiency());
+  }
+}
+
+std::string describe(std::span<const NamedVertexScore> scores) {
+  std::string text =
+      table_row("finder", {"vertices", "efficiency", "isolated", "close", "false", "core in x", "core in z"});
+  for (const auto& [label, score] : scores) {
+    text += table_row(
+        label, {number_text(score->all().reconstructible), percent(score->all().efficiency()),
+                percent(score->isolated.efficiency()), percent(score->close.efficiency()), percent(score->false_rate()),
+                micrometres(score->resolution[0]), micrometres(score->resolution[2])});
+  }
+  return text;
+}
+
+void add_to_report(const VertexScore& score, const std::string& place, common::Report& report) {
+  const auto add_counts = [&](const std::string& under, const VertexCounts& counts) {
+    report.set(under + "/reconstructible", counts.reconstructible);
+    report.set(under + "/found", counts.found);
+    report.set(under + "/efficiency", counts.efficiency());
+  };
+  add_counts(place, score.all());
+  report.set(place + "/found_small", score.found_small);
+  report.set(place + "/false", score.false_vertices);
+  report.set(place + "/false_rate", score.false_rate());
+  report.set(place + "/clones", score.clones);
+  add_counts(place + "/isolated", score.isolated);
+  add_counts(place + "/close", score.close);
+  for (std::size_t axis = 0; axis < score.resolution.size(); ++axis) {
+    report.set(place + "/resolution/" + "xyz"[axis] + "/core", score.resolution.at(axis).core());
+    report.set(place + "/resolution/" + "xyz"[axis] + "/rms", score.resolution.at(axis).rms());
   }
 }
 

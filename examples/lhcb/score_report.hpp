@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
-// A Score for people and for report.json.
+// Scores for people and for report.json.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "common/report.hpp"
 #include "lhcb/score.hpp"
+#include "lhcb/vertex_score.hpp"
 
 namespace lhcb {
 
@@ -14,5 +16,15 @@ std::string describe(const Score& score);
 
 /// Under "/physics".
 void add_to_report(const Score& score, common::Report& report);
+
+struct NamedVertexScore {
+  std::string name;
+  const VertexScore* score;
+};
+
+/// A table with a row for each.
+std::string describe(std::span<const NamedVertexScore> scores);
+
+void add_to_report(const VertexScore& score, const std::string& place, common::Report& report);
 
 }  // namespace lhcb

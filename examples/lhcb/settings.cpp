@@ -1,17 +1,65 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <string>
 
+#include <reko/nn/pvfinder.hpp>
+
 #include "lhcb/reconstructor.hpp"
 
 namespace lhcb {
+namespace {
 
-Settings default_settings() {
+void register_vertex_settings(common::Settings& registry, VertexSettings& settings) {
+  registry.add("beam_tx", settings.beam_tx, "", "Slope of the beam, for vertices; it passes beam_x at z = 0");
+  registry.add("beam_ty", settings.beam_ty, "", "Likewise in y");
+
+  reko::BeamlineFinderConfig& beamline = settings.beamline;
+  registry.add("beamline", settings.runs.beamline, "", "Run the beam-line finder of primary vertices");
+  registry.add("beamline_max_chi2", beamline.max_beam_chi2, "", "Limit on a track's distance from the beam");
+  registry.add("beamline_max_sigma_z", beamline.collisions.max_sigma_z, "mm", "Limit on a track's error in z");
+  registry.add("beamline_min_tracks", beamline.collisions.min_tracks, "", "A seed must have more tracks");
+  registry.add("beamline_gas_max_sigma_z", beamline.gas.max_sigma_z, "mm", "That limit below z = -341 mm");
+  registry.add("beamline_gas_min_tracks", beamline.gas.min_tracks, "", "That number below z = -341 mm");
+  registry.add("beamline_min_dip", beamline.min_dip_density, "1/mm", "Depth of a dip that parts two seeds");
+
+  reko::PeakConfig& peaks = settings.peaks;
+  registry.add("pvfinder", settings.runs.pvfinder, "", "Run PVFinder, the neural finder of primary vertices");
+  registry.add("pvfinder_bf16", settings.bf16, "", "Compute in BF16, not FP32; faster with tensor cores only");
+  registry.add("pvfinder_grid_start", peaks.grid_start, "mm", "PVFinder sees the 400 mm from this z");
+  registry.add("peak_threshold", peaks.threshold, "", "Height from which a bin of PVFinder's belongs to a peak");
+  registry.add("peak_min_integral", peaks.min_integral, "", "Least sum of a peak's bins");
+  registry.add("peak_min_width", peaks.min_width, "", "Least number of a peak's bins");
+  registry.add("peak_split_drop", peaks.split_drop, "", "A peak ends at a rise after a fall by more than this");
+  registry.add("peak_split_ratio", peaks.split_ratio, "", "and by more than this factor");
+
+  reko::VertexFitConfig& fit = settings.fit;
+  registry.add("vertex_max_chi2", fit.max_chi2, "", "Limit on a track's distance from a vertex, for both finders");
+  registry.add("vertex_half_weight_chi2", fit.half_weight_chi2, "", "Distance at which a track has half its weight");
+  registry.add("vertex_max_steps", fit.max_steps, "", "Most steps of a vertex's fit");
+  registry.add("vertex_min_tracks", fit.min_tracks, "", "Least number of a vertex's tracks");
+  registry.add("vertex_gas_min_tracks", fit.gas_min_tracks, "", "That number below z = -341 mm");
+  registry.add("vertex_max_radius2", fit.max_radius2, "mm^2", "Limit on a vertex's squared distance from the beam");
+  registry.add("vertex_min_separation", fit.min_separation_chi2, "", "Least chi2 in z between two vertices");
+}
+
+}  // namespace
+
+Settings tracking_settings() {
   return {.search = {.seed = {.base = 0.24F, .angle = 1.9e-3F, .most = 0.7F},
                      .follow = {.base = 0.22F, .angle = 3.0e-3F, .most = 0.6F},
                      .three_hit = {.base = 0.04F, .angle = 1.3e-3F, .most = 0.3F},
                      .phi_penalty = 1.0F,
                      .max_skipped_layers = 1},
           .fit = {.hit_error = 0.0125F, .scattering = 1e-4F, .slope_scattering = 2.6457513e-3F}};
+}
+
+Settings default_settings() {
+  Settings settings = tracking_settings();
+  // The peaks' cuts suit the built-in model. The grid is centred on z = 0, as the collisions of LHCb's samples are.
+  settings.vertices = {.runs = {true, true},
+                       .model = built_in_model(),
+                       .bf16 = reko::nn::has_tensor_cores<Kokkos::DefaultExecutionSpace>,
+                       .peaks = {.min_integral = 1.1F, .grid_start = -200}};
+  return settings;
 }
 
 void register_settings(common::Settings& registry, Settings& settings) {
@@ -32,6 +80,7 @@ void register_settings(common::Settings& registry, Settings& settings) {
   registry.add("slope_scattering", settings.fit.slope_scattering, "rad", "Further scattering for each unit of slope");
   registry.add("beam_x", settings.fit.beam_x, "mm", "Position of the beam");
   registry.add("beam_y", settings.fit.beam_y, "mm", "Position of the beam");
+  register_vertex_settings(registry, settings.vertices);
 }
 
 }  // namespace lhcb

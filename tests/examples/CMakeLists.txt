@@ -14,6 +14,8 @@ add_executable(reko-example-tests ${host_sources})
 target_include_directories(reko-example-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(reko-example-tests
   PRIVATE ${driver_libraries} reko_test_main nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_compile_definitions(reko-example-tests
+  PRIVATE REKO_TOY_MODEL="${PROJECT_SOURCE_DIR}/examples/lhcb/models/pvfinder_toy.safetensors")
 target_compile_options(reko-example-tests PRIVATE ${reko_quick_compile})
 add_dependencies(reko-example-tests reko-alice reko-cms reko-lhcb reko-mu3e)
 reko_add_test(reko-example-tests)

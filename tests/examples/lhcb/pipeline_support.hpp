@@ -16,12 +16,13 @@ namespace lhcb {
 
 struct Velo {
   Geometry geometry = built_in_geometry();
+  Settings settings = tracking_settings();
   std::vector<EventData> events;
   EventData empty;
   std::vector<std::size_t Capacities::*> outputs{&Capacities::tracks, &Capacities::track_hits};
 
   [[nodiscard]] auto make(common::Stream& stream) const {
-    return std::make_unique<Reconstructor>(stream, default_settings(), &geometry);
+    return std::make_unique<Reconstructor>(stream, settings, &geometry);
   }
 
   static bool same(const EventResult& a, const EventResult& b) {
@@ -30,13 +31,16 @@ struct Velo {
                       t.backward, t.fit_status);
     };
     return a.status == b.status && a.clusters == b.clusters && a.hit_offsets == b.hit_offsets && a.hits == b.hits &&
+           a.found.beamline == b.found.beamline && a.found.pvfinder == b.found.pvfinder &&
            std::ranges::equal(a.tracks, b.tracks, {}, values, values);
   }
 
   static Capacities used(const std::vector<EventResult>& results) {
     Capacities total;
-    for (const EventResult& r : results)
-      total = {total.clusters + r.clusters, total.tracks + r.tracks.size(), total.track_hits + r.hits.size()};
+    for (const EventResult& r : results) {
+      total = {total.clusters + r.clusters, total.tracks + r.tracks.size(), total.track_hits + r.hits.size(),
+               std::max<std::size_t>({total.seeds, r.found.beamline.seeds, r.found.pvfinder.seeds})};
+    }
     return total;
   }
 };

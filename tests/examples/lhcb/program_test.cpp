@@ -7,8 +7,10 @@
 
 #include "common/scratch.hpp"
 #include "common/stream.hpp"
+#include "lhcb/allen_weights.hpp"
 #include "lhcb/formats/json_event.hpp"
 #include "lhcb/formats/mdf_record.hpp"
+#include "lhcb/model.hpp"
 #include "lhcb/samples.hpp"
 #include "lhcb/simulation_files.hpp"
 #include "support/catch.hpp"
@@ -30,9 +32,10 @@ Outcome reko_lhcb(const Scratch& scratch, const std::string& arguments, const st
   return common::test::start("reko-lhcb", scratch, arguments, environment);
 }
 
-bool same_tracks(const fs::path& a, const fs::path& b) {
+bool same_tables(const fs::path& a, const fs::path& b) {
   return lines_of(a / "tracks.csv").size() > 10 && lines_of(a / "tracks.csv") == lines_of(b / "tracks.csv") &&
-         lines_of(a / "track_hits.csv") == lines_of(b / "track_hits.csv");
+         lines_of(a / "track_hits.csv") == lines_of(b / "track_hits.csv") &&
+         lines_of(a / "vertices.csv") == lines_of(b / "vertices.csv");
 }
 
 }  // namespace
@@ -52,7 +55,7 @@ TEST_CASE("simulate, then run: tables, report and summary", "[lhcb][program]") {
   CHECK(events[11].starts_with("10,in/VP/1_10.bin,ok,"));
   CHECK(tracks.at(0).starts_with("event,track,chi2,ndf,"));
   CHECK(lines_of(scratch / "out/track_hits.csv").at(0) == "event,track,hit");
-  CHECK(std::distance(fs::directory_iterator(scratch / "out"), fs::directory_iterator()) == 4);
+  CHECK(std::distance(fs::directory_iterator(scratch / "out"), fs::directory_iterator()) == 5);
 
   const json report = report_in(scratch / "out");
   CHECK(report.at("format_version") == 1);
@@ -75,8 +78,67 @@ TEST_CASE("simulate, then run: tables, report and summary", "[lhcb][program]") {
   CHECK_FALSE(assignments.empty());
   REQUIRE(reko_lhcb(scratch, "simulate --events 12 --seed 3 --output mdf --format mdf --bank-version 4").code == 0);
   CHECK(reko_lhcb(scratch, "run" + assignments + " mdf --output from_mdf").code == 0);
-  CHECK(same_tracks(scratch / "out", scratch / "from_mdf"));
+  CHECK(same_tables(scratch / "out", scratch / "from_mdf"));
   CHECK(report_in(scratch / "from_mdf").at("physics") == report.at("physics"));
+}
+
+TEST_CASE("vertices are written and scored, for the finders that run", "[lhcb][program]") {
+  const Scratch scratch;
+  lhcb::write_simulation({3, 5, scratch / "in"}, {}, "json");
+  const Outcome run = reko_lhcb(scratch, "run in --output both");
+  CHECK_THAT(run.out, ContainsSubstring("trained on a toy") && ContainsSubstring("pvfinder, -100 <= z < 300"));
+  Lines vertices = lines_of(scratch / "both/vertices.csv");
+  CHECK(vertices.at(0).starts_with("event,finder,x,y,z,sigma_z,"));
+  const json report = report_in(scratch / "both");
+  for (const std::string finder : {"beamline", "pvfinder"}) {
+    const auto rows = std::ranges::count_if(
+        vertices, [&](const std::string& row) { return row.find("," + finder + ",") != std::string::npos; });
+    CHECK(report.at("vertices").at(finder).at("vertices") == rows);
+    const json& score = report.at("physics").at("vertices").at(finder).at("all_z");
+    CHECK(score.at("found").get<int>() + score.at("false").get<int>() + score.at("clones").get<int>() == rows);
+    CHECK(score.at("efficiency").get<double>() > 0.6);
+    CHECK_THAT(report.at("stages").dump(), ContainsSubstring(finder + "_seeds") && ContainsSubstring(finder + "_fit"));
+  }
+
+  REQUIRE(reko_lhcb(scratch, "run in --output none --set beamline=off --set pvfinder=off").code == 0);
+  CHECK(lines_of(scratch / "none/vertices.csv").size() == 1);
+  CHECK(report_in(scratch / "none").at("stages").back().at("name") == "fit");
+  CHECK((lines_of(scratch / "none/tracks.csv") == lines_of(scratch / "both/tracks.csv")));
+}
+
+TEST_CASE("--model reads safetensors and Allen's files, and names what it cannot read", "[lhcb][program]") {
+  const Scratch scratch;
+  lhcb::write_simulation({2, 5, scratch / "in"}, {}, "json");
+  const std::string weights = read_whole_file(REKO_TOY_MODEL);
+  scratch.write("copy", weights);
+  REQUIRE(reko_lhcb(scratch, "run in --output built_in").code == 0);
+  REQUIRE(reko_lhcb(scratch, "run in --output copied --model copy").code == 0);
+  CHECK(same_tables(scratch / "built_in", scratch / "copied"));
+  CHECK(report_in(scratch / "copied").at("vertices").at("pvfinder").at("model") == "copy");
+
+  reko::nn::PvFinderModel network = lhcb::built_in_model()->network;
+  const auto run_as_allen = [&](const reko::nn::PvFinderModel& model, const std::string& path) {
+    const lhcb::test::AllenFiles files(model);
+    scratch.write("allen/fc_weights.bin", files.fc);
+    scratch.write("allen/cnn_weights.bin", files.cnn);
+    const std::string join = reko::nn::name_of(model.join);
+    REQUIRE(reko_lhcb(scratch, "run in --output out --model-join " + join + " --model " + path).code == 0);
+  };
+  run_as_allen(network, "allen/cnn_weights.bin");
+  CHECK(same_tables(scratch / "built_in", scratch / "out"));
+  network.outc.bias[0] = -1e9F;
+  run_as_allen(network, "allen");
+  CHECK(report_in(scratch / "out").at("vertices").at("pvfinder").at("seeds") == 0);
+
+  scratch.write("cut", weights.substr(0, weights.size() - 4));
+  fs::remove(scratch / "allen/fc_weights.bin");
+  for (const auto& [path, named] :
+       {std::pair("cut", "cut: "), std::pair("absent", "absent: "), std::pair("allen", "fc_weights.bin: ")}) {
+    const Outcome outcome = reko_lhcb(scratch, std::string("run in --output unwritten --model ") + path);
+    CHECK(outcome.code == 1);
+    CHECK_THAT(outcome.err, ContainsSubstring(named));
+  }
+  CHECK_FALSE(fs::exists(scratch / "unwritten"));
 }
 
 TEST_CASE("tables do not depend on batch, streams, repeat or threads", "[lhcb][program]") {
@@ -92,7 +154,7 @@ TEST_CASE("tables do not depend on batch, streams, repeat or threads", "[lhcb][p
     CAPTURE(variant.first);
     const std::string threads = std::string("OMP_NUM_THREADS=") + variant.second;
     REQUIRE(reko_lhcb(scratch, command + variant.first + " --output other", threads).code == 0);
-    CHECK(same_tracks(scratch / "plain", scratch / "other"));
+    CHECK(same_tables(scratch / "plain", scratch / "other"));
     CHECK(lines_of(scratch / "plain/events.csv") == lines_of(scratch / "other/events.csv"));
     CHECK(report_in(scratch / "plain").at("physics") == report_in(scratch / "other").at("physics"));
   }
@@ -148,7 +210,7 @@ TEST_CASE("a damaged event is flagged and leaves the others unchanged", "[lhcb][
   CHECK((lines_of(scratch / "damaged/tracks.csv") == expected));
 
   CHECK(reko_lhcb(scratch, "run cut.mdf --geometry shape --output cut").code == 1);
-  CHECK(same_tracks(scratch / "damaged", scratch / "cut"));
+  CHECK(same_tables(scratch / "damaged", scratch / "cut"));
   CHECK(report_in(scratch / "cut").at("flagged_events") == 3);
 
   const Outcome blocked = reko_lhcb(scratch, "run clean.mdf --geometry shape --output shape/out");
@@ -163,6 +225,10 @@ TEST_CASE("a wrong command line exits with 2 and writes nothing", "[lhcb][progra
         std::pair("run in --output out --batch 0", "--batch"), std::pair("run in --output out --colour", "--colour"),
         std::pair("run in --output out --set nothing=1", "no setting 'nothing'"),
         std::pair("run in --output out --set hit_error=-1", "hit_error"),
+        std::pair("run in --output out --set peak_threshold=0", "threshold"),
+        std::pair("run in --output out --set vertex_min_tracks=1", "2 tracks"),
+        std::pair("run in --output out --model-join add", "needs --model"),
+        std::pair("run in --output out --model m --model-join sum", "none, add or concatenate"),
         std::pair("simulate --events 1 --seed -1 --output out", "--seed"),
         std::pair("simulate --events 1 --output out --bank-version 4", "mdf")}) {
     CAPTURE(wrong.first);

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: Apache-2.0
+// What `run` tells of primary vertices: vertices.csv, and its parts of the summary and the report.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "common/run_log.hpp"
+#include "lhcb/event.hpp"
+#include "lhcb/truth.hpp"
+#include "lhcb/vertex_score.hpp"
+#include "lhcb/vertex_settings.hpp"
+
+namespace lhcb {
+
+class VertexLog {
+ public:
+  /// `log` must outlive this object.
+  VertexLog(VertexSettings settings, common::RunLog& log);
+
+  /// An event is scored if its truth has vertices.
+  void record(std::uint64_t event, const EventResult& result, const Truth* truth);
+  void add_to(common::Report& report) const;
+  [[nodiscard]] std::string summary() const;
+
+ private:
+  struct Totals {
+    Finder finder;
+    std::uint64_t seeds = 0, vertices = 0, flagged_events = 0;
+    std::vector<std::pair<std::uint64_t, std::string>> first_flagged{};  // event and fault
+    VertexScore all_z{};
+    VertexScore published_range{.z_min = -100, .z_max = 300};
+  };
+
+  [[nodiscard]] std::string model_text() const;
+
+  VertexSettings settings_;
+  common::Table* table_;
+  std::vector<Totals> totals_;  // of the finders that run
+  std::uint64_t scored_events_ = 0;
+};
+
+}  // namespace lhcb
