@@ -14,6 +14,15 @@ set_source_files_properties(${baseline_sources} PROPERTIES SKIP_UNITY_BUILD_INCL
 add_executable(reko-bench ${bench_sources})
 target_include_directories(reko-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(reko-bench PRIVATE
-  benchmark::benchmark reko::reko reko_options reko_data_dir
+  benchmark::benchmark reko::reko reko_options reko_data_dir reko_checkout
   reko_alice_host reko_alice_pipeline reko_cms_pipeline reko_lhcb_host reko_lhcb_pipeline reko_mu3e_host
   reko_mu3e_pipeline)
+
+if(TARGET reko::kernels)
+  target_link_libraries(reko-bench PRIVATE reko::kernels)
+
+  # The one benchmark that uses Kokkos-Kernels, without the drivers. Built only on request.
+  add_executable(reko-bench-layers EXCLUDE_FROM_ALL main.cpp nn/layers.cpp)
+  target_include_directories(reko-bench-layers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(reko-bench-layers PRIVATE benchmark::benchmark reko::kernels reko_options reko_checkout)
+endif()

@@ -3,6 +3,9 @@
 
 set(include_dir ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_dir} ${include_dir}/reko/*.hpp)
+if(NOT TARGET reko::kernels)
+  list(FILTER headers EXCLUDE REGEX "kokkos_kernels")
+endif()
 
 foreach(header IN LISTS headers)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${include_dir}/${header})
@@ -45,6 +48,10 @@ endif()
 # Keeps a kind that no header has from being a target without sources.
 file(CONFIGURE OUTPUT headers/empty.cpp CONTENT "")
 target_sources(reko_headers_kokkos PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/headers/empty.cpp)
+
+if(TARGET reko::kernels)
+  target_link_libraries(reko_headers_precompiled PRIVATE reko::kernels)
+endif()
 
 foreach(header IN LISTS headers)
   reko_included_headers(included ${header})

@@ -4,4 +4,8 @@
 #include <Kokkos_Core.hpp>
 #include <reko/core.hpp>
 
+#if defined(REKO_HAS_KOKKOS_KERNELS)
+#include <reko/nn/kokkos_kernels.hpp>
+#endif
+
 int main(int argc, char** argv) { const Kokkos::ScopeGuard kokkos(argc, argv); }

@@ -36,3 +36,11 @@ find_kokkos() {
   found=$(installed_kokkos "$1")
   if [[ -n $found ]]; then echo "$found"; else debian_kokkos "$1"; fi
 }
+
+add_kokkos_kernels_package() { cp "$REKO_ROOT/cmake/debian/KokkosKernelsConfig.cmake" "$1"; }
+
+# debian_kokkos_kernels: a value for KokkosKernels_DIR. These headers need the Kokkos of `debian_kokkos SERIAL`.
+debian_kokkos_kernels() {
+  unpack_sid kokkos-kernels add_kokkos_kernels_package --no-depends libtrilinos-kokkos-kernels-dev
+  echo "$REKO_DEPS/kokkos-kernels"
+}
