@@ -22,6 +22,8 @@ set(reko_quick_compile $<$<CONFIG:Release>:-O1>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   # GCC 12 gives pages of these for an instrumented <regex>.
   target_compile_options(reko_options INTERFACE -Wno-maybe-uninitialized)
+  # ASan makes the same checks through calls, which compile a quarter faster.
+  target_compile_options(reko_options INTERFACE --param=asan-instrumentation-with-call-threshold=0)
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

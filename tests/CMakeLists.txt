@@ -10,6 +10,12 @@ target_include_directories(reko_test_runner PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(reko_test_runner PUBLIC Catch2::Catch2 reko_options)
 target_compile_definitions(reko_test_runner PUBLIC REKO_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 target_compile_options(reko_test_runner PRIVATE ${reko_quick_compile})
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  # Instrumented code is slow to compile. The runner holds none of Reko's, and without Catch2's handler around each
+  # assertion an exception still fails its test case.
+  target_compile_options(reko_test_runner PRIVATE -fno-sanitize=all)
+  target_compile_definitions(reko_test_runner PUBLIC CATCH_CONFIG_FAST_COMPILE)
+endif()
 
 # main() and the compiled test support. Kokkos is private, so a test that does not use it needs no GPU compiler.
 file(GLOB support_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*.cpp)

@@ -14,6 +14,8 @@ fi
 nvcc --version | grep release
 
 configure_gpu_kokkos Cuda KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90
+# nvcc's -O is for host code alone, which is never run here.
+sed -i 's/^-O3$/-O0/' "$GPU_BUILD/flags"
 grep '^-' cmake/nvcc-flags.txt | tr ' ' '\n' >>"$GPU_BUILD/flags"
 
 compile() {
