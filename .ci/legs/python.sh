@@ -18,4 +18,4 @@ if ! has_command ruff || ! has_command mypy; then
 fi
 ruff check --no-cache --line-length 120 "${files[@]}"
 ruff format --no-cache --line-length 120 --diff "${files[@]}"
-mypy --strict --cache-dir build/mypy "${files[@]}"
+mypy --config-file .ci/mypy.ini "${files[@]}"

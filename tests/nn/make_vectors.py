@@ -141,7 +141,7 @@ def pvfinder_answers() -> dict[str, Tensor]:
             seed_module(name, module)
         network.layer1.weight.div_(torch.tensor(USUAL_FEATURES))
         logits = network.logits(network.sum_tracks(entries, interval, INTERVALS))
-        print(f"{channels} channels: softplus of {logits.min():.1f} to {logits.max():.1f}, median {logits.median():.1f}")
+        print(f"{channels} channels: softplus of {logits.min():.1f} to {logits.max():.1f}")
         answers[f"{channels}.{latent}.{join}"] = network(entries, interval, INTERVALS).flatten()
     return answers
 
