@@ -12,8 +12,17 @@
 
 namespace alice {
 
+/// What the events of a batch hold.
+struct Contents {
+  bool slices = false;  // times, and not z
+  bool x = false;       // a slice's x and y, and not pads
+  bool charges = false;
+};
+
 struct Sizes {
   std::size_t layers = 0;
+  std::size_t corrections = 0, gains = 0;
+  Contents has;
   std::size_t events = 0;
   std::size_t clusters = 0;
   std::size_t pieces = 0, piece_hits = 0;  // the most that these clusters can give
@@ -26,22 +35,52 @@ template <class Memory>
 struct Detector {
   reko::LayerGeometry<Memory> geometry;
   reko::Columns<reko::LayerFields, Memory> layers;
+  reko::Columns<reko::PadRowFields, Memory> pad_rows;
+  reko::Span<reko::SplineValue<3>, Memory> corrections;
+  reko::Span<float, Memory> pad_lengths, gains;
 
   Detector() = default;
   Detector(reko::Carver<Memory>& carver, const Sizes& sizes)
-      : layers(carver.template columns<reko::LayerFields>(sizes.layers)) {
+      : layers(carver.template columns<reko::LayerFields>(sizes.layers)),
+        pad_rows(carver.template columns<reko::PadRowFields>(sizes.layers)),
+        corrections(carver.template span<reko::SplineValue<3>>(sizes.corrections)),
+        pad_lengths(carver.template span<float>(sizes.layers)),
+        gains(carver.template span<float>(sizes.gains)) {
     geometry = {
         .layers = layers, .sectors = sectors_per_side, .sides = 2, .first_alpha = static_cast<float>(alpha_of(0))};
   }
 };
 
+/// Either `placed` or `read` has the clusters.
 template <class Memory>
 struct Input {
-  reko::Ragged<reko::LayerHitFields, Memory> clusters;
+  reko::Span<reko::Index, Memory> offsets;
+  reko::Columns<reko::LayerHitFields, Memory> placed;
+  reko::Columns<reko::DriftHitFields, Memory> read;
+  reko::Span<float, Memory> x, charge;
 
   Input() = default;
   Input(reko::Carver<Memory>& carver, const Sizes& sizes)
-      : clusters(carver.template ragged<reko::LayerHitFields>(sizes.events, sizes.clusters)) {}
+      : offsets(carver.template span<reko::Index>(sizes.events + 1)),
+        placed(carver.template columns<reko::LayerHitFields>(sizes.has.slices ? 0 : sizes.clusters)),
+        read(carver.template columns<reko::DriftHitFields>(sizes.has.slices ? sizes.clusters : 0)),
+        x(carver.template span<float>(sizes.has.x ? sizes.clusters : 0)),
+        charge(carver.template span<float>(sizes.has.charges ? sizes.clusters : 0)) {}
+
+  [[nodiscard]] const std::uint8_t* sectors() const { return read.size() > 0 ? read.sector : placed.sector; }
+  [[nodiscard]] const std::uint8_t* rows() const { return read.size() > 0 ? read.layer : placed.layer; }
+};
+
+/// What tracks have beside their fit, where the input allows it.
+template <class Memory>
+struct TrackExtras {
+  reko::Columns<reko::TrackTimeFields, Memory> times;
+  reko::Columns<reko::EnergyLossFields, Memory> losses;
+
+  TrackExtras() = default;
+  TrackExtras(reko::Carver<Memory>& carver, const Contents& has, std::size_t tracks)
+      : times(carver.template columns<reko::TrackTimeFields>(has.slices ? tracks : 0)),
+        losses(carver.template columns<reko::EnergyLossFields>(has.charges ? tracks : 0)) {}
 };
 
 template <class Memory>
@@ -55,16 +94,19 @@ template <class Memory>
 struct Output {
   reko::Status<Memory> status;
   reko::HelixTracks<Memory> tracks;
+  TrackExtras<Memory> extras;
 
   Output() = default;
   Output(reko::Carver<Memory>& carver, const Sizes& sizes)
       : status(carver.template columns<reko::StatusFields>(sizes.events)),
-        tracks(carve_tracks(carver, sizes.events, sizes.room)) {}
+        tracks(carve_tracks(carver, sizes.events, sizes.room)),
+        extras(carver, sizes.has, sizes.room.tracks) {}
 };
 
 /// What stays on the device.
 template <class Memory>
 struct Intermediate {
+  reko::Columns<reko::LayerHitFields, Memory> placed;  // a slice's clusters
   reko::RowGrids<Memory> grids;
   reko::Columns<reko::LinkFields, Memory> links;
   reko::Span<reko::Index, Memory> piece_offsets;
@@ -72,16 +114,21 @@ struct Intermediate {
   reko::HelixTracks<Memory> merged;
   reko::Ragged<reko::FrameHitFields, Memory> merged_hits;
   reko::Span<std::uint8_t, Memory> hit_used;
+  TrackExtras<Memory> extras;
+  reko::Span<reko::Index, Memory> sources;  // of each selected track, among the merged ones
 
   Intermediate() = default;
   Intermediate(reko::Carver<Memory>& carver, const Sizes& sizes)
-      : grids(carver, sizes.rows(), {.events = sizes.events, .rows = sizes.clusters}),
+      : placed(carver.template columns<reko::LayerHitFields>(sizes.has.slices ? sizes.clusters : 0)),
+        grids(carver, sizes.rows(), {.events = sizes.events, .rows = sizes.clusters}),
         links(carver.template columns<reko::LinkFields>(sizes.clusters)),
         piece_offsets(carver.template span<reko::Index>(sizes.events + 1)),
         pieces(carver.template ragged<reko::PieceHitFields>(sizes.pieces, sizes.piece_hits)),
         merged(carve_tracks(carver, sizes.events, {sizes.pieces, sizes.piece_hits})),
         merged_hits(merged.hits.offsets, carver.template columns<reko::FrameHitFields>(sizes.piece_hits)),
-        hit_used(carver.template span<std::uint8_t>(sizes.piece_hits)) {}
+        hit_used(carver.template span<std::uint8_t>(sizes.piece_hits)),
+        extras(carver, sizes.has, sizes.pieces),
+        sources(carver.template span<reko::Index>(sizes.room.tracks)) {}
 };
 
 }  // namespace alice

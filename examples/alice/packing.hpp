@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <span>
 #include <stdexcept>
+#include <vector>
 
 #include "alice/batch.hpp"
 #include "alice/tuning.hpp"
@@ -15,41 +17,123 @@ namespace alice {
 
 using Events = std::span<const Clusters* const>;
 
+/// The splines of the corrections; none if all are zero. Throws std::invalid_argument.
+inline std::vector<reko::SplineValue<3>> splines_of(const Calibration& calibration, const Layout& layout) {
+  const reko::SplineKnots knots{calibration.pad_knots, calibration.drift_knots};
+  const auto rows = static_cast<std::size_t>(sector_count * layout.rows());
+  if (calibration.corrections.size() != rows * knots.values() || calibration.gains.size() != rows) {
+    throw std::invalid_argument("the calibration is for another geometry");
+  }
+  if (std::ranges::all_of(calibration.corrections, [](const auto& own) { return own == std::array<float, 3>{}; }))
+    return {};
+  std::vector<reko::SplineValue<3>> values;
+  values.reserve(calibration.corrections.size());
+  for (const auto& [x, y, z] : calibration.corrections) values.push_back({{mm_in_cm * x, mm_in_cm * y, mm_in_cm * z}});
+  return reko::spline_coefficients<3>(knots, values);
+}
+
 template <class Memory>
 void pack_detector(const Layout& layout, const Detector<Memory>& detector) {
+  const auto in_mm = [](double cm) { return static_cast<float>(mm_in_cm * cm); };
   for (int row = 0; row < layout.rows(); ++row) {
-    detector.layers.set_row(
-        row, {static_cast<float>(mm_in_cm * layout.x(row)), static_cast<float>(mm_in_cm * layout.half_width(row))});
+    const RowGroup& group = layout.groups[layout.group_of(row)];
+    detector.layers.set_row(row, {in_mm(layout.x(row)), in_mm(layout.half_width(row))});
+    detector.pad_rows.set_row(
+        row, {in_mm(layout.x(row)), in_mm(group.pad_width), static_cast<std::uint16_t>(layout.pads(row))});
+    detector.pad_lengths[row] = in_mm(group.pad_length);
   }
 }
 
+inline Contents contents_of(Events events) {
+  Contents has;
+  for (const Clusters* event : events) {
+    has.slices = has.slices || !event->time.empty();
+    has.x = has.x || (!event->time.empty() && event->pad.empty());
+    has.charges = has.charges || !event->charge.empty();
+  }
+  return has;
+}
+
 /// Throws std::invalid_argument.
-inline std::size_t count_clusters(Events events) {
+inline std::size_t count_clusters(Events events, const Contents& has) {
   std::size_t total = 0;
   for (const Clusters* event : events) {
-    const std::size_t count = event->x.size();
-    if (event->y.size() != count || event->z.size() != count || event->sector.size() != count ||
-        event->row.size() != count) {
-      throw std::invalid_argument("an event's arrays do not match");
+    const std::size_t count = event->sector.size();
+    const bool across =
+        has.slices && !has.x ? event->pad.size() == count : event->x.size() == count && event->y.size() == count;
+    if (!across || (has.slices ? event->time : event->z).size() != count || event->row.size() != count ||
+        (!event->charge.empty() && event->charge.size() != count)) {
+      throw std::invalid_argument("an event's arrays do not match each other, or those of its batch");
     }
     total += count;
   }
   return total;
 }
 
+inline void scale_into(float* to, const std::vector<float>& from, float factor) {
+  std::ranges::transform(from, to, [factor](float value) { return factor * value; });
+}
+
+/// A time outside the slice becomes NaN, which flags it.
 template <class Memory>
-void pack_clusters(Events events, const Input<Memory>& input) {
-  const auto to_mm = [](float cm) { return mm_in_cm * cm; };
-  input.clusters.offsets[0] = 0;
+void pack_slice(const Clusters& slice, const Detector<Memory>& detector, const Input<Memory>& input,
+                std::size_t first) {
+  const auto hits = input.read.slice(first, slice.sector.size());
+  std::ranges::transform(slice.time, hits.time, [](float time) {
+    return time >= 0 && time <= max_slice_time ? ns_in_us * time : std::numeric_limits<float>::quiet_NaN();
+  });
+  std::ranges::copy(slice.sector, hits.sector);
+  std::ranges::copy(slice.row, hits.layer);
+  if (input.x.size() == 0) {
+    std::ranges::copy(slice.pad, hits.pad);
+    return;
+  }
+  scale_into(input.x.data() + first, slice.x, mm_in_cm);
+  for (std::size_t i = 0; i < hits.size(); ++i) {
+    const auto row = detector.pad_rows.row(std::min<std::size_t>(slice.row[i], detector.pad_rows.size() - 1));
+    const float along = slice.sector[i] < sectors_per_side ? slice.y[i] : -slice.y[i];
+    hits.pad[i] = mm_in_cm * along / row.pad_width + static_cast<float>(row.pads - 1) / 2;
+  }
+}
+
+template <class Memory>
+void pack_triggered(const Clusters& event, const Input<Memory>& input, std::size_t first) {
+  const auto hits = input.placed.slice(first, event.sector.size());
+  scale_into(hits.x, event.x, mm_in_cm);
+  scale_into(hits.y, event.y, mm_in_cm);
+  scale_into(hits.z, event.z, mm_in_cm);
+  std::ranges::copy(event.sector, hits.sector);
+  std::ranges::copy(event.row, hits.layer);
+}
+
+template <class Memory>
+void pack_clusters(Events events, const Contents& has, const Detector<Memory>& detector, const Input<Memory>& input) {
+  input.offsets[0] = 0;
   for (std::size_t e = 0; e < events.size(); ++e) {
     const Clusters& event = *events[e];
-    input.clusters.offsets[e + 1] = input.clusters.offsets[e] + static_cast<reko::Index>(event.x.size());
-    const auto hits = input.clusters[e];
-    std::ranges::transform(event.x, hits.x, to_mm);
-    std::ranges::transform(event.y, hits.y, to_mm);
-    std::ranges::transform(event.z, hits.z, to_mm);
-    std::ranges::copy(event.sector, hits.sector);
-    std::ranges::copy(event.row, hits.layer);
+    const reko::Index first = input.offsets[e];
+    input.offsets[e + 1] = first + static_cast<reko::Index>(event.sector.size());
+    if (has.slices) {
+      pack_slice(event, detector, input, first);
+    } else {
+      pack_triggered(event, input, first);
+    }
+    if (has.charges && event.charge.empty()) std::fill_n(input.charge.data() + first, event.sector.size(), 0.0F);
+    if (!event.charge.empty()) std::ranges::copy(event.charge, input.charge.data() + first);
+  }
+}
+
+template <class Memory>
+void add_extras(Track& track, const TrackExtras<Memory>& extras, std::size_t row) {
+  static_assert(static_cast<int>(reko::TimeSource::other_detector) == static_cast<int>(TimeSource::its));
+  if (extras.times.size() > 0) {
+    track.time_source = static_cast<TimeSource>(extras.times.source[row]);
+    track.t0 = extras.times.t0[row] / ns_in_us;
+    track.t0_error = extras.times.error[row] / ns_in_us;
+  }
+  if (extras.losses.size() > 0) {
+    track.dedx_clusters = extras.losses.hits[row];
+    track.dedx = mm_in_cm * extras.losses.dedx[row];
   }
 }
 
@@ -85,9 +169,10 @@ template <class Memory>
 EventResult unpack_event(float bz, const Input<Memory>& input, const Output<Memory>& output, std::size_t event) {
   EventResult result;
   result.status = reko::name(output.status.fault[event]);
-  const std::uint8_t* const rows = input.clusters[event].layer;
+  const std::uint8_t* const rows = input.rows() + input.offsets[event];
   for (reko::Index t = output.tracks.track_offsets[event]; t < output.tracks.track_offsets[event + 1]; ++t) {
     Track& track = result.tracks.emplace_back(track_of(output.tracks.states.row(t), bz));
+    add_extras(track, output.extras, t);
     const auto hits = output.tracks.hits[t];
     for (std::size_t k = 1; k < hits.size(); ++k) track.legs += rows[hits.id[k]] <= rows[hits.id[k - 1]] ? 1 : 0;
     result.hits.insert(result.hits.end(), hits.id, hits.id + hits.size());

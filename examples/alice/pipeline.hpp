@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include <reko/scan.hpp>
+
 #include "alice/batch.hpp"
 #include "alice/tuning.hpp"
 
@@ -23,27 +25,57 @@ std::size_t workspace_bytes(const Exec& exec, const Tuning& tuning, const Sizes&
 
 /// Enqueues everything from clusters to fitted tracks. Never allocates or waits.
 template <class Exec, class Memory>
-void reconstruct(const Exec& exec, const Tuning& t, const reko::LayerGeometry<Memory>& geometry,
+void reconstruct(const Exec& exec, const Tuning& t, const Detector<Memory>& detector, const Contents& has,
                  const Input<Memory>& in, const Intermediate<Memory>& data, const Output<Memory>& out,
                  const reko::Workspace<Memory>& work, const common::StageObserver& after_stage) {
   const auto done = [&](std::string_view stage) {
     if (after_stage) after_stage(stage);
   };
+  const reko::LayerGeometry<Memory>& geometry = detector.geometry;
+  const reko::DriftChamber<Memory> chamber{detector.pad_rows, sectors_per_side,     t.drift_length,
+                                           t.drift_velocity,  detector.corrections, t.knots};
+  const reko::DriftHits<Memory> read{{in.offsets, in.read}, in.x};
+  const reko::MergedTracks<Memory> merged{data.merged.track_offsets, data.merged_hits, data.merged.hits.rows};
+  const Finding& find = has.slices ? t.in_slices : t.in_events;
+
   reko::clear_status(exec, out.status);
-  reko::build_row_grids(exec, geometry, in.clusters, data.grids, work, out.status);
+  if (has.slices) {
+    reko::transform_drift_hits(exec, t.transform, chamber, read, data.placed, out.status);
+    done("transform");
+  }
+  reko::build_row_grids(exec, geometry, {in.offsets, has.slices ? data.placed : in.placed}, data.grids, work,
+                        out.status);
   done("grids");
   reko::find_neighbours(exec, t.neighbours, geometry, data.grids, data.links, work, out.status);
   done("neighbours");
-  reko::follow_tracks(exec, t.follow, t.model, t.errors, geometry, data.grids, data.links, data.piece_offsets,
+  reko::follow_tracks(exec, t.follow, find.model, find.errors, geometry, data.grids, data.links, data.piece_offsets,
                       data.pieces, work, out.status);
   done("follow");
-  reko::merge_tracks(exec, t.merge, t.model, t.errors, geometry, data.grids, data.piece_offsets, data.pieces,
+  reko::merge_tracks(exec, find.merge, find.model, find.errors, geometry, data.grids, data.piece_offsets, data.pieces,
                      data.merged.track_offsets, data.merged_hits, data.merged.hits.rows, work, out.status);
   done("merge");
+  if (has.slices) {
+    reko::estimate_track_times(exec, t.times, chamber, read, merged, data.extras.times, out.status);
+    reko::correct_track_hits(exec, chamber, read, data.extras.times, merged, out.status);
+    done("t0");
+  }
   reko::fit_helices(exec, t.fit, t.field, t.gas, t.errors, data.merged.track_offsets, data.merged_hits,
                     data.merged.states, data.hit_used, work);
   done("fit");
-  reko::select_fitted_tracks(exec, t.cuts, data.merged, data.hit_used, out.tracks, work, out.status);
+  if (has.charges) {
+    reko::measure_energy_loss(exec, t.loss, geometry, {detector.pad_lengths, detector.gains},
+                              {in.offsets, in.charge, {in.sectors(), in.charge.size()}}, merged, data.merged.states,
+                              data.hit_used, data.extras.losses, out.status);
+    done("dedx");
+  }
+  reko::HelixTracks<Memory> selected = out.tracks;
+  selected.sources = data.sources;
+  reko::select_fitted_tracks(exec, t.cuts, data.merged, data.hit_used, selected, work, out.status);
+  const auto gather = [&](const auto& from, const auto& to) {
+    if (to.size() > 0) reko::gather_rows(exec, selected.track_offsets, selected.sources, from, to);
+  };
+  gather(data.extras.times, out.extras.times);
+  gather(data.extras.losses, out.extras.losses);
   done("select");
 }
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "alice/reconstructor.hpp"
 
+#include <algorithm>
 #include <array>
+#include <vector>
 
 #include "alice/packing.hpp"
 #include "alice/pipeline.hpp"
@@ -40,9 +42,17 @@ struct Reconstructor::State {
 Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings)
     : state_(std::make_unique<State>(State{common::execution_space(stream), Tuning(settings)})) {
   State& s = *state_;
-  s.sizes.layers = layout_of_run(settings.run).rows();
+  const Layout& layout = layout_of_run(settings.run);
+  const Calibration none;
+  const Calibration& calibration = settings.calibration ? *settings.calibration : none;
+  const auto splines = settings.calibration ? splines_of(calibration, layout) : std::vector<reko::SplineValue<3>>{};
+  s.sizes.layers = layout.rows();
+  s.sizes.corrections = splines.size();
+  s.sizes.gains = calibration.gains.size();
   s.detector.lay_out(s.sizes);
-  pack_detector(layout_of_run(settings.run), s.detector.host());
+  pack_detector(layout, s.detector.host());
+  std::ranges::copy(splines, s.detector.host().corrections.data());
+  std::ranges::copy(calibration.gains, s.detector.host().gains.data());
   s.detector.upload(s.exec);
 }
 
@@ -50,14 +60,16 @@ Reconstructor::~Reconstructor() { state_->exec.fence("alice::~Reconstructor"); }
 
 void Reconstructor::pack(Events events, const std::optional<Capacities>& capacities) {
   State& s = *state_;
-  s.sizes.clusters = count_clusters(events);
+  const Contents has = contents_of(events);
+  s.sizes.clusters = count_clusters(events, has);
+  s.sizes.has = has;
   s.sizes.events = events.size();
   s.sizes.pieces = reko::most_pieces(s.tuning.follow, s.sizes.clusters);
   s.sizes.piece_hits = reko::most_piece_hits(s.tuning.follow, s.sizes.clusters);
   for (const auto& room : s.rooms)
     s.sizes.room.*room.capacity = capacities ? *capacities.*room.capacity : room.for_input(s.sizes.clusters);
   s.input.lay_out(s.sizes);
-  pack_clusters(events, s.input.host());
+  pack_clusters(events, s.sizes.has, s.detector.host(), s.input.host());
   s.lay_out_outputs();
 }
 
@@ -65,7 +77,7 @@ void Reconstructor::upload() { state_->input.upload(state_->exec); }
 
 void Reconstructor::reconstruct(const common::StageObserver& after_stage) {
   const State& s = *state_;
-  alice::reconstruct(s.exec, s.tuning, s.detector.device().geometry, s.input.device(), s.intermediate,
+  alice::reconstruct(s.exec, s.tuning, s.detector.device(), s.sizes.has, s.input.device(), s.intermediate,
                      s.output.device(), s.output.workspace(), after_stage);
 }
 
@@ -85,7 +97,7 @@ std::vector<EventResult> Reconstructor::unpack() const {
   std::vector<EventResult> results;
   results.reserve(s.sizes.events);
   for (std::size_t event = 0; event < s.sizes.events; ++event) {
-    results.push_back(unpack_event(s.tuning.model.bz, s.input.host(), s.output.host(), event));
+    results.push_back(unpack_event(s.tuning.in_events.model.bz, s.input.host(), s.output.host(), event));
   }
   return results;
 }

@@ -44,6 +44,10 @@ struct Settings {
   int min_clusters = 29;
   int min_soft_clusters = 15;
 
+  float vertex_spread = 6;
+  float max_impact = 25;
+  float crossing_error = 0.5F;
+  float map_distortion = 2e-4F;
   float drift_velocity = 2.58F;                      // cm/us
   std::shared_ptr<const Calibration> calibration{};  // null for no distortions and even gains
 };

@@ -10,11 +10,13 @@
 #include <reko/kalman.hpp>
 #include <reko/math.hpp>
 
+#include "alice/event.hpp"
 #include "alice/settings.hpp"
 
 namespace alice {
 
 inline constexpr float mm_in_cm = 10;
+inline constexpr float ns_in_us = 1000;
 inline constexpr float least_field = 0.01F;  // tesla; below this no momentum is measured
 
 inline reko::DriftErrors cluster_errors(int run) {
@@ -34,6 +36,18 @@ inline reko::DriftErrors cluster_errors(int run) {
   return errors;
 }
 
+/// The errors after one drift length, whatever the z.
+inline reko::DriftErrors at_fixed_drift(reko::DriftErrors errors, float drift) {
+  for (auto& zone : errors.zones) {
+    for (float* f : {zone.y, zone.z}) {
+      f[0] += drift * (f[1] + drift * f[3]);
+      f[2] += drift * f[5];
+      f[1] = f[3] = f[5] = 0;
+    }
+  }
+  return errors;
+}
+
 inline reko::PolynomialField field_of(float bz) {
   reko::PolynomialField field;
   for (std::size_t i = 0; i < field_map[0].size(); ++i) {
@@ -45,25 +59,40 @@ inline reko::PolynomialField field_of(float bz) {
   return field;
 }
 
+/// What differs between triggered events and slices, whose drift lengths are not known until tracks are found.
+struct Finding {
+  reko::DriftErrors errors;
+  reko::TrackModel model;
+  reko::MergeConfig merge;
+};
+
 struct Tuning {
+  float drift_length = static_cast<float>(mm_in_cm * full_drift_length), drift_velocity;
+  reko::SplineKnots knots;
+  reko::DriftTransformConfig transform{.t0 = ns_in_us * max_slice_time, .is_time_frame = true};
   reko::PolynomialField field;
   reko::UniformMaterial gas{.radiation_length = static_cast<float>(mm_in_cm * gas_radiation_length),
                             .density = static_cast<float>(gas_density)};
   reko::DriftErrors errors;
   reko::NeighbourConfig neighbours;
-  reko::TrackModel model;
   reko::FollowConfig follow;
-  reko::MergeConfig merge;
+  Finding in_events, in_slices;
+  reko::TrackTimeConfig times;
+  reko::EnergyLossConfig loss;
   reko::HelixFitConfig fit;
   reko::TrackCuts cuts;
 
   /// Throws std::invalid_argument for settings out of range.
-  explicit Tuning(const Settings& s) {
+  explicit Tuning(const Settings& s) : drift_velocity(mm_in_cm / ns_in_us * s.drift_velocity) {
     if (s.run < 1 || s.run > 3) throw std::invalid_argument("run must be 1, 2 or 3");
     if (!(s.min_pt >= 1e-3F)) throw std::invalid_argument("min_pt must be at least 0.001");
+    if (!(s.drift_velocity >= 0.5F && s.drift_velocity <= 20))
+      throw std::invalid_argument("drift_velocity must be from 0.5 to 20");
+    reko::TrackModel& model = in_events.model;
+    reko::MergeConfig& merge = in_events.merge;
     const float root_mm = std::sqrt(mm_in_cm);
     field = field_of(s.bz);
-    errors = cluster_errors(s.run);
+    errors = in_events.errors = cluster_errors(s.run);
     neighbours = {
         .layer_step = 2, .y_window = mm_in_cm * s.neighbour_y, .z_slope = s.neighbour_z_slope, .max_kink = s.max_kink};
     model = {.bz = s.bz,
@@ -93,6 +122,19 @@ struct Tuning {
     cuts = {.min_hits = s.min_clusters,
             .min_soft_hits = s.min_soft_clusters,
             .soft_q_over_pt = 2.5F / std::max(std::abs(s.bz), least_field)};
+    times = {.vertex_spread = mm_in_cm * s.vertex_spread,
+             .max_impact = mm_in_cm * s.max_impact,
+             .crossing_error = mm_in_cm * s.crossing_error};
+    loss = {.bz = s.bz, .edge_width = follow.edge_width};
+    in_slices = {at_fixed_drift(errors, 0.7F * drift_length), model, merge};
+    in_slices.merge.is_time_frame = true;
+    if (s.calibration) {
+      knots = {s.calibration->pad_knots, s.calibration->drift_knots};
+      in_slices.model.distortion = std::hypot(s.distortion, s.map_distortion) / root_mm;
+    }
+    reko::validate(knots);
+    reko::validate(times);
+    reko::validate(in_slices.model);
     reko::validate(fit);
     reko::validate(neighbours);
     reko::validate(model);

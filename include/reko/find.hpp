@@ -2,11 +2,14 @@
 // Track finding.
 #pragma once
 
+#include <reko/find/estimate_track_times.hpp>
 #include <reko/find/find_neighbours.hpp>
 #include <reko/find/follow_config.hpp>
 #include <reko/find/follow_tracks.hpp>
 #include <reko/find/layer_geometry.hpp>
+#include <reko/find/measure_energy_loss.hpp>
 #include <reko/find/merge_tracks.hpp>
+#include <reko/find/merged_tracks.hpp>
 #include <reko/find/neighbours.hpp>
 #include <reko/find/phi.hpp>
 #include <reko/find/pieces.hpp>
@@ -15,4 +18,6 @@
 #include <reko/find/select_fitted_tracks.hpp>
 #include <reko/find/sort_by_phi.hpp>
 #include <reko/find/track_hits.hpp>
+#include <reko/find/track_times.hpp>
+#include <reko/find/transform_drift_hits.hpp>
 #include <reko/find/triplet_search_config.hpp>

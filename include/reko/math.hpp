@@ -5,4 +5,5 @@
 #include <reko/math/field.hpp>
 #include <reko/math/helix.hpp>
 #include <reko/math/material.hpp>
+#include <reko/math/spline.hpp>
 #include <reko/math/symmetric.hpp>

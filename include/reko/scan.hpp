@@ -4,6 +4,7 @@
 
 #include <reko/scan/bin.hpp>
 #include <reko/scan/compact.hpp>
+#include <reko/scan/gather.hpp>
 #include <reko/scan/offsets.hpp>
 #include <reko/scan/sort.hpp>
 #include <reko/scan/sums.hpp>

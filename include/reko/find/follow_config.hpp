@@ -32,6 +32,9 @@ struct MergeConfig {
   float max_gap = 0;            ///< mm in the xy plane, between two pieces of one leg
   float side_error = 0;         ///< mm, in z, between the two sides
   float max_looper_radius = 0;  ///< mm; 0 leaves each leg a track of its own
+  /// The z of a time frame's tracks is off by an unknown amount, away from z = 0 on either side. Pieces on two sides
+  /// then meet if they head for the same |z|.
+  bool is_time_frame = false;
 };
 
 }  // namespace reko

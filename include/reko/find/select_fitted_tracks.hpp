@@ -24,6 +24,7 @@ struct HelixTracks {
   Span<Index, Memory> track_offsets;         ///< for each event
   Ragged<HitIdFields, Memory> hits;          ///< with a segment for each track
   Columns<HelixStateFields, Memory> states;  ///< with a row for each
+  Span<Index, Memory> sources{};             ///< empty, or for each selected track its number among the fitted ones
 };
 
 namespace detail {
@@ -61,6 +62,7 @@ struct CopyFits : FittedTracks {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, Index track) const {
     if (!events.is_live(track) || sizes[track] == no_track) return;
     if (crew.rank() == 0) output.states.set_row(sizes[track], states.row(track));
+    if (crew.rank() == 0 && output.sources.size() > 0) output.sources[sizes[track]] = track;
     std::uint32_t* const to = output.hits[sizes[track]].id;
     const Index first = hits.offsets[track];
     int count = 0;
@@ -95,6 +97,9 @@ void select_fitted_tracks(const Exec& exec, const TrackCuts& cuts, const HelixTr
     require.bound("states", tracks->states);
     require.at_least("the size of states", tracks->states.size(), tracks->hits.segments());
   }
+  require.bound("sources", selected.sources);
+  if (selected.sources.size() > 0)
+    require.at_least("the size of sources", selected.sources.size(), selected.hits.segments());
   require.bound("hit_used", hit_used);
   require.at_least("the size of hit_used", hit_used.size(), fitted.hits.rows.size());
   const auto plan = detail::carve<detail::TrackPlan>(require, workspace, events, count);
@@ -105,8 +110,9 @@ void select_fitted_tracks(const Exec& exec, const TrackCuts& cuts, const HelixTr
   detail::launch_uneven(exec, count, detail::JudgeFits{input, cuts});
   detail::pack_tracks(exec, input.events, plan,
                       {selected.track_offsets, selected.hits.offsets, selected.hits.rows.size()});
-  detail::launch_waves(exec, &fitted.track_offsets.data()[events], count,
-                       detail::CopyFits{input, {selected.track_offsets, selected.hits, selected.states}});
+  detail::launch_waves(
+      exec, &fitted.track_offsets.data()[events], count,
+      detail::CopyFits{input, {selected.track_offsets, selected.hits, selected.states, selected.sources}});
 }
 
 }  // namespace reko

@@ -24,26 +24,33 @@ struct RowEvents {
 };
 
 template <class Kernel>
-struct EachByWave {
+struct SharedOf {};
+template <SharesMemory Kernel>
+struct SharedOf<Kernel> {
+  using Shared = typename Kernel::Shared;
+};
+
+template <class Kernel>
+struct EachByWave : SharedOf<Kernel> {
   static constexpr const char* label = Kernel::label;
   Kernel kernel;
   const Index* count;
   Index scale, capacity, teams;
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task) const {
+  template <class Crew, class... Fast>
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, Fast&... shared) const {
     for (auto i = static_cast<Index>(task), end = scale * lesser(*count, capacity); i < end; i += teams)
-      kernel(crew, i);
+      kernel(crew, i, shared...);
   }
 };
 
 /// Enqueues kernel(crew, i), with a crew of one wave, for each i below scale * min(*count, capacity). Its cost follows
-/// the count, which is on the device, and not the capacity.
+/// the count, which is on the device, and not the capacity. A `Shared` serves one i after the other.
 template <class Exec, class Kernel>
 void launch_waves(const Exec& exec, const Index* count, std::size_t capacity, const Kernel& kernel, Index scale = 1) {
   const auto teams = static_cast<Index>(lesser(scale * capacity, Traits<Exec>::strided_teams));
   launch_teams<Traits<Exec>::short_segment>(
-      exec, teams, EachByWave<Kernel>{kernel, count, scale, static_cast<Index>(capacity), teams});
+      exec, teams, EachByWave<Kernel>{{}, kernel, count, scale, static_cast<Index>(capacity), teams});
 }
 
 template <class T>

@@ -82,7 +82,9 @@ struct MatchEnds : EndLists {
 
   KOKKOS_FORCEINLINE_FUNCTION void try_pair(Index from_end, const PieceEnd& from, Index to_end,
                                             const PieceEnd& to) const {
-    const float dx = to.x - from.x, dy = to.y - from.y, dz = to.z - from.z;
+    const bool crosses = from.sector / sectors.around != to.sector / sectors.around;
+    const bool mirrored = crosses && config.is_time_frame;
+    const float dx = to.x - from.x, dy = to.y - from.y, dz = mirrored ? to.z + from.z : to.z - from.z;
     const bool turns = is_outer(from_end) == is_outer(to_end);
     const float most = turns ? 2 * config.max_looper_radius : config.max_gap;
     if (!(dx * dx + dy * dy <= most * most) || !may_meet(from_end, from, to_end, to)) return;
@@ -91,8 +93,10 @@ struct MatchEnds : EndLists {
       return;
     const Arc arc(from, to);
     if (turns && arc.length <= 0) return;
-    const bool crosses = from.sector / sectors.around != to.sector / sectors.around;
-    const float chi2 = meeting_chi2(model, from, to, arc, crosses ? config.side_error * config.side_error : 0);
+    // Mirrored ends may cross anywhere between them, if they head that way.
+    const float climb = from.tan_dip * arc.length, inwards = from.z > 0 ? -climb : climb;
+    const float z_miss = mirrored ? greater(magnitude(dz) - inwards, 0.0F) : dz - climb;
+    const float chi2 = meeting_chi2(model, from, to, arc, z_miss, crosses ? config.side_error * config.side_error : 0);
     if (!(chi2 >= 0 && chi2 < config.max_chi2)) return;
     // The volume in which a chance partner would fit grows with the gap.
     const float badness = chi2 + gap_weight * logarithm(1 + magnitude(arc.length) / short_gap);

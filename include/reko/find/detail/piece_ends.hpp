@@ -147,9 +147,9 @@ struct Arc {
 };
 
 /// The chi2 of `to`, turned round, against `from` moved along the arc; very large if they run the same way.
-/// `z_variance` is added to that of their difference in z.
+/// `z_variance` is added to that of `z_miss`, their difference in z.
 KOKKOS_INLINE_FUNCTION float meeting_chi2(const TrackModel& model, const PieceEnd& from, const PieceEnd& to,
-                                          const Arc& arc, float z_variance) {
+                                          const Arc& arc, float z_miss, float z_variance) {
   const float cos_psi = from.cos_psi * arc.cos_turn - from.sin_psi * arc.sin_turn;
   const float sin_psi = from.sin_psi * arc.cos_turn + from.cos_psi * arc.sin_turn;
   if (!(cos_psi * to.cos_psi + sin_psi * to.sin_psi < 0)) return 1e30F;
@@ -177,7 +177,7 @@ KOKKOS_INLINE_FUNCTION float meeting_chi2(const TrackModel& model, const PieceEn
   dip(1, 1) += to.dip(1, 1) + (1 + t2) * angle;
 
   const float in_bend[3] = {arc.offset, sin_psi * to.cos_psi - cos_psi * to.sin_psi, -to.curvature - k};
-  const float in_dip[2] = {to.z - from.z - from.tan_dip * length, -to.tan_dip - from.tan_dip};
+  const float in_dip[2] = {z_miss, -to.tan_dip - from.tan_dip};
   return chi2(bend, in_bend) + chi2(dip, in_dip);
 }
 
