@@ -55,12 +55,45 @@ inline constexpr Layout run3_layout{
 /// Runs 1 and 2 of the LHC share a layout.
 constexpr const Layout& layout_of_run(int run) { return run < 3 ? run1_layout : run3_layout; }
 
+/// In cm/us.
+constexpr double drift_velocity_of(int run) { return run < 3 ? 2.65 : 2.58; }
+
 /// The silicon tracker's cylinders, and the planes of the TRD, which stand in the sectors' frames.
 inline constexpr std::array<double, 6> its_radii{3.9, 7.3, 15.3, 24.0, 38.3, 43.3};
 inline constexpr std::array<double, 6> trd_planes{300.2, 312.8, 325.4, 338.0, 350.6, 363.2};
 /// A hit of theirs has the middle of its readout frame for a time, in us.
 inline constexpr double its_frame_length = 5;
 inline constexpr double trd_frame_length = 0.1;
+
+/// By layer, as built for Run 1: two of pixels, two of drift detectors, two of strips.
+inline constexpr std::array<double, 6> its_half_lengths{14.1, 14.1, 22.2, 29.7, 43.1, 48.9};
+inline constexpr std::array<double, 6> its_y_resolutions{0.0012, 0.0012, 0.0035, 0.0035, 0.002, 0.002};  // around
+inline constexpr std::array<double, 6> its_z_resolutions{0.01, 0.01, 0.0025, 0.0025, 0.083, 0.083};
+
+inline constexpr double trd_half_length = 297;
+inline constexpr double trd_edge_gap = 5;  // a plane is blind this close to its sector's edges
+inline constexpr double trd_y_resolution = 0.05;
+inline constexpr double trd_pad_length = 9;  // a point's z is the middle of its pad; two pads meet at z = 0
+
+/// Thin material around the beam. Thicknesses are at normal incidence.
+struct MaterialCylinder {
+  double radius;
+  double radiation_lengths;
+};
+
+/// The beam pipe, six layers of silicon, and the TPC's inner vessel and field cage: 10 % of X0 in all.
+inline constexpr std::array<MaterialCylinder, 9> inner_material{{{3, 0.003},
+                                                                 {its_radii[0], 0.011},
+                                                                 {its_radii[1], 0.011},
+                                                                 {its_radii[2], 0.011},
+                                                                 {its_radii[3], 0.011},
+                                                                 {its_radii[4], 0.011},
+                                                                 {its_radii[5], 0.011},
+                                                                 {61, 0.014},
+                                                                 {79, 0.017}}};
+inline constexpr MaterialCylinder outer_material{278, 0.1};  // all between the TPC and the TRD
+inline constexpr double trd_radiation_lengths = 0.03;        // at each plane
+inline constexpr double solid_radiation_length = 30;         // g/cm^2, of all these
 
 /// Each global component of the field, over the nominal Bz, as the factors of 1, X, Y, Z, XX, XY, XZ, YY, YZ and ZZ.
 inline constexpr std::array<std::array<double, 10>, 3> field_map{{
