@@ -56,6 +56,11 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   fit_triplet_tracks_with_errors(exec, {}, {}, {}, {}, {}, Columns<DoubleTripletTrackFields, Memory>{});
   extrapolate_to_cylinder(exec, 1, {}, {}, Columns<CrossingFields, Memory>{});
   fit_three_track_vertices(exec, {}, {}, {}, {}, Columns<DecayVertexFields, Memory>{});
+  transform_drift_hits(exec, {}, {}, {}, {}, {});
+  estimate_track_times(exec, {}, {}, {}, {}, {}, {});
+  correct_track_hits(exec, {}, {}, {}, {}, {});
+  measure_energy_loss(exec, {}, {}, {}, {}, {}, {}, {}, {}, {});
+  gather_rows(exec, {}, {}, Columns<TrackTimeFields, Memory>{}, Columns<TrackTimeFields, Memory>{});
   compute_track_features(exec, {}, {}, {});
   find_peaks(exec, {}, {}, {}, {});
   find_beamline_seeds(exec, {}, {}, {}, {});
