@@ -69,7 +69,7 @@ TEST_CASE("find_peaks equals one pass over the bins") {
   Random random(2);
   std::vector<Heights> events;
   for (int i = 0; i < 40; ++i) events.push_back(random_heights(random, i));
-  for (const PeakConfig& config : {PeakConfig{}, {0.01F, 0.5F, 2}, {0.06F, 0.2F, 3, endless}}) {
+  for (const PeakConfig& config : {PeakConfig{}, {0.01F, 0.5F, 2}, {0.06F, 0.2F, 3, infinite_float}}) {
     const PeakRun run(events, config);
     CHECK(run.seeds.back().size() > 20);
     for (std::size_t i = 0; i < events.size(); ++i) {
@@ -81,8 +81,8 @@ TEST_CASE("find_peaks equals one pass over the bins") {
 
 TEST_CASE("Too many peaks, or a bin that is not finite, flag that event alone") {
   const Heights two = heights_from(63, {1, 0, 1});
-  const PeakRun run({two, heights_from(63, {1, 0, 1, 0, 1}), heights_from(3999, {not_a_number}),
-                     heights_from(0, {endless}), heights_from(9, {-endless}), two},
+  const PeakRun run({two, heights_from(63, {1, 0, 1, 0, 1}), heights_from(3999, {nan_float}),
+                     heights_from(0, {infinite_float}), heights_from(9, {-infinite_float}), two},
                     {}, 2);
   CHECK(run.seeds == SeedLists{run.seeds[0], {}, {}, {}, {}, run.seeds[0]});
   CHECK(run.seeds[0].size() == 2);

@@ -224,7 +224,7 @@ TEST_CASE("Too many seeds, a full bin or a bad seed flag that event alone") {
   const std::array<std::size_t, 5> counts{2, 0, 0, 1, 2};
   for (std::size_t e = 0; e < counts.size(); ++e) CHECK(run.vertices[e].size() == counts[e]);
 
-  const PvRun bad({two, two, two}, {.seeds = {{0, not_a_number}, {0, 20}, {endless}}});
+  const PvRun bad({two, two, two}, {.seeds = {{0, nan_float}, {0, 20}, {infinite_float}}});
   CHECK(bad.status[0].fault == Fault::bad_input);
   CHECK(bad.vertices[0].empty());
   CHECK(bad.vertices[1].size() == 2);

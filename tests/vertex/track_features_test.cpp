@@ -101,7 +101,7 @@ TEST_CASE("compute_track_features stays within the tracks and the columns") {
   CHECK_THROWS_AS(compute_track_features(Exec{}, {}, tracks, pool.columns<TrackFeatureFields>(20)),
                   std::invalid_argument);
   CHECK_THROWS_AS(
-      compute_track_features(Exec{}, {.beam = {.tx = not_a_number}}, tracks, pool.columns<TrackFeatureFields>(21)),
+      compute_track_features(Exec{}, {.beam = {.tx = nan_float}}, tracks, pool.columns<TrackFeatureFields>(21)),
       std::invalid_argument);
 }
 

@@ -19,8 +19,8 @@ using LineRow = Row<LineStateFields>;
 using LineRows = std::vector<LineRow>;
 using SeedLists = std::vector<std::vector<float>>;
 
-inline constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-inline constexpr float endless = std::numeric_limits<float>::infinity();
+inline constexpr float nan_float = std::numeric_limits<float>::quiet_NaN();
+inline constexpr float infinite_float = std::numeric_limits<float>::infinity();
 
 /// A track through (x, y, z), given at its closest approach to the z axis.
 inline LineRow track_through(double x, double y, double z, float tx, float ty, float error) {
@@ -68,7 +68,7 @@ inline LineRows unusable_tracks(const LineRow& sound) {
   LineRows tracks;
   for (float LineRow::*field : {&LineRow::x, &LineRow::y, &LineRow::z, &LineRow::tx, &LineRow::ty,
                                 &LineRow::var_position, &LineRow::cov_position_slope, &LineRow::var_slope}) {
-    for (const float value : {not_a_number, endless, -endless}) tracks.emplace_back(sound).*field = value;
+    for (const float value : {nan_float, infinite_float, -infinite_float}) tracks.emplace_back(sound).*field = value;
   }
   for (const float variance : {0.0F, -1e-3F, 1e-42F}) tracks.emplace_back(sound).var_position = variance;
   for (const auto status : {FitStatus::bad_hits, FitStatus::not_finite, FitStatus::parallel_to_beam}) {
