@@ -101,19 +101,30 @@ reko_example_library(reko_alice_host
   alice/conditions.cpp
   alice/formats/cluster_file.cpp
   alice/formats/cluster_table.cpp
+  alice/formats/frame_file.cpp
+  alice/formats/hit_columns.cpp
+  alice/formats/map_file.cpp
+  alice/formats/point_table.cpp
   alice/formats/reference_tables.cpp
   alice/formats/truth_file.cpp
+  alice/frame.cpp
   alice/reader.cpp
   alice/reference.cpp
   alice/score.cpp
   alice/score_report.cpp
+  alice/seams.cpp
+  alice/slicer.cpp
   alice/simulation.cpp
   alice/simulation/collisions.cpp
+  alice/simulation/distortions.cpp
   alice/simulation/flight.cpp
   alice/simulation/merging.cpp
+  alice/simulation/points.cpp
   alice/simulation/readout.cpp
+  alice/simulation/recorder.cpp
   alice/simulation/rows.cpp
-  alice/simulation_files.cpp)
+  alice/simulation_files.cpp
+  alice/simulation_frames.cpp)
 target_link_libraries(reko_alice_host PUBLIC reko_example_common)
 
 reko_example_library(reko_alice_pipeline alice/reconstructor.cpp alice/settings.cpp)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// A toy of the TPC, from pp to central Pb-Pb. It shares only the detector's constants with the reconstruction.
+// A toy of the TPC, the ITS and the TRD, from pp to central Pb-Pb. It shares only the detector's constants with the
+// reconstruction.
 #pragma once
 
 #include <cstdint>
@@ -26,8 +27,9 @@ inline constexpr SimulationConfig pbpb_system{
     .dn_deta = 500, .beams = Beams::lead, .minimum_bias = true, .pile_up = 0.2};
 inline constexpr SimulationConfig central_system{.dn_deta = 1943, .beams = Beams::lead, .pile_up = 0.2};
 
+/// The unit of charge is the truncated mean that 1 cm of path gives where ALICE's curve of dE/dx is 1.
 struct SimulatedEvent {
-  Clusters clusters;  // by sector, row and z
+  Clusters clusters;  // by sector, row and z; the ITS and TRD hits by layer and z
   Truth truth;
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// What a simulation knows about an event. Units are cm and GeV.
+// What a simulation knows about an event or a time frame. Units are cm, GeV and us.
 #pragma once
 
 #include <cstddef>
@@ -28,15 +28,30 @@ struct TrueParticle {
   std::int8_t charge = 0;
   Species species = Species::pion;
   Origin origin = Origin::primary;
-  std::uint8_t piled_up = 0;  // 1 unless it is from the triggered collision
+  std::uint8_t piled_up = 0;     // 1 in a triggered event, if it is from another collision than the trigger's
+  std::uint32_t collision = 0;   // a position in Truth::collisions
+  std::uint16_t its_layers = 0;  // how many it crosses where they are sensitive, whether its hit is lost or not
+  std::uint16_t trd_planes = 0;  // likewise
 
   friend bool operator==(const TrueParticle&, const TrueParticle&) = default;
 };
 
+struct TrueCollision {
+  double time = 0;  // in its frame, or after the trigger
+  float z = 0;
+  std::uint32_t on_ramp = 0;  // 1 within a full drift of either end of its frame, where the pile-up is thinner
+
+  friend bool operator==(const TrueCollision&, const TrueCollision&) = default;
+};
+
+inline constexpr std::uint32_t no_particle = 0xFFFFFFFF;
+
 struct Truth {
   std::vector<TrueParticle> particles;
-  std::vector<std::uint32_t> label_offsets{0};  // one more than there are clusters
-  std::vector<std::uint32_t> labels;            // positions in `particles`
+  std::vector<std::uint32_t> label_offsets{0};            // one more than there are clusters
+  std::vector<std::uint32_t> labels;                      // positions in `particles`
+  std::vector<TrueCollision> collisions{};                // none in a file of version 1
+  std::vector<std::uint32_t> its_labels{}, trd_labels{};  // for each hit a position in `particles`, or no_particle
 
   [[nodiscard]] std::size_t clusters() const { return label_offsets.size() - 1; }
   /// Rising. None for noise, and several for a merged cluster.

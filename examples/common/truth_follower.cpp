@@ -29,13 +29,15 @@ TruthFollower::TruthFollower(const std::filesystem::path& event_file, const Trut
   }
 }
 
-void TruthFollower::read_header(InputFile& file) const {
+void TruthFollower::read_header(InputFile& file) {
   const std::size_t size = format_.file_header().size();
   const std::string_view header = file.peek(size);
   if (header.size() < size || !header.starts_with(format_.signature)) {
     throw InputError(file.path(), "not a truth file of " + std::string(format_.driver));
   }
-  if (const auto version = value_at<std::uint32_t>(header, format_.signature.size()); version != format_.version) {
+  const auto version = value_at<std::uint32_t>(header, format_.signature.size());
+  while (version != format_.version && format_.earlier != nullptr) format_ = *format_.earlier;
+  if (version != format_.version) {
     throw InputError(file.path(), "format version " + number_text(version) + " is not known to this release");
   }
   file.skip(size);

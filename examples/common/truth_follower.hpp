@@ -24,6 +24,7 @@ struct TruthFormat {
   std::size_t record_header_bytes;
   /// The size of the whole record, or nothing if its header cannot be right.
   std::optional<std::size_t> (*record_bytes)(std::string_view header);
+  const TruthFormat* earlier = nullptr;  // a version that is still read
 
   [[nodiscard]] std::string file_header() const;
 };
@@ -42,8 +43,11 @@ class TruthFollower {
   void take(std::uint64_t id, const std::function<void(std::string_view record)>& decode,
             std::uint32_t most_skipped = few_events);
 
+  /// That of the file, or 0 if there is none or it has been given up.
+  [[nodiscard]] std::uint32_t version() const { return file_ ? format_.version : 0; }
+
  private:
-  void read_header(InputFile& file) const;
+  void read_header(InputFile& file);
   std::optional<std::string_view> find(InputFile& file, std::uint64_t id);
   void give_up(const InputError& error);
 

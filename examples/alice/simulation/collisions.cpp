@@ -25,6 +25,8 @@ double gamma_variate(int shape, Random& random) {
 
 double log_uniform(double low, double high, Random& random) { return low * std::pow(high / low, random.uniform()); }
 
+Vector draw_vertex(Random& random) { return {0, 0, vertex_z_width * random.normal()}; }
+
 int any_charge(Random& random) { return random.chance(0.5) ? 1 : -1; }
 
 /// With mean 1. It makes the count negative binomial for protons; lead reaches four times its mean.
@@ -85,14 +87,17 @@ Particle draw_spiral(Random& random) {
 
 }  // namespace
 
-std::vector<Collision> draw_collisions(const SimulationConfig& config, Random& random) {
-  const auto vertex = [&] { return Vector{0, 0, vertex_z_width * random.normal()}; };
+Collision draw_collision(const SimulationConfig& config, Random& random) {
   const double factor = config.minimum_bias ? minimum_bias_factor(config.beams, random) : 1;
-  std::vector<Collision> collisions{{vertex(), factor * config.dn_deta, 0, true}};
+  return {draw_vertex(random), factor * config.dn_deta, 0, true};
+}
+
+std::vector<Collision> draw_collisions(const SimulationConfig& config, Random& random) {
+  std::vector<Collision> collisions{draw_collision(config, random)};
   const double usual = (config.beams == Beams::protons ? pp_system : pbpb_system).dn_deta;
   for (int left = random.poisson(config.pile_up); left > 0; --left) {
-    collisions.push_back(
-        {vertex(), usual * minimum_bias_factor(config.beams, random), random.uniform(-max_delay, max_delay), false});
+    collisions.push_back({draw_vertex(random), usual * minimum_bias_factor(config.beams, random),
+                          random.uniform(-max_delay, max_delay), false});
   }
   return collisions;
 }

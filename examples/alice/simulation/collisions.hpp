@@ -17,6 +17,9 @@ struct Collision {
   bool triggered = false;
 };
 
+/// A collision of the system, at the trigger.
+Collision draw_collision(const SimulationConfig& config, common::Random& random);
+
 /// The triggered one is first.
 std::vector<Collision> draw_collisions(const SimulationConfig& config, common::Random& random);
 

@@ -17,25 +17,10 @@ constexpr double curvature_per_tesla = 0.00299792458;  // 1/cm, at 1 GeV
 constexpr double outer_radius = 258;
 constexpr double longest_step = 8;
 constexpr double largest_turn = 0.3;
+constexpr double least_outward_slope = 0.05;  // of radius by path, beyond the TPC
 constexpr int max_steps = 20'000;
 
-struct Cylinder {
-  double radius;
-  double radiation_lengths;
-};
-
-// The beam pipe, six layers of silicon, and the TPC's inner vessel and field cage: 10 % of X0 in all.
-constexpr std::array<Cylinder, 9> cylinders{{{3, 0.003},
-                                             {3.9, 0.011},
-                                             {7.3, 0.011},
-                                             {15.3, 0.011},
-                                             {24, 0.011},
-                                             {38.3, 0.011},
-                                             {43.3, 0.011},
-                                             {61, 0.014},
-                                             {79, 0.017}}};
-constexpr double cylinder_radiation_length = 30;  // g/cm^2
-constexpr double gas_radius = cylinders.back().radius;
+constexpr double gas_radius = inner_material.back().radius;
 
 /// Over the nominal Bz.
 inline Vector field_at(const Vector& p) {
@@ -64,7 +49,8 @@ double room_before_cylinders(const Vector& position, const Vector& direction) {
   const double radius = position.transverse();
   if (radius > gas_radius + longest_step) return longest_step;
   double nearest = longest_step;
-  for (const Cylinder& cylinder : cylinders) nearest = std::min(nearest, std::abs(radius - cylinder.radius));
+  for (const MaterialCylinder& cylinder : inner_material)
+    nearest = std::min(nearest, std::abs(radius - cylinder.radius));
   return (nearest + 0.3) / std::max(direction.transverse(), 0.1);
 }
 
@@ -78,11 +64,11 @@ Material material_in(const Step& step) {
   Material material;
   if (to > gas_radius) material = {step.length / gas_radiation_length, step.length * gas_density};
   if (std::min(from, to) > gas_radius) return material;
-  for (const Cylinder& cylinder : cylinders) {
+  for (const MaterialCylinder& cylinder : inner_material) {
     if ((from < cylinder.radius) == (to < cylinder.radius)) continue;
     const double crossed = cylinder.radiation_lengths / std::max(std::abs(to - from) / step.length, 0.05);
     material.radiation_lengths += crossed;
-    material.grams += crossed * cylinder_radiation_length;
+    material.grams += crossed * solid_radiation_length;
   }
   return material;
 }
@@ -96,6 +82,16 @@ double stopping_power(double beta_gamma, double beta_squared) {
 Vector scattered(const Vector& direction, double width, Random& random) {
   const Vector kick{random.normal(), random.normal(), random.normal()};
   return (direction + width * (kick - dot(kick, direction) * direction)).unit();
+}
+
+/// Scatters a particle and slows it. Returns false if it stops.
+bool pass(const Material& material, double mass, Vector& direction, double& momentum, Random& random) {
+  const double energy = std::sqrt(momentum * momentum + mass * mass), beta = momentum / energy;
+  direction = scattered(direction, 0.0141 / (beta * momentum) * std::sqrt(material.radiation_lengths), random);
+  const double left = energy - material.grams * stopping_power(momentum / mass, beta * beta);
+  if (left <= mass) return false;
+  momentum = std::sqrt((left - mass) * (left + mass));
+  return true;
 }
 
 /// c tau, times a draw.
@@ -113,6 +109,13 @@ Particle draw_daughter(const Particle& parent, const Vector& position, const Vec
   return {position,
           decay(momentum, mass_of(parent.species), mass_of(species), to_muon ? 0 : neutral_pion_mass, random).first,
           parent.charge, species, Origin::kink};
+}
+
+/// Of the outer material if `plane` is -1, and else of the TRD's plane in the sector of `position`.
+Vector outer_normal(int plane, const Vector& position) {
+  if (plane < 0) return Vector{position.x, position.y, 0}.unit();
+  const double alpha = alpha_of(sector_at(position));
+  return {std::cos(alpha), std::sin(alpha), 0};
 }
 
 }  // namespace
@@ -139,13 +142,46 @@ std::optional<Particle> fly(const Particle& particle, double bz, Random& random,
 
     const Material material = material_in(step);
     if (material.grams == 0) continue;
-    const double energy = std::sqrt(momentum * momentum + mass * mass), beta = momentum / energy;
-    direction = scattered(direction, 0.0141 / (beta * momentum) * std::sqrt(material.radiation_lengths), random);
-    const double left = energy - material.grams * stopping_power(beta_gamma, beta * beta);
-    if (left <= mass) break;
-    momentum = std::sqrt((left - mass) * (left + mass));
+    if (!pass(material, mass, direction, momentum, random)) break;
   }
   return std::nullopt;
+}
+
+void fly_through_trd(Particle particle, const Step& last, double bz, Random& random,
+                     std::vector<TrdPassage>& passages) {
+  passages.clear();
+  if (last.to.transverse() < outer_radius) return;
+  Vector position = last.to, direction = last.to_direction;
+  double momentum = last.momentum, lifetime = draw_lifetime(particle.species, random);
+  bool decayed = false;
+  int plane = -1;
+  while (plane < std::ssize(trd_planes) && dot(outer_normal(-1, position), direction) > least_outward_slope) {
+    const double mass = mass_of(particle.species), curvature = curvature_per_tesla * bz * particle.charge / momentum;
+    Step step{position, {}, direction, {}, longest_step, momentum, momentum / mass};
+    if (step.length * std::abs(curvature) > largest_turn) step.length = largest_turn / std::abs(curvature);
+    advance(step, curvature);
+    const double distance = plane < 0 ? outer_material.radius : trd_planes[plane];
+    const auto beyond = [&](const Vector& p) { return dot(outer_normal(plane, p), p) - distance; };
+    const bool arrives = beyond(step.to) >= 0;
+    const double share = arrives ? step.share_at_zero(beyond) : 1;
+    position = step.position(share);
+    direction = step.direction(share).unit();
+    if (arrives) {
+      if (plane >= 0) passages.push_back({plane, position, decayed});
+      const double crossed = (plane < 0 ? outer_material.radiation_lengths : trd_radiation_lengths) /
+                             std::max(dot(outer_normal(plane, position), direction), 0.05);
+      if (!pass({crossed, crossed * solid_radiation_length}, mass, direction, momentum, random)) return;
+      ++plane;
+    }
+    lifetime -= share * step.length / step.beta_gamma;
+    if (lifetime < 0) {
+      particle = draw_daughter(particle, position, momentum * direction, random);
+      direction = particle.momentum.unit();
+      momentum = particle.momentum.length();
+      lifetime = draw_lifetime(particle.species, random);
+      decayed = true;
+    }
+  }
 }
 
 }  // namespace alice::simulation

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "alice/detector.hpp"
 #include "alice/truth.hpp"
 #include "common/random.hpp"
 
@@ -27,6 +28,21 @@ struct Vector {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
   }
 };
+
+/// On the side of positive z.
+inline int sector_at(const Vector& global) {
+  const auto signed_sector = static_cast<int>(std::floor(std::atan2(global.y, global.x) / sector_angle));
+  return (signed_sector + sectors_per_side) % sectors_per_side;
+}
+
+/// The sign of the z that a sector reads.
+constexpr double side_of(int sector) { return sector < sectors_per_side ? 1 : -1; }
+
+/// About the beam. A sector's alpha takes a vector from its frame to the global one.
+inline Vector turned(const Vector& a, double angle) {
+  const double c = std::cos(angle), s = std::sin(angle);
+  return {c * a.x - s * a.y, s * a.x + c * a.y, a.z};
+}
 
 constexpr double mass_of(Species species) {
   constexpr std::array masses{0.13957, 0.493677, 0.938272, 0.000511, 0.105658};

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -12,22 +12,29 @@
 
 namespace alice::simulation {
 
-inline constexpr std::uint32_t no_particle = std::numeric_limits<std::uint32_t>::max();
+/// The readout goes on for this much drift beyond the central electrode.
+inline constexpr double overrun = 8;
 
 /// A cluster before it merges with its neighbours.
 struct Signal {
   float x, y, z;
-  float charge;  // 1 is the likeliest for 1 cm at the minimum of ionisation
+  float weight;  // in a merged position: the ionisation, without the gain and the spread that the pads add
   std::uint32_t particle;
+  float charge = 0;
 };
 
 /// Row `row` of `sector` is at sector * rows + row.
 using RowSignals = std::vector<std::vector<Signal>>;
 
+struct Chambers {
+  bool bent_rows = true;           // by row_shift
+  std::span<const float> gains{};  // as in a Calibration, or none for even ones
+};
+
 class Readout {
  public:
   /// `seed` chooses the dead pads.
-  Readout(int run, std::uint64_t seed);
+  Readout(int run, std::uint64_t seed, Chambers chambers = {});
 
   /// For a collision `delay` us after the trigger.
   void add(const Crossing& crossing, double delay, std::uint32_t particle, common::Random& random);
@@ -37,14 +44,16 @@ class Readout {
 
  private:
   struct Row {
-    double x, half_width, pad_length, pad_width;
+    double x, half_width, pad_length, pad_width, charge_width;
     ClusterVariances variances;
   };
 
   [[nodiscard]] bool is_dead(int sector, int row, double y) const;
-  void record(int sector, int row, const Vector& position, double charge, std::uint32_t particle);
+  /// `landau` is the variate that spreads the `expected` charge.
+  void record(int sector, int row, const Vector& position, double expected, double landau, std::uint32_t particle);
 
   std::vector<Row> rows_;
+  Chambers chambers_;
   double drift_velocity_;  // cm/us
   std::uint64_t dead_pad_seed_;
   RowSignals signals_;

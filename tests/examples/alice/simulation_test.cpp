@@ -117,7 +117,7 @@ TEST_CASE("The readout smears, loses and delays clusters", "[alice]") {
     y_squares += std::pow(signal.y - 1, 2);
     z_sum += signal.z;
     far += std::pow(signal.y - 1, 2) > 16 * variance ? 1 : 0;
-    large += signal.charge > 3 * 0.75 ? 1 : 0;
+    large += signal.weight > 3 * 0.75 ? 1 : 0;
   }
   CHECK_THAT(y_squares / kept, WithinRel((0.98 + 0.02 * 9) * variance, 0.06));
   CHECK_THAT(far / kept, WithinRel(0.02 * 0.182, 0.4));
