@@ -3,8 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
+#include <vector>
 
 #include "common/rates.hpp"
 
@@ -15,14 +14,18 @@ using common::ratio;
 
 constexpr std::uint32_t least_clusters = 40, least_findable_clusters = 70;
 constexpr float max_eta = 0.9F, least_primary_pt = 0.1F;
-constexpr std::size_t error_bins = 10'000;  // from 0 to 1; the last takes the rest
+constexpr float least_trd_pt = 1;
+constexpr std::uint16_t least_trd_planes = 3;
 
 bool is_counted(const TrueParticle& particle) {
   return particle.piled_up == 0 && std::abs(particle.eta) < max_eta && particle.clusters >= least_clusters &&
          (particle.origin != Origin::primary || particle.pt > least_primary_pt);
 }
 
-std::size_t bin_of(double pt) { return std::upper_bound(pt_bins.begin() + 1, pt_bins.end(), pt) - pt_bins.begin() - 1; }
+bool is_in_headline(const TrueParticle& particle) {
+  return particle.origin == Origin::primary && particle.clusters >= least_findable_clusters &&
+         bin_of(pt_bins, particle.pt) >= first_headline_bin;
+}
 
 struct Matches {
   std::uint32_t good = 0, fake = 0;
@@ -92,37 +95,45 @@ void Score::add(const Truth& truth, const EventResult& result) {
   ++events;
   tracks += result.tracks.size();
   const std::vector<Matches> matches = match(truth, result);
-  for (std::size_t i = 0; i < matches.size(); ++i) {
+  for (std::uint32_t i = 0; i < matches.size(); ++i) {
     const TrueParticle& particle = truth.particles[i];
     if (!is_counted(particle)) continue;
+    if (!truth.collisions.empty() && truth.collisions[particle.collision].on_ramp != 0) {
+      if (is_in_headline(particle)) count(matches[i], ramps);
+      continue;
+    }
     const bool primary = particle.origin == Origin::primary;
-    const std::size_t bin = bin_of(particle.pt);
+    const std::size_t bin = bin_of(pt_bins, particle.pt);
     count(matches[i], (primary ? primaries : secondaries).bins[bin]);
     if (particle.clusters < least_findable_clusters) continue;
     count(matches[i], (primary ? findable_primaries : findable_secondaries).bins[bin]);
-    if (primary && matches[i].good > 0) {
-      add_fit(particle, bin, result.tracks[matches[i].longest], matches[i].longest_clusters);
-    }
+    if (matches[i].good > 0) add_longest(truth, i, result.tracks[matches[i].longest], matches[i].longest_clusters);
   }
 }
 
-void Score::add_fit(const TrueParticle& particle, std::size_t bin, const Track& track, std::size_t clusters) {
+void Score::add_longest(const Truth& truth, std::uint32_t label, const Track& track, std::size_t clusters) {
+  const TrueParticle& particle = truth.particles[label];
+  if (!truth.trd_labels.empty() && particle.pt > least_trd_pt && particle.trd_planes >= least_trd_planes) {
+    trd.add(track.trd_hits, truth.trd_labels, label);
+  }
+  if (particle.origin != Origin::primary) return;
+  const std::size_t bin = bin_of(pt_bins, particle.pt);
   if (bin == pt_bins.size() - 1) stiff_clusters_ += clusters;
-  if (track.charge == 0) return;  // no field
-  const double error = std::abs(double{track.q_over_pt} * particle.inner_pt * particle.charge - 1);
-  errors_[bin].resize(error_bins);
-  ++errors_[bin][error < 1 ? static_cast<std::size_t>(error * error_bins) : error_bins - 1];
+  const bool has_field = track.charge != 0;
+  if (has_field) errors_[bin].add(std::abs(double{track.q_over_pt} * particle.inner_pt * particle.charge - 1));
+  if (!is_in_headline(particle)) return;
+  if (!truth.collisions.empty()) t0.add(track, truth.collisions[particle.collision].time);
+  if (!truth.its_labels.empty()) its.add(track.its_hits, truth.its_labels, label);
+  if (has_field && (track.its_hits != no_points || track.trd_hits != no_points)) {
+    combined.add(std::abs(track.charge * particle.charge * double{particle.pt} / std::hypot(track.px, track.py) - 1));
+  }
+  dedx.add(particle, track, clusters);
 }
 
 double Score::resolution(std::size_t first_bin, std::size_t end_bin) const {
-  std::vector<std::uint64_t> within(error_bins);
-  for (const auto& histogram : std::span(errors_).subspan(first_bin, end_bin - first_bin)) {
-    for (std::size_t i = 0; i < histogram.size(); ++i) within[i] += histogram[i];
-  }
-  std::partial_sum(within.begin(), within.end(), within.begin());
-  if (within.back() == 0) return std::numeric_limits<double>::quiet_NaN();
-  const auto place = std::ranges::lower_bound(within, (683 * within.back() + 999) / 1000) - within.begin();
-  return (static_cast<double>(place) + 0.5) / error_bins;
+  Distribution sum;
+  for (const Distribution& own : std::span(errors_).subspan(first_bin, end_bin - first_bin)) sum.add(own);
+  return sum.quantile(one_sigma);
 }
 
 double Score::stiff_track_clusters() const { return ratio(stiff_clusters_, findable_primaries.bins.back().found); }

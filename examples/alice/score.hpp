@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "alice/event.hpp"
+#include "alice/score_parts.hpp"
 #include "alice/truth.hpp"
 #include "common/report.hpp"
 
@@ -46,14 +46,25 @@ struct TallyByPt {
   [[nodiscard]] Tally total(std::size_t first_bin = 0) const;
 };
 
-/// Sums over events. Counts the triggered collision's particles with |eta| < 0.9 and 40 clusters or more, and of its
-/// primaries those above 0.1 GeV. A findable particle has 70 clusters.
+/// Sums over events or frames. Counts particles with |eta| < 0.9 and 40 clusters or more, and of the primaries those
+/// above 0.1 GeV: those of the triggered collision, or of a frame's collisions that are not on its ramps. A findable
+/// particle has 70 clusters.
 struct Score {
   std::uint64_t events = 0;
   std::uint64_t tracks = 0;
   TallyByPt primaries, findable_primaries, secondaries, findable_secondaries;
+  Tally ramps;  // what the headline would have counted there
 
-  /// `truth` must be of the clusters that gave `result`. The particles of a flagged event count as missed.
+  // These take the longest track of each particle that the headline finds.
+  TimeErrors t0;
+  PointTally its;         // in events with ITS hits
+  Distribution combined;  // relative errors of q/pT nearest the beam against birth, for tracks with ITS or TRD hits
+  DedxScore dedx;
+  /// The longest track of each found, findable particle above 1 GeV that crosses three sensitive planes or more.
+  PointTally trd;
+
+  /// `truth` must be of the hits that gave `result`; for a frame, hits and t0 are counted as in the whole frame. The
+  /// particles of a flagged event count as missed.
   void add(const Truth& truth, const EventResult& result);
 
   /// Findable primaries above 0.2 GeV.
@@ -70,9 +81,9 @@ struct Score {
   [[nodiscard]] std::string describe() const;
 
  private:
-  void add_fit(const TrueParticle& particle, std::size_t bin, const Track& track, std::size_t clusters);
+  void add_longest(const Truth& truth, std::uint32_t label, const Track& track, std::size_t clusters);
 
-  std::array<std::vector<std::uint64_t>, pt_bins.size()> errors_;  // histograms
+  std::array<Distribution, pt_bins.size()> errors_;
   std::uint64_t stiff_clusters_ = 0;
 };
 

@@ -2,6 +2,9 @@
 // What a simulation knows about an event or a time frame. Units are cm, GeV and us.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,6 +13,17 @@
 namespace alice {
 
 enum class Species : std::uint8_t { pion, kaon, proton, electron, muon };
+
+constexpr double mass_of(Species species) {
+  constexpr std::array masses{0.13957, 0.493677, 0.938272, 0.000511, 0.105658};
+  return masses[static_cast<std::size_t>(species)];
+}
+
+/// ALICE's fit of dE/dx, which is 0.987 at its minimum. It is held up where it fails, for the slowest.
+inline double ionisation(double beta_gamma) {
+  const double b = std::pow(beta_gamma * beta_gamma / (1 + beta_gamma * beta_gamma), 2.0587 / 2);
+  return std::max(0.08202 * (9.948 - b - std::log(8.973e-5 + std::pow(beta_gamma, -1.6527))) / b, 0.9);
+}
 
 /// All but the first are secondaries.
 enum class Origin : std::uint8_t {

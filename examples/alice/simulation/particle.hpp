@@ -2,9 +2,7 @@
 // Particles and their two-body decays, in the global frame. Units are cm and GeV.
 #pragma once
 
-#include <array>
 #include <cmath>
-#include <cstddef>
 #include <utility>
 
 #include "alice/detector.hpp"
@@ -42,11 +40,6 @@ constexpr double side_of(int sector) { return sector < sectors_per_side ? 1 : -1
 inline Vector turned(const Vector& a, double angle) {
   const double c = std::cos(angle), s = std::sin(angle);
   return {c * a.x - s * a.y, s * a.x + c * a.y, a.z};
-}
-
-constexpr double mass_of(Species species) {
-  constexpr std::array masses{0.13957, 0.493677, 0.938272, 0.000511, 0.105658};
-  return masses[static_cast<std::size_t>(species)];
 }
 
 struct Particle {

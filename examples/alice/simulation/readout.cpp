@@ -26,12 +26,6 @@ double width_of(const std::array<double, 6>& c, double drift, double a) {
   return std::sqrt(std::clamp(std::abs(variance), 1e-4, 4.0));
 }
 
-/// ALICE's fit of dE/dx, in units of its minimum.
-double ionisation(double beta_gamma) {
-  const double b = std::pow(beta_gamma * beta_gamma / (1 + beta_gamma * beta_gamma), 2.0587 / 2);
-  return std::max(0.08202 * (9.948 - b - std::log(8.973e-5 + std::pow(beta_gamma, -1.6527))) / b, 0.9);
-}
-
 /// By Chambers, Mallows and Stuck. Its peak is at -0.223, and 4 wide.
 double draw_landau(Random& random) {
   const double angle = random.uniform(0, std::numbers::pi);
