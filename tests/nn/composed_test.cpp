@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 // A network that the library does not know, from its public headers alone. docs/layers.md quotes it.
 #include <cstddef>
+#include <future>
 #include <reko/nn/conv.hpp>
 #include <reko/nn/dense.hpp>
 #include <reko/nn/max_pool.hpp>
 #include <reko/nn/safetensors.hpp>
 #include <string>
+#include <vector>
 
 #include "nn/models.hpp"
 #include "nn/vectors.hpp"
@@ -44,13 +46,24 @@ class PulseTagger {
   nn::DenseLayer<Memory> head_;
 };
 
-TEST_CASE("A user's network equals PyTorch, and runs without allocating or waiting") {
+PulseTagger seeded_tagger() {
   StateDict tensors;
   seed_layer(tensors, "0", {6, 2, 5});
   seed_batch_norm(tensors, "1", 6);
   seed_layer(tensors, "5", {3, 48});
-  const PulseTagger tagger({"tagger.safetensors", safetensors_file(tensors)});
+  return PulseTagger({"tagger.safetensors", safetensors_file(tensors)});
+}
 
+Exec own_instance() {
+#if defined(KOKKOS_ENABLE_OPENMP) && !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
+  return Exec(1);  // partition_space may return the default instance
+#else
+  return Kokkos::Experimental::partition_space(Exec{}, std::vector{1, 1}).front();
+#endif
+}
+
+TEST_CASE("A user's network equals PyTorch, and runs without allocating or waiting") {
+  const PulseTagger tagger = seeded_tagger();
   const Exec exec;
   Pool pool;
   const nn::Tensor<Memory> pulses(pool.hold(seeded_tensor("pulses", {20, 2, 32}).values), {20, 2, 32});
@@ -66,6 +79,29 @@ TEST_CASE("A user's network equals PyTorch, and runs without allocating or waiti
     CHECK(ToolEvents::unlabelled_kernels + ToolEvents::allocations + ToolEvents::fences + ToolEvents::copies == 0);
   }
   CHECK(read(scores.values) == first);
+}
+
+TEST_CASE("Threads with their own streams share a network's weights") {
+  const PulseTagger tagger = seeded_tagger();
+  Pool pool;
+  const nn::Tensor<Memory> pulses(pool.hold(seeded_tensor("pulses", {20, 2, 32}).values), {20, 2, 32});
+  const auto start = [&](const Exec& exec, int rounds) {
+    const nn::Tensor<Memory> scores(pool.junk<float>(60), {20, 3});
+    const auto scratch = pool.workspace(sizeof(float) * 20 * 240);
+    return std::async(std::launch::async, [&tagger, exec, rounds, pulses, scores, scratch] {
+      for (int i = 0; i < rounds; ++i) tagger(exec, pulses, scores, scratch);
+      exec.fence();
+      return scores.values;
+    });
+  };
+  const std::vector<Exec> streams{own_instance(), own_instance()};
+  const auto alone = read(start(streams[0], 1).get());
+  auto first = start(streams[0], 50);
+  auto second = start(streams[1], 50);
+  first.wait();
+  second.wait();
+  CHECK(read(first.get()) == alone);
+  CHECK(read(second.get()) == alone);
 }
 
 }  // namespace
