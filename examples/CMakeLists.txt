@@ -101,13 +101,20 @@ reko_example_library(reko_alice_host
   alice/conditions.cpp
   alice/formats/cluster_file.cpp
   alice/formats/cluster_table.cpp
+  alice/formats/frame_file.cpp
+  alice/formats/hit_columns.cpp
+  alice/formats/map_file.cpp
+  alice/formats/point_table.cpp
   alice/formats/reference_tables.cpp
   alice/formats/truth_file.cpp
+  alice/frame.cpp
   alice/reader.cpp
   alice/reference.cpp
   alice/score.cpp
   alice/score_parts.cpp
   alice/score_report.cpp
+  alice/seams.cpp
+  alice/slicer.cpp
   alice/simulation.cpp
   alice/simulation/collisions.cpp
   alice/simulation/distortions.cpp

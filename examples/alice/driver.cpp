@@ -18,14 +18,6 @@ constexpr const char* track_columns =
     "charge,px,py,pz,vx,vy,vz,hits,legs,cov_y_z,cov_y_sin_phi,cov_z_sin_phi,cov_y_tan_dip,cov_z_tan_dip,"
     "cov_sin_phi_tan_dip,cov_y_q_over_pt,cov_z_q_over_pt,cov_sin_phi_q_over_pt,cov_tan_dip_q_over_pt";
 
-/// The last run of digits in the name: 7 for "clusters/07.csv.gz".
-std::optional<std::uint64_t> number_in_name(const std::filesystem::path& file) {
-  constexpr const char* digits = "0123456789";
-  std::string name = common::plain_name(file).stem().string();
-  name.erase(name.find_last_of(digits) + 1);
-  return common::parse_number<std::uint64_t>(name.substr(name.find_last_not_of(digits) + 1));
-}
-
 }  // namespace
 
 Driver::Driver(const Settings& settings, const common::Settings& registry, std::optional<Reference> reference,
@@ -67,7 +59,7 @@ void Driver::record(const Event& event, const Result& result) {
 }
 
 void Driver::compare_with_reference(const Event& event, const Result& result) {
-  const std::optional<std::uint64_t> number = event.id ? event.id : number_in_name(event.source);
+  const std::optional<std::uint64_t> number = number_of(event);
   if (const auto theirs = number ? reference_->find(*number) : reference_->end(); theirs != reference_->end()) {
     reference_score_.add(theirs->second, event.data, result);
   }

@@ -209,6 +209,12 @@ float CsvReader::finite(std::size_t column) const {
   return *value;
 }
 
+double CsvReader::finite_double(std::size_t column) const {
+  const std::optional<double> value = decimal<double>(column);
+  if (!value || !std::isfinite(*value)) fail(column, "a finite number, such as 1.5");
+  return *value;
+}
+
 float CsvReader::positive(std::size_t column) const {
   const std::optional<float> value = decimal<float>(column);
   if (!value || !std::isnormal(*value) || *value < 0) fail(column, "a positive, finite number");

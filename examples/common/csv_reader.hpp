@@ -46,6 +46,7 @@ class CsvReader {
   /// Takes nan and inf too. A number too large for a float is infinite.
   [[nodiscard]] float real(std::size_t column) const;
   [[nodiscard]] float finite(std::size_t column) const;
+  [[nodiscard]] double finite_double(std::size_t column) const;
   /// With a reciprocal that is finite too.
   [[nodiscard]] float positive(std::size_t column) const;
   /// 1, true or yes; 0, false or no.

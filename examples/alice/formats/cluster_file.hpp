@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Clusters in binary form (.tpc). A file is a series of records that each stand alone, so files can be joined.
+// Triggered events in binary form (.tpc). A file is a series of records that each stand alone, so files can be joined.
 #pragma once
 
 #include <cstdint>
@@ -18,9 +18,10 @@ inline constexpr std::string_view cluster_signature = "REKOTPCC";
 void read_cluster_file(common::InputFile& file, Choice<int> run, const EventSink& on_event,
                        const common::ProblemSink& on_problem);
 
+/// A record, with the charges and the ITS and TRD hits if there are any.
 std::string encode_clusters(std::uint32_t id, int run, float bz, const Clusters& clusters);
 
-/// The CRC-32 of the columns, in the order in which a record holds them.
+/// The CRC-32 of the columns x, y, z, sector and row.
 std::uint32_t checksum_of(const Clusters& clusters);
 
 }  // namespace alice

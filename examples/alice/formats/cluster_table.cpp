@@ -5,7 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "alice/detector.hpp"
+#include "alice/formats/hit_columns.hpp"
+#include "alice/formats/table_values.hpp"
 #include "common/event_rows.hpp"
 #include "common/text.hpp"
 
@@ -15,115 +16,172 @@ namespace {
 using common::CsvReader;
 using common::number_text;
 
-enum ClusterColumn : std::uint8_t { sector, row, z, x, y, pad, time, event_id, charge, lhc_run, bz_tesla, version };
-
-constexpr int table_version = 1;
+enum ClusterColumn : std::uint8_t {
+  sector,
+  row,
+  z,
+  x,
+  y,
+  pad,
+  time,
+  event_id,
+  charge,
+  lhc_run,
+  bz_tesla,
+  version,
+  velocity
+};
 
 void check_header(const CsvReader& table) {
-  if (!table.has_column(z)) {
-    table.fail(table.has_column(time) ? "the table has time in place of z, and time frames are not yet supported"
-                                      : "the header lacks the column z");
-  }
+  if (!table.has_column(z) && !table.has_column(time)) table.fail("the header lacks the column z, or else time");
   if (!(table.has_column(x) && table.has_column(y)) && !table.has_column(pad)) {
     table.fail("the header needs the columns x and y, or else pad");
   }
 }
 
-float bounded(const CsvReader& table, ClusterColumn column, float bound, const char* unit) {
-  const float value = table.finite(column);
-  if (std::abs(value) > bound) table.fail(column, "from -" + number_text(bound) + " to " + number_text(bound) + unit);
-  return value;
-}
-
-/// Returns x and y.
-std::pair<float, float> pad_position(const CsvReader& table, const Layout& layout, int own_sector, int own_row) {
-  constexpr int slack = 3;  // the layout's numbers of pads are good to 2
-  const int pads = layout.pads(own_row);
-  const double place = table.finite(pad);
-  if (place < -slack || place > pads - 1 + slack)
-    table.fail(pad, "from 0 to " + number_text(pads - 1) + " in this row");
-  const double offset = (place - (pads - 1) / 2.0) * layout.groups[layout.group_of(own_row)].pad_width;
-  return {static_cast<float>(layout.x(own_row)), static_cast<float>(own_sector < sectors_per_side ? offset : -offset)};
-}
-
 class ClusterBuilder final : public common::EventBuilder {
  public:
-  ClusterBuilder(std::filesystem::path file, Choice<int> run, const EventSink& on_event)
-      : file_(std::move(file)), run_(run), on_event_(&on_event) {}
+  ClusterBuilder(const CsvReader& table, std::filesystem::path file, Choice<int> run, const EventSink& on_event,
+                 FrameSink& frames)
+      : is_frame_(!table.has_column(z)), file_(std::move(file)), run_(run), on_event_(&on_event), frames_(&frames) {}
 
   void add(const CsvReader& table) override {
     table.require_whole_row();
-    if (table.has(version) && table.whole(version, 1) > table_version) {
-      table.fail(version, "at most " + number_text(table_version) + ": the file is from a later release");
-    }
+    check_table_version(table, version);
     read_conditions(table);
     const auto is_given = [&](ClusterColumn column) { return table.has(column); };
-    if (table.has(event_id) && std::ranges::none_of(std::array{sector, row, x, y, z, pad}, is_given)) return;
-    if (event_.data.x.size() == max_event_clusters) table.fail("the event has more than 2^24 clusters");
-    if (table.has(charge)) static_cast<void>(table.finite(charge));
+    if (table.has(event_id) && std::ranges::none_of(std::array{sector, row, x, y, is_frame_ ? time : z, pad}, is_given))
+      return;
+    if (frame_.hits.row.size() == (is_frame_ ? max_table_frame_clusters : max_event_clusters)) {
+      table.fail(is_frame_ ? "the frame has more than 2^26 clusters; use the binary form"
+                           : "the event has more than 2^24 clusters");
+    }
     read_cluster(table);
   }
 
   void deliver(std::optional<std::uint64_t> id, bool damaged) override {
-    event_.source = file_;
-    event_.id = id;
-    event_.damaged = damaged;
-    if (damaged) event_.data = {};
+    Event event = std::exchange(event_, {});
+    Frame frame = std::exchange(frame_, {});
     has_rows_ = false;
-    (*on_event_)(std::exchange(event_, {}));
+    event.source = file_;
+    event.id = id;
+    event.damaged = damaged;
+    if (!frame.hits.charge.empty() && frame.hits.charge.size() != frame.hits.row.size()) {
+      event.lacks_charges = true;
+      frame.hits.charge = {};
+    }
+    if (is_frame_ && !damaged) {
+      frames_->begin(std::move(event));
+      for (FramePiece& piece : cut_into_pieces(frame)) frames_->add(std::move(piece));
+      frames_->end();
+    } else {
+      if (!damaged) event.data = std::move(frame.hits);
+      (*on_event_)(std::move(event));
+    }
   }
 
  private:
   void read_conditions(const CsvReader& table) {
-    const auto run = table.has(lhc_run) ? std::optional(static_cast<int>(table.whole(lhc_run, 1, 3))) : std::nullopt;
-    const auto bz = table.has(bz_tesla) ? std::optional(bounded(table, bz_tesla, max_bz, "")) : std::nullopt;
-    if (!std::exchange(has_rows_, true)) {
-      event_.run = run;
-      event_.bz = bz;
+    const bool is_first = !std::exchange(has_rows_, true);
+    const auto state = [&](ClusterColumn column, auto& stated, auto value) {
+      if (is_first) stated = value;
+      if (stated != value) table.fail(column, "as in the event's first row");
+    };
+    if (table.has(lhc_run)) state(lhc_run, event_.run, static_cast<int>(table.whole(lhc_run, 1, 3)));
+    if (table.has(bz_tesla)) state(bz_tesla, event_.bz, value_within(table, bz_tesla, -max_bz, max_bz, ""));
+    if (is_frame_ && table.has(velocity)) {
+      state(velocity, event_.drift_velocity,
+            value_within(table, velocity, least_drift_velocity, max_drift_velocity, " cm/us"));
     }
-    if (run && run != event_.run) table.fail(lhc_run, "as in the event's first row");
-    if (bz && bz != event_.bz) table.fail(bz_tesla, "as in the event's first row");
   }
 
   void read_cluster(const CsvReader& table) {
     const Layout& layout = layout_of_run(run_.given(event_.run));
     const auto own_sector = static_cast<int>(table.whole(sector, 0, sector_count - 1));
     const auto own_row = static_cast<int>(table.whole(row, 0, layout.rows() - 1));
-    const auto coordinate = [&](ClusterColumn column) { return bounded(table, column, max_coordinate, " cm"); };
-    const auto [own_x, own_y] = table.has_column(x) && table.has_column(y)
-                                    ? std::pair{coordinate(x), coordinate(y)}
-                                    : pad_position(table, layout, own_sector, own_row);
-    Clusters& clusters = event_.data;
-    clusters.z.push_back(coordinate(z));
-    clusters.x.push_back(own_x);
-    clusters.y.push_back(own_y);
+    Clusters& clusters = frame_.hits;
+    if (table.has_column(x) && table.has_column(y)) {
+      clusters.x.push_back(coordinate_in(table, x));
+      clusters.y.push_back(coordinate_in(table, y));
+    } else {
+      read_pad(table, layout, own_sector, own_row);
+    }
+    if (is_frame_) {
+      frame_.time.push_back(time_in(table, time));
+    } else {
+      clusters.z.push_back(coordinate_in(table, z));
+    }
+    if (table.has(charge)) {
+      const float value = table.finite(charge);
+      if (value >= 0 && value <= max_charge) clusters.charge.push_back(value);
+    }
     clusters.sector.push_back(static_cast<std::uint8_t>(own_sector));
     clusters.row.push_back(static_cast<std::uint8_t>(own_row));
   }
 
+  /// A frame keeps the pad, and a triggered event gets x and y for it.
+  void read_pad(const CsvReader& table, const Layout& layout, int own_sector, int own_row) {
+    const int pads = layout.pads(own_row);
+    const double place = table.finite(pad);
+    if (place < -pad_slack || place > pads - 1 + pad_slack) {
+      table.fail(pad, "from 0 to " + number_text(pads - 1) + " in this row");
+    }
+    if (is_frame_) return frame_.hits.pad.push_back(static_cast<float>(place));
+    const double offset = (place - (pads - 1) / 2.0) * layout.groups[layout.group_of(own_row)].pad_width;
+    frame_.hits.x.push_back(static_cast<float>(layout.x(own_row)));
+    frame_.hits.y.push_back(static_cast<float>(own_sector < sectors_per_side ? offset : -offset));
+  }
+
+  bool is_frame_;
   std::filesystem::path file_;
   Choice<int> run_;
   const EventSink* on_event_;
+  FrameSink* frames_;
   Event event_;
+  Frame frame_;  // it holds a triggered event's clusters too
   bool has_rows_ = false;
 };
 
+std::string charge_text(const Clusters& clusters, std::size_t i) {
+  return clusters.charge.empty() ? "" : number_text(clusters.charge[i]);
+}
+
 }  // namespace
 
-void read_cluster_table(common::InputFile& file, Choice<int> run, const EventSink& on_event,
+void read_cluster_table(common::InputFile& file, Choice<int> run, const EventSink& on_event, FrameSink& frames,
                         const common::ProblemSink& on_problem) {
-  CsvReader table(file, {"sector", "row", "z"},
-                  {"x", "y", "pad", "time", "event", "charge", "lhc_run", "bz_tesla", "format_version"}, 1);
+  CsvReader table(
+      file, {"sector", "row", "z"},
+      {"x", "y", "pad", "time", "event", "charge", "lhc_run", "bz_tesla", "format_version", "drift_velocity"}, 1);
   check_header(table);
-  ClusterBuilder builder(file.path(), run, on_event);
+  ClusterBuilder builder(table, file.path(), run, on_event, frames);
   common::read_event_rows(table, event_id, builder, file.path(), on_problem);
 }
 
 void write_cluster_rows(common::Table& table, std::uint64_t id, int run, float bz, const Clusters& clusters) {
-  if (clusters.x.empty()) table.add_row(id, "", "", "", "", "", run, bz, table_version);
+  if (clusters.x.empty()) table.add_row(id, "", "", "", "", "", run, bz, table_version, "");
   for (std::size_t i = 0; i < clusters.x.size(); ++i) {
     table.add_row(id, int{clusters.sector[i]}, int{clusters.row[i]}, clusters.x[i], clusters.y[i], clusters.z[i], run,
-                  bz, table_version);
+                  bz, table_version, charge_text(clusters, i));
+  }
+}
+
+std::string frame_columns(bool pads) {
+  return std::string("event,sector,row,") + (pads ? "pad" : "x,y") +
+         ",time,charge,lhc_run,bz_tesla,drift_velocity,format_version";
+}
+
+void write_frame_rows(common::Table& table, bool pads, const FrameHeader& header, const FramePiece& piece) {
+  const auto add_row = [&](const auto&... cells) {
+    table.add_row(header.id, cells..., header.run, header.bz, header.drift_velocity, table_version);
+  };
+  const Clusters& c = piece.hits;
+  if (c.row.empty()) return pads ? add_row("", "", "", "", "") : add_row("", "", "", "", "", "");
+  for (std::size_t i = 0; i < c.row.size(); ++i) {
+    const auto add_cluster = [&](auto... place) {
+      add_row(int{c.sector[i]}, int{c.row[i]}, place..., piece.origin + c.time[i], charge_text(c, i));
+    };
+    pads ? add_cluster(c.pad[i]) : add_cluster(c.x[i], c.y[i]);
   }
 }
 

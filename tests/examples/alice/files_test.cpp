@@ -76,7 +76,6 @@ TEST_CASE("A pad stands for x and y, mirrored on side C", "[alice]") {
 }
 
 TEST_CASE("A header that cannot give positions is refused", "[alice]") {
-  CHECK_THROWS_WITH(read_text("sector,row,pad,time\n0,0,1,1\n"), ContainsSubstring("not yet supported"));
   CHECK_THROWS_WITH(read_text("sector,row,x,y\n"), ContainsSubstring("lacks the column z"));
   CHECK_THROWS_WITH(read_text("sectr,row,x,y,z\n"), ContainsSubstring("lacks the column sector"));
   CHECK_THROWS_WITH(read_text("sector,row,x,z\n"), ContainsSubstring("x and y, or else pad"));
@@ -173,7 +172,7 @@ TEST_CASE("Wrong values in a sound record are named", "[alice]") {
   CHECK_THAT(problems(encode_clusters(0, 3, 0, two)), ContainsSubstring("cluster 1: row is 158"));
   CHECK_THAT(problems(encode_clusters(0, 4, 0, two)), ContainsSubstring("the run must be"));
   CHECK_THAT(problems(encode_clusters(0, 1, wrong.z[1], two)), ContainsSubstring("bz must be"));
-  CHECK_THAT(problems(encode_clusters(0, 1, 0, two).replace(8, 1, "\2")), ContainsSubstring("format version 2"));
+  CHECK_THAT(problems(encode_clusters(0, 1, 0, two).replace(8, 1, "\3")), ContainsSubstring("format version 3"));
   CHECK_THROWS_WITH(read(scratch.write("a.tpc", "")), ContainsSubstring("empty"));
 }
 

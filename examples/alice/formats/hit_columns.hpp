@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: Apache-2.0
+// The columns that binary events and frames share, and the values that they may hold.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "alice/columns.hpp"
+#include "alice/detector.hpp"
+#include "common/input_file.hpp"
+
+namespace alice {
+
+/// Pads count from 0, and may lie this far beyond a row's first and last: the layout's numbers of pads are good to 2.
+inline constexpr int pad_slack = 3;
+
+struct HitCounts {
+  std::uint32_t clusters = 0, its = 0, trd = 0;
+
+  static HitCounts of(const Clusters& hits);
+};
+
+/// The clusters' columns, then those of the ITS and of the TRD.
+void append_hit_columns(std::string& bytes, const Clusters& hits);
+std::size_t hit_column_bytes(ClusterForm form, HitCounts counts);
+/// Throws FormatError for the first wrong value, numbering the hits from `first`.
+Clusters read_hit_columns(std::string_view bytes, ClusterForm form, HitCounts counts, const Layout& layout,
+                          HitCounts first = {});
+
+/// Throws FormatError.
+void check_run_and_field(int run, float bz);
+/// The next `count` bytes of a `noun`. Throws FormatError if there are fewer.
+std::string_view peek_whole(common::InputFile& file, std::size_t count, const char* noun);
+
+}  // namespace alice

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: Apache-2.0
+// Cells that the tables of clusters and of ITS and TRD hits share. Each function throws FormatError.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+
+#include "alice/input_event.hpp"
+#include "common/csv_reader.hpp"
+#include "common/text.hpp"
+
+namespace alice {
+
+inline constexpr int table_version = 1;
+
+inline void check_table_version(const common::CsvReader& table, std::size_t column) {
+  if (table.has(column) && table.whole(column, 1) > table_version) {
+    table.fail(column, "at most " + common::number_text(table_version) + ": the file is from a later release");
+  }
+}
+
+inline float value_within(const common::CsvReader& table, std::size_t column, float least, float most,
+                          const char* unit) {
+  const float value = table.finite(column);
+  if (value < least || value > most) {
+    table.fail(column, "from " + common::number_text(least) + " to " + common::number_text(most) + unit);
+  }
+  return value;
+}
+
+inline float coordinate_in(const common::CsvReader& table, std::size_t column) {
+  return value_within(table, column, -max_coordinate, max_coordinate, " cm");
+}
+
+inline double time_in(const common::CsvReader& table, std::size_t column) {
+  const double time = table.finite_double(column);
+  if (std::abs(time) > max_frame_time) table.fail(column, "within " + common::number_text(max_frame_time) + " us of 0");
+  return time;
+}
+
+}  // namespace alice
