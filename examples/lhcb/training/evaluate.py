@@ -18,7 +18,7 @@ from weights import read_model
 Z_MIN: Final = -200.0
 MATCH_BINS: Final = 0.5 / BIN_LENGTH
 AUTHORS_CUTS: Final = PeakCuts(height=0.01, area=0.5, bins=2)
-BATCH_EVENTS: Final = 50
+BATCH_EVENTS: Final = 10
 
 
 @dataclass
@@ -44,9 +44,16 @@ def grid_starts(events: Tensor) -> Tensor:
 
 
 def predict(model: PvFinder, sample: Sample, starts: Tensor) -> Tensor:
-    entries = gather_entries(sample, starts, int(track_ranges(sample, starts)[1].sum()))
+    """[intervals, 100]. The empty intervals share one answer."""
+    _, counts = track_ranges(sample, starts)
+    is_occupied = counts > 0
+    occupied = starts[is_occupied]
+    entries = gather_entries(sample, occupied, int(counts.sum()))
     with torch.no_grad():
-        return model.unet(model.sum_tracks(entries.features, entries.interval, 2 * len(starts))[: len(starts)])
+        sums = model.sum_tracks(entries.features, entries.interval, 2 * len(occupied))[: len(occupied)]
+        histograms = model.unet(sums.new_zeros(1, *sums.shape[1:])).repeat(len(starts), 1)
+        histograms[is_occupied] = model.unet(sums)
+    return histograms
 
 
 def authors_target(sample: Sample, starts: Tensor) -> tuple[Tensor, Tensor]:

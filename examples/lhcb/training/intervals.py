@@ -47,7 +47,7 @@ def gather_entries(sample: Sample, starts: Tensor, room: int, angles: Tensor | N
         sample.tracks[track] if angles is None else turned(sample.tracks[track], angles[interval])
     )
     features[:, 0] = sample.track_places[track] - starts[interval]
-    is_used = (slot < ends[-1]) & is_selected(features)
+    is_used = (slot < counts.sum()) & is_selected(features)
     return Entries(torch.where(is_used[:, None], features, 0), interval + len(starts) * ~is_used, ends <= room)
 
 

@@ -67,11 +67,12 @@ def main() -> None:
     add("--mode", nargs="+", choices=MODES, default=["eager"], help="compiled is torch.compile")
     add("--layout", nargs="+", choices=LAYOUTS, default=list(LAYOUTS), help="to take the best of")
     add("--events", type=int, default=500, help="in a batch; a CPU does best with a few")
+    add("--autotune", action=argparse.BooleanOptionalAction, default=True, help="let cuDNN try its kernels first: slow")
     options = parser.parse_args()
     if options.events < 1:
         parser.error("--events must be at least 1")
 
-    torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.benchmark = options.autotune
     torch.backends.cudnn.allow_tf32 = False
     machine = torch.cuda.get_device_name() if options.device == "cuda" else f"{torch.get_num_threads()} CPU threads"
     print(f"PyTorch {torch.__version__}, {machine}, {options.events} events a batch")

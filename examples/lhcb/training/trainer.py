@@ -31,7 +31,7 @@ class Recipe:
     batch: int = 1024  # intervals
     rate: float = 1e-2
     peak_width: float = 0.1  # mm
-    sharpness: float = 20.0
+    sharpness: float = 20.0  # training predicts softplus(logit) / sharpness, where the real network has 1000
 
 
 def fresh_model(recipe: Recipe) -> PvFinder:
