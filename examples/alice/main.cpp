@@ -47,6 +47,12 @@ int main(int argc, char** argv) {
        &simulation.pile_up},
       {"--run", "N", "Run of the LHC: 1 or 2 (159 rows), or 3 (152)", &simulation.run},
       {"--bz", "TESLA", "Field at the centre; 0 for none", &simulation.bz},
+      {"--rate", "KHZ", "Make time frames, which --events then counts, at this rate of collisions; 50 if left out",
+       &simulation.rate},
+      {"--length", "MS", "Make time frames with collisions for this long; 1 if left out", &simulation.length},
+      {"--distortions", "CM", "Distort frames by up to this, 5 at most, and write their map", &simulation.distortions},
+      {"--alone", "", "Write each collision of the frames as a triggered event, with no pile-up", &simulation.alone},
+      {"--no-truth", "", "Write no truth, as long frames need", &simulation.no_truth},
       {"--format", "NAME", "binary or csv", &simulation.format}};
   program.simulate = [&](const common::SimulateOptions& options) { alice::write_simulation(options, simulation); };
   return common::run_program(program, argc, argv);

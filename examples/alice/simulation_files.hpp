@@ -15,6 +15,10 @@ struct SimulationRequest {
   std::string format = "binary";  // or "csv"
   int run = 1;
   double bz = nominal_bz;
+  std::string rate, length;  // kHz and ms; either asks for time frames
+  std::string distortions;   // cm
+  bool alone = false;        // the frames' collisions as triggered events
+  bool no_truth = false;
 };
 
 /// Replaces an earlier simulation in the folder. Throws UsageError for a wrong request, or files that are in the way.

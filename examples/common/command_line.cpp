@@ -53,6 +53,8 @@ void add_driver_options(CLI::App& command, const std::vector<Option>& options) {
     const auto add = [&](auto* target) {
       if constexpr (std::is_same_v<decltype(target), std::string*>) {
         return command.add_option(option.flag, *target, option.help)->default_str(*target);
+      } else if constexpr (std::is_same_v<decltype(target), bool*>) {
+        return command.add_flag(option.flag, *target, option.help);
       } else {
         return add_number(command, option.flag, *target, option.help);
       }

@@ -17,7 +17,7 @@ struct Option {
   std::string flag;        // "--geometry"
   std::string value_name;  // "FILE"
   std::string help;
-  std::variant<std::string*, int*, double*> target;
+  std::variant<std::string*, int*, double*, bool*> target;  // the last for a flag with no value
 };
 
 struct Program {

@@ -108,7 +108,7 @@ Truth decode_truth(std::string_view record, TruthSizes sizes, const std::optiona
   reader.read_into(truth.collisions, header.collisions);
   reader.read_into(truth.its_labels, header.its);
   reader.read_into(truth.trd_labels, header.trd);
-  if (!is_consistent(truth)) throw FormatError("a particle, a collision or a label is out of range");
+  if (!is_consistent(truth)) throw FormatError("a particle or a label is out of range");
   if (hits) {
     check_points("ITS", {header.its, header.its_checksum}, hits->its, truth.its_labels);
     check_points("TRD", {header.trd, header.trd_checksum}, hits->trd, truth.trd_labels);
