@@ -61,6 +61,30 @@ TEST_CASE("Each finder gives the same alone, and neither changes the tracks") {
   }
 }
 
+TEST_CASE("Both finders follow the beam's position and slopes") {
+  Velo velo = velo_with_finders(1);
+  const EventResult on_axis = reko::test::results_of(velo, velo.events)[0];
+  auto& hits = std::get<HitEvent>(velo.events[0]);
+  for (std::size_t i = 0; i < hits.x.size(); ++i) {
+    hits.x[i] += 0.3F + 1e-3F * hits.z[i];
+    hits.y[i] += -0.2F - 2e-3F * hits.z[i];
+  }
+  velo.settings.fit.beam_x = 0.3F;
+  velo.settings.fit.beam_y = -0.2F;
+  velo.settings.vertices.beam_tx = 1e-3F;
+  velo.settings.vertices.beam_ty = -2e-3F;
+  const EventResult moved = reko::test::results_of(velo, velo.events)[0];
+  for (const Finder finder : finders) {
+    REQUIRE_FALSE(on_axis.found[finder].vertices.empty());
+    REQUIRE_FALSE(moved.found[finder].vertices.empty());
+    const FittedVertex before = std::ranges::max(on_axis.found[finder].vertices, {}, &FittedVertex::tracks);
+    const FittedVertex after = std::ranges::max(moved.found[finder].vertices, {}, &FittedVertex::tracks);
+    CHECK(after.x == Approx(before.x + 0.3 + 1e-3 * before.z).margin(0.02));
+    CHECK(after.y == Approx(before.y - 0.2 - 2e-3 * before.z).margin(0.02));
+    CHECK(after.z == Approx(before.z).margin(0.1));
+  }
+}
+
 TEST_CASE("An event with too many seeds keeps its tracks, and gets its vertices once the room has grown") {
   const Velo velo = velo_with_finders(3);
   const auto expected = reko::test::results_of(velo, velo.events);
