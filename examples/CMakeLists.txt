@@ -131,7 +131,7 @@ target_link_libraries(reko_alice_host PUBLIC reko_example_common)
 reko_example_library(reko_alice_pipeline alice/reconstructor.cpp alice/settings.cpp)
 target_link_libraries(reko_alice_pipeline PUBLIC reko_example_common PRIVATE reko::reko)
 
-add_executable(reko-alice alice/driver.cpp alice/main.cpp)
+add_executable(reko-alice alice/driver.cpp alice/frame_log.cpp alice/main.cpp alice/track_tables.cpp)
 target_link_libraries(reko-alice PRIVATE reko_alice_host reko_alice_pipeline reko_options)
 
 reko_example_library(reko_mu3e_host

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
-// The run and field that each event is reconstructed with, and signs that they are not the event's own.
+// The run, field and drift velocity that each event is reconstructed with, and signs that they are not its own.
 #pragma once
 
-#include <cstddef>
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -14,17 +14,18 @@ namespace alice {
 
 struct Conditions {
   int run = 1;
-  float bz = 0;  // tesla
+  float bz = 0;              // tesla
+  float drift_velocity = 0;  // cm/us; 0 for a triggered event
 
-  /// Equal only for equal conditions.
-  [[nodiscard]] std::size_t key() const;
-  static Conditions from_key(std::size_t key);
+  friend auto operator<=>(const Conditions&, const Conditions&) = default;
 };
 
 class ConditionsLog {
  public:
-  /// For an event that is not damaged.
+  /// For a triggered event that is not damaged, or the end of a frame.
   void add(const Event& event, Conditions used);
+  /// For such an event, or a slice.
+  void check_rows(const Event& event, int run);
 
   void add_to(common::Report& report) const;
   [[nodiscard]] std::string describe() const;
@@ -38,8 +39,8 @@ class ConditionsLog {
     [[nodiscard]] std::string text() const;
   };
 
-  std::map<std::size_t, std::uint64_t> events_;  // by key
-  Warning overruled_, off_rows_;
+  std::map<Conditions, std::uint64_t> events_;
+  Warning overruled_, off_rows_, lacking_charges_;
 };
 
 }  // namespace alice

@@ -5,15 +5,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "alice/conditions.hpp"
+#include "alice/frame_log.hpp"
+#include "alice/metered_reconstructor.hpp"
 #include "alice/reader.hpp"
-#include "alice/reconstructor.hpp"
 #include "alice/reference.hpp"
 #include "alice/score.hpp"
+#include "alice/track_tables.hpp"
 #include "common/run_log.hpp"
 
 namespace alice {
@@ -22,45 +25,61 @@ class Driver {
  public:
   using Event = alice::Event;
   using Result = EventResult;
-  using Reconstructor = alice::Reconstructor;
+  using Reconstructor = MeteredReconstructor;
 
   static constexpr const char* more_event_columns = ",input_event,clusters,tracks";
 
   /// `registry` tells which of `settings` the user has set. `log` must outlive this object.
-  Driver(const Settings& settings, const common::Settings& registry, std::optional<Reference> reference,
-         common::RunLog& log);
+  Driver(const Settings& settings, const SliceLimits& slices, const common::Settings& registry, SideInputs side,
+         std::optional<Reference> reference, common::RunLog& log);
 
   static bool may_hold_events(const std::filesystem::path& path, bool is_folder) {
     return alice::may_hold_events(path, is_folder);
   }
   [[nodiscard]] std::size_t read(const std::filesystem::path& file, const EventSink& on_event,
                                  const common::ProblemSink& on_problem) const {
-    return read_event_file(file, run_, on_event, on_problem);
+    return read_event_file(file, run_, on_event, on_problem, reading_);
   }
 
-  [[nodiscard]] std::size_t kind(const Event& event) const { return conditions_of(event).key(); }
+  /// It changes whenever an event cannot share a batch with the one before.
+  std::size_t kind(const Event& event);
   static std::size_t bytes(const Event& event);
   [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(common::Stream& stream, std::size_t kind) const;
 
   void record(const Event& event, const Result& result);
+  /// A frame counts as one event, however many slices it has.
+  common::Timing take_timing(const common::Timing& timing, int repeat);
   void add_to(common::Report& report) const;
   [[nodiscard]] std::string summary() const;
 
  private:
-  [[nodiscard]] Conditions conditions_of(const Event& event) const {
-    return {run_.given(event.run), bz_.given(event.bz)};
-  }
-  void compare_with_reference(const Event& event, const Result& result);
-  void write_tables(std::uint64_t event, const Result& result);
+  struct Kind {
+    Conditions conditions;
+    std::shared_ptr<const Calibration> calibration;
+
+    friend bool operator==(const Kind&, const Kind&) = default;
+  };
+
+  [[nodiscard]] Conditions conditions_of(const Event& event) const;
+  void record_triggered(const Event& event, const Result& result);
+  void record_frame(const Event& end);
+  void add_event(const Event& event, const Result& result, std::uint64_t clusters, std::uint64_t tracks);
 
   Settings settings_;
   Choice<int> run_;
   Choice<float> bz_;
+  ReadOptions reading_;
   std::optional<Reference> reference_;
+  std::map<std::size_t, Kind> kinds_;  // those that a batch may still have
+  mutable MemoryMeter memory_;
+
   common::RunLog* log_;
-  common::Table* track_table_;
-  common::Table* hit_table_;
-  std::uint64_t clusters_ = 0, tracks_ = 0, track_hits_ = 0;
+  TrackTables tables_;
+  FrameLog frames_;
+  std::uint64_t events_ = 0, clusters_ = 0;
+  std::uint64_t reconstructed_ = 0;  // events and frames
+  common::Timing timing_;
+  int repeat_ = 1;
   ConditionsLog conditions_;
   Score score_;
   ReferenceScore reference_score_;

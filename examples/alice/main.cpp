@@ -2,6 +2,7 @@
 // reko-alice: tracks in ALICE's time projection chamber, from clusters.
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -13,29 +14,42 @@
 
 int main(int argc, char** argv) {
   alice::Settings settings;
-  std::string reference_folder;
+  alice::SliceLimits slices;
+  std::string reference_folder, its_file, trd_file, map_file;
   alice::SimulationRequest simulation;
 
   common::Program program;
   program.name = "reko-alice";
   program.description = "Finds, merges and fits tracks in ALICE's time projection chamber.";
-  program.input_help = "Clusters as tables (.csv) or in binary form (.tpc), or folders of them, gzipped or not";
+  program.input_help =
+      "Events or time frames, as tables (.csv) or in binary form (.tpc), or folders of them, gzipped or not";
   program.default_batch = common::Runtime::on_device() ? 256 : 16;
   program.default_streams = common::Runtime::on_device() ? 4 : 1;
   alice::register_settings(program.settings, settings);
+  alice::register_settings(program.settings, slices);
 
-  program.run_options = {{"--reference", "FOLDER", "Compare with ALICE's own tracks, in its events.csv and tracks.csv",
-                          &reference_folder}};
+  program.run_options = {
+      {"--reference", "FOLDER", "Compare with ALICE's own tracks, in its events.csv and tracks.csv", &reference_folder},
+      {"--its", "FILE", "Hits of the silicon tracker, as a table; by default NAME.its.csv beside each input",
+       &its_file},
+      {"--trd", "FILE", "Hits of the TRD, as a table; by default NAME.trd.csv beside each input", &trd_file},
+      {"--map", "FILE", "Distortions and gains; by default NAME.map beside each input", &map_file}};
   program.run = [&](const common::RunOptions& options) {
     if (std::error_code absent; std::filesystem::equivalent(reference_folder, options.output, absent)) {
       throw common::UsageError("--output would replace the tables of --reference; choose another folder");
+    }
+    try {
+      alice::check_slicing(slices, settings.drift_velocity);
+    } catch (const std::invalid_argument& error) {
+      throw common::UsageError(error.what());
     }
     const common::Runtime runtime;
     common::check_settings<alice::Reconstructor>(settings);
     std::optional<alice::Reference> reference;
     if (!reference_folder.empty()) reference = alice::read_reference(reference_folder);
+    alice::SideInputs side = alice::SideInputs::read(its_file, trd_file, map_file);
     common::RunLog log(options, alice::Driver::more_event_columns);
-    alice::Driver driver(settings, program.settings, std::move(reference), log);
+    alice::Driver driver(settings, slices, program.settings, std::move(side), std::move(reference), log);
     return common::run(driver, log, options, program.settings);
   };
 

@@ -58,13 +58,14 @@ class EventCompleter final : public FrameSink {
     side_pieces_ = cut_into_pieces(listed);
     std::ranges::reverse(side_pieces_);
     head_ = std::move(head);
-    head_.truth_follows = !find_side_file(path_, ".truth").empty();
+    head_.truth_follows = head_.id && truth_->has_file();
+    digest_ = {};
     has_loss_ = false;
-    slicer_.emplace(options_->slices, options_->drift_velocity.given(head_.drift_velocity), [this](Slice&& slice) {
+    slicer_.emplace(options_->slices, options_->drift_velocity.given(head_.drift_velocity), [this](Slice&& cut) {
       Event event = head_;
-      event.damaged = slice.place.status != "ok";
-      event.data = std::move(slice.data);
-      event.slice = std::move(slice.place);
+      event.damaged = cut.place.status != "ok";
+      event.data = std::move(cut.data);
+      event.slice = std::move(cut.place);
       (*on_event_)(std::move(event));
     });
   }
@@ -73,7 +74,7 @@ class EventCompleter final : public FrameSink {
     add_side_pieces(piece.origin);
     if (side_.its) piece.hits.its = {};
     if (side_.trd) piece.hits.trd = {};
-    slicer_->add(std::move(piece));
+    slice(std::move(piece));
   }
 
   void lose(double from, double until) override {
@@ -87,12 +88,8 @@ class EventCompleter final : public FrameSink {
     event.frame_end = slicer_->finish();
     event.damaged = true;
     slicer_.reset();
-    if (!has_loss_) event.truth = truth_->take(event);
-    if (event.truth && event.truth->clusters() != event.frame_end->clusters) {
-      (*on_problem_)({common::Problem::Kind::damaged_truth, find_side_file(path_, ".truth"),
-                      "frame " + common::number_text(event.id.value_or(0)) + ": the truth is of other clusters"});
-      event.truth.reset();
-    }
+    if (event.truth_follows) event.truth = truth_->take(*event.id, has_loss_ ? std::nullopt : std::optional(digest_));
+    if (has_loss_) event.truth.reset();  // its positions could not be checked
     (*on_event_)(std::move(event));
   }
 
@@ -116,9 +113,17 @@ class EventCompleter final : public FrameSink {
     event.calibration = side_.map;
   }
 
+  void slice(FramePiece&& piece) {
+    if (head_.truth_follows) {
+      const auto& [clusters, its, trd] = piece.positions.value();
+      digest_.add_piece(piece.hits, {clusters.listed, its.listed, trd.listed});
+    }
+    slicer_->add(std::move(piece));
+  }
+
   void add_side_pieces(double last_origin) {
     for (; !side_pieces_.empty() && side_pieces_.back().origin <= last_origin; side_pieces_.pop_back()) {
-      slicer_->add(std::move(side_pieces_.back()));
+      slice(std::move(side_pieces_.back()));
     }
   }
 
@@ -134,6 +139,7 @@ class EventCompleter final : public FrameSink {
   Event head_;  // of the open frame
   std::optional<Slicer> slicer_;
   std::vector<FramePiece> side_pieces_;  // the next is last
+  HitDigest digest_;
   bool has_loss_ = false;
 };
 

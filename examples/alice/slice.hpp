@@ -19,6 +19,7 @@ struct SlicePlace {
   double core_begin = 0, core_end = 0;  // tracks that start here are its to find; cores never overlap
   std::string status = "ok";            // or too_many_clusters or bad_input, and then it has no data
   std::uint64_t clusters = 0;           // from `begin` to `end`
+  std::uint64_t core_clusters = 0;
   FramePositions positions{};
 };
 

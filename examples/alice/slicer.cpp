@@ -185,6 +185,7 @@ std::optional<SlicePlace> Slicer::next_place(bool has_ended) const {
   } else if (is_last) {
     place.core_end = place.end = counts_.rbegin()->first + 1;
   }
+  for (bin = first; bin != counts_.end() && bin->first < place.core_end; ++bin) place.core_clusters += bin->second;
   const auto is_reached = [&](const auto& loss) { return loss.first < place.end && loss.second >= place.origin; };
   if (std::ranges::any_of(losses_, is_reached)) place.status = "bad_input";
   return place;

@@ -33,6 +33,8 @@ void check_settings(const Arguments&... arguments) {
 /// One that holds events or output back also has
 ///   end_input(on_event)                called after the last file
 ///   end_output()                       called after the last `record`
+/// One that cuts its events into parts for the loop also has
+///   take_timing(timing, repeat)        returns the loop's timing as it is for whole events
 template <EventDriver Driver>
 int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& settings) {
   namespace fs = std::filesystem;
@@ -54,9 +56,11 @@ int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& 
   loop.flush();
   if constexpr (requires { driver.end_output(); }) driver.end_output();
 
-  Report report = log.start_report(loop.timing(), settings);
+  Timing timing = loop.timing();
+  if constexpr (requires { driver.take_timing(timing, 1); }) timing = driver.take_timing(timing, options.repeat);
+  Report report = log.start_report(timing, settings);
   driver.add_to(report);
-  return log.finish(loop.timing(), report, driver.summary());
+  return log.finish(timing, report, driver.summary());
 }
 
 }  // namespace common

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: Apache-2.0
+// tracks.csv, track_hits.csv and track_points.csv.
+#pragma once
+
+#include <cstdint>
+
+#include "alice/event.hpp"
+#include "common/run_log.hpp"
+
+namespace alice {
+
+struct TrackCounts {
+  std::uint64_t tracks = 0, hits = 0, its_hits = 0, trd_hits = 0;
+};
+
+/// It counts the tracks even if there is no --output.
+class TrackTables {
+ public:
+  /// `log` must outlive this object.
+  explicit TrackTables(common::RunLog& log);
+
+  /// The tracks are numbered from `first_track`, and their t0 counts from `origin`.
+  void add(std::uint64_t event, const EventResult& result, std::uint64_t first_track = 0, double origin = 0);
+
+  [[nodiscard]] const TrackCounts& counts() const { return counts_; }
+
+ private:
+  common::Table* tracks_;
+  common::Table* hits_;
+  common::Table* points_;
+  TrackCounts counts_;
+};
+
+}  // namespace alice
