@@ -26,7 +26,7 @@ class FusedTracks {
   using Features = ConstColumns<TrackFeatureFields, AnyMemory>;
 
   static constexpr int most_threads = 128;
-  static constexpr int per_float = sizeof(float) / sizeof(Value);
+  static constexpr int per_float = Tiles::per_float;
   static constexpr int stride = 2 * hidden_columns + Tiles::padding;
   static constexpr int hidden_size = summed_rows / 2 * stride;
   static constexpr int queue_length = 2 * most_threads;

@@ -14,7 +14,7 @@ namespace reko::detail {
 template <class Tiles, int Channels>
 struct UnetLayout {
   using Value = typename Tiles::Value;
-  static constexpr int per_float = sizeof(float) / sizeof(Value);
+  static constexpr int per_float = Tiles::per_float;
   static constexpr int passes = upsampling_passes<Value>(Channels);
 
   static constexpr int stride = 2 * Channels + Tiles::padding;

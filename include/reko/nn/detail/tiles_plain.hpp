@@ -75,6 +75,7 @@ struct RegisterBlock {
 
 struct PlainTiles {
   using Value = float;
+  static constexpr int per_float = 1;
   static constexpr int padding = 4;  ///< after each pair of positions, against bank conflicts
 
   bool rounds;  ///< to BF16
@@ -176,7 +177,7 @@ struct PlainTiles {
       }
     };
     if constexpr (Shape::finish == Finish::pooled_relu) {
-      write(pair, greater(even, odd) + (even - even));  // the second term is 0, or the NaN that greater() drops
+      write(pair, greater(even, odd) + 0 * even);  // the second term is 0, or the NaN that greater() drops
     } else {
       write(2 * pair, even);
       if (2 * pair + 1 < Shape::length || Shape::length % 2 == 0) write(2 * pair + 1, odd);

@@ -18,6 +18,7 @@ namespace reko::detail {
 
 struct TensorTiles {
   using Value = std::uint16_t;
+  static constexpr int per_float = 2;
   static constexpr int padding = 16;  ///< after each pair of positions, against bank conflicts
 
   /// Where a tile keeps a weight.
