@@ -10,14 +10,14 @@
 namespace alice {
 
 struct SimulationRequest {
-  std::string system = "pp";      // or "pbpb" or "central"
-  std::string dn_deta, pile_up;   // numbers, or empty for the system's own
-  std::string format = "binary";  // or "csv"
+  std::string system = "pp";         // or "pbpb" or "central"
+  std::string dn_deta{}, pile_up{};  // numbers, or empty for the system's own
+  std::string format = "binary";     // or "csv"
   int run = 1;
   double bz = nominal_bz;
-  std::string rate, length;  // kHz and ms; either asks for time frames
-  std::string distortions;   // cm
-  bool alone = false;        // the frames' collisions as triggered events
+  std::string rate{}, length{};  // kHz and ms; either asks for time frames
+  std::string distortions{};     // cm
+  bool alone = false;            // the frames' collisions as triggered events
   bool no_truth = false;
 };
 

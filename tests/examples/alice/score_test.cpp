@@ -2,6 +2,7 @@
 // The scores against truth and against ALICE's tracks, on cases small enough to count.
 #include "alice/score.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -114,6 +115,96 @@ TEST_CASE("Only the particles that ALICE counts are counted", "[alice]") {
   CHECK(score.findable_secondaries.bins[1].particles == 1);
   CHECK(score.secondaries.total().particles == 2);
   CHECK(std::isnan(score.resolution()));
+}
+
+TEST_CASE("A distribution gives quantiles, and keeps what is out of range at its ends", "[alice]") {
+  Distribution values;
+  CHECK(std::isnan(values.median()));
+  for (int i = 1; i <= 997; ++i) values.add(i);
+  for (const double wild : {0.0, HUGE_VAL, std::nan("")}) values.add(wild);
+  CHECK_THAT(values.median(), WithinAbs(499, 0.06));
+  CHECK_THAT(values.relative_width(), WithinAbs(683.0 / 2 / 499, 0.001));
+  CHECK(values.quantile(0.999) > 1e5);
+}
+
+TEST_CASE("A frame's ramps are counted apart, and t0 is scored by its source", "[alice]") {
+  Truth truth;
+  truth.collisions = {{.time = 20, .on_ramp = 1}, {.time = 1400}, {.time = 1500}};
+  EventResult result;
+  const auto add = [&](std::uint32_t collision, TimeSource source, float t0) {
+    add_track(result, run_of(add_particle(truth, {.pt = 1, .clusters = 80, .collision = collision}), 80));
+    result.tracks.back().time_source = source;
+    result.tracks.back().t0 = t0;
+  };
+  add(0, TimeSource::its, 0);
+  add(1, TimeSource::beam_line, 1399);
+  add(2, TimeSource::beam_line, 1502);
+  add(2, TimeSource::beam_line, 1504);
+  add(1, TimeSource::central_electrode, 1400.25F);
+  add(1, TimeSource::none, 1400);
+  add_particle(truth, {.pt = 1, .clusters = 80});
+  Score score;
+  score.add(truth, result);
+  CHECK((score.headline().particles == 5 && score.headline().found == 5 && score.ramps.efficiency() == 0.5));
+  const auto of = [&](TimeSource source) { return score.t0.by_source[static_cast<std::size_t>(source)]; };
+  CHECK(of(TimeSource::its).count() == 0);
+  CHECK_THAT(of(TimeSource::beam_line).median(), WithinAbs(2, 0.001));
+  CHECK_THAT(score.t0.all().quantile(one_sigma), WithinAbs(4, 0.001));
+  CHECK_THAT(score.describe(), ContainsSubstring("Ramps") && ContainsSubstring("0.250") && !ContainsSubstring("dE/dx"));
+}
+
+TEST_CASE("ITS and TRD hits are right only if there are three, and all are the particle's own", "[alice]") {
+  Truth truth;
+  EventResult result;
+  // Particle i owns hits 6 i to 6 i + 4, and the next is noise.
+  const auto add = [&](float pt, std::uint16_t planes, const Hits& hits) {
+    const auto label = static_cast<std::uint32_t>(truth.particles.size());
+    add_track(result, run_of(add_particle(truth, {.pt = pt, .clusters = 80, .charge = 1, .trd_planes = planes}), 80),
+              1.03F / pt);
+    truth.trd_labels = truth.its_labels = truth.its_labels + Hits(5, label) + Hits{no_particle};
+    Track& track = result.tracks.back();
+    std::ranges::copy(hits, track.its_hits.begin());
+    track.trd_hits = track.its_hits;
+  };
+  add(2, 6, {0, no_point, 1, 2});
+  add(2, 6, {6, 7});
+  add(2, 6, {12, 13, 14, 15, 16, 17});
+  add(2, 3, {18, 19, 20, 0});
+  add(2, 3, {});
+  add(2, 2, {30, 31, 32});
+  add(0.9F, 6, {36, 37, 38});
+  Score score;
+  score.add(truth, result);
+  CHECK((score.its.tracks == 7 && score.its.right == 3 && score.its.wrong == 2));
+  CHECK((score.trd.right_share() == 0.2 && score.trd.wrong_share() == 0.4));
+  CHECK((score.trd.hits == 15 && score.trd.wrong_hits == 2));
+  CHECK(score.combined.count() == 6);
+  CHECK_THAT(score.combined.quantile(one_sigma), WithinAbs(0.03, 1e-4));
+  common::Report report;
+  score.add_to(report);
+  CHECK_THAT(report.text(), ContainsSubstring("\"right_share\": 0.2,") && !ContainsSubstring("t0"));
+}
+
+TEST_CASE("dE/dx is scored against the curve at the first row's momentum", "[alice]") {
+  Truth truth;
+  EventResult result;
+  const auto add = [&](Species species, double beta_gamma, std::uint32_t clusters, double dedx) {
+    const auto pt = static_cast<float>(beta_gamma * mass_of(species) / std::cosh(0.5));
+    const TrueParticle particle{.pt = 1, .eta = 0.5F, .inner_pt = pt, .clusters = clusters, .species = species};
+    add_track(result, run_of(add_particle(truth, particle), clusters));
+    result.tracks.back().dedx = static_cast<float>(dedx);
+    result.tracks.back().dedx_clusters = dedx > 0 ? 50 : 0;
+  };
+  for (const double factor : {0.0, 0.95, 1.0, 1.0, 1.0, 1.05, 2.0}) add(Species::pion, 3.5, 120, 0.987 * factor);
+  add(Species::pion, 3.5, 119, 5);
+  add(Species::proton, 1, 150, 1.1 * 1.583);
+  Score score;
+  score.add(truth, result);
+  CHECK(score.dedx.long_pions.count() == 7);
+  CHECK_THAT(score.dedx.resolution(), WithinAbs(0.05, 0.001));
+  CHECK(score.dedx.bands[0][2].ratio.count() == 7);
+  CHECK_THAT(score.dedx.bands[2][4].ratio.median(), WithinAbs(1.1, 0.001));
+  CHECK_THAT(score.describe(), ContainsSubstring("on 7 long pion tracks") && ContainsSubstring("1.100"));
 }
 
 // In -0.5 T a positive track of 1 GeV turns anticlockwise, on a radius of 667.13 cm.

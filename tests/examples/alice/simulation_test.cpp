@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 
 #include "alice/simulation/collisions.hpp"
@@ -177,6 +178,12 @@ TEST_CASE("An event follows from its seed and index, and its order tells nothing
   CHECK_THAT(noise / all, WithinAbs(0.02, 0.005));
   CHECK((primary / all > 0.15 && primary / all < 0.4));
   CHECK(piled_up > 0);
+}
+
+TEST_CASE("A triggered event keeps the clusters that its seed has always given", "[alice]") {
+  const SimulatedEvent event = simulate_event(pp_system, 1, 2);
+  REQUIRE(event.clusters.z.size() == 5746);
+  CHECK_THAT(std::accumulate(event.clusters.z.begin(), event.clusters.z.end(), 0.0), WithinAbs(-201481.606, 0.1));
 }
 
 }  // namespace
