@@ -6,10 +6,8 @@
 #include "alice/formats/cluster_file.hpp"
 #include "alice/formats/cluster_table.hpp"
 #include "alice/formats/truth_file.hpp"
-#include "alice/reader.hpp"
+#include "alice/reading.hpp"
 #include "alice/simulation.hpp"
-#include "common/random.hpp"
-#include "common/scratch.hpp"
 #include "support/catch.hpp"
 
 namespace alice::test {
@@ -17,21 +15,6 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 using common::test::Scratch;
-
-struct Read {
-  std::vector<Event> events;
-  std::string problems;
-};
-
-Read read(const std::filesystem::path& file, Choice<int> run = {1}) {
-  Read all;
-  read_event_file(
-      file, run, [&](Event&& event) { all.events.push_back(std::move(event)); },
-      [&](const common::Problem& problem) { all.problems += problem.cause + "\n"; });
-  return all;
-}
-
-Read read_text(const std::string& text, Choice<int> run = {1}) { return read(Scratch().write("t.csv", text), run); }
 
 bool same(const Clusters& a, const Clusters& b) {
   return a.x == b.x && a.y == b.y && a.z == b.z && a.sector == b.sector && a.row == b.row;
@@ -122,13 +105,16 @@ TEST_CASE("Simulated events come back from either form, with their truth", "[ali
       simulate_event({.dn_deta = 2, .run = 3}, 1, 0), {}, simulate_event({.run = 3}, 1, 1)};
   REQUIRE(events[0].clusters.x.size() > 100);
   std::string records, truth = encode_truth_header();
-  common::Table table(scratch / "a.csv", cluster_columns);
+  common::Table table(scratch / "a.csv", cluster_columns), its(scratch / "a.its.csv", point_columns),
+      trd(scratch / "a.trd.csv", point_columns);
   for (std::uint32_t id = 0; id < events.size(); ++id) {
     records += encode_clusters(id, 3, 0.2F, events[id].clusters);
     write_cluster_rows(table, id, 3, 0.2F, events[id].clusters);
+    write_point_rows(its, id, events[id].clusters.its);
+    write_point_rows(trd, id, events[id].clusters.trd);
     truth += encode_truth(id, events[id].clusters, events[id].truth);
   }
-  table.file().commit();
+  for (common::Table* written : {&table, &its, &trd}) written->file().commit();
   scratch.write("a.truth", truth);
   for (const auto& file : {scratch / "a.csv", scratch.write("a.tpc", records)}) {
     const Read back = read(file);
@@ -156,6 +142,43 @@ TEST_CASE("The binary form of version 1 stays readable", "[alice]") {
   CHECK((file.events[0].id == 7 && file.events[0].run == 3 && file.events[0].bz == 0.5F));
 }
 
+TEST_CASE("An event's charges, and its ITS and TRD hits, come back from either form", "[alice]") {
+  const Scratch scratch;
+  Clusters full = two;
+  full.charge = {30.5F, 0};
+  full.its = {{3.9F, 0}, {0, -43}, {1, 2}, {}, {0, 5}};
+  full.trd = {{300}, {5}, {-80}, {}, {2}};
+  common::Table table(scratch / "a.csv", cluster_columns), its(scratch / "a.its.csv", point_columns),
+      trd(scratch / "a.trd.csv", point_columns);
+  write_cluster_rows(table, 4, 1, 0, full);
+  write_point_rows(its, 3, full.trd);
+  write_point_rows(its, 4, full.its);
+  write_point_rows(trd, 4, full.trd);
+  for (common::Table* written : {&table, &its, &trd}) written->file().commit();
+  for (const auto& file : {scratch / "a.csv", scratch.write("b.tpc", encode_clusters(4, 1, 0, full))}) {
+    const Clusters back = read(file).events.at(0).data;
+    CHECK((same(back, two) && back.charge == full.charge && back.its == full.its && back.trd == full.trd));
+  }
+  const Event some = read_text("sector,row,x,y,z,charge\n0,0,85,0,1,30\n0,1,86,0,1,\n").events.at(0);
+  CHECK((some.lacks_charges && some.data.charge.empty() && some.data.z.size() == 2));
+}
+
+TEST_CASE("A table of ITS hits is refused where it is wrong, or cannot be matched", "[alice]") {
+  const Scratch scratch;
+  const auto with_hits = [&](const std::string& hits, const std::string& clusters) {
+    scratch.write("a.its.csv", hits);
+    return read(scratch.write("a.csv", clusters));
+  };
+  const std::string event = "sector,row,x,y,z\n0,0,85,0,1\n", hit = "layer,x,y,z\n0,3.9,0,0\n";
+  CHECK(with_hits(hit, event).events.at(0).data.its.x == std::vector{3.9F});
+  CHECK(with_hits("layer,x,y,z\n", event).events.at(0).data.its.x.empty());
+  CHECK_THROWS_WITH(with_hits(hit + "6,1,1,1\n", event), ContainsSubstring("a.its.csv: line 3: layer is '6'"));
+  CHECK_THROWS_WITH(with_hits(hit, "event,sector,row,x,y,z\n0,0,0,85,0,1\n1,0,0,85,0,1\n"),
+                    ContainsSubstring("needs the column event"));
+  CHECK_THROWS_WITH(with_hits("event,layer,x,y,z\n0,0,1,1,1\n1,0,1,1,1\n", event), ContainsSubstring("has no number"));
+  CHECK_THROWS_WITH(with_hits(hit, "sector,row,pad,time\n0,0,1,1\n"), ContainsSubstring("every hit needs a time"));
+}
+
 TEST_CASE("Wrong values in a sound record are named", "[alice]") {
   const Scratch scratch;
   const auto problems = [&](const std::string& record) {
@@ -167,11 +190,12 @@ TEST_CASE("Wrong values in a sound record are named", "[alice]") {
   Clusters wrong = two;
   wrong.z[1] = std::numeric_limits<float>::quiet_NaN();
   CHECK_THAT(problems(encode_clusters(0, 1, 0, wrong)), ContainsSubstring("cluster 1: z is nan"));
+  const float nan = std::exchange(wrong.z[1], 0.F);
   wrong.sector[0] = 36;
   CHECK_THAT(problems(encode_clusters(0, 1, 0, wrong)), ContainsSubstring("cluster 0: sector is 36"));
   CHECK_THAT(problems(encode_clusters(0, 3, 0, two)), ContainsSubstring("cluster 1: row is 158"));
   CHECK_THAT(problems(encode_clusters(0, 4, 0, two)), ContainsSubstring("the run must be"));
-  CHECK_THAT(problems(encode_clusters(0, 1, wrong.z[1], two)), ContainsSubstring("bz must be"));
+  CHECK_THAT(problems(encode_clusters(0, 1, nan, two)), ContainsSubstring("bz must be"));
   CHECK_THAT(problems(encode_clusters(0, 1, 0, two).replace(8, 1, "\3")), ContainsSubstring("format version 3"));
   CHECK_THROWS_WITH(read(scratch.write("a.tpc", "")), ContainsSubstring("empty"));
 }
@@ -189,20 +213,6 @@ TEST_CASE("Truth is refused for other clusters, or with labels out of range", "[
   CHECK_THAT(file.problems, ContainsSubstring("event 0: the clusters, or their order") &&
                                 ContainsSubstring("event 1: a particle or a label"));
   CHECK((!file.events.at(0).truth && !file.events.at(1).truth && file.events.at(2).truth == truth_of_two));
-}
-
-/// Always differs from `bytes`.
-std::string mutated(std::string bytes, common::Random& random) {
-  const std::size_t place = 1 + random.below(bytes.size() - 1);
-  switch (random.below(4)) {
-    case 0:
-      return bytes.substr(0, place);
-    case 1:
-      return bytes.erase(place, 1);
-    default:
-      bytes[place] = static_cast<char>(bytes[place] ^ static_cast<int>(1 + random.below(255)));
-      return bytes;
-  }
 }
 
 TEST_CASE("Damage to a record is noticed, and leaves its neighbours whole", "[alice]") {

@@ -91,13 +91,98 @@ TEST_CASE("reko-alice compares with a reference, and goes on after a wrong row",
   CHECK_THAT(absent.err, ContainsSubstring("nowhere/events.csv"));
 }
 
+/// one_track at each of these times, with a charge of 30 in each cluster. The last track comes first.
+std::string frame_of_tracks(const std::vector<double>& times) {
+  constexpr double radius = 667.13;
+  std::string rows;
+  for (const double t0 : times) {
+    for (int row = 126; row >= 0; --row) {
+      const double x = run1_layout.x(row), turn = std::asin(x / radius);
+      rows.insert(0, "4," + number_text(row) + "," + number_text(x) + "," + number_text(radius * (1 - std::cos(turn))) +
+                         "," + number_text(t0 + (full_drift_length - 0.5 * radius * turn) / 2.58) + ",30\n");
+    }
+  }
+  return "sector,row,x,y,time,charge\n" + rows;
+}
+
+std::string cell(const Lines& table, std::size_t row, const std::string& column) {
+  std::istringstream names(table.at(0)), cells(table.at(row) + ",");
+  for (std::string name, value; std::getline(names, name, ',') && std::getline(cells, value, ',');) {
+    if (name == column) return value;
+  }
+  return "no such column";
+}
+
+TEST_CASE("reko-alice times the tracks of a frame, and goes on after a slice that is too large", "[alice][program]") {
+  const Scratch scratch;
+  scratch.write("in/1.csv", frame_of_tracks({-300, 5000, 5001, 1e9 + 0.25}));
+  scratch.write("in/2.csv", "sector,row,pad,time\n");
+  scratch.write("in/3.csv", one_track());
+  const Outcome run = reko_alice(scratch, "run in --output out --set slice_clusters=200 --streams 2");
+  CHECK((run.code == 0 && run.err.empty()));
+  CHECK_THAT(run.out, ContainsSubstring("(too_many_clusters ") && ContainsSubstring("ms of data/s"));
+  const Lines events = lines_of(scratch / "out/events.csv"), slices = lines_of(scratch / "out/slices.csv");
+  CHECK_THAT(events.at(1), StartsWith("0,in/1.csv,flagged_slices,,508,"));
+  CHECK((events.at(2) == "1,in/2.csv,ok,,0,0" && events.at(3) == "2,in/3.csv,ok,,127,1"));
+  CHECK((cell(slices, 2, "status") == "too_many_clusters" && cell(slices, 2, "needed") == "254"));
+  CHECK((cell(slices, slices.size() - 1, "status") == "ok" && cell(slices, 1, "needed").empty()));
+  const Lines tracks = lines_of(scratch / "out/tracks.csv");
+  const std::size_t triggered = tracks.size() - 1;
+  CHECK(std::abs(std::stod(cell(tracks, 1, "t0")) + 300) < 0.1);
+  CHECK(std::abs(std::stod(cell(tracks, triggered - 1, "t0")) - (1e9 + 0.25)) < 0.1);
+  CHECK((cell(tracks, 1, "t0_source") == "beam_line" && std::stod(cell(tracks, 1, "dedx")) > 10));
+  CHECK((cell(tracks, triggered, "t0").empty() && cell(tracks, triggered, "dedx").empty()));
+  CHECK(lines_of(scratch / "out/track_hits.csv").at(1) == "0,0,381");
+  const nlohmann::json report = report_in(scratch / "out");
+  CHECK((report.at("events") == 3 && report.at("flagged_events") == 1 && report.at("device_bytes") > 0));
+  CHECK((report.at("time_frames").at("frames") == 2 && report.at("time_frames").at("slices") == slices.size() - 1));
+}
+
+TEST_CASE("reko-alice scores simulated frames alike in either form, and refuses a wrong map", "[alice][program]") {
+  const Scratch scratch;
+  const std::string simulate =
+      "simulate --events 1 --seed 2 --dn-deta 2 --rate 30 --length 0.3 --distortions 2 --output ";
+  REQUIRE(reko_alice(scratch, simulate + "a").code == 0);
+  REQUIRE(reko_alice(scratch, simulate + "b --format csv").code == 0);
+  const Outcome binary = reko_alice(scratch, "run a --output binary --set slice_core=150");
+  CHECK((binary.code == 0 && binary.err.empty()));
+  std::filesystem::rename(scratch / "b/clusters.map", scratch / "moved.map");
+  std::filesystem::rename(scratch / "b/clusters.its.csv", scratch / "moved.csv");
+  CHECK(reko_alice(scratch,
+                   "run b --map moved.map --its moved.csv --output table --set slice_core=150 --streams 3 --batch 1")
+            .code == 0);
+  for (const char* table : {"tracks.csv", "track_hits.csv", "track_points.csv", "slices.csv"}) {
+    CHECK((lines_of(scratch / "table" / table) == lines_of(scratch / "binary" / table)));
+  }
+  const nlohmann::json report = report_in(scratch / "binary");
+  CHECK(report.at("physics") == report_in(scratch / "table").at("physics"));
+  CHECK(report.at("physics").at("efficiency").get<double>() > 0.8);
+  CHECK(report.at("time_frames").at("overlap").get<double>() > 0.1);
+
+  const Outcome other = reko_alice(scratch, "run a --set run=3"),
+                damaged = reko_alice(scratch, "run a --map moved.csv");
+  CHECK((other.code == 1 && damaged.code == 1));
+  CHECK_THAT(other.err, ContainsSubstring("a/clusters.map: at byte 12: the map is for another geometry"));
+  CHECK_THAT(damaged.err, ContainsSubstring("moved.csv: at byte 0"));
+
+  std::string bytes = common::read_whole_file(scratch / "a/clusters.tpc");
+  bytes[bytes.size() - 100] ^= 1;
+  scratch.write("a/clusters.tpc", bytes);
+  CHECK(reko_alice(scratch, "run a --output hurt --set slice_core=150").code == 1);
+  const Lines slices = lines_of(scratch / "hurt/slices.csv");
+  CHECK((slices.at(1) == lines_of(scratch / "binary/slices.csv").at(1) &&
+         cell(slices, slices.size() - 1, "status") == "bad_input"));
+}
+
 TEST_CASE("reko-alice refuses a wrong command line, and writes nothing", "[alice][program]") {
   const Scratch scratch;
   for (const char* option : {"--system xe", "--dn-deta -1", "--dn-deta nan", "--system central --pile-up 50", "--run 4",
                              "--bz 50", "--format root"}) {
     CHECK(reko_alice(scratch, std::string("simulate --events 1 --output out ") + option).code == 2);
   }
-  CHECK(reko_alice(scratch, "run a.csv --output out --set run=4").code == 2);
+  for (const char* setting : {"run=4", "slice_clusters=0", "slice_core=9", "drift_velocity=0.5"}) {
+    CHECK(reko_alice(scratch, std::string("run a.csv --output out --set ") + setting).code == 2);
+  }
   CHECK(!std::filesystem::exists(scratch / "out"));
 }
 

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: Apache-2.0
+// Frames cut into slices, and their tracks joined at the seams.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "alice/reader.hpp"
+#include "alice/reconstructor.hpp"
+#include "alice/reference.hpp"
+#include "alice/score.hpp"
+#include "alice/seams.hpp"
+#include "alice/simulation_frames.hpp"
+#include "alice/slicer.hpp"
+#include "common/random.hpp"
+#include "support/catch.hpp"
+#include "support/data.hpp"
+
+namespace alice::test::slices {
+namespace {
+
+using Indices = std::vector<std::uint32_t>;
+
+constexpr float velocity = 2.58F;
+constexpr double drift_time = full_drift_length / velocity;
+
+Frame frame_at(const std::vector<double>& times) {
+  Frame frame{{}, times, {}, {}};
+  frame.hits.sector.resize(times.size());
+  frame.hits.row.resize(times.size());
+  frame.hits.pad.resize(times.size());
+  std::iota(frame.hits.pad.begin(), frame.hits.pad.end(), 0.F);
+  return frame;
+}
+
+std::vector<Slice> slices_of(std::vector<FramePiece> pieces, const SliceLimits& limits) {
+  std::vector<Slice> slices;
+  Slicer slicer(limits, velocity, [&](Slice&& slice) { slices.push_back(std::move(slice)); });
+  for (FramePiece& piece : pieces) slicer.add(std::move(piece));
+  slicer.finish();
+  return slices;
+}
+
+EventResult tracks_of(const std::vector<Slice>& slices) {
+  const common::Runtime runtime;
+  common::Stream stream;
+  Reconstructor reconstructor(stream, {.drift_velocity = velocity});
+  SeamJoiner joiner;
+  EventResult frame;
+  for (const auto& [data, place] : slices) {
+    reconstructor.pack(std::array{&data});
+    do {
+      reconstructor.upload();
+      reconstructor.reconstruct();
+      reconstructor.download();
+      stream.wait();
+    } while (reconstructor.grow());
+    const EventResult taken = joiner.take(data, place, reconstructor.unpack().at(0));
+    REQUIRE(taken.status == "ok");
+    append_to_frame(frame, taken, place);
+  }
+  return frame;
+}
+
+std::span<const std::uint32_t> hits_of(const EventResult& result, std::size_t track) {
+  return std::span(result.hits)
+      .subspan(result.hit_offsets[track], result.hit_offsets[track + 1] - result.hit_offsets[track]);
+}
+
+TEST_CASE("Each cluster is in one core, and a slice holds all that its tracks can reach", "[alice]") {
+  common::Random random(1);
+  std::vector<double> times;
+  for (int i = 0; i < 4000; ++i) times.push_back(on_time_grid((i % 4 == 0 ? 1e9 : -1500) + 3000 * random.uniform()));
+  const SliceLimits limits = GENERATE(SliceLimits{}, SliceLimits{.clusters = 200}, SliceLimits{.core = 40});
+  std::vector<int> cores(times.size());
+  for (const auto& [data, place] : slices_of(cut_into_pieces(frame_at(times)), limits)) {
+    REQUIRE((place.status == "ok" && place.core_clusters > 0));
+    REQUIRE(data.time.size() <= static_cast<std::size_t>(limits.clusters));
+    REQUIRE(std::ranges::max(data.time) <= max_slice_time);
+    Indices expected;
+    for (std::uint32_t i = 0; i < times.size(); ++i) {
+      cores[i] += times[i] >= place.core_begin && times[i] < place.core_end ? 1 : 0;
+      if (times[i] >= place.core_begin - slice_guard && times[i] < place.core_end + std::ceil(drift_time) + slice_guard)
+        expected.push_back(i);
+    }
+    REQUIRE(place.positions.clusters.listed == expected);
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      wrong +=
+          place.origin + data.time[i] != times[expected[i]] || data.pad[i] != static_cast<float>(expected[i]) ? 1 : 0;
+    }
+    REQUIRE(wrong == 0);
+  }
+  CHECK(std::ranges::count(cores, 1) == std::ssize(times));
+}
+
+TEST_CASE("Slices come while the frame goes on, with the ITS hits of a drift time before them", "[alice]") {
+  std::vector<Slice> slices;
+  Slicer slicer({.core = 100}, velocity, [&](Slice&& slice) { slices.push_back(std::move(slice)); });
+  const auto piece_at = [](double origin) {
+    FramePiece piece{origin, frame_at({0}).hits};
+    piece.hits.time = {99};
+    piece.hits.its = {{3.9F}, {0}, {0}, {0}, {0}};
+    return piece;
+  };
+  for (int piece = 0; piece < 10; ++piece) slicer.add(piece_at(100.0 * piece));
+  REQUIRE(slices.size() == 6);
+  CHECK(slices[5].place.positions.clusters.listed == Indices{5, 6, 7});
+  CHECK(slices[5].place.positions.its.listed == Indices{5, 6, 7, 8});
+  CHECK_THROWS_AS(slicer.add(piece_at(0)), std::invalid_argument);
+  FramePiece late = piece_at(1000), ragged = late;
+  late.hits.time = {3000};
+  ragged.hits.row.push_back(0);
+  CHECK_THROWS_AS(slicer.add(late), std::invalid_argument);
+  CHECK_THROWS_AS(slicer.add(ragged), std::invalid_argument);
+}
+
+TEST_CASE("A track at a seam is kept once, even if two slices find it with different clusters", "[alice]") {
+  // The cores are 0 to 20 and 20 to 40, and the guards reach from 15 to 25.
+  const std::vector<double> times{0, 10, 16, 17, 19, 20, 21, 24, 26, 27, 30, 50, 60, 70, 80, 90, 100, 110, 300};
+  const auto slices = slices_of(cut_into_pieces(frame_at(times)), {.core = 20});
+  SeamJoiner joiner;
+  const auto kept = [&](std::size_t slice, const std::vector<Indices>& tracks) {
+    const auto& [data, place] = slices.at(slice);
+    EventResult found;
+    for (const Indices& track : tracks) {
+      for (const std::uint32_t hit : track) found.hits.push_back(hit - place.positions.clusters[0]);
+      found.hit_offsets.push_back(static_cast<std::uint32_t>(found.hits.size()));
+      found.tracks.emplace_back();
+    }
+    return joiner.take(data, place, found).hits;
+  };
+  // One from the core; one that starts in the guard; one that starts later.
+  CHECK(kept(0, {{1, 2, 11, 12}, {7, 13, 14}, {8, 15, 16}}) == Indices{1, 2, 11, 12, 7, 13, 14});
+  // The tail of the first; the second with another start; the third, which now starts before the core.
+  CHECK(kept(1, {{2, 11, 12}, {9, 13, 14}, {4, 8, 15, 16}}) == Indices{4, 8, 15, 16});
+  CHECK(kept(2, {{13, 14, 17}}).empty());  // two slices on
+}
+
+TEST_CASE("Seams that move through a collision lose and double no particle", "[alice]") {
+  const SimulatedEvent toy = simulate_frame({.system = {.dn_deta = 5}, .rate = 40, .length = 150}, 2);
+  const auto tracks_for_each_particle = [&](int core) {
+    const auto slices = slices_of({{0, toy.clusters}}, {.core = core});
+    REQUIRE((slices.size() == 1) == (core == SliceLimits{}.core));
+    const EventResult frame = tracks_of(slices);
+    std::vector<int> tracks(toy.truth.particles.size());
+    for (std::size_t track = 0; track < frame.tracks.size(); ++track) {
+      const TrackLabel label = label_of(toy.truth, hits_of(frame, track));
+      // The legs of loopers are joined, or not, by small chances.
+      if (!label.fake && toy.truth.particles[label.particle].inner_pt > 0.2F) ++tracks[label.particle];
+    }
+    return tracks;
+  };
+  const std::vector<int> whole = tracks_for_each_particle(SliceLimits{}.core);
+  REQUIRE(std::ranges::count(whole, 1) > 50);
+  for (const int core : {17, 45, 60, 75, 90}) CHECK((tracks_for_each_particle(core) == whole));
+}
+
+TEST_CASE("Recorded events, overlaid with their times withheld, give ALICE's tracks and their times", "[alice][data]") {
+  const auto folder = data_path("tpc");
+  if (!folder) return;
+  constexpr double spacing = 20;
+  const Reference reference = read_reference(*folder);
+  Clusters recorded;
+  std::vector<std::uint64_t> event_of;
+  Frame frame;
+  for (const auto& [number, tracks] : reference) {
+    const Clusters event =
+        read_clusters(*folder / "clusters" / ((number < 10 ? "0" : "") + std::to_string(number) + ".csv.gz"));
+    for_each_cluster_column([](auto& all, const auto& own) { all.insert(all.end(), own.begin(), own.end()); }, recorded,
+                            event);
+    event_of.resize(recorded.z.size(), number);
+    for (std::size_t i = 0; i < event.z.size(); ++i) {
+      const double from_centre = event.sector[i] < sectors_per_side ? event.z[i] : -event.z[i];
+      frame.time.push_back(spacing * static_cast<double>(number) + (full_drift_length - from_centre) / velocity);
+    }
+  }
+  frame.hits = recorded;
+  frame.hits.z.clear();
+  const EventResult result = tracks_of(slices_of(cut_into_pieces(frame), {.core = 300}));
+
+  std::size_t wanted = 0;
+  std::vector<double> errors;  // of each found track's longest match
+  for (const auto& [number, tracks] : reference) {
+    Clusters own = recorded;  // with the clusters of other events moved out of reach
+    for (std::size_t i = 0; i < own.z.size(); ++i) own.z[i] = event_of[i] == number ? own.z[i] : 1e6F;
+    const auto is_own = [&, event = number](std::uint32_t hit) { return event_of[hit] == event; };
+    std::vector<std::size_t> candidates;
+    for (std::size_t t = 0; t < result.tracks.size(); ++t) {
+      if (std::ranges::any_of(hits_of(result, t), is_own)) candidates.push_back(t);
+    }
+    std::ranges::stable_sort(candidates, std::greater{}, [&](std::size_t t) { return hits_of(result, t).size(); });
+    for (const ReferenceTrack& theirs : tracks) {
+      ++wanted;
+      const auto match =
+          std::ranges::find_if(candidates, [&](std::size_t t) { return matches(theirs, own, hits_of(result, t)); });
+      if (match != candidates.end())
+        errors.push_back(std::abs(result.tracks[*match].t0 - spacing * static_cast<double>(number)));
+    }
+  }
+  std::ranges::sort(errors);
+  REQUIRE(wanted == 547);
+  REQUIRE(static_cast<double>(errors.size()) >= 0.96 * 547);
+  CHECK(errors[errors.size() / 2] <= 3);
+}
+
+}  // namespace
+}  // namespace alice::test::slices
