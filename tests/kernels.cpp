@@ -60,6 +60,9 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   estimate_track_times(exec, {}, {}, {}, {}, {}, {});
   correct_track_hits(exec, {}, {}, {}, {}, {});
   measure_energy_loss(exec, {}, {}, {}, {}, {}, {}, {}, {}, {});
+  find_track_drifts(exec, {}, {}, {}, {}, {});
+  prolong_tracks(exec, {}, PolynomialField{}, {}, {}, {}, {}, {}, {}, {}, {});
+  refit_with_layers(exec, {}, PolynomialField{}, {}, DriftErrors{}, {}, {}, {}, {}, {}, {});
   gather_rows(exec, {}, {}, Columns<TrackTimeFields, Memory>{}, Columns<TrackTimeFields, Memory>{});
   compute_track_features(exec, {}, {}, {});
   find_peaks(exec, {}, {}, {}, {});

@@ -4,6 +4,7 @@
 
 #include <reko/find/estimate_track_times.hpp>
 #include <reko/find/find_neighbours.hpp>
+#include <reko/find/find_track_drifts.hpp>
 #include <reko/find/follow_config.hpp>
 #include <reko/find/follow_tracks.hpp>
 #include <reko/find/layer_geometry.hpp>
@@ -13,10 +14,14 @@
 #include <reko/find/neighbours.hpp>
 #include <reko/find/phi.hpp>
 #include <reko/find/pieces.hpp>
+#include <reko/find/prolong_config.hpp>
+#include <reko/find/prolong_tracks.hpp>
+#include <reko/find/refit_with_layers.hpp>
 #include <reko/find/row_grids.hpp>
 #include <reko/find/search_by_triplet.hpp>
 #include <reko/find/select_fitted_tracks.hpp>
 #include <reko/find/sort_by_phi.hpp>
+#include <reko/find/sparse_layers.hpp>
 #include <reko/find/track_hits.hpp>
 #include <reko/find/track_times.hpp>
 #include <reko/find/transform_drift_hits.hpp>

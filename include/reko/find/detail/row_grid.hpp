@@ -59,9 +59,10 @@ struct Grids {
     return row_offsets[event * rows_in_event];
   }
 
-  /// visit(hit's number, hit) for the first most_visited hits in the cells that the window touches.
+  /// visit(hit's number, hit) for the first `most` hits in the cells that the window touches.
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_near(const RowGrid& grid, GridWindow window, const Visit& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_near(const RowGrid& grid, GridWindow window, const Visit& visit,
+                                                 Index most = most_visited) const {
     const Index low = grid.y_cell(window.y - window.half_y), width = grid.y_cell(window.y + window.half_y) + 1 - low;
     const Index first_band = grid.z_cell(window.z - window.half_z);
     Index cell = grid.first_cell + first_band * grid.y_cells + low;
@@ -75,7 +76,7 @@ struct Grids {
     prefetch(Solo<>{}, hits + next_hit, 1);
     prefetch(Solo<>{}, hits + lesser(next_hit + 2, next_end), 1);
     // One flat loop, so that the threads of a wave need not wait for each other at the end of each band.
-    for (Index visited = 0; visited < most_visited; ++visited, ++hit) {
+    for (Index visited = 0; visited < most; ++visited, ++hit) {
       while (hit >= end) {
         if (static_cast<int>(bands--) <= 0) return;
         cell += grid.y_cells;
