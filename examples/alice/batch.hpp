@@ -8,6 +8,7 @@
 #include <reko/core.hpp>
 #include <reko/find.hpp>
 
+#include "alice/layers_batch.hpp"
 #include "alice/reconstructor.hpp"
 
 namespace alice {
@@ -17,6 +18,9 @@ struct Contents {
   bool slices = false;  // times, and not z
   bool x = false;       // a slice's x and y, and not pads
   bool charges = false;
+  std::size_t its = 0, trd = 0;  // their hits
+
+  [[nodiscard]] bool points() const { return its + trd > 0; }
 };
 
 struct Sizes {
@@ -38,6 +42,7 @@ struct Detector {
   reko::Columns<reko::PadRowFields, Memory> pad_rows;
   reko::Span<reko::SplineValue<3>, Memory> corrections;
   reko::Span<float, Memory> pad_lengths, gains;
+  LayerConstants<Memory> its, trd;
 
   Detector() = default;
   Detector(reko::Carver<Memory>& carver, const Sizes& sizes)
@@ -45,7 +50,9 @@ struct Detector {
         pad_rows(carver.template columns<reko::PadRowFields>(sizes.layers)),
         corrections(carver.template span<reko::SplineValue<3>>(sizes.corrections)),
         pad_lengths(carver.template span<float>(sizes.layers)),
-        gains(carver.template span<float>(sizes.gains)) {
+        gains(carver.template span<float>(sizes.gains)),
+        its(carver, its_layers),
+        trd(carver, trd_layers) {
     geometry = {
         .layers = layers, .sectors = sectors_per_side, .sides = 2, .first_alpha = static_cast<float>(alpha_of(0))};
   }
@@ -58,6 +65,7 @@ struct Input {
   reko::Columns<reko::LayerHitFields, Memory> placed;
   reko::Columns<reko::DriftHitFields, Memory> read;
   reko::Span<float, Memory> x, charge;
+  LayerInput<Memory> its, trd;
 
   Input() = default;
   Input(reko::Carver<Memory>& carver, const Sizes& sizes)
@@ -65,7 +73,10 @@ struct Input {
         placed(carver.template columns<reko::LayerHitFields>(sizes.has.slices ? 0 : sizes.clusters)),
         read(carver.template columns<reko::DriftHitFields>(sizes.has.slices ? sizes.clusters : 0)),
         x(carver.template span<float>(sizes.has.x ? sizes.clusters : 0)),
-        charge(carver.template span<float>(sizes.has.charges ? sizes.clusters : 0)) {}
+        charge(carver.template span<float>(sizes.has.charges ? sizes.clusters : 0)) {
+    if (sizes.has.points()) its = {carver, sizes.events, sizes.has.its, sizes.has.slices};
+    if (sizes.has.trd > 0) trd = {carver, sizes.events, sizes.has.trd, sizes.has.slices};
+  }
 
   [[nodiscard]] const std::uint8_t* sectors() const { return read.size() > 0 ? read.sector : placed.sector; }
   [[nodiscard]] const std::uint8_t* rows() const { return read.size() > 0 ? read.layer : placed.layer; }
@@ -76,11 +87,13 @@ template <class Memory>
 struct TrackExtras {
   reko::Columns<reko::TrackTimeFields, Memory> times;
   reko::Columns<reko::EnergyLossFields, Memory> losses;
+  LayerResults<Memory> layers;
 
   TrackExtras() = default;
   TrackExtras(reko::Carver<Memory>& carver, const Contents& has, std::size_t tracks)
       : times(carver.template columns<reko::TrackTimeFields>(has.slices ? tracks : 0)),
-        losses(carver.template columns<reko::EnergyLossFields>(has.charges ? tracks : 0)) {}
+        losses(carver.template columns<reko::EnergyLossFields>(has.charges ? tracks : 0)),
+        layers(carver, has.its, has.trd, tracks) {}
 };
 
 template <class Memory>
@@ -116,6 +129,8 @@ struct Intermediate {
   reko::Span<std::uint8_t, Memory> hit_used;
   TrackExtras<Memory> extras;
   reko::Span<reko::Index, Memory> sources;  // of each selected track, among the merged ones
+  reko::RowGrids<Memory> its_grids, trd_grids;
+  reko::Span<float, Memory> z_per_time;
 
   Intermediate() = default;
   Intermediate(reko::Carver<Memory>& carver, const Sizes& sizes)
@@ -128,7 +143,13 @@ struct Intermediate {
         merged_hits(merged.hits.offsets, carver.template columns<reko::FrameHitFields>(sizes.piece_hits)),
         hit_used(carver.template span<std::uint8_t>(sizes.piece_hits)),
         extras(carver, sizes.has, sizes.pieces),
-        sources(carver.template span<reko::Index>(sizes.room.tracks)) {}
+        sources(carver.template span<reko::Index>(sizes.room.tracks)) {
+    if (!sizes.has.points()) return;
+    its_grids = {carver, its_rows(sizes.has.slices), {.events = sizes.events, .rows = sizes.has.its}};
+    if (sizes.has.trd > 0)
+      trd_grids = {carver, trd_rows(sizes.has.slices), {.events = sizes.events, .rows = sizes.has.trd}};
+    z_per_time = carver.template span<float>(extras.times.size());
+  }
 };
 
 }  // namespace alice

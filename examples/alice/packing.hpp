@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "alice/batch.hpp"
+#include "alice/layers_packing.hpp"
 #include "alice/tuning.hpp"
 
 namespace alice {
@@ -44,6 +45,7 @@ void pack_detector(const Layout& layout, const Detector<Memory>& detector) {
   }
 }
 
+/// Throws std::invalid_argument.
 inline Contents contents_of(Events events) {
   Contents has;
   for (const Clusters* event : events) {
@@ -51,6 +53,8 @@ inline Contents contents_of(Events events) {
     has.x = has.x || (!event->time.empty() && event->pad.empty());
     has.charges = has.charges || !event->charge.empty();
   }
+  has.its = count_points(events, &Clusters::its, has.slices);
+  has.trd = count_points(events, &Clusters::trd, has.slices);
   return has;
 }
 
@@ -173,6 +177,9 @@ EventResult unpack_event(float bz, const Input<Memory>& input, const Output<Memo
   for (reko::Index t = output.tracks.track_offsets[event]; t < output.tracks.track_offsets[event + 1]; ++t) {
     Track& track = result.tracks.emplace_back(track_of(output.tracks.states.row(t), bz));
     add_extras(track, output.extras, t);
+    const LayerResults<Memory>& layers = output.extras.layers;
+    if (layers.at_beam.size() > 0 && layers.at_beam.status[t] == reko::HelixStatus::ok)
+      add_points(track, track_of(layers.at_beam.row(t), bz), layers, t);
     const auto hits = output.tracks.hits[t];
     for (std::size_t k = 1; k < hits.size(); ++k) track.legs += rows[hits.id[k]] <= rows[hits.id[k - 1]] ? 1 : 0;
     result.hits.insert(result.hits.end(), hits.id, hits.id + hits.size());

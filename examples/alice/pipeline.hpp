@@ -8,6 +8,7 @@
 #include <reko/scan.hpp>
 
 #include "alice/batch.hpp"
+#include "alice/layers_pipeline.hpp"
 #include "alice/tuning.hpp"
 
 namespace alice {
@@ -20,14 +21,16 @@ std::size_t workspace_bytes(const Exec& exec, const Tuning& tuning, const Sizes&
                    reko::follow_tracks_workspace_bytes(exec, clusters, tuning.follow),
                    reko::merge_tracks_workspace_bytes(exec, clusters, sizes.pieces, sectors_per_side),
                    reko::fit_helices_workspace_bytes(exec, {.rows = sizes.piece_hits}),
+                   layers_workspace_bytes(exec, sizes),
                    reko::select_fitted_tracks_workspace_bytes(exec, {.events = sizes.events, .rows = sizes.pieces})});
 }
 
 /// Enqueues everything from clusters to fitted tracks. Never allocates or waits.
 template <class Exec, class Memory>
-void reconstruct(const Exec& exec, const Tuning& t, const Detector<Memory>& detector, const Contents& has,
-                 const Input<Memory>& in, const Intermediate<Memory>& data, const Output<Memory>& out,
-                 const reko::Workspace<Memory>& work, const common::StageObserver& after_stage) {
+void reconstruct(const Exec& exec, const Tuning& t, const LayersTuning& layers_tuning, const Detector<Memory>& detector,
+                 const Contents& has, const Input<Memory>& in, const Intermediate<Memory>& data,
+                 const Output<Memory>& out, const reko::Workspace<Memory>& work,
+                 const common::StageObserver& after_stage) {
   const auto done = [&](std::string_view stage) {
     if (after_stage) after_stage(stage);
   };
@@ -59,9 +62,29 @@ void reconstruct(const Exec& exec, const Tuning& t, const Detector<Memory>& dete
     reko::correct_track_hits(exec, chamber, read, data.extras.times, merged, out.status);
     done("t0");
   }
-  reko::fit_helices(exec, t.fit, t.field, t.gas, t.errors, data.merged.track_offsets, data.merged_hits,
-                    data.merged.states, data.hit_used, work);
+  const auto fit = [&] {
+    reko::fit_helices(exec, t.fit, t.field, t.gas, t.errors, data.merged.track_offsets, data.merged_hits,
+                      data.merged.states, data.hit_used, work);
+  };
+  fit();
   done("fit");
+  if (has.points()) {
+    const LayerStages<Exec, Memory> layers{exec, t, layers_tuning, detector, has.slices, in, data, work, out.status};
+    if (has.slices) reko::find_track_drifts(exec, chamber, read, merged, data.z_per_time, out.status);
+    layers.follow_into_its();
+    done("its");
+    if (has.slices && has.its > 0) {
+      reko::correct_track_hits(exec, chamber, read, data.extras.times, merged, out.status);
+      fit();
+      done("fit_at_t0");
+    }
+    if (has.trd > 0) {
+      layers.follow_into_trd();
+      done("trd");
+    }
+    layers.refit();
+    done("refit");
+  }
   if (has.charges) {
     reko::measure_energy_loss(exec, t.loss, geometry, {detector.pad_lengths, detector.gains},
                               {in.offsets, in.charge, {in.sectors(), in.charge.size()}}, merged, data.merged.states,
@@ -76,6 +99,9 @@ void reconstruct(const Exec& exec, const Tuning& t, const Detector<Memory>& dete
   };
   gather(data.extras.times, out.extras.times);
   gather(data.extras.losses, out.extras.losses);
+  gather(data.extras.layers.its, out.extras.layers.its);
+  gather(data.extras.layers.trd, out.extras.layers.trd);
+  gather(data.extras.layers.at_beam, out.extras.layers.at_beam);
   done("select");
 }
 

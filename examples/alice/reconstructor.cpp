@@ -22,6 +22,7 @@ using Device = Exec::memory_space;
 struct Reconstructor::State {
   Exec exec;
   Tuning tuning;
+  LayersTuning layers_tuning;
   Sizes sizes{};
   // For each cluster, a little above the recorded events.
   std::array<common::Room<Capacities>, 2> rooms{{{&Capacities::tracks, reko::Quantity::tracks, 0.012, 64},
@@ -40,7 +41,8 @@ struct Reconstructor::State {
 };
 
 Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings)
-    : state_(std::make_unique<State>(State{common::execution_space(stream), Tuning(settings)})) {
+    : state_(
+          std::make_unique<State>(State{common::execution_space(stream), Tuning(settings), LayersTuning(settings)})) {
   State& s = *state_;
   const Layout& layout = layout_of_run(settings.run);
   const Calibration none;
@@ -53,6 +55,8 @@ Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings)
   pack_detector(layout, s.detector.host());
   std::ranges::copy(splines, s.detector.host().corrections.data());
   std::ranges::copy(calibration.gains, s.detector.host().gains.data());
+  pack_layers(s.layers_tuning.its, s.detector.host().its);
+  pack_layers(s.layers_tuning.trd, s.detector.host().trd);
   s.detector.upload(s.exec);
 }
 
@@ -70,6 +74,8 @@ void Reconstructor::pack(Events events, const std::optional<Capacities>& capacit
     s.sizes.room.*room.capacity = capacities ? *capacities.*room.capacity : room.for_input(s.sizes.clusters);
   s.input.lay_out(s.sizes);
   pack_clusters(events, s.sizes.has, s.detector.host(), s.input.host());
+  if (has.points()) pack_points(events, &Clusters::its, s.layers_tuning.its, s.input.host().its);
+  if (has.trd > 0) pack_points(events, &Clusters::trd, s.layers_tuning.trd, s.input.host().trd);
   s.lay_out_outputs();
 }
 
@@ -77,8 +83,8 @@ void Reconstructor::upload() { state_->input.upload(state_->exec); }
 
 void Reconstructor::reconstruct(const common::StageObserver& after_stage) {
   const State& s = *state_;
-  alice::reconstruct(s.exec, s.tuning, s.detector.device(), s.sizes.has, s.input.device(), s.intermediate,
-                     s.output.device(), s.output.workspace(), after_stage);
+  alice::reconstruct(s.exec, s.tuning, s.layers_tuning, s.detector.device(), s.sizes.has, s.input.device(),
+                     s.intermediate, s.output.device(), s.output.workspace(), after_stage);
 }
 
 void Reconstructor::download() { state_->output.download(state_->exec); }

@@ -33,6 +33,10 @@ Reference read_reference(const std::filesystem::path& folder);
 /// start, and within 1 + 0.008 S/pT both of its circle and in z, S being the transverse arc.
 bool matches(const ReferenceTrack& track, const Clusters& clusters, std::span<const std::uint32_t> hits);
 
+/// From the reference track's point to our helix, as its values nearest the beam give it: the distance from the circle
+/// and the difference in z there, added in squares.
+double distance_at_vertex(const ReferenceTrack& theirs, const Track& ours);
+
 /// Sums over events. Rates are fractions, and NaN where there is nothing to count.
 struct ReferenceScore {
   std::uint64_t events = 0;
@@ -41,6 +45,9 @@ struct ReferenceScore {
   std::uint64_t found_inside = 0;   // or with one whose first 30 clusters match
   std::uint64_t extra_pieces = 0;   // their further matching tracks
   std::vector<double> differences;  // |our q/pT over ALICE's - 1|, for each found track's longest match
+  std::uint64_t with_its = 0;       // found tracks whose longest match has three silicon hits or more
+  // For each of those matches, with silicon hits or not: distance_at_vertex(), and the same for its fit in the TPC.
+  std::vector<double> distances, tpc_distances;
 
   void add(std::span<const ReferenceTrack> reference, const Clusters& clusters, const EventResult& result);
 
@@ -48,6 +55,10 @@ struct ReferenceScore {
   /// Over the found tracks.
   [[nodiscard]] double extra_share() const;
   [[nodiscard]] double median_difference() const;
+  /// Over the found tracks.
+  [[nodiscard]] double its_share() const;
+  [[nodiscard]] double median_distance() const;
+  [[nodiscard]] double median_tpc_distance() const;
 
   void add_to(common::Report& report) const;
   [[nodiscard]] std::string describe() const;

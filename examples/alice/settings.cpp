@@ -41,6 +41,20 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("max_impact", s.max_impact, "cm", "A track that passes the beam further off gets no t0 from it");
   registry.add("crossing_error", s.crossing_error, "cm", "Of the z of a track that crosses the central electrode");
   registry.add("map_distortion", s.map_distortion, "rad", "Added to distortion while a map lacks a track's t0");
+
+  registry.add("its_min_pt", s.its_min_pt, "GeV", "Softer tracks are not followed into the ITS");
+  registry.add("trd_min_pt", s.trd_min_pt, "GeV", "The same for the TRD");
+  registry.add("its_error", s.its_error, "cm", "Added to a silicon hit's errors");
+  registry.add("its_y_offset", s.its_y_offset, "cm", "Error of a TPC track's y against the ITS, beyond its fit's");
+  registry.add("its_z_offset", s.its_z_offset, "cm", "Likewise, of its z");
+  registry.add("its_angle", s.its_angle, "rad", "Likewise, of its direction");
+  registry.add("point_chi2", s.point_chi2, "", "Limit for a hit of the ITS or the TRD");
+  registry.add("hole_cost", s.hole_cost, "", "What a layer with no hit adds to the chi2 of the hits in the others");
+  registry.add("crowding_cost", s.crowding_cost, "", "What a hit adds, times the logarithm of how many would fit");
+  registry.add("max_cost", s.max_cost, "", "Limit for the sum of all that");
+  registry.add("min_points", s.min_points, "", "Fewest hits that a track may have in the ITS, or in the TRD, if any");
+  registry.add("hypotheses", s.hypotheses, "", "Hits of a layer that are tried for each choice before it: 1 to 4");
+  registry.add("first_points", s.first_points, "", "The same for a track's first hit: 1 to 32");
 }
 
 }  // namespace alice

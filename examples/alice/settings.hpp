@@ -50,6 +50,20 @@ struct Settings {
   float map_distortion = 2e-4F;
   float drift_velocity = 2.58F;                      // cm/us
   std::shared_ptr<const Calibration> calibration{};  // null for no distortions and even gains
+
+  float its_min_pt = 0.08F;
+  float trd_min_pt = 0.5F;
+  float its_error = 0.002F;
+  float its_y_offset = 0.15F;
+  float its_z_offset = 0.6F;
+  float its_angle = 1e-3F;
+  float point_chi2 = 16;
+  float hole_cost = 12;
+  float crowding_cost = 5;
+  float max_cost = 50;
+  int min_points = 3;
+  int hypotheses = 3;
+  int first_points = 16;
 };
 
 void register_settings(common::Settings& registry, Settings& settings);

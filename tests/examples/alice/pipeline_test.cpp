@@ -10,6 +10,7 @@
 #include "alice/reference.hpp"
 #include "alice/score.hpp"
 #include "alice/simulation.hpp"
+#include "alice/simulation_frames.hpp"
 #include "support/contracts.hpp"
 #include "support/data.hpp"
 
@@ -85,7 +86,52 @@ bool is_finite(const Track& t) {
 TEST_CASE("The TPC pipeline keeps the contracts") {
   Tpc tpc;
   for (std::uint64_t i = 0; i < 9; ++i) tpc.events.push_back(simulate_event({.dn_deta = 3}, 5, i).clusters);
+  // A batch of one of these has fewer steps than a batch of all.
+  tpc.events[2].its = tpc.events[3].trd = tpc.events[4].its = tpc.events[4].trd = {};
   reko::test::check_contracts(tpc);
+}
+
+TEST_CASE("Slices with ITS and TRD hits keep the contracts") {
+  Tpc tpc;
+  tpc.settings.drift_velocity = static_cast<float>(drift_velocity_of(1));
+  for (std::uint64_t i = 0; i < 3; ++i)
+    tpc.events.push_back(simulate_frame({.system = {.dn_deta = 3}, .rate = 100, .length = 20}, 9, i).clusters);
+  tpc.events[1].its = {};
+  reko::test::check_contracts(tpc);
+}
+
+TEST_CASE("In a slice, tracks get their own ITS and TRD hits, and t0 from the ITS") {
+  SimulatedEvent frame = simulate_frame({.system = {.dn_deta = 50, .beams = Beams::lead}, .length = 50}, 3);
+  for (TrueCollision& collision : frame.truth.collisions) collision.on_ramp = 0;
+  Score score;
+  score.add(frame.truth, result_of(frame.clusters, {.drift_velocity = static_cast<float>(drift_velocity_of(1))}));
+  CHECK(score.its.tracks > 100);
+  CHECK(score.its.right_share() > 0.95);
+  CHECK(score.trd.tracks > 20);
+  CHECK(score.trd.right_share() >= 0.9);
+  CHECK(score.t0.all().quantile(0.9) < 0.3);
+}
+
+TEST_CASE("ITS and TRD hits change only the values nearest the beam, and a bad one flags its event") {
+  std::vector events(5, simulate_event({.dn_deta = 10}, 6, 0).clusters);
+  events[1].its = events[1].trd = {};
+  events[2].its.layer[0] = 6;
+  events[3].trd.x[0] = std::numeric_limits<float>::quiet_NaN();
+  events[4].its.z[0] = std::numeric_limits<float>::infinity();
+  auto results = results_of(Tpc{}, events);
+  for (const int event : {2, 3, 4}) CHECK(results[event].status == "bad_input");
+  REQUIRE(results[0].hits == results[1].hits);
+  CHECK(results[0] != results[1]);
+  for (std::size_t i = 0; i < results[0].tracks.size(); ++i) {
+    Track& track = results[0].tracks[i];
+    if (track.its_hits == no_points && track.trd_hits == no_points) continue;
+    for (const auto value : {&Track::px, &Track::py, &Track::pz, &Track::vx, &Track::vy, &Track::vz})
+      track.*value = results[1].tracks[i].*value;
+    track.its_hits = track.trd_hits = no_points;
+  }
+  CHECK(results[0] == results[1]);
+  events[0].trd.z.pop_back();
+  CHECK_THROWS_AS(result_of(events[0]), std::invalid_argument);
 }
 
 TEST_CASE("The TPC pipeline takes events that are nearly empty") {
@@ -142,7 +188,7 @@ TEST_CASE("A bad cluster flags its event, and the order of clusters does not cha
   events[2].row[100] = 159;
   events[3].z.back() = std::numeric_limits<float>::infinity();
   Clusters& reversed = events[4];
-  for (auto* column : {&reversed.x, &reversed.y, &reversed.z}) std::ranges::reverse(*column);
+  for (auto* column : {&reversed.x, &reversed.y, &reversed.z, &reversed.charge}) std::ranges::reverse(*column);
   for (auto* column : {&reversed.sector, &reversed.row}) std::ranges::reverse(*column);
   const auto results = results_of(Tpc{}, events);
   for (const int event : {0, 2, 3})
@@ -183,6 +229,8 @@ TEST_CASE("The toy's primaries are found in both layouts, within 150 bytes a clu
     CHECK(score.headline().clone_rate() <= 0.03);
     CHECK(score.headline().fake_rate() <= 0.03);
     CHECK(score.resolution() < 0.012);
+    CHECK(score.its.right_share() > 0.95);
+    CHECK(score.trd.right_share() >= 0.9);
     CHECK(reconstructor.working_memory().size() + reconstructor.upload_bytes() <= 150 * event.clusters.x.size());
   }
 }
@@ -203,6 +251,19 @@ TEST_CASE("ALICE's own tracks are found in recorded events", "[data]") {
   CHECK(score.found_inside >= 540);
   CHECK(score.extra_share() <= 0.05);
   CHECK(score.median_difference() <= 0.016);
+
+  PointTable its(*folder / "its_clusters.csv.gz");
+  ReferenceScore with_its;
+  for (const auto& [event, tracks] : read_reference(*folder)) {
+    Clusters clusters = read(event);
+    clusters.its = its.take(event, false, *folder).points;
+    with_its.add(tracks, clusters, result_of(clusters));
+  }
+  CHECK(with_its.found == score.found);
+  CHECK(with_its.its_share() >= 0.85);
+  CHECK(std::abs(with_its.median_tpc_distance() / score.median_distance() - 1) < 0.01);
+  CHECK(with_its.median_distance() <= score.median_distance() / 5);
+  CHECK(with_its.median_distance() < 0.01);
 
   const EventResult without_field = result_of(read(0), {.bz = 0});
   CHECK(std::ranges::count_if(without_field.tracks,
