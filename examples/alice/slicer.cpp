@@ -2,9 +2,12 @@
 #include "alice/slicer.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <stdexcept>
+#include <type_traits>
 
 #include "alice/detector.hpp"
 #include "alice/input_event.hpp"
@@ -13,6 +16,16 @@
 namespace alice {
 namespace {
 
+/// Floats that are not negative are ordered as their bits are, and on those the loop is vectorised.
+std::pair<float, float> earliest_and_latest(const std::vector<float>& times) {
+  std::int32_t least = std::numeric_limits<std::int32_t>::max(), most = 0;
+  for (const float time : times) {
+    least = std::min(least, std::bit_cast<std::int32_t>(time));
+    most = std::max(most, std::bit_cast<std::int32_t>(time));
+  }
+  return {std::bit_cast<float>(least), std::bit_cast<float>(most)};
+}
+
 /// Moves times from `origin` to the whole us before it, and onto the grid. Returns the latest.
 float put_on_grid(std::vector<float>& times, double origin) {
   const double whole = std::floor(origin);
@@ -20,7 +33,7 @@ float put_on_grid(std::vector<float>& times, double origin) {
   for (const float time : times) in_range &= unsigned{time >= 0} & unsigned{time <= max_piece_time};
   if (in_range == 0) throw std::invalid_argument("a piece's times must be from 0 to max_piece_time");
   for (float& time : times) time = static_cast<float>(on_time_grid(origin + time) - whole);
-  return times.empty() ? 0 : std::ranges::max(times);
+  return earliest_and_latest(times).second;
 }
 
 template <class Visit, class Hits, class... MoreHits>
@@ -51,22 +64,25 @@ struct SliceGatherer {
 
   void add(const Hits& from, const Positions& from_positions, double from_origin) const {
     const auto first = static_cast<float>(begin - from_origin), last = static_cast<float>(end - from_origin);
-    std::vector<std::uint32_t> rows(from.time.size());
-    std::size_t count = 0;
-    for (std::uint32_t i = 0; i < rows.size(); ++i) {
-      rows[count] = i;
-      count += unsigned{from.time[i] >= first} & unsigned{from.time[i] < last};
+    const auto is_inside = [&](float time) { return unsigned{time >= first} & unsigned{time < last}; };
+    std::uint32_t count = 0;
+    for (const float time : from.time) count += is_inside(time);
+    const bool takes_all = count == from.time.size();
+    std::vector<std::uint32_t> rows(takes_all ? 0 : count);
+    for (std::uint32_t i = 0, taken = 0; taken < rows.size(); ++i) {
+      rows[taken] = i;
+      taken += is_inside(from.time[i]);
     }
     const auto append = [&](auto& to, const auto& column) {
       if (!column.empty()) to.reserve(expected);
-      if (count < rows.size()) return AppendRows{std::span(rows).first(count)}(to, column);
+      if (!takes_all) return AppendRows{rows}(to, column);
       to.insert(to.end(), column.begin(), column.end());
     };
     const std::size_t before = positions->size();
     for_each_hit_column(append, *hits, from);
     positions->reserve(expected);
     positions->resize(before + count);
-    for (std::size_t i = 0; i < count; ++i) (*positions)[before + i] = from_positions[rows[i]];
+    for (std::size_t i = 0; i < count; ++i) (*positions)[before + i] = from_positions[takes_all ? i : rows[i]];
     const auto shift = static_cast<float>(from_origin - origin);
     for (float& time : std::span(hits->time).subspan(before)) time += shift;
   }
@@ -136,7 +152,7 @@ void Slicer::add(FramePiece piece) {
 
 void Slicer::count_clusters(const FramePiece& piece) {
   if (piece.hits.time.empty()) return;
-  const auto [first, last] = std::ranges::minmax(piece.hits.time);
+  const auto [first, last] = earliest_and_latest(piece.hits.time);
   earliest_ = std::min(earliest_, piece.origin + first);
   latest_ = std::max(latest_, piece.origin + last);
   clusters_ += piece.hits.time.size();
