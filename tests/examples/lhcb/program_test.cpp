@@ -106,7 +106,7 @@ TEST_CASE("vertices are written and scored, for the finders that run", "[lhcb][p
   CHECK((lines_of(scratch / "none/tracks.csv") == lines_of(scratch / "both/tracks.csv")));
 }
 
-TEST_CASE("--model reads safetensors and Allen's files, and names what it cannot read", "[lhcb][program]") {
+TEST_CASE("The option --model reads safetensors and Allen's files, and names what it cannot read", "[lhcb][program]") {
   const Scratch scratch;
   lhcb::write_simulation({2, 5, scratch / "in"}, {}, "json");
   const std::string weights = read_whole_file(REKO_TOY_MODEL);
