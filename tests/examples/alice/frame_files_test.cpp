@@ -163,7 +163,7 @@ TEST_CASE("Damage to a frame is noticed, and leaves the frames around it whole",
 }
 
 Calibration small_map(int run) {
-  const auto rows = static_cast<std::size_t>(sector_count * layout_of_run(run).rows());
+  const std::size_t rows = std::size_t{sector_count} * layout_of_run(run).rows();
   Calibration map{run, 2, 2, {4 * rows, {0.5F, -1, 2}}, std::vector(rows, 1.25F)};
   map.corrections.back() = {3, 4, 5};
   return map;
