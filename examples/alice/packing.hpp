@@ -21,7 +21,7 @@ using Events = std::span<const Clusters* const>;
 /// The splines of the corrections; none if all are zero. Throws std::invalid_argument.
 inline std::vector<reko::SplineValue<3>> splines_of(const Calibration& calibration, const Layout& layout) {
   const reko::SplineKnots knots{calibration.pad_knots, calibration.drift_knots};
-  const auto rows = static_cast<std::size_t>(sector_count * layout.rows());
+  const std::size_t rows = std::size_t{sector_count} * layout.rows();
   if (calibration.corrections.size() != rows * knots.values() || calibration.gains.size() != rows) {
     throw std::invalid_argument("the calibration is for another geometry");
   }

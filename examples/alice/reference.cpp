@@ -77,8 +77,8 @@ double median_or_nan(std::vector<double> values) {
 
 }  // namespace
 
-double distance_at_vertex(const ReferenceTrack& theirs, const Track& t) {
-  return distance_from(theirs, {t.charge, t.vx, t.vy, t.vz, t.px, t.py, t.pz, theirs.bz});
+double distance_at_vertex(const ReferenceTrack& theirs, const Track& ours) {
+  return distance_from(theirs, {ours.charge, ours.vx, ours.vy, ours.vz, ours.px, ours.py, ours.pz, theirs.bz});
 }
 
 bool matches(const ReferenceTrack& track, const Clusters& clusters, std::span<const std::uint32_t> hits) {
