@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: Apache-2.0
+// A Pb-Pb time frame at 50 kHz with distortions, from pads and times to tracks with t0, dE/dx, ITS and TRD.
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "alice/reconstructor.hpp"
+#include "alice/score.hpp"
+#include "alice/seams.hpp"
+#include "alice/simulation_frames.hpp"
+#include "alice/slicer.hpp"
+#include "batches.hpp"
+#include "measure.hpp"
+
+namespace bench {
+namespace {
+
+/// All slices are on the device at once, each on a stream of its own.
+void tpc_frame(benchmark::State& state) {
+  constexpr std::uint64_t seed = 7;
+  const alice::FrameConfig config{.length = static_cast<double>(state.range(0)),
+                                  .distortions = alice::max_distortions,
+                                  .threads = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()))};
+  alice::Settings settings;
+  settings.drift_velocity = static_cast<float>(alice::drift_velocity_of(settings.run));
+  settings.calibration = std::make_shared<alice::Calibration>(alice::simulate_calibration(config, seed).value());
+
+  std::vector<alice::Clusters> slices;
+  std::vector<alice::SlicePlace> places;
+  alice::Slicer slicer({}, settings.drift_velocity, [&](alice::Slice&& slice) {
+    slices.push_back(std::move(slice.data));
+    places.push_back(std::move(slice.place));
+  });
+  alice::SimulatedEvent frame = alice::simulate_frame(config, seed);
+  slicer.add({.hits = std::move(frame.clusters)});
+  const auto clusters = static_cast<double>(slicer.finish().clusters);
+  Batches<alice::Reconstructor> batches(slices, 1, static_cast<int>(slices.size()), settings);
+
+  alice::SeamJoiner seams;
+  alice::EventResult tracks;
+  double sliced = 0, memory = 0;
+  for (std::size_t i = 0; i < slices.size(); ++i) {
+    const alice::Reconstructor& own = *batches.all()[i];
+    alice::append_to_frame(tracks, seams.take(slices[i], places[i], own.unpack().front()), places[i]);
+    sliced += static_cast<double>(places[i].clusters);
+    memory += static_cast<double>(own.working_memory().size() + own.upload_bytes());
+  }
+  alice::Score score;
+  score.add(frame.truth, tracks);
+  const alice::Tally tally = score.headline();
+  if (!check(state, tally.efficiency() > 0.97 && tally.fake_rate() < 0.03, "the tracks are too poor")) return;
+
+  const bool on_device = common::Runtime::on_device();
+  const int passes = on_device ? 4 : 1;
+  Times resident, with_transfers;
+  std::map<std::string, Times> stages;
+  for ([[maybe_unused]] auto round : state) {
+    state.SetIterationTime(resident.time([&] { batches.run(passes, false); }) / passes);
+    if (on_device) with_transfers.time([&] { batches.run(passes, true); });
+    batches.time_stages(stages);
+  }
+
+  const auto collisions = static_cast<double>(frame.truth.collisions.size());
+  auto& counters = state.counters;
+  counters["efficiency"] = 100 * tally.efficiency();
+  counters["collisions_per_s"] = passes * collisions / resident.median();
+  if (on_device) counters["collisions_per_s_with_transfers"] = passes * collisions / with_transfers.median();
+  counters["clusters_per_collision"] = clusters / collisions;
+  counters["overlap"] = sliced / clusters - 1;
+  counters["bytes_per_cluster"] = memory / sliced;
+  for (auto& [stage, times] : stages) {
+    counters["ns_" + stage] = 1e9 * times.median() / static_cast<double>(places.front().clusters);
+  }
+}
+
+BENCHMARK(tpc_frame)
+    ->ArgName("us")
+    ->Arg(common::Runtime::on_device() ? 1800 : 250)
+    ->UseManualTime()
+    ->Iterations(common::Runtime::on_device() ? 5 : 1)
+    ->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace bench
