@@ -19,6 +19,9 @@ inline constexpr double nominal_bz = -0.500668;  // tesla
 /// The azimuth of a sector's x axis.
 constexpr double alpha_of(int sector) { return (sector % sectors_per_side + 0.5) * sector_angle; }
 
+/// Pads count from 0, and may lie this far beyond a row's first and last: the layout's numbers of pads are good to 2.
+inline constexpr int pad_slack = 3;
+
 /// Rows with pads of one size.
 struct RowGroup {
   int rows;

@@ -69,7 +69,7 @@ struct Finding {
 struct Tuning {
   float drift_length = static_cast<float>(mm_in_cm * full_drift_length), drift_velocity;
   reko::SplineKnots knots;
-  reko::DriftTransformConfig transform{.t0 = ns_in_us * max_slice_time, .is_time_frame = true};
+  reko::DriftTransformConfig transform{.t0 = ns_in_us * max_slice_time, .is_time_frame = true, .pad_margin = pad_slack};
   reko::PolynomialField field;
   reko::UniformMaterial gas{.radiation_length = static_cast<float>(mm_in_cm * gas_radiation_length),
                             .density = static_cast<float>(gas_density)};

@@ -181,7 +181,7 @@ TEST_CASE("dE/dx is the truncated mean of charge over path and gain") {
   for (float& gain : gains) gain = between(random, 0.7F, 1.3F);
 
   constexpr EnergyLossConfig config{.bz = DriftToy::bz, .low = 0.1F, .high = 0.6F, .edge_width = 20};
-  std::vector<std::uint8_t> used, sectors;
+  std::vector<std::uint8_t> used, hit_sectors;
   std::vector<std::vector<float>> counted(states.size());
   for (std::size_t i = 0; i < toy.hits.size(); ++i) {
     const std::size_t track = i / DriftToy::layers;
@@ -192,7 +192,7 @@ TEST_CASE("dE/dx is the truncated mean of charge over path and gain") {
     charges.push_back(fault == 0 ? std::numeric_limits<float>::quiet_NaN() : fault == 1 ? -charge : charge);
     used.push_back(fault == 2 ? 0 : 1);
     toy.truth[i].flags = fault == 3 ? shared_hit : fault == 4 ? later_leg_hit : 0;
-    sectors.push_back(hit.sector);
+    hit_sectors.push_back(hit.sector);
     const double from_edge = DriftToy::x_of(hit.layer) * std::tan(DriftToy::angle / 2) - std::abs(toy.truth[i].y);
     if (track > 1 && fault > 4 && from_edge > config.edge_width) counted[track].push_back(loss);
   }
@@ -201,7 +201,7 @@ TEST_CASE("dE/dx is the truncated mean of charge over path and gain") {
   const auto losses = pool.columns<EnergyLossFields>(states.size());
   measure_energy_loss(Exec{}, config, DriftToy::geometry(pool),
                       {pool.hold(std::vector(DriftToy::layers, DriftToy::pad_length)), pool.hold(gains)},
-                      {toy.readout(pool).read.offsets, pool.hold(charges), pool.hold(sectors)}, toy.tracks(pool),
+                      {toy.readout(pool).read.offsets, pool.hold(charges), pool.hold(hit_sectors)}, toy.tracks(pool),
                       pool.columns<HelixStateFields>(states), pool.hold(used), losses, pool.status(2));
   const auto measured = read(losses);
   for (std::size_t track = 0; track < states.size(); ++track) {

@@ -13,9 +13,6 @@
 
 namespace alice {
 
-/// Pads count from 0, and may lie this far beyond a row's first and last: the layout's numbers of pads are good to 2.
-inline constexpr int pad_slack = 3;
-
 struct HitCounts {
   std::uint32_t clusters = 0, its = 0, trd = 0;
 

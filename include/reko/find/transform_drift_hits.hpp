@@ -25,6 +25,7 @@ struct DriftTransformConfig {
   /// The hits of a time frame have no t0 yet, so they are corrected as if |z| were z_over_x times x.
   bool is_time_frame = false;
   float z_over_x = 0.5F;
+  float pad_margin = 0.5F;  ///< how far beyond the middles of the outer pads a hit may lie, in pads
 };
 
 namespace detail {
@@ -76,7 +77,8 @@ struct TransformDriftHits {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_on_pads(const Row<DriftHitFields>& hit) const {
-    return hit.pad >= -0.5F && hit.pad <= static_cast<float>(readout.chamber.layers.pads[hit.layer]) - 0.5F;
+    const float last = static_cast<float>(readout.chamber.layers.pads[hit.layer]) - 1;
+    return hit.pad >= -config.pad_margin && hit.pad <= last + config.pad_margin;
   }
 };
 
@@ -89,7 +91,7 @@ void transform_drift_hits(const Exec& exec, const DriftTransformConfig& config,
                           const DriftChamber<MemoryOf<Exec>>& chamber, const DriftHits<MemoryOf<Exec>>& hits,
                           const Columns<LayerHitFields, MemoryOf<Exec>>& placed, const Status<MemoryOf<Exec>>& status) {
   const detail::Require require("transform_drift_hits");
-  require.that(std::isfinite(config.t0) && std::isfinite(config.z_over_x), "t0 and z_over_x must be finite");
+  require.that(std::isfinite(config.t0 + config.z_over_x + config.pad_margin), "the configuration must be finite");
   const detail::DriftReadout readout(require, chamber, hits, status);
   require.bound("placed", placed);
   require.at_least("the size of placed", placed.size(), hits.read.rows.size());

@@ -112,6 +112,43 @@ TEST_CASE("In a slice, tracks get their own ITS and TRD hits, and t0 from the IT
   CHECK(score.t0.all().quantile(0.9) < 0.3);
 }
 
+/// one_track(), moved along z and made at t0.
+Clusters as_slice(Clusters clusters, float vertex_z, float t0) {
+  for (std::size_t i = 0; i < clusters.z.size(); ++i) {
+    const float z = clusters.z[i] + vertex_z;
+    if (z < 0) clusters.sector[i] += sectors_per_side;
+    clusters.time.push_back(t0 + (static_cast<float>(full_drift_length) - std::abs(z)) / Settings{}.drift_velocity);
+  }
+  clusters.z.clear();
+  return clusters;
+}
+
+TEST_CASE("In a slice, a track that crosses the central electrode stays whole, and tells its t0") {
+  const EventResult result = result_of(as_slice(one_track(3e-4), -60, 700));
+  REQUIRE(result.tracks.size() == 1);
+  CHECK(result.hits.size() == 159);
+  CHECK(result.tracks[0].time_source == TimeSource::central_electrode);
+  CHECK(std::abs(result.tracks[0].t0 - 700) < 0.02);
+  CHECK(std::abs(result.tracks[0].vz + 60) < 0.2);
+
+  // Its halves are not one track if they come at different times.
+  Clusters halves = as_slice(one_track(3e-4), -60, 700);
+  for (std::size_t i = 0; i < halves.time.size(); ++i)
+    halves.time[i] += halves.sector[i] < sectors_per_side ? 3.F : 0.F;
+  CHECK(result_of(halves).tracks.size() == 2);
+}
+
+TEST_CASE("A slice takes the pads that files may hold, and is flagged for any other or for a wrong time") {
+  const auto slice = [](float pad, float time) {
+    return Clusters{.x = {}, .y = {}, .z = {}, .sector = {20}, .row = {0}, .pad = {pad}, .time = {time}};
+  };
+  const auto last = static_cast<float>(run1_layout.pads(0) - 1 + pad_slack);
+  const auto results =
+      results_of(Tpc{}, std::vector{slice(-pad_slack, 0), slice(last, max_slice_time), slice(last + 0.1F, 5),
+                                    slice(3, -1), slice(3, max_slice_time + 1)});
+  for (std::size_t i = 0; i < results.size(); ++i) CHECK(results[i].status == (i < 2 ? "ok" : "bad_input"));
+}
+
 TEST_CASE("ITS and TRD hits change only the values nearest the beam, and a bad one flags its event") {
   std::vector events(5, simulate_event({.dn_deta = 10}, 6, 0).clusters);
   events[1].its = events[1].trd = {};

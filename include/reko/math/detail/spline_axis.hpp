@@ -58,8 +58,8 @@ class SplineAxis {
   void eliminate(int column) {
     std::vector<double>& pivot = rows_[column];
     std::swap(pivot, *std::max_element(rows_.begin() + column, rows_.end(), [&](const auto& a, const auto& b) {
-      return std::abs(a[column]) < std::abs(b[column]);
-    }));
+                return std::abs(a[column]) < std::abs(b[column]);
+              }));
     for (std::vector<double>& row : rows_) {
       const double factor = &row == &pivot ? 0 : row[column] / pivot[column];
       for (std::size_t i = 0; i < row.size(); ++i) row[i] -= factor * pivot[i];
