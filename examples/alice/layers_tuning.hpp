@@ -69,8 +69,11 @@ inline LayerTuning its_tuning(const Settings& s) {
                 .min_hits = s.min_points,
                 .hypotheses = s.hypotheses,
                 .first_hits = s.first_points,
+                .max_steps = s.max_steps,
                 .max_y_window = 30,
                 .max_z_window = 220,
+                .max_first_crowd = s.first_crowd,
+                .max_crowd = s.crowd,
                 .time_window = static_cast<float>(ns_in_us * its_frame_length / 2)};
   reko::validate(its.search);
   return its;

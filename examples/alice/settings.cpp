@@ -55,6 +55,9 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("min_points", s.min_points, "", "Fewest hits that a track may have in the ITS, or in the TRD, if any");
   registry.add("hypotheses", s.hypotheses, "", "Hits of a layer that are tried for each choice before it: 1 to 4");
   registry.add("first_points", s.first_points, "", "The same for a track's first hit: 1 to 32");
+  registry.add("max_steps", s.max_steps, "", "Most steps from layer to layer, for all hypotheses of a track");
+  registry.add("first_crowd", s.first_crowd, "", "No first point is sought among more than about so many");
+  registry.add("crowd", s.crowd, "", "The same for later points");
 }
 
 }  // namespace alice

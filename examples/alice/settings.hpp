@@ -64,6 +64,9 @@ struct Settings {
   int min_points = 3;
   int hypotheses = 3;
   int first_points = 16;
+  int max_steps = 90;
+  float first_crowd = 60;
+  float crowd = 8;
 };
 
 void register_settings(common::Settings& registry, Settings& settings);

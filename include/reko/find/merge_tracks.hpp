@@ -24,7 +24,7 @@ struct MergeScratch {
       : ends(carver.span<PieceEnd>(2 * pieces).data()),
         offers(carver.span<std::uint64_t>(2 * pieces).data()),
         next(carver.span<Index>(2 * pieces).data()),
-        heads(carver.span<Index>(events * sectors * EndLists::in_sector)),
+        heads(carver.span<Index>((events + hits / EndLists::hits_for_a_stretch) * sectors * EndLists::in_sector)),
         uses(carver.span<Index>(hits).data()),
         plan(carver, events, pieces) {}
 };
@@ -75,7 +75,10 @@ void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel&
   const auto scratch = carve<MergeScratch>(require, workspace, events, hits, count, std::size_t{geometry.sectors});
   require.bound("the table of ends, which grows with the events,", scratch.heads);
   const RowEvents by_event{piece_offsets.data(), status};
-  const EndLists lists{by_event, sectors, scratch.ends, scratch.heads.data(), scratch.next, scratch.offers};
+  const std::size_t stretches =
+      1 + (config.is_time_frame && events > 0 ? hits / EndLists::hits_for_a_stretch / events : 0);
+  const EndLists lists{by_event,     sectors,       static_cast<int>(stretches), scratch.ends, scratch.heads.data(),
+                       scratch.next, scratch.offers};
   const PieceChains chains{by_event, view, pieces, scratch.ends, scratch.offers, scratch.plan.sizes};
 
   check_offsets(exec, piece_offsets.data(), count, status);

@@ -22,6 +22,9 @@ struct ProlongConfig {
   int max_steps = 150;  ///< from one layer to the next, for all hypotheses of a track; up to 2^16
 
   float max_y_window = 0, max_z_window = 0;  ///< mm, half widths
+  /// A window is not searched if its row's mean density puts more hits in it than this, without and with a hit before
+  /// it. Few of the matches made there are right, and they take most of the time.
+  float max_first_crowd = 1e9F, max_crowd = 1e9F;
   /// A hit counts if its time is within time_window, in ns, plus time_sigmas errors of the track's.
   float time_window = 0;
   float time_sigmas = 4;

@@ -19,6 +19,7 @@ inline void validate(const ProlongConfig& c) {
   require.that(c.max_chi2 > 0 && c.hole_cost > 0 && c.max_cost > 0 && std::isfinite(c.max_chi2 + c.hole_cost),
                "max_chi2, hole_cost and max_cost must be positive, and the first two finite");
   require.that(c.crowding_cost >= 0 && std::isfinite(c.crowding_cost), "crowding_cost must be finite and not negative");
+  require.that(c.max_first_crowd > 0 && c.max_crowd > 0, "max_first_crowd and max_crowd must be positive");
   require.that(c.min_hits >= 1, "min_hits must be at least 1");
   require.that(c.hypotheses >= 1 && c.hypotheses <= ProlongConfig::most_hypotheses, "hypotheses must be from 1 to 4");
   require.that(c.first_hits >= 1 && c.first_hits <= ProlongConfig::most_first_hits, "first_hits must be from 1 to 32");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
-// Finds for each end the end that it meets best. Ends hang in lists by sector, dip and curvature, in any order:
-// each pair is tried once, by its shorter piece, whose errors are the larger, and both ends keep their best offer.
+// Finds for each end the end that it meets best. Ends hang in lists by sector, dip and curvature, and in a time frame
+// by z, in any order: each pair is tried once, by its shorter piece, whose errors are the larger, and both ends keep
+// their best offer.
 #pragma once
 
 #include <cstddef>
@@ -15,8 +16,11 @@ inline constexpr Index no_end = 0xFFFFFFFF;
 struct EndLists {
   static constexpr int dips = 96, bends = 16;
   static constexpr Index in_sector = dips * bends;
+  static constexpr float stretch_length = 2000;
+  static constexpr std::size_t hits_for_a_stretch = 1U << 20U;
   RowEvents events;
   Sectors sectors;
+  int stretches;  ///< of |z|, which take turns. They change the speed alone
   const PieceEnd* ends;
   Index* heads;
   Index* next;
@@ -30,8 +34,14 @@ struct EndLists {
   }
   KOKKOS_FORCEINLINE_FUNCTION static int dip_bin(float tan_dip) { return bin(tan_dip, dips); }
   KOKKOS_FORCEINLINE_FUNCTION static int bend_bin(float curvature) { return bin(1500 * curvature, bends); }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index& head(Index event, Index sector, int dip, int bend) const {
-    return heads[(event * sectors.around + sector % sectors.around) * in_sector + dip * bends + bend];
+  KOKKOS_FORCEINLINE_FUNCTION static int stretch_at(float z) {
+    return static_cast<int>(RowGrid::cell(z * (1 / stretch_length), 1 << 20));
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index* heads_of(Index event, int stretch) const {
+    return heads + (event * stretches + stretch % stretches) * sectors.around * in_sector;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index list_of(Index sector, int dip, int bend) const {
+    return sector % sectors.around * in_sector + dip * bends + bend;
   }
 };
 
@@ -44,8 +54,8 @@ struct ListEnds : EndLists {
     offers[end] = 0;
     const PieceEnd& own = ends[end];
     if (own.hits == 0) return;
-    next[end] = Kokkos::atomic_exchange(&head(event, own.sector, dip_bin(own.tan_dip), bend_bin(own.curvature)),
-                                        static_cast<Index>(end));
+    const Index list = list_of(own.sector, dip_bin(own.tan_dip), bend_bin(own.curvature));
+    next[end] = Kokkos::atomic_exchange(&heads_of(event, stretch_at(magnitude(own.z)))[list], static_cast<Index>(end));
   }
 };
 
@@ -68,16 +78,39 @@ struct MatchEnds : EndLists {
     const int bend_count = bend_bin(-own.curvature + bend_width) + 1 - first_bend;
     const int dip_count = dip_bin(-own.tan_dip + dip_width) + 1 - first_dip;
     const int reach = lesser(may_loop(own) ? 4 : 1, static_cast<int>(sectors.around - 1) / 2);
-    for_each(crew, (2 * reach + 1) * greater(dip_count, 0) * bend_count, [&](int list) {
-      const int line = list / bend_count;
-      Index other = head(event, own.sector + sectors.around - reach + line / dip_count, first_dip + line % dip_count,
-                         first_bend + list % bend_count);
-      for (; other != no_end; other = next[other]) {
-        const PieceEnd& longer = ends[other];
-        if (longer.hits < own.hits || (longer.hits == own.hits && other / 2 <= end / 2)) continue;
-        if (magnitude(longer.tan_dip + own.tan_dip) <= dip_width) try_pair(other, longer, end, own);
+    const auto [low, high] = range_of_z(own, dip_width);
+    const int first_stretch = stretch_at(low), end_stretch = lesser(stretch_at(high) + 1, first_stretch + stretches);
+    for_each(crew, (2 * reach + 1) * greater(dip_count, 0) * bend_count, [&](int i) {
+      const int line = i / bend_count;
+      const Index list = list_of(own.sector + sectors.around - reach + line / dip_count, first_dip + line % dip_count,
+                                 first_bend + i % bend_count);
+      for (int stretch = first_stretch; stretch < end_stretch; ++stretch) {
+        for (Index other = heads_of(event, stretch)[list]; other != no_end; other = next[other]) {
+          const PieceEnd& longer = ends[other];
+          if (magnitude(longer.z) < low || magnitude(longer.z) > high) continue;
+          if (longer.hits < own.hits || (longer.hits == own.hits && other / 2 <= end / 2)) continue;
+          if (magnitude(longer.tan_dip + own.tan_dip) <= dip_width) try_pair(other, longer, end, own);
+        }
       }
     });
+  }
+
+  /// The |z| that a partner may have. It lies up to max_gap away, or ahead by up to half a looper's turn.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Kokkos::pair<float, float> range_of_z(const PieceEnd& own,
+                                                                                  float dip_width) const {
+    if (!config.is_time_frame) return {0, Kokkos::Experimental::finite_max_v<float>};
+    const float turn = may_loop(own) ? 2.4F / magnitude(own.curvature) : 0;
+    const float outwards = own.z > 0 ? own.tan_dip : -own.tan_dip;
+    const auto climb = [&](float slope) {
+      const float by_gap = (magnitude(slope) + dip_width) * config.max_gap;
+      return most_climb(greater((slope + dip_width) * turn, by_gap));
+    };
+    return {magnitude(own.z) - climb(-outwards), magnitude(own.z) + climb(outwards)};
+  }
+
+  /// From the climb along a chord: the arc is at most pi / 2 of it.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float most_climb(float by_chord) const {
+    return 1.6F * by_chord + 50 + 5 * config.side_error;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void try_pair(Index from_end, const PieceEnd& from, Index to_end,
@@ -88,9 +121,7 @@ struct MatchEnds : EndLists {
     const bool turns = is_outer(from_end) == is_outer(to_end);
     const float most = turns ? 2 * config.max_looper_radius : config.max_gap;
     if (!(dx * dx + dy * dy <= most * most) || !may_meet(from_end, from, to_end, to)) return;
-    // The arc is at least the chord, and at most pi / 2 of it.
-    if (magnitude(dz) > 1.6F * magnitude(from.tan_dip) * square_root(dx * dx + dy * dy) + 50 + 5 * config.side_error)
-      return;
+    if (magnitude(dz) > most_climb(magnitude(from.tan_dip) * square_root(dx * dx + dy * dy))) return;
     const Arc arc(from, to);
     if (turns && arc.length <= 0) return;
     // Mirrored ends may cross anywhere between them, if they head that way.

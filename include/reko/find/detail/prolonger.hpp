@@ -219,7 +219,8 @@ struct ProlongTracks {
     const float max_chi2 = lesser(config.max_chi2, s.best_cost - cost);
     float fitting = 0;
     if (steps.has_hits(layer) && max_chi2 > 0) {
-      for_each_hit(s, node.filter, layer, max_chi2, [&](Index place, float chi2) {
+      const float max_crowd = node.hits == 0 ? config.max_first_crowd : config.max_crowd;
+      for_each_hit(s, node.filter, layer, max_chi2, max_crowd, [&](Index place, float chi2) {
         branches.offer(first, end, most, {cost + chi2, place});
         ++fitting;
       });
@@ -265,7 +266,7 @@ struct ProlongTracks {
   /// row goes on in the next sector, or at the other end of the cylinder.
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_hit(const Search& s, FramedFilter filter, int layer, float max_chi2,
-                                                const Visit& visit) const {
+                                                float max_crowd, const Visit& visit) const {
     const float depth = steps.layers.depth[layer], x = steps.places.x[layer];
     int sector = steps.sector_at(filter.alpha);
     float azimuth = filter.alpha - steps.first_alpha;
@@ -302,8 +303,10 @@ struct ProlongTracks {
       const float slack = time_window + magnitude(time.by_y) * window.half_y + magnitude(time.by_z * z_slope) * depth;
       for_each_side(window, time, slack, [&](int side, const GridWindow& part) {
         const Index own = s.event * grids.rows_in_event + (side * steps.sectors + sector) * steps.count + layer;
-        if (grids.row_offsets[own] < grids.row_offsets[own + 1])
-          grids.for_each_near(RowGrid{grids.rows[own]}, part, judge, most_visited);
+        if (grids.row_offsets[own] == grids.row_offsets[own + 1]) return;
+        const RowGrid grid = grids.rows[own];
+        if (4 * part.half_y * grid.per_y * part.half_z * grid.per_z <= max_crowd)
+          grids.for_each_near(grid, part, judge, most_visited);
       });
 
       if (row == 1 || !(magnitude(window.y) + window.half_y > steps.places.half_width[layer])) return;
