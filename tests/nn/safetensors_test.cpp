@@ -47,12 +47,34 @@ TEST_CASE("Safetensors of four types are read as floats, if finite") {
   CHECK(values_read("BF16", Halves{0x3F80, 0xC049, 0x7F7F, 0x0001}) == Floats{1, -3.140625F, 0x1.FEp127F, 0x1p-133F});
 
   for (const std::string& bytes :
-       {one_tensor_file("F16", Halves{0, 0x7C00}), one_tensor_file("BF16", Halves{0, 0xFFC0}),
-        one_tensor_file<double>("F64", {0, 1e39}),
+       {one_tensor_file("BF16", Halves{0, 0xFFC0}), one_tensor_file<double>("F64", {0, 1e39}),
         one_tensor_file("F32", Floats{0, -std::numeric_limits<float>::infinity()})}) {
     CHECK(refusal_of(bytes) == "f: 't' is not a finite float at element 1");
   }
+  CHECK(refusal_of(one_tensor_file("F16", Halves{0, 0x7C00})) ==
+        "f: 't' is not a finite float at element 1; F16 overflows above 65,504, so save as BF16 or F32");
   CHECK(refusal_of(one_tensor_file("I16", Halves{1})) == "f: 't' has the type I16 but must have F32, F64, F16 or BF16");
+}
+
+TEST_CASE("A layer saved without a bias gets zeros, but only on request") {
+  const std::vector<float> weight{1, 2, 3, 4, 5, 6}, zeros(3);
+  const std::string bytes = safetensors_file(StateDict{{"dense.weight", {{3, 2}, weight}},
+                                                       {"conv.weight", {{3, 1, 2}, weight}},
+                                                       {"up.weight", {{1, 3, 2}, weight}},
+                                                       {"biased.weight", {{3, 2}, weight}},
+                                                       {"biased.bias", {{3}, {7, 8, 9}}}});
+  nn::Safetensors tensors({"f", bytes});
+  CHECK_THROWS_WITH(tensors.read_dense("dense", 2, 3), "f: 'dense.bias' is missing");
+  CHECK_THROWS_WITH(tensors.read_dense("biased", 2, 3, nn::Bias::none),
+                    "f: 'biased.bias' is not expected with Bias::none");
+
+  const nn::DenseWeights dense = tensors.read_dense("dense", 2, 3, nn::Bias::none);
+  CHECK(dense.weight == weight);
+  CHECK(dense.bias == zeros);
+  CHECK(tensors.read_conv("conv", 1, 3, 2, nn::Bias::none).bias == zeros);
+  CHECK(tensors.read_transposed_conv("up", 1, 3, 2, nn::Bias::none).bias == zeros);
+  CHECK(tensors.read_dense("biased", 2, 3).bias == std::vector<float>{7, 8, 9});
+  CHECK_NOTHROW(tensors.require_all_read());
 }
 
 TEST_CASE("A safetensors header may have spaces, escapes, any order, scalars and empty tensors") {

@@ -2,6 +2,8 @@
 // Named tensors from a safetensors file, for any network. Needs no Kokkos.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
@@ -13,6 +15,12 @@
 #include <reko/nn/weights.hpp>
 
 namespace reko::nn {
+
+/// Whether a layer was saved with a bias. A file that says otherwise is refused.
+enum class Bias : std::uint8_t {
+  stored,
+  none,  ///< PyTorch's bias=False: the layer gets zeros
+};
 
 /// Reads F32, F64, F16 and BF16 tensors as floats. The header has at most 1 MiB, and a tensor 8 dimensions and 2^30
 /// values. Every refusal is a WeightFileError that names the file and the tensor.
@@ -43,14 +51,15 @@ class Safetensors {
   }
 
   // PyTorch's modules: MODULE.weight and MODULE.bias.
-  DenseWeights read_dense(const std::string& module, int inputs, int outputs) {
-    return filled(module, DenseWeights{inputs, outputs, {}, {}});
+  DenseWeights read_dense(const std::string& module, int inputs, int outputs, Bias bias = Bias::stored) {
+    return filled(module, DenseWeights{inputs, outputs, {}, {}}, bias);
   }
-  ConvWeights read_conv(const std::string& module, int inputs, int outputs, int taps) {
-    return filled(module, ConvWeights{inputs, outputs, taps, {}, {}});
+  ConvWeights read_conv(const std::string& module, int inputs, int outputs, int taps, Bias bias = Bias::stored) {
+    return filled(module, ConvWeights{inputs, outputs, taps, {}, {}}, bias);
   }
-  TransposedConvWeights read_transposed_conv(const std::string& module, int inputs, int outputs, int taps) {
-    return filled(module, TransposedConvWeights{inputs, outputs, taps, {}, {}});
+  TransposedConvWeights read_transposed_conv(const std::string& module, int inputs, int outputs, int taps,
+                                             Bias bias = Bias::stored) {
+    return filled(module, TransposedConvWeights{inputs, outputs, taps, {}, {}}, bias);
   }
   /// Ignores MODULE.num_batches_tracked. Files do not hold epsilon: it is PyTorch's default.
   BatchNorm read_batch_norm(const std::string& module, int channels) {
@@ -75,9 +84,14 @@ class Safetensors {
     return header_.tensors.at(name);
   }
   template <class Weights>
-  Weights filled(const std::string& module, Weights layer) {
+  Weights filled(const std::string& module, Weights layer, Bias bias) {
     layer.weight = read(module + ".weight", reko::detail::weight_shape(layer));
-    layer.bias = read(module + ".bias", std::vector{layer.outputs});  // nvcc 13.0 drops bare braces
+    if (bias == Bias::none) {
+      if (contains(module + ".bias")) refuse(module + ".bias", "is not expected with Bias::none");
+      layer.bias.assign(static_cast<std::size_t>(layer.outputs), 0.0F);
+    } else {
+      layer.bias = read(module + ".bias", std::vector{layer.outputs});  // nvcc 13.0 drops bare braces
+    }
     return layer;
   }
 

@@ -74,7 +74,9 @@ inline std::vector<float> finite_floats(std::string_view file, std::string_view 
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double value = stored_value(type, little_endian(bytes.substr(i * type.bytes, type.bytes)));
     if (!(std::abs(value) <= std::numeric_limits<float>::max())) {
-      throw nn::WeightFileError(file, quoted_text(tensor) + " is not a finite float at element " + std::to_string(i));
+      const char* hint = type.name == "F16" ? "; F16 overflows above 65,504, so save as BF16 or F32" : "";
+      throw nn::WeightFileError(file,
+                                quoted_text(tensor) + " is not a finite float at element " + std::to_string(i) + hint);
     }
     values[i] = static_cast<float>(value);
   }
