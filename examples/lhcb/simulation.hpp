@@ -11,6 +11,9 @@
 
 namespace lhcb {
 
+/// Goes into the manifest. Raise it with any change that gives other events for the same seed.
+inline constexpr int generator_version = 2;
+
 /// The defaults give the occupancy of LHCb's own minimum-bias simulation.
 struct SimulationConfig {
   double pile_up = 6;            // mean number of collisions in an event; there is always at least one

@@ -78,6 +78,7 @@ std::vector<fs::path> earlier_files(const fs::path& folder) {
 
 common::Report describe(const SimulationConfig& config, const std::string& format) {
   common::Report details;
+  details.set("/generator_version", generator_version);
   details.set("/event_format", format);
   details.set("/bank_version", config.bank_version);
   details.set("/pile_up", config.pile_up);
