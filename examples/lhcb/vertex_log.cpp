@@ -51,6 +51,8 @@ void VertexLog::add_to(common::Report& report) const {
     }
     if (totals.finder == Finder::pvfinder) {
       report.set(place + "/model", settings_.model->source);
+      report.set(place + "/join", reko::nn::name(settings_.model->network.join));
+      report.set(place + "/join_assumed", settings_.model->network.join_is_assumed);
       report.set(place + "/trained_on", settings_.model->network.trained_on);
     }
     if (scored_events_ == 0) continue;
@@ -63,7 +65,9 @@ void VertexLog::add_to(common::Report& report) const {
 std::string VertexLog::model_text() const {
   const Model& model = *settings_.model;
   std::string text = common::printable(model.source) + ", " + common::number_text(model.network.channels()) +
-                     " channels, " + reko::nn::name(settings_.precision());
+                     " channels, " + reko::nn::name(settings_.precision()) + ", join " +
+                     reko::nn::name(model.network.join);
+  if (model.network.join_is_assumed) text += " (assumed; see --model-join)";
   if (settings_.model == built_in_model()) return text + "; trained on a toy simulation, not on LHCb's";
   return model.network.trained_on.empty() ? text : text + "; trained on " + common::printable(model.network.trained_on);
 }

@@ -99,7 +99,7 @@ TEST_CASE("Each layer equals PyTorch") {
   check_as_stored("pool.halving", run.max_pool({}, x));
   check_as_stored("pool.overlapping", run.max_pool({.window = 5, .stride = 3}, x));
   for (const nn::Join how : {nn::Join::none, nn::Join::add, nn::Join::concatenate}) {
-    check_as_stored(std::string("join.") + nn::name_of(how), run.join(how, x, seeded_tensor("skip", x.shape)));
+    check_as_stored(std::string("join.") + nn::name(how), run.join(how, x, seeded_tensor("skip", x.shape)));
   }
   check_as_stored("sum", run.sum({0, 2, 2, 3}, x));
 }

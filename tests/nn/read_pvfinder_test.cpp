@@ -67,6 +67,13 @@ TEST_CASE("Allen's files give the same model as safetensors") {
   CHECK(model.rcbn1.weight[0] == tensors["rcbn1.0.weight"].values[0] / 2);  // the file's own epsilon
 }
 
+TEST_CASE("A join is found by its name, and by no other text") {
+  for (const nn::Join join : {nn::Join::none, nn::Join::add, nn::Join::concatenate}) {
+    CHECK(nn::join_named(nn::name(join)) == join);
+  }
+  for (const char* text : {"", "Add", "concat"}) CHECK_FALSE(nn::join_named(text).has_value());
+}
+
 TEST_CASE("The join comes from the metadata, the caller or the shapes, which must agree") {
   const StateDict narrow = seeded_tensors(3, 2, nn::Join::add);
   const StateDict wide = seeded_tensors(3, 2, nn::Join::concatenate);
@@ -78,6 +85,12 @@ TEST_CASE("The join comes from the metadata, the caller or the shapes, which mus
   CHECK(through_safetensors(wide).join == nn::Join::concatenate);
   CHECK(through_allen(narrow).join == nn::Join::none);
   CHECK(through_allen(wide).join == nn::Join::concatenate);
+
+  CHECK(through_safetensors(narrow).join_is_assumed);
+  CHECK(through_allen(narrow).join_is_assumed);
+  CHECK_FALSE(through_safetensors(narrow, R"("join":"none")").join_is_assumed);
+  CHECK_FALSE(through_allen(narrow, nn::Join::none).join_is_assumed);
+  CHECK_FALSE(through_safetensors(wide).join_is_assumed);
 
   CHECK_THROWS_WITH(through_safetensors(narrow, adds, nn::Join::none), "net: its join is 'add', not 'none'");
   CHECK_THROWS_WITH(through_safetensors(wide, adds),

@@ -58,7 +58,7 @@ inline std::vector<Row<TrackFeatureFields>> stored_tracks() {
 /// The 4000 bins that seeded_model() of this shape gives for stored_tracks().
 inline std::vector<float> stored_histogram(const ModelShape& model) {
   const std::string name = std::to_string(model.channels) + "." + std::to_string(model.latent);
-  return stored_tensor("pvfinder", name + "." + nn::name_of(model.join)).values;
+  return stored_tensor("pvfinder", name + "." + nn::name(model.join)).values;
 }
 
 /// The largest |actual - expected| / |expected|. An expected value counts as at least a tenth of their root mean

@@ -13,6 +13,10 @@
 
 namespace reko::nn {
 
+/// The widest model that fuse_pvfinder() takes. The readers and the layers take wider ones.
+inline constexpr int max_fused_channels = 64;
+inline constexpr int max_fused_latent_channels = 8;
+
 /// The members have the names of the authors' tensors.
 struct PvFinderModel {
   static constexpr int features = 9;
@@ -23,6 +27,7 @@ struct PvFinderModel {
   static constexpr float output_scale = 0.001F;
 
   Join join = Join::none;
+  bool join_is_assumed = false;        ///< neither file nor caller stated it, and the shapes fit Join::add too
   std::array<DenseWeights, 6> layers;  ///< layer1 to layer6A, for each track
   ConvWeights rcbn1, rcbn2, rcbn3;
   TransposedConvWeights up1;

@@ -31,12 +31,14 @@ inline void require_pvfinder_widths(std::string_view file, int channels, int lat
 inline std::optional<nn::Join> stated_join(std::string_view file, const std::optional<std::string>& recorded,
                                            std::optional<nn::Join> by_caller) {
   if (!recorded) return by_caller;
-  for (const nn::Join join : {nn::Join::none, nn::Join::add, nn::Join::concatenate}) {
-    if (*recorded != nn::name_of(join)) continue;
-    if (by_caller.value_or(join) == join) return join;
-    throw nn::WeightFileError(file, "its join is '" + *recorded + "', not '" + nn::name_of(*by_caller) + "'");
+  const std::optional<nn::Join> join = nn::join_named(*recorded);
+  if (!join) {
+    throw nn::WeightFileError(file, "its join is " + quoted_text(*recorded) + " but must be none, add or concatenate");
   }
-  throw nn::WeightFileError(file, "its join is " + quoted_text(*recorded) + " but must be none, add or concatenate");
+  if (by_caller && by_caller != join) {
+    throw nn::WeightFileError(file, "its join is '" + *recorded + "', not '" + nn::name(*by_caller) + "'");
+  }
+  return join;
 }
 
 template <class Source>
@@ -66,6 +68,7 @@ void read_unet(std::string_view file, Source& source, int channels, int latent, 
   model.up1 = source.read_transposed_conv("up1.0", channels, channels, 2);
   model.up1_conv = normalised_conv("up1.1", channels, 5);
   model.join = join.value_or(up2_inputs() == 2 * channels ? nn::Join::concatenate : nn::Join::none);
+  model.join_is_assumed = !join && model.join == nn::Join::none;
   const int joined = nn::joined_channels(model.join, channels, channels);
   model.up2 = source.read_transposed_conv("up2.0", joined, channels, 2);
   model.up2_conv = normalised_conv("up2.1", channels, 5);
@@ -78,8 +81,8 @@ void read_unet(std::string_view file, Source& source, int channels, int latent, 
 namespace reko::nn {
 
 /// From a safetensors file of the authors' state_dict. The result passes validate(); any fault is a WeightFileError.
-/// Shapes cannot tell Join::add from Join::none, so a file that does not record its join is taken to have none unless
-/// `join` says otherwise. A `join` that contradicts the file is refused.
+/// Shapes cannot tell Join::add from Join::none, so a file that does not record its join is taken to have none, and
+/// marked `join_is_assumed`, unless `join` is given. A `join` that contradicts the file is refused.
 inline PvFinderModel read_pvfinder(const WeightFile& file, std::optional<Join> join = std::nullopt) {
   Safetensors source(file);
   if (const std::string version = source.metadata("format_version").value_or("1"); version != "1") {

@@ -3,6 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 namespace reko::nn {
@@ -32,8 +35,16 @@ enum class Join : std::uint8_t {
   concatenate,  ///< the main path's channels come first
 };
 
-constexpr const char* name_of(Join join) {
+constexpr const char* name(Join join) {
   return join == Join::none ? "none" : join == Join::add ? "add" : "concatenate";
+}
+
+/// The inverse of name(); nothing for any other text.
+constexpr std::optional<Join> join_named(std::string_view text) {
+  for (const Join join : {Join::none, Join::add, Join::concatenate}) {
+    if (text == name(join)) return join;
+  }
+  return std::nullopt;
 }
 
 /// The channels that a join gives.

@@ -13,6 +13,7 @@
 #include "lhcb/model.hpp"
 #include "lhcb/samples.hpp"
 #include "lhcb/simulation_files.hpp"
+#include "nn/models.hpp"
 #include "support/catch.hpp"
 
 using Catch::Matchers::ContainsSubstring;
@@ -121,7 +122,7 @@ TEST_CASE("The option --model reads safetensors and Allen's files, and names wha
     const lhcb::test::AllenFiles files(model);
     scratch.write("allen/fc_weights.bin", files.fc);
     scratch.write("allen/cnn_weights.bin", files.cnn);
-    const std::string join = reko::nn::name_of(model.join);
+    const std::string join = reko::nn::name(model.join);
     REQUIRE(reko_lhcb(scratch, "run in --output out --model-join " + join + " --model " + path).code == 0);
   };
   run_as_allen(network, "allen/cnn_weights.bin");
@@ -139,6 +140,64 @@ TEST_CASE("The option --model reads safetensors and Allen's files, and names wha
     CHECK_THAT(outcome.err, ContainsSubstring(named));
   }
   CHECK_FALSE(fs::exists(scratch / "unwritten"));
+}
+
+TEST_CASE("The model's join is reported, and marked if it was assumed", "[lhcb][program]") {
+  using reko::nn::Join;
+  using reko::test::safetensors_file;
+  using reko::test::seeded_tensors;
+  const Scratch scratch;
+  lhcb::write_simulation({1, 5, scratch / "in"}, {.pile_up = 1}, "json");
+  scratch.write("bare", safetensors_file(seeded_tensors(2, 1, Join::none)));
+  scratch.write("stated", safetensors_file(seeded_tensors(2, 1, Join::none), R"("join":"none")"));
+  scratch.write("wide", safetensors_file(seeded_tensors(2, 1, Join::concatenate)));
+  const auto check = [&](const std::string& model, const std::string& join, bool assumed) {
+    CAPTURE(model);
+    const Outcome run = reko_lhcb(scratch, "run in --output out --model " + model);
+    REQUIRE(run.code == 0);
+    CHECK_THAT(run.out, ContainsSubstring(", join " + join + (assumed ? " (assumed; see --model-join)\n" : "\n")));
+    const json finder = report_in(scratch / "out").at("vertices").at("pvfinder");
+    CHECK(finder.at("join") == join);
+    CHECK(finder.at("join_assumed") == assumed);
+  };
+  check("bare", "none", true);
+  check("bare --model-join add", "add", false);
+  check("stated", "none", false);
+  check("wide", "concatenate", false);
+}
+
+TEST_CASE("A model too wide for the fused network is named and exits with 1", "[lhcb][program]") {
+  const Scratch scratch;
+  const auto write = [&](int channels, int latent) {
+    return scratch.write(
+        "net", reko::test::safetensors_file(reko::test::seeded_tensors(channels, latent, reko::nn::Join::none)));
+  };
+  CHECK_NOTHROW(lhcb::read_model(write(64, 8), ""));
+  for (const auto& [channels, latent] : {std::pair(65, 1), std::pair(2, 9)}) {
+    write(channels, latent);
+    const Outcome outcome = reko_lhcb(scratch, "run in --output out --model net");
+    CHECK(outcome.code == 1);
+    CHECK_THAT(outcome.err,
+               ContainsSubstring("net: has " + std::to_string(channels) + " channels and " + std::to_string(latent) +
+                                 " latent channels but may have at most 64 and 8"));
+  }
+  CHECK_FALSE(fs::exists(scratch / "out"));
+}
+
+TEST_CASE("The manifest has the generator's version, and a folder without one still runs", "[lhcb][program]") {
+  const Scratch scratch;
+  const auto read_manifest = [&] { return json::parse(read_whole_file(scratch / "in/manifest.json")); };
+  lhcb::write_simulation({1, 5, scratch / "in"}, {.pile_up = 1}, "json");
+  json manifest = read_manifest();
+  CHECK(manifest.at("generator_version") == 2);
+
+  manifest.erase("generator_version");
+  scratch.write("in/manifest.json", manifest.dump());
+  fs::remove(scratch / "in/collisions.csv");
+  REQUIRE(reko_lhcb(scratch, "run in --output out").code == 0);
+  CHECK(report_in(scratch / "out").at("physics").at("events") == 1);
+  lhcb::write_simulation({1, 5, scratch / "in"}, {.pile_up = 1}, "json");
+  CHECK(read_manifest().contains("generator_version"));
 }
 
 TEST_CASE("tables do not depend on batch, streams, repeat or threads", "[lhcb][program]") {

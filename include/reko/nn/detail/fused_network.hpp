@@ -15,8 +15,8 @@
 namespace reko::detail {
 
 inline constexpr int unet_length = PvGrid::interval_bins;
-inline constexpr int most_channels = 64;
-inline constexpr int most_latent_channels = 8;
+inline constexpr int most_channels = nn::max_fused_channels;
+inline constexpr int most_latent_channels = nn::max_fused_latent_channels;
 inline constexpr int first_taps = 25;
 inline constexpr int filter_taps = 9;
 inline constexpr int hidden_layers = 5;
