@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "nn/models.hpp"
+#include "nn/own_instance.hpp"
 #include "nn/vectors.hpp"
 #include "support/catch.hpp"
 #include "support/contracts.hpp"
@@ -52,14 +53,6 @@ PulseTagger seeded_tagger() {
   seed_batch_norm(tensors, "1", 6);
   seed_layer(tensors, "5", {3, 48});
   return PulseTagger({"tagger.safetensors", safetensors_file(tensors)});
-}
-
-Exec own_instance() {
-#if defined(KOKKOS_ENABLE_OPENMP) && !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
-  return Exec(1);  // partition_space may return the default instance
-#else
-  return Kokkos::Experimental::partition_space(Exec{}, std::vector{1, 1}).front();
-#endif
 }
 
 TEST_CASE("A user's network equals PyTorch, and runs without allocating or waiting") {

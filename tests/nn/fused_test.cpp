@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <limits>
 #include <random>
 #include <reko/nn.hpp>
@@ -11,6 +12,7 @@
 #include "nn/fused_support.hpp"
 #include "nn/layered_pvfinder.hpp"
 #include "nn/models.hpp"
+#include "nn/own_instance.hpp"
 #include "nn/vectors.hpp"
 #include "support/catch.hpp"
 
@@ -160,6 +162,36 @@ TEST_CASE("An event's histogram ignores its batch, and to rounding the order of 
   }
 }
 
+TEST_CASE("Threads with their own streams share a fused network") {
+  const auto model = seeded_model(4, 2, Join::concatenate);
+  const auto one_event = pile_up_events(1, 2, 6), another_event = pile_up_events(1, 2, 7);
+  const std::vector<Exec> streams{own_instance(), own_instance()};
+  for (const Precision precision : {Precision::fp32, Precision::bf16}) {
+    const Fused fused(model, precision);
+    Pool pool;
+    const auto job = [&](const Exec& exec, const Segments<TrackFeatureFields>& event) {
+      const auto tracks = pool.ragged<TrackFeatureFields>(event);
+      const auto bins = pool.junk<float>(PvGrid::bins);
+      const auto workspace = pool.workspace(nn::pvfinder_histograms_workspace_bytes(exec, {.events = 1}));
+      const auto status = pool.status(1);
+      return [&fused, exec, tracks, bins, workspace, status] {
+        for (int i = 0; i < 10; ++i) nn::pvfinder_histograms(exec, fused.network, tracks, bins, workspace, status);
+        exec.fence();
+        return bins;
+      };
+    };
+    const auto first_job = job(streams[0], one_event);
+    const auto second_job = job(streams[1], another_event);
+    Kokkos::fence();
+    auto first = std::async(std::launch::async, first_job);
+    auto second = std::async(std::launch::async, second_job);
+    first.wait();
+    second.wait();
+    CHECK(read(first.get()) == fused.histograms(one_event));
+    CHECK(read(second.get()) == fused.histograms(another_event));
+  }
+}
+
 struct SeedRun {
   std::vector<std::vector<float>> seeds;
   std::vector<Fault> faults;
@@ -239,6 +271,11 @@ TEST_CASE("The fused network refuses misuse before any launch") {
                   std::invalid_argument);
   CHECK_THROWS_AS(nn::pvfinder_histograms(Exec{}, fused.network, tracks, floats.slice(0, 1), workspace, pool.status(1)),
                   std::invalid_argument);
+  const auto seeds_workspace = pool.workspace(nn::pvfinder_seeds_workspace_bytes(Exec{}, {.events = 1}));
+  CHECK_THROWS_WITH(
+      nn::pvfinder_seeds(Exec{}, {}, fused.network, tracks, {pool.junk<Index>(2), floats}, seeds_workspace,
+                         pool.status(1)),
+      Catch::Matchers::ContainsSubstring("nn::pvfinder_seeds") && Catch::Matchers::ContainsSubstring("seeds.counts"));
   CHECK_THROWS_AS(
       nn::pvfinder_seeds(Exec{}, {}, fused.network, tracks, {pool.junk<Index>(1), floats}, workspace, pool.status(1)),
       std::invalid_argument);

@@ -13,6 +13,7 @@
 #include <reko/nn/detail/fused_weights.hpp>
 #include <reko/nn/precision.hpp>
 #include <reko/nn/pvfinder_model.hpp>
+#include <reko/vertex/detail/seed_runs.hpp>
 #include <reko/vertex/find_peaks.hpp>
 
 namespace reko::nn {
@@ -181,9 +182,7 @@ void pvfinder_seeds(const Exec& exec, const PeakConfig& config, const FusedPvFin
   namespace detail = reko::detail;
   const detail::Require require("nn::pvfinder_seeds");
   reko::validate(config);
-  require.bound("seeds.counts", seeds.counts);
-  require.bound("seeds.z", seeds.z);
-  require.equal("the size of seeds.counts", seeds.counts.size(), status.size());
+  detail::require_seeds(require, seeds, status.size());
   const auto scratch = detail::carve<detail::PvFinderScratch>(require, workspace, status.size(), true);
   detail::for_each_pv_part(exec, require, network.detail(), features, status,
                            [&](std::size_t first, const ConstRagged<TrackFeatureFields, AnyMemory>& tracks,

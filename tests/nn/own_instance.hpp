@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: Apache-2.0
+// A stream for one thread of a test.
+#pragma once
+
+#include <vector>
+
+#include "support/device.hpp"
+
+namespace reko::test {
+
+inline Exec own_instance() {
+#if defined(KOKKOS_ENABLE_OPENMP) && !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
+  return Exec(1);  // partition_space may return the default instance
+#else
+  return Kokkos::Experimental::partition_space(Exec{}, std::vector{1, 1}).front();
+#endif
+}
+
+}  // namespace reko::test
