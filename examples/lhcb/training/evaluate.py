@@ -9,7 +9,7 @@ from typing import Final
 import torch
 from features import BIN_LENGTH, INTERVAL_LENGTH
 from intervals import collision_histograms, gather_entries, is_masked, is_reconstructible, track_ranges
-from model import INTERVALS, PvFinder
+from model import INTERVALS, JOINS, PvFinder
 from peaks import PeakCuts, find_peaks
 from sample import Sample, place_of, read_sample
 from torch import Tensor
@@ -80,6 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("model", type=Path, help="a safetensors file")
     parser.add_argument("folders", type=Path, nargs="+", help="each the --output of both `simulate` and `run`")
+    parser.add_argument("--join", choices=JOINS, help="the skip connections of a model that does not record them")
     parser.add_argument("--height", type=float, default=AUTHORS_CUTS.height, help="least height of a peak's bins")
     parser.add_argument("--area", type=float, default=AUTHORS_CUTS.area, help="least sum of a peak's bins")
     parser.add_argument("--bins", type=int, default=AUTHORS_CUTS.bins, help="least width of a peak")
@@ -89,7 +90,7 @@ def main() -> None:
         parser.error("--height must be above 0")
 
     device = torch.device(options.device)
-    model = read_model(options.model).to(device)
+    model = read_model(options.model, options.join).to(device)
     sample = read_sample(options.folders, device)
     score = score_model(model, sample, PeakCuts(options.height, options.area, options.bins))
     print(f"Events      {sample.events}")

@@ -16,6 +16,9 @@ from weights import write_model
 
 CHECKPOINTS: Final = 10
 STEPS_AT_A_RATE: Final = 10
+# As in reko/nn/pvfinder_model.hpp.
+MAX_FUSED_CHANNELS: Final = 64
+MAX_FUSED_LATENT_CHANNELS: Final = 8
 
 
 def captured(step: Callable[[], None]) -> Callable[[], None]:
@@ -68,6 +71,9 @@ def parse_options() -> argparse.Namespace:
     for name in ("seconds", "channels", "latent", "batch", "rate", "peak_width"):
         if not getattr(options, name) > 0:
             parser.error(f"--{name.replace('_', '-')} must be above 0")
+    for name, most in (("channels", MAX_FUSED_CHANNELS), ("latent", MAX_FUSED_LATENT_CHANNELS)):
+        if getattr(options, name) > most:
+            parser.error(f"--{name} must be at most {most}, or reko-lhcb could not run the model")
     return options
 
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """PVFinder's safetensors file: the authors' tensor names, float32, batch norms not folded."""
 
+import sys
 from pathlib import Path
 from typing import Final
 
@@ -26,18 +27,25 @@ def write_model(model: PvFinder, path: Path, notes: dict[str, str]) -> None:
         raise SystemExit(f"{path}: {error}") from error
 
 
-def read_model(path: Path) -> PvFinder:
+def read_model(path: Path, join: str | None = None) -> PvFinder:
+    """As reko::nn::read_pvfinder: metadata are optional, and a `join` that contradicts the file is refused."""
     try:
         with safe_open(path, "pt") as file:
             metadata, names = file.metadata() or {}, file.keys()
             tensors = {name: file.get_tensor(name) for name in names}
-        if metadata["format_version"] != FORMAT_VERSION:
+        if metadata.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
             raise ValueError(f"format_version is {metadata['format_version']}, not {FORMAT_VERSION}")
         channels, latent, _ = tensors["rcbn1.0.weight"].shape
-        model = PvFinder(channels, latent, metadata["join"])
+        stated = metadata.get("join", join)
+        if join is not None and join != stated:
+            raise ValueError(f"its join is '{stated}', not '{join}'")
+        by_shapes = "concatenate" if tensors["up2.0.weight"].shape[:1] == (2 * channels,) else "none"
+        model = PvFinder(channels, latent, by_shapes if stated is None else stated)
         model.load_state_dict(tensors)
     except KeyError as error:
         raise SystemExit(f"{path}: {error} is missing") from error
     except (OSError, RuntimeError, SafetensorError, ValueError) as error:
         raise SystemExit(f"{path}: {error}") from error
+    if stated is None and model.join == "none":
+        print(f"{path}: join none is assumed; see --join", file=sys.stderr)
     return model.eval()
