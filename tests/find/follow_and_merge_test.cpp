@@ -128,6 +128,33 @@ TEST_CASE("Pieces are merged within a sector, across a border and across the two
   CHECK(Chamber(two).tracks.size() == 2);
 }
 
+TEST_CASE("In a time frame, pieces meet anywhere along z, and across the sides at equal times") {
+  // Each joint lies astride the border of two stretches of z.
+  std::vector<LayerHit> hits;
+  const auto add = [&](std::vector<LayerHit> own, float offset) {
+    for (LayerHit& hit : own) hit.z += hit.sector < sectors ? offset : -offset;
+    hits.insert(hits.end(), own.begin(), own.end());
+  };
+  add(without_layers(hits_of({.curvature = -2e-4}), 25, 50), 1770);
+  add(without_layers(hits_of({.psi = 2, .curvature = 2e-4, .tan_dip = -0.3}), 25, 50), 3770);
+  add(hits_of({.x = 520, .z = 50, .psi = -1.5, .curvature = 1 / 250., .tan_dip = 0.2, .path = 3100}), 7780);
+  add(without_layers(hits_of({.z = 85, .psi = 4, .curvature = 3e-4, .tan_dip = -0.1}), 25, 50), 9985);
+  Chamber chamber(hits);
+  CHECK(chamber.tracks.size() == 5);
+  MergeConfig in_frame = merging;
+  in_frame.is_time_frame = true;
+  chamber.merge(in_frame);
+  CHECK(chamber.tracks.size() == 4);
+
+  // Room for more hits gives the stretches lists of their own. It is never read.
+  const auto few_lists = chamber.tracks;
+  const std::size_t room = chamber.limits.rows = detail::EndLists::hits_for_a_stretch;
+  chamber.grids.ids = {chamber.grids.ids.data(), room};
+  chamber.grids.storage.hits = {chamber.grids.storage.hits.data(), room};
+  chamber.merge(in_frame);
+  CHECK(chamber.tracks == few_lists);
+}
+
 TEST_CASE("The legs of a looper are one track, which starts with its first leg") {
   const Particle looper{.x = 520, .z = 50, .psi = -1.5, .curvature = 1 / 250., .tan_dip = 0.2, .path = 3100};
   const auto hits = hits_of(looper);

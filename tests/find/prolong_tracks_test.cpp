@@ -129,6 +129,13 @@ TEST_CASE("Among noise, several hypotheses find more whole tracks than one") {
   const double several = whole_share(barrel.prolong(inwards, sample.states), sample.barrel);
   CHECK(several > 0.95);
   CHECK(1 - greedy > 4 * (1 - several));
+
+  // A window that is too crowded is passed over.
+  for (float ProlongConfig::*const limit : {&ProlongConfig::max_first_crowd, &ProlongConfig::max_crowd}) {
+    ProlongConfig choosy = inwards;
+    choosy.*limit = 1e-4F;
+    CHECK(whole_share(barrel.prolong(choosy, sample.states), sample.barrel) == 0);
+  }
 }
 
 TEST_CASE("Any three layers may be holes, but not four, nor more than max_cost allows") {

@@ -144,7 +144,7 @@ TEST_CASE("A slice takes the pads that files may hold, and is flagged for any ot
   };
   const auto last = static_cast<float>(run1_layout.pads(0) - 1 + pad_slack);
   const auto results =
-      results_of(Tpc{}, std::vector{slice(-pad_slack, 0), slice(last, max_slice_time), slice(last + 0.1F, 5),
+      results_of(Tpc(), std::vector{slice(-pad_slack, 0), slice(last, max_slice_time), slice(last + 0.1F, 5),
                                     slice(3, -1), slice(3, max_slice_time + 1)});
   for (std::size_t i = 0; i < results.size(); ++i) CHECK(results[i].status == (i < 2 ? "ok" : "bad_input"));
 }
@@ -155,7 +155,7 @@ TEST_CASE("ITS and TRD hits change only the values nearest the beam, and a bad o
   events[2].its.layer[0] = 6;
   events[3].trd.x[0] = std::numeric_limits<float>::quiet_NaN();
   events[4].its.z[0] = std::numeric_limits<float>::infinity();
-  auto results = results_of(Tpc{}, events);
+  auto results = results_of(Tpc(), events);
   for (const int event : {2, 3, 4}) CHECK(results[event].status == "bad_input");
   REQUIRE(results[0].hits == results[1].hits);
   CHECK(results[0] != results[1]);
@@ -227,7 +227,7 @@ TEST_CASE("A bad cluster flags its event, and the order of clusters does not cha
   Clusters& reversed = events[4];
   for (auto* column : {&reversed.x, &reversed.y, &reversed.z, &reversed.charge}) std::ranges::reverse(*column);
   for (auto* column : {&reversed.sector, &reversed.row}) std::ranges::reverse(*column);
-  const auto results = results_of(Tpc{}, events);
+  const auto results = results_of(Tpc(), events);
   for (const int event : {0, 2, 3})
     CHECK(results[event] == EventResult{.status = "bad_input", .tracks = {}, .hits = {}});
   CHECK(results[1] == result_of(sound));
