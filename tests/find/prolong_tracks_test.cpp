@@ -132,10 +132,14 @@ TEST_CASE("Among noise, several hypotheses find more whole tracks than one") {
 
   // A window that is too crowded is passed over.
   for (float ProlongConfig::*const limit : {&ProlongConfig::max_first_crowd, &ProlongConfig::max_crowd}) {
-    ProlongConfig choosy = inwards;
-    choosy.*limit = 1e-4F;
-    CHECK(whole_share(barrel.prolong(choosy, sample.states), sample.barrel) == 0);
+    ProlongConfig strict = inwards;
+    strict.*limit = 1e-4F;
+    CHECK(whole_share(barrel.prolong(strict, sample.states), sample.barrel) == 0);
   }
+  const Sample lone(1, 0.5, 3);  // the grid of a single hit is tiny, but not crowded
+  ProlongConfig choosy = inwards;
+  choosy.max_first_crowd = choosy.max_crowd = 1;
+  CHECK(whole_share(Layers(lone.barrel, true).prolong(choosy, lone.states), lone.barrel) == 1);
 }
 
 TEST_CASE("Any three layers may be holes, but not four, nor more than max_cost allows") {

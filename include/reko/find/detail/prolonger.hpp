@@ -303,10 +303,12 @@ struct ProlongTracks {
       const float slack = time_window + magnitude(time.by_y) * window.half_y + magnitude(time.by_z * z_slope) * depth;
       for_each_side(window, time, slack, [&](int side, const GridWindow& part) {
         const Index own = s.event * grids.rows_in_event + (side * steps.sectors + sector) * steps.count + layer;
-        if (grids.row_offsets[own] == grids.row_offsets[own + 1]) return;
+        const auto in_row = static_cast<float>(grids.row_offsets[own + 1] - grids.row_offsets[own]);
+        if (in_row == 0) return;
         const RowGrid grid = grids.rows[own];
-        if (4 * part.half_y * grid.per_y * part.half_z * grid.per_z <= max_crowd)
-          grids.for_each_near(grid, part, judge, most_visited);
+        const float cells = lesser(2 * part.half_y * grid.per_y, static_cast<float>(grid.y_cells)) *
+                            lesser(2 * part.half_z * grid.per_z, static_cast<float>(grid.z_cells));
+        if (lesser(cells, in_row) <= max_crowd) grids.for_each_near(grid, part, judge, most_visited);
       });
 
       if (row == 1 || !(magnitude(window.y) + window.half_y > steps.places.half_width[layer])) return;
