@@ -2,6 +2,7 @@
 // Frames cut into slices, and their tracks joined at the seams.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "alice/reader.hpp"
@@ -40,12 +41,36 @@ std::vector<Slice> slices_of(std::vector<FramePiece> pieces, const SliceLimits& 
   return slices;
 }
 
+std::span<const std::uint32_t> hits_of(const EventResult& result, std::size_t track) {
+  return std::span(result.hits)
+      .subspan(result.hit_offsets[track], result.hit_offsets[track + 1] - result.hit_offsets[track]);
+}
+
+/// Pairs of tracks from different slices that share over half of the shorter.
+int doubles_in(const EventResult& frame, const std::vector<double>& slice_of) {
+  std::map<std::uint32_t, std::vector<std::size_t>> tracks_on;
+  int doubles = 0;
+  for (std::size_t track = 0; track < frame.tracks.size(); ++track) {
+    std::map<std::size_t, std::size_t> shared;
+    for (const std::uint32_t hit : hits_of(frame, track)) {
+      for (const std::size_t other : tracks_on[hit]) ++shared[other];
+      tracks_on[hit].push_back(track);
+    }
+    for (const auto& [other, count] : shared) {
+      const std::size_t shorter = std::min(hits_of(frame, track).size(), hits_of(frame, other).size());
+      doubles += slice_of[other] != slice_of[track] && 2 * count > shorter ? 1 : 0;
+    }
+  }
+  return doubles;
+}
+
 EventResult tracks_of(const std::vector<Slice>& slices) {
   const common::Runtime runtime;
   common::Stream stream;
   Reconstructor reconstructor(stream, {.drift_velocity = velocity});
   SeamJoiner joiner;
   EventResult frame;
+  std::vector<double> slice_of;  // for each track, where its core begins
   for (const auto& [data, place] : slices) {
     reconstructor.pack(std::array{&data});
     do {
@@ -57,13 +82,10 @@ EventResult tracks_of(const std::vector<Slice>& slices) {
     const EventResult taken = joiner.take(data, place, reconstructor.unpack().at(0));
     REQUIRE(taken.status == "ok");
     append_to_frame(frame, taken, place);
+    slice_of.resize(frame.tracks.size(), place.core_begin);
   }
+  CHECK(doubles_in(frame, slice_of) == 0);
   return frame;
-}
-
-std::span<const std::uint32_t> hits_of(const EventResult& result, std::size_t track) {
-  return std::span(result.hits)
-      .subspan(result.hit_offsets[track], result.hit_offsets[track + 1] - result.hit_offsets[track]);
 }
 
 TEST_CASE("Each cluster is in one core, and a slice holds all that its tracks can reach", "[alice]") {
@@ -116,7 +138,7 @@ TEST_CASE("Slices come while the frame goes on, with the ITS hits of a drift tim
 
 TEST_CASE("A track at a seam is kept once, even if two slices find it with different clusters", "[alice]") {
   // The cores are 0 to 20 and 20 to 40, and the guards reach from 15 to 25.
-  const std::vector<double> times{0, 10, 16, 17, 19, 20, 21, 24, 26, 27, 30, 50, 60, 70, 80, 90, 100, 110, 300};
+  const std::vector<double> times{0, 10, 16, 17, 19, 20, 21, 24, 26, 27, 30, 50, 60, 70, 80, 90, 100, 110, 120, 300};
   const auto slices = slices_of(cut_into_pieces(frame_at(times)), {.core = 20});
   SeamJoiner joiner;
   const auto kept = [&](std::size_t slice, const std::vector<Indices>& tracks) {
@@ -129,11 +151,21 @@ TEST_CASE("A track at a seam is kept once, even if two slices find it with diffe
     }
     return joiner.take(data, place, found).hits;
   };
-  // One from the core; one that starts in the guard; one that starts later.
-  CHECK(kept(0, {{1, 2, 11, 12}, {7, 13, 14}, {8, 15, 16}}) == Indices{1, 2, 11, 12, 7, 13, 14});
-  // The tail of the first; the second with another start; the third, which now starts before the core.
-  CHECK(kept(1, {{2, 11, 12}, {9, 13, 14}, {4, 8, 15, 16}}) == Indices{4, 8, 15, 16});
-  CHECK(kept(2, {{13, 14, 17}}).empty());  // two slices on
+  SECTION("Most of the later track is taken") {
+    // One from the core; one that starts in the guard; one that starts later.
+    CHECK(kept(0, {{1, 2, 11, 12}, {7, 13, 14}, {8, 15, 16}}) == Indices{1, 2, 11, 12, 7, 13, 14});
+    // The tail of the first; the second with another start; the third, which now starts before the core.
+    CHECK(kept(1, {{2, 11, 12}, {9, 13, 14}, {4, 8, 15, 16}}) == Indices{4, 8, 15, 16});
+    CHECK(kept(2, {{13, 14, 17}}).empty());  // two slices on
+  }
+  SECTION("The later track holds most of an earlier one, whose clusters a third has too") {
+    CHECK(kept(0, {{3, 4, 5}, {0, 1, 2, 4, 5}}).size() == 8);
+    CHECK(kept(1, {{4, 5, 6, 7, 8, 9}, {3, 10, 11}}) == Indices{3, 10, 11});
+  }
+  SECTION("A track that reaches a slice's end is left to the next") {
+    CHECK(kept(0, {{7, 17, 18}}).empty());
+    CHECK(kept(1, {{7, 14, 15, 16, 17, 18}}).size() == 6);
+  }
 }
 
 TEST_CASE("Seams that move through a collision lose and double no particle", "[alice]") {
