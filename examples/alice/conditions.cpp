@@ -31,7 +31,30 @@ std::size_t clusters_off_rows(const Clusters& clusters, const Layout& layout) {
   return count;
 }
 
+/// A layer reaches from its radius to `stretch` times that.
+std::size_t points_off_layers(const Points& points, const std::array<double, 6>& radii, double stretch) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < points.layer.size(); ++i) {
+    const double radius = std::sqrt(points.x[i] * points.x[i] + points.y[i] * points.y[i]);
+    const double least = radii[points.layer[i]];
+    count += radius < least - farthest_from_row || radius > least * stretch + farthest_from_row ? 1 : 0;
+  }
+  return count;
+}
+
 }  // namespace
+
+void ConditionsLog::Files::add(const std::filesystem::path& file, bool serves) {
+  if (!file.empty()) served[file.string()] |= serves;
+}
+
+std::vector<std::string> ConditionsLog::Files::used() const {
+  std::vector<std::string> names;
+  for (const auto& [name, has_served] : served) {
+    if (has_served) names.push_back(name);
+  }
+  return names;
+}
 
 void ConditionsLog::Warning::add(const std::string& text) {
   if (events++ == 0) first = text;
@@ -43,6 +66,9 @@ std::string ConditionsLog::Warning::text() const {
 
 void ConditionsLog::add(const Event& event, Conditions used) {
   ++events_[used];
+  maps_.add(event.map_file, true);
+  its_.add(event.its_source.file, !event.its_source.lacks_event);
+  trd_.add(event.trd_source.file, !event.trd_source.lacks_event);
   const Conditions stated{event.run.value_or(used.run), event.bz.value_or(used.bz),
                           event.drift_velocity.value_or(used.drift_velocity)};
   if (stated != used) {
@@ -62,6 +88,35 @@ void ConditionsLog::check_rows(const Event& event, int run) {
                   " clusters x is over 3 cm from their row of Run " + number_text(run) +
                   "; check --set run, and that x is in cm and in the sector's frame");
   }
+  const auto check_layers = [&](Warning& warning, const char* detector, const PointSource& source, const Points& points,
+                                const std::array<double, 6>& radii, double stretch) {
+    const std::size_t count = points_off_layers(points, radii, stretch);
+    if (count == 0) return;
+    warning.add((source.file.empty() ? event.source : source.file).string() + ": " + number_text(count) +
+                (event.slice ? " of a slice's " : " of an event's ") + number_text(points.layer.size()) +
+                " hits are over 3 cm from their layer of the " + detector +
+                "; check that they are that detector's, and that x and y are in cm and global");
+  };
+  check_layers(off_its_, its_.title, event.its_source, event.data.its, its_radii, 1);
+  check_layers(off_trd_, trd_.title, event.trd_source, event.data.trd, trd_planes, 1 / std::cos(sector_angle / 2));
+}
+
+std::vector<std::string> ConditionsLog::warnings() const {
+  std::vector<std::string> texts;
+  for (const Warning* warning : {&overruled_, &off_rows_, &off_its_, &off_trd_, &lacking_charges_}) {
+    if (warning->events > 0) texts.push_back(warning->text());
+  }
+  for (const Files* files : {&its_, &trd_}) {
+    Warning unused;
+    for (const auto& [name, has_served] : files->served) {
+      if (has_served) continue;
+      unused.add(name + ": no " + files->title +
+                 " hit is used, because the column event matches no event's number in its file, or else the last "
+                 "number in that file's name");
+    }
+    if (unused.events > 0) texts.push_back(unused.text());
+  }
+  return texts;
 }
 
 void ConditionsLog::add_to(common::Report& report) const {
@@ -73,10 +128,12 @@ void ConditionsLog::add_to(common::Report& report) const {
     if (conditions.drift_velocity > 0) report.set(place + "/drift_velocity", conditions.drift_velocity);
     report.set(place + "/events", events);
   }
-  report.set_list("/warnings");
-  for (std::size_t i = 0; const Warning* warning : {&overruled_, &off_rows_, &lacking_charges_}) {
-    if (warning->events > 0) report.set("/warnings/" + number_text(i++), warning->text());
-  }
+  const auto set_texts = [&](const std::string& place, const std::vector<std::string>& texts) {
+    report.set_list(place);
+    for (std::size_t i = 0; i < texts.size(); ++i) report.set(place + "/" + number_text(i), texts[i]);
+  };
+  for (const Files* files : {&maps_, &its_, &trd_}) set_texts(std::string("/files_used/") + files->key, files->used());
+  set_texts("/warnings", warnings());
 }
 
 std::string ConditionsLog::describe() const {
@@ -90,9 +147,14 @@ std::string ConditionsLog::describe() const {
     list += text_of(conditions) + (events_.size() > 1 ? " in " + number_text(events) + " events" : "");
   }
   std::string text = list.empty() ? "" : common::summary_line("Detector", list);
-  for (const Warning* warning : {&overruled_, &off_rows_, &lacking_charges_}) {
-    if (warning->events > 0) text += common::summary_line("Warning", warning->text());
+  std::string used;
+  for (const Files* files : {&maps_, &its_, &trd_}) {
+    const std::vector<std::string> names = files->used();
+    used += std::string(used.empty() ? "" : "; ") + files->title + ": " + (names.empty() ? "none" : names.front());
+    if (names.size() > 1) used += " and " + number_text(names.size() - 1) + " more";
   }
+  if (!events_.empty()) text += common::summary_line("Files", used);
+  for (const std::string& warning : warnings()) text += common::summary_line("Warning", warning);
   return text;
 }
 

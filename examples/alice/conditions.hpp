@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
-// The run, field and drift velocity that each event is reconstructed with, and signs that they are not its own.
+// The run, field, drift velocity and files that each event is reconstructed with, and signs that they are not its own.
 #pragma once
 
 #include <compare>
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "alice/input_event.hpp"
 #include "common/report.hpp"
@@ -24,7 +25,7 @@ class ConditionsLog {
  public:
   /// For a triggered event that is not damaged, or the end of a frame.
   void add(const Event& event, Conditions used);
-  /// For such an event, or a slice.
+  /// For such an event, or a slice. Checks the layers of its ITS and TRD hits too.
   void check_rows(const Event& event, int run);
 
   void add_to(common::Report& report) const;
@@ -39,8 +40,20 @@ class ConditionsLog {
     [[nodiscard]] std::string text() const;
   };
 
+  /// The files of one kind that were offered to events.
+  struct Files {
+    const char *key, *title;
+    std::map<std::string, bool> served{};  // whether any event used it
+
+    void add(const std::filesystem::path& file, bool serves);
+    [[nodiscard]] std::vector<std::string> used() const;
+  };
+
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
   std::map<Conditions, std::uint64_t> events_;
-  Warning overruled_, off_rows_, lacking_charges_;
+  Files maps_{"map", "map"}, its_{"its", "ITS"}, trd_{"trd", "TRD"};
+  Warning overruled_, off_rows_, off_its_, off_trd_, lacking_charges_;
 };
 
 }  // namespace alice

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "alice/frame_log.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/rates.hpp"
@@ -25,6 +26,7 @@ void FrameLog::add_slice(std::uint64_t frame, const Event& slice, const EventRes
     ++flagged_[status];
     open_.result.status = "flagged_slices";
   }
+  if (status == "too_many_clusters") needed_ = std::max(needed_, place.clusters);
   if (!slice.damaged) {
     open_.reached_kernels = true;
     core_clusters_ += place.core_clusters;
@@ -68,6 +70,7 @@ void FrameLog::add_to(common::Report& report, const common::Timing& timing, int 
   report.set("/time_frames/slices", slices_);
   report.set("/time_frames/flagged_slices", flagged_slices());
   for (const auto& [status, count] : flagged_) report.set("/time_frames/flagged_by_status/" + status, count);
+  if (needed_ > 0) report.set("/time_frames/needed_slice_clusters", needed_);
   report.set("/time_frames/clusters", clusters_);
   report.set("/time_frames/milliseconds", 1e-3 * length_);
   report.set("/time_frames/overlap", overlap());
@@ -89,6 +92,8 @@ std::string FrameLog::describe(const common::Timing& timing, int repeat) const {
       "Frames", number_text(frames_) + ", with " + fixed_text(1e-3 * length_, 3) + " ms of data in " +
                     number_text(slices_) + " slices, of which " + number_text(flagged_slices()) + " flagged" + flags +
                     (flags.empty() ? "" : ")") + "; overlap " + common::percent_text(overlap()));
+  if (needed_ > 0)
+    text += common::summary_line("", "the largest flagged slice needs --set slice_clusters=" + number_text(needed_));
   if (core_clusters_ == 0) return text;
   const auto rate_text = [&](double seconds) {
     const Rates rate = rates(seconds, repeat);

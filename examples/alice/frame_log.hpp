@@ -47,6 +47,7 @@ class FrameLog {
   Joined open_;
   std::uint64_t frames_ = 0, slices_ = 0;
   std::map<std::string, std::uint64_t> flagged_;  // slices, by status
+  std::uint64_t needed_ = 0;                      // the most clusters in a slice that had too many
   std::uint64_t clusters_ = 0;
   std::uint64_t core_clusters_ = 0, slice_clusters_ = 0;  // of the reconstructed slices
   double length_ = 0;

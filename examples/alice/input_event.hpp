@@ -23,6 +23,12 @@ inline constexpr float max_bz = 10;            // tesla
 inline constexpr float max_charge = 1e9;
 inline constexpr float least_drift_velocity = 1, max_drift_velocity = 20;  // cm/us
 
+/// Where an event's ITS or TRD hits come from.
+struct PointSource {
+  std::filesystem::path file{};  // empty if there is none
+  bool lacks_event = false;      // it is a table with the hits of other events only
+};
+
 /// A triggered event; or a slice of a time frame; or, with no data, the end of a frame.
 struct Event {
   Clusters data;
@@ -32,6 +38,8 @@ struct Event {
   std::optional<float> bz;              // likewise, in tesla
   std::optional<float> drift_velocity;  // likewise, in cm/us
   std::shared_ptr<const Calibration> calibration;
+  std::filesystem::path map_file;  // of `calibration`
+  PointSource its_source, trd_source;
   std::optional<Truth> truth;
   bool damaged = false;        // `data` is empty, and is not to be reconstructed
   bool lacks_charges = false;  // only some of its clusters had one, so `data` has none

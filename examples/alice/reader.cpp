@@ -38,8 +38,12 @@ class EventCompleter final : public FrameSink {
 
   void deliver(Event&& event) {
     start(event);
-    if (!event.damaged && side_.its) event.data.its = side_.its->take(number_of(event), false, path_).points;
-    if (!event.damaged && side_.trd) event.data.trd = side_.trd->take(number_of(event), false, path_).points;
+    if (!event.damaged) {
+      if (!event.data.its.layer.empty()) event.its_source = {path_};
+      if (!event.data.trd.layer.empty()) event.trd_source = {path_};
+      if (side_.its) event.data.its = take_points(*side_.its, event, false, event.its_source).points;
+      if (side_.trd) event.data.trd = take_points(*side_.trd, event, false, event.trd_source).points;
+    }
     event.truth = truth_->take(event);
     (*on_event_)(std::move(event));
   }
@@ -47,14 +51,14 @@ class EventCompleter final : public FrameSink {
   void begin(Event&& head) override {
     start(head);
     Frame listed;
-    const auto take = [&](PointTable* table, Points& points, std::vector<double>& times) {
+    const auto take = [&](PointTable* table, Points& points, std::vector<double>& times, PointSource& source) {
       if (table == nullptr) return;
-      TimedPoints hits = table->take(number_of(head), true, path_);
+      TimedPoints hits = take_points(*table, head, true, source);
       points = std::move(hits.points);
       times = std::move(hits.time);
     };
-    take(side_.its.get(), listed.hits.its, listed.its_time);
-    take(side_.trd.get(), listed.hits.trd, listed.trd_time);
+    take(side_.its.get(), listed.hits.its, listed.its_time, head.its_source);
+    take(side_.trd.get(), listed.hits.trd, listed.trd_time, head.trd_source);
     side_pieces_ = cut_into_pieces(listed);
     std::ranges::reverse(side_pieces_);
     head_ = std::move(head);
@@ -74,6 +78,8 @@ class EventCompleter final : public FrameSink {
     add_side_pieces(piece.origin);
     if (side_.its) piece.hits.its = {};
     if (side_.trd) piece.hits.trd = {};
+    if (!piece.hits.its.layer.empty()) head_.its_source = {path_};
+    if (!piece.hits.trd.layer.empty()) head_.trd_source = {path_};
     slice(std::move(piece));
   }
 
@@ -111,6 +117,15 @@ class EventCompleter final : public FrameSink {
     if (event.damaged || !side_.map) return;
     check_map_geometry(*side_.map, side_.map_path, run_.given(event.run), path_);
     event.calibration = side_.map;
+    event.map_file = side_.map_path;
+  }
+
+  /// A table of one event that lies beside a file of one unnumbered event is that event's, whatever the file's name.
+  TimedPoints take_points(PointTable& table, const Event& event, bool for_frame, PointSource& source) const {
+    const bool is_beside = &table != options_->side.its.get() && &table != options_->side.trd.get();
+    TimedPoints hits = table.take(is_beside && table.events() == 1 ? event.id : number_of(event), for_frame, path_);
+    source = {table.path(), hits.points.layer.empty() && table.events() > 0};
+    return hits;
   }
 
   void slice(FramePiece&& piece) {

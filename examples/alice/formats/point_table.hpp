@@ -33,6 +33,9 @@ class PointTable {
   /// the hits cannot be told, or if those of a frame lack a time.
   TimedPoints take(std::optional<std::uint64_t> number, bool for_frame, const std::filesystem::path& clusters);
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::size_t events() const { return events_.size(); }
+
  private:
   std::filesystem::path path_;
   std::map<std::uint64_t, TimedPoints> events_;

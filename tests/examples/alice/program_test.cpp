@@ -136,6 +136,27 @@ TEST_CASE("reko-alice times the tracks of a frame, and goes on after a slice tha
   const nlohmann::json report = report_in(scratch / "out");
   CHECK((report.at("events") == 3 && report.at("flagged_events") == 1 && report.at("device_bytes") > 0));
   CHECK((report.at("time_frames").at("frames") == 2 && report.at("time_frames").at("slices") == slices.size() - 1));
+  CHECK(report.at("time_frames").at("needed_slice_clusters") == 254);
+  CHECK_THAT(run.out, ContainsSubstring("needs --set slice_clusters=254"));
+}
+
+TEST_CASE("reko-alice names the ITS and TRD tables that it uses, and warns of those that cannot serve",
+          "[alice][program]") {
+  const Scratch scratch;
+  scratch.write("frame7.csv", frame_of_tracks({-50}));
+  scratch.write("frame7.its.csv", "event,layer,x,y,z,time\n0,0,0,3.9,2,30\n");
+  scratch.write("mm.csv", "layer,x,y,z,time\n0,0,39,20,30\n");
+  const Outcome beside = reko_alice(scratch, "run frame7.csv --output beside");
+  CHECK_THAT(beside.out,
+             ContainsSubstring("map: none; ITS: frame7.its.csv; TRD: none") && !ContainsSubstring("Warning"));
+  const nlohmann::json files = report_in(scratch / "beside").at("files_used");
+  CHECK((files.at("its").at(0) == "frame7.its.csv" && files.at("trd").empty() && files.at("map").empty()));
+  CHECK_THAT(reko_alice(scratch, "run frame7.csv --its frame7.its.csv").out,
+             ContainsSubstring("ITS: none") && ContainsSubstring("frame7.its.csv: no ITS hit is used"));
+  scratch.write("its.csv", "layer,x,y,z,time\n0,0,3.9,2,30\n");
+  CHECK_THAT(reko_alice(scratch, "run frame7.csv --its mm.csv --trd its.csv --output wrong").out,
+             ContainsSubstring("mm.csv: 1 of a slice's 1 hits are over 3 cm from their layer of the ITS"));
+  CHECK(report_in(scratch / "wrong").at("warnings").size() == 2);
 }
 
 TEST_CASE("reko-alice scores simulated frames alike in either form, and refuses a wrong map", "[alice][program]") {
@@ -158,6 +179,9 @@ TEST_CASE("reko-alice scores simulated frames alike in either form, and refuses 
   CHECK(report.at("physics") == report_in(scratch / "table").at("physics"));
   CHECK(report.at("physics").at("efficiency").get<double>() > 0.8);
   CHECK(report.at("time_frames").at("overlap").get<double>() > 0.1);
+  CHECK_THAT(binary.out, ContainsSubstring("map: a/clusters.map; ITS: a/clusters.tpc"));
+  CHECK(report.at("warnings").empty());
+  CHECK(report_in(scratch / "table").at("files_used").at("map").at(0) == "moved.map");
 
   const Outcome other = reko_alice(scratch, "run a --set run=3"),
                 damaged = reko_alice(scratch, "run a --map moved.csv");
