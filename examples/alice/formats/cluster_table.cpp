@@ -32,6 +32,17 @@ enum ClusterColumn : std::uint8_t {
   velocity
 };
 
+CsvReader open_cluster_table(common::InputFile& file) {
+  try {
+    return {file,
+            {"sector", "row", "z"},
+            {"x", "y", "pad", "time", "event", "charge", "lhc_run", "bz_tesla", "format_version", "drift_velocity"},
+            1};
+  } catch (const common::NotAnEvent& error) {
+    throw common::NotAnEvent(std::string(error.what()) + " or sector,row,time");
+  }
+}
+
 void check_header(const CsvReader& table) {
   if (!table.has_column(z) && !table.has_column(time)) table.fail("the header lacks the column z, or else time");
   if (!(table.has_column(x) && table.has_column(y)) && !table.has_column(pad)) {
@@ -124,7 +135,7 @@ class ClusterBuilder final : public common::EventBuilder {
     const int pads = layout.pads(own_row);
     const double place = table.finite(pad);
     if (place < -pad_slack || place > pads - 1 + pad_slack) {
-      table.fail(pad, "from 0 to " + number_text(pads - 1) + " in this row");
+      table.fail(pad, "from " + number_text(-pad_slack) + " to " + number_text(pads - 1 + pad_slack) + " in this row");
     }
     if (is_frame_) return frame_.hits.pad.push_back(static_cast<float>(place));
     const double offset = (place - (pads - 1) / 2.0) * layout.groups[layout.group_of(own_row)].pad_width;
@@ -150,9 +161,7 @@ std::string charge_text(const Clusters& clusters, std::size_t i) {
 
 void read_cluster_table(common::InputFile& file, Choice<int> run, const EventSink& on_event, FrameSink& frames,
                         const common::ProblemSink& on_problem) {
-  CsvReader table(
-      file, {"sector", "row", "z"},
-      {"x", "y", "pad", "time", "event", "charge", "lhc_run", "bz_tesla", "format_version", "drift_velocity"}, 1);
+  CsvReader table = open_cluster_table(file);
   check_header(table);
   ClusterBuilder builder(table, file.path(), run, on_event, frames);
   common::read_event_rows(table, event_id, builder, file.path(), on_problem);

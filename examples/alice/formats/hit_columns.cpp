@@ -50,7 +50,8 @@ void check_pads(const ColumnReader& reader, const Clusters& clusters, const Layo
     const int row = clusters.row[i];
     if (!(clusters.pad[i] >= -pad_slack && clusters.pad[i] <= last[row] + pad_slack)) {
       reader.fail(i, "pad", number_text(clusters.pad[i]),
-                  "from 0 to " + number_text(last[row]) + " in row " + number_text(row));
+                  "from " + number_text(-pad_slack) + " to " + number_text(last[row] + pad_slack) + " in row " +
+                      number_text(row));
     }
   }
 }

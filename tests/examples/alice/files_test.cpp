@@ -63,6 +63,7 @@ TEST_CASE("A header that cannot give positions is refused", "[alice]") {
   CHECK_THROWS_WITH(read_text("sectr,row,x,y,z\n"), ContainsSubstring("lacks the column sector"));
   CHECK_THROWS_WITH(read_text("sector,row,x,z\n"), ContainsSubstring("x and y, or else pad"));
   CHECK_THROWS_AS(read_text("event,layer,x,y,z\n"), common::NotAnEvent);
+  CHECK_THROWS_WITH(read_text("a,b\n"), ContainsSubstring("sector,row,z or sector,row,time"));
 }
 
 TEST_CASE("A wrong row is named, and costs only its event", "[alice]") {

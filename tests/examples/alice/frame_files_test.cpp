@@ -96,7 +96,7 @@ TEST_CASE("A table's frames may be empty, out of time order, or wrong", "[alice]
   CHECK_THAT(file.problems, ContainsSubstring("line 6: time is '1e13'"));
   CHECK(outline(read_text("sector,row,pad,time\n")) == Texts{"end"});
   CHECK_THAT(read_text("sector,row,pad,time\n0,0,90,1\n").problems,
-             ContainsSubstring("line 2: pad is '90' but must be from 0 to 67"));
+             ContainsSubstring("line 2: pad is '90' but must be from -3 to 70"));
   CHECK_THAT(read_text("sector,row,pad,time,drift_velocity\n0,0,1,1,0\n").problems,
              ContainsSubstring("drift_velocity is '0'"));
 }
@@ -125,7 +125,7 @@ TEST_CASE("A wrong or missing block is named, and costs only its slices", "[alic
     CHECK_THAT(file.problems, ContainsSubstring("frame 7, at byte " + std::to_string(blocks[0].size()) + ": " + cause));
     CHECK(outline(file) == Texts{"from 0", "bad_input", "from 4", "end"});
   };
-  check_middle([](Clusters& c) { c.pad[0] = 90; }, "cluster 2: pad is 90 but must be from 0 to 63 in row 0");
+  check_middle([](Clusters& c) { c.pad[0] = 90; }, "cluster 2: pad is 90 but must be from -3 to 66 in row 0");
   check_middle([](Clusters& c) { c.row[1] = 152; }, "cluster 3: row is 152");
   check_middle([](Clusters& c) { c.time[0] = std::numeric_limits<float>::quiet_NaN(); }, "cluster 2: time is nan");
   check_middle([](Clusters& c) { c.charge[0] = -1; }, "cluster 2: charge is -1");
