@@ -39,6 +39,8 @@ const TpcSample* tpc_sample(const std::string& name, std::size_t count) {
     sample.truths.resize(count);
     on_all_cores(count - made, [&](std::size_t i) {
       alice::SimulatedEvent event = alice::simulate_event(system_of(name), seed, made + i);
+      event.clusters.charge = {};
+      event.clusters.its = event.clusters.trd = {};
       sample.events[made + i] = std::move(event.clusters);
       sample.truths[made + i] = std::move(event.truth);
     });

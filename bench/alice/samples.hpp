@@ -17,7 +17,7 @@ struct TpcSample {
 };
 
 /// `name` is "recorded", "pp", "central", or a number: Pb-Pb with that dN/deta. A toy has `count` events, which all
-/// differ. Null if the data folder is absent. Valid until the next call.
+/// differ, and has the TPC's positions alone. Null if the data folder is absent. Valid until the next call.
 const TpcSample* tpc_sample(const std::string& name, std::size_t count);
 
 }  // namespace bench
