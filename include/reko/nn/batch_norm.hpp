@@ -44,10 +44,13 @@ Weights fold_batch_norm(Weights layer, const BatchNorm& norm) {
     gains[c] = norm.weight[c] / std::sqrt(double{norm.running_var[c]} + norm.epsilon);
     layer.bias[c] = narrowed(gains[c] * (double{layer.bias[c]} - norm.running_mean[c]) + norm.bias[c]);
   }
-  std::size_t run = layer.weight.size() / channels;  // of consecutive weights with one output
+  auto run = static_cast<std::size_t>(layer.inputs);  // of consecutive weights with one output
+  if constexpr (std::is_same_v<Weights, ConvWeights>) run *= static_cast<std::size_t>(layer.taps);
   if constexpr (std::is_same_v<Weights, TransposedConvWeights>) run = static_cast<std::size_t>(layer.taps);
-  for (std::size_t i = 0; i < layer.weight.size(); ++i) {
-    layer.weight[i] = narrowed(gains[i / run % channels] * layer.weight[i]);
+  for (auto weight = layer.weight.begin(); weight != layer.weight.end();) {
+    for (const double gain : gains) {
+      for (std::size_t i = 0; i < run; ++i, ++weight) *weight = narrowed(gain * *weight);
+    }
   }
   return layer;
 }
