@@ -103,8 +103,9 @@ TEST_CASE("BF16 keeps the peaks of a trained model") {
 
 TEST_CASE("The fused UNet equals the layers, for any shape and for impulses at the ends") {
   Random random(2);
-  for (const ModelShape shape : {ModelShape{1, 1, Join::add}, ModelShape{16, 8, Join::concatenate},
-                                 ModelShape{17, 3, Join::none}, ModelShape{33, 5, Join::concatenate}}) {
+  for (const ModelShape shape :
+       {ModelShape{1, 1, Join::add}, ModelShape{16, 8, Join::concatenate}, ModelShape{17, 3, Join::none},
+        ModelShape{32, 4, Join::add}, ModelShape{33, 5, Join::concatenate}, ModelShape{64, 4, Join::none}}) {
     CAPTURE(shape.channels);
     const auto model = seeded_model(shape.channels, shape.latent, shape.join);
     const std::size_t size = shape.latent * PvGrid::interval_bins;

@@ -30,6 +30,9 @@ struct UnetLayout {
   static constexpr int u1 = passes == 1 ? half_size : x1;
   static constexpr int x3 = u1 + half_size, u2 = x3;
   static constexpr int size = x1 + full_size;
+  /// Where there is room, the skip connection's tap sums lie beside x2, which spares two barriers.
+  static constexpr bool skip_sums_apart = half_size + tap_sums_size <= x1;
+  static constexpr int skip_sums = skip_sums_apart ? half_size : tap_sums;
 
   static_assert(input + input_size <= x1 && tap_sums + tap_sums_size <= x1);
 };
@@ -48,16 +51,19 @@ class FusedUnet {
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION void take_input(const Crew& crew, const float* latent, int channel_stride,
                                               int bin_stride) const {
-    for (int first = 0; first < network_.latent_width; first += 4) {
-      REKO_DETAIL_UNROLL_BY_4
-      for (int start = 0; start < Layout::input_positions; start += crew.size()) {
-        const int position = start + crew.rank(), bin = position - first_taps / 2;
-        const auto value = [&](int channel) {
-          const bool exists = bin >= 0 && bin < unet_length && channel < network_.latent_channels;
-          return exists ? latent[channel * channel_stride + bin * bin_stride] : 0;
-        };
-        tiles_.put(pool_ + Layout::input + position * network_.latent_width + first, value(first), value(first + 1),
-                   value(first + 2), value(first + 3));
+    REKO_DETAIL_UNROLL_BY_4
+    for (int start = 0; start < Layout::input_positions; start += crew.size()) {
+      const int position = start + crew.rank(), bin = position - first_taps / 2;
+      float values[most_latent_channels];
+      REKO_DETAIL_UNROLL
+      for (int channel = 0; channel < most_latent_channels; ++channel) {
+        const bool exists = bin >= 0 && bin < unet_length && channel < network_.latent_channels;
+        values[channel] = exists ? latent[channel * channel_stride + bin * bin_stride] : 0;
+      }
+      Value* const to = pool_ + Layout::input + position * network_.latent_width;
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < most_latent_channels; k += 4) {
+        if (k < network_.latent_width) tiles_.put(to + k, values[k], values[k + 1], values[k + 2], values[k + 3]);
       }
     }
   }
@@ -67,32 +73,38 @@ class FusedUnet {
   KOKKOS_FORCEINLINE_FUNCTION void run(const Crew& crew, float* histogram) const {
     constexpr int full = unet_length, half = full / 2, quarter = full / 4;
     const int width = network_.latent_width;
+    const auto x1 = padded(Layout::x1, 2), x2 = padded(Layout::x2, 1), x3 = padded(Layout::x3, 1);
+    const auto u1 = padded(Layout::u1, 1);
+    const auto barrier = [&] { crew.barrier(); };
     for_each(crew, full, [&](int bin) { bins_[bin] = network_.floats(network_.output_bias)[bin]; });
-    crew.barrier();
 
-    const auto x1 = padded(crew, Layout::x1, full, 2);
-    tiles_.template multiply<Product<full, Channels, 1, Finish::relu>>(
-        crew, {{pool_ + Layout::input, 2 * width, width}, first_taps * width}, network_.layer(network_.down[0]), x1);
-    crew.barrier();
+    tiles_.template multiply<Product<full, Channels, 1, Finish::relu, false, first_taps>>(
+        crew, {{pool_ + Layout::input, 2 * width, width}, first_taps * width}, network_.layer(network_.down[0]), x1,
+        barrier);
+    clear_padding(crew, x1, full, 2);
+
     if (network_.joined) {  // the filter is linear, so x1 need not be kept for it
-      add_filtered(crew, {x1, Channels}, network_.from_skip);
       crew.barrier();
+      sum_taps(crew, {x1, Channels}, network_.from_skip, Layout::skip_sums);
+      if constexpr (!Layout::skip_sums_apart) {
+        crew.barrier();
+        add_to_bins(crew, Layout::skip_sums);
+      }
     }
+    tiles_.template multiply<Product<full, Channels, 7, Finish::pooled_relu>>(
+        crew, {x1, Channels}, network_.layer(network_.down[1]), x2, [&] {
+          if (!network_.joined || !Layout::skip_sums_apart) crew.barrier();
+        });
+    clear_padding(crew, x2, half, 1);
 
-    const auto x2 = padded(crew, Layout::x2, half, 1);
-    tiles_.template multiply<Product<full, Channels, 7, Finish::pooled_relu>>(crew, {x1, Channels},
-                                                                              network_.layer(network_.down[1]), x2);
-    crew.barrier();
+    tiles_.template multiply<Product<half, Channels, 5, Finish::pooled_relu>>(
+        crew, {x2, Channels}, network_.layer(network_.down[2]), x3, barrier);
+    clear_padding(crew, x3, quarter, 1);
+    if (Layout::skip_sums_apart && network_.joined) add_to_bins(crew, Layout::skip_sums);
 
-    const auto x3 = padded(crew, Layout::x3, quarter, 1);
-    tiles_.template multiply<Product<half, Channels, 5, Finish::pooled_relu>>(crew, {x2, Channels},
-                                                                              network_.layer(network_.down[2]), x3);
-    crew.barrier();
-
-    const auto u1 = padded(crew, Layout::u1, half, 1);
     tiles_.template multiply<Product<quarter, 2 * Channels, 3, Finish::relu, true>>(
-        crew, {x3, Channels}, network_.layer(network_.up1), pairs_as_positions(u1));
-    crew.barrier();
+        crew, {x3, Channels}, network_.layer(network_.up1), pairs_as_positions(u1), barrier);
+    clear_padding(crew, u1, half, 1);
 
     constexpr int part = Channels / Layout::passes;
     const Positions<Value> u2{pool_ + Layout::u2, 2 * part + Tiles::padding, part};
@@ -101,9 +113,11 @@ class FusedUnet {
     REKO_DETAIL_UNROLL
     for (int pass = 0; pass < Layout::passes; ++pass) {
       tiles_.template multiply<Product<half, 2 * part, 3, Finish::relu, true>>(
-          crew, joined, network_.layer(network_.up2[pass]), pairs_as_positions(u2));
+          crew, joined, network_.layer(network_.up2[pass]), pairs_as_positions(u2), barrier);
       crew.barrier();
-      add_filtered(crew, {u2, part}, network_.from_up2[pass]);
+      sum_taps(crew, {u2, part}, network_.from_up2[pass], Layout::tap_sums);
+      crew.barrier();
+      add_to_bins(crew, Layout::tap_sums);
     }
     const nn::Activation last{.function = nn::Function::softplus, .scale = nn::PvFinderModel::output_scale};
     for_each(crew, full, [&](int bin) { histogram[bin] = last(bins_[bin]); });
@@ -114,30 +128,41 @@ class FusedUnet {
     return {positions.first, 2 * positions.stride, positions.stride};
   }
 
-  /// Writes the zeros round `length` positions: `pairs` pairs at either end.
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION Positions<Value> padded(const Crew& crew, int place, int length, int pairs) const {
-    const int before = pairs * Layout::stride;
-    const Positions<Value> positions{pool_ + place + before, Layout::stride, Channels};
-    const int after = before + length % 2 * (Layout::stride - Channels);
-    for_each(crew, (before + after) / 4, [&](int i) {
-      tiles_.put(4 * i < before ? pool_ + place + 4 * i : positions.at(length) + 4 * i - before, 0, 0, 0, 0);
-    });
-    return positions;
+  /// Positions with room for `pairs` pairs at either end.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Positions<Value> padded(int place, int pairs) const {
+    return {pool_ + place + pairs * Layout::stride, Layout::stride, Channels};
   }
 
-  /// Collective. Each position's channels are summed for each tap, and each bin then collects its nine sums.
   template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void add_filtered(const Crew& crew, const Window<Value>& in,
-                                                const FusedNetwork::Filter& filter) const {
-    const Positions<float> sums{reinterpret_cast<float*>(pool_ + Layout::tap_sums), 2 * raw_columns, raw_columns};
+  KOKKOS_FORCEINLINE_FUNCTION void clear_padding(const Crew& crew, const Positions<Value>& positions, int length,
+                                                 int pairs) const {
+    const int before = pairs * Layout::stride, after = before + length % 2 * (Layout::stride - Channels);
+    for_each_in_step(crew, (before + after) / 4, [&](int i, bool exists) {
+      if (exists) tiles_.put(positions.at(4 * i < before ? 0 : length) + 4 * i - before, 0, 0, 0, 0);
+    });
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Positions<float> sums_at(int place) const {
+    return {reinterpret_cast<float*>(pool_ + place), 2 * raw_columns, raw_columns};
+  }
+
+  /// The first half of the output filter: sums each position's channels for each tap.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void sum_taps(const Crew& crew, const Window<Value>& in,
+                                            const FusedNetwork::Filter& filter, int place) const {
+    const Positions<float> sums = sums_at(place);
     const Positions<Value> ends{in.positions.first, in.positions.offset(unet_length - 2), in.positions.width};
     tiles_.template multiply<Product<unet_length, tile_side, 1, Finish::raw>>(crew, in, network_.layer(filter.taps),
                                                                               sums);
     tiles_.template multiply<Product<4, tile_side, 1, Finish::raw>>(
         crew, {ends, in.inputs}, network_.layer(filter.ends),
         Positions<float>{sums.at(unet_length), sums.stride, sums.width});
-    crew.barrier();
+  }
+
+  /// The second half: each bin collects its nine sums.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void add_to_bins(const Crew& crew, int place) const {
+    const Positions<float> sums = sums_at(place);
     for_each(crew, unet_length, [&](int bin) {
       float total = bins_[bin];
       REKO_DETAIL_UNROLL

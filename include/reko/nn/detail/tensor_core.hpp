@@ -26,8 +26,16 @@ struct alignas(8) ValuePart {
 struct SumPart {
   float sums[4];
 };
+struct alignas(8) TwoFloats {
+  float first, second;
+};
 
 #if defined(REKO_DETAIL_TENSOR_CORES)
+
+template <class T, class From>
+__device__ __forceinline__ T read_as(const From* from) {
+  return *reinterpret_cast<const T*>(from);
+}
 
 /// All lanes of a wave must take part.
 __device__ __forceinline__ void multiply_add(SumPart& to, const WeightPart& w, const ValuePart& x) {

@@ -2,7 +2,8 @@
 // The terms in which a fused network multiplies. Its body is written once against these calls, which PlainTiles and
 // TensorTiles both have:
 //
-//   multiply<Product>(crew, window, layer, out)   a padded convolution, with its bias and finish
+//   multiply<Product>(crew, window, layer, out)   a padded convolution, with its bias and finish. It may fetch weights
+//                                                 before a last argument's wait(), and touches activations only after
 //   add_leaky_rows(crew, window, layer, ...)      a dense layer with leaky ReLU, summed over its rows
 //   put(to, a, b, c, d)                           stores four activations
 //
@@ -32,6 +33,10 @@ struct Positions {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int offset(int position) const {
     return (position >> 1) * stride + (position & 1) * width;
   }
+  /// offset(position + further), with which a constant `further` costs no arithmetic.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int offset(int position, int further) const {
+    return offset(position + further % 2) + further / 2 * stride;
+  }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Value* at(int position) const { return first + offset(position); }
 };
 
@@ -58,12 +63,17 @@ inline constexpr int raw_columns = 10;
 inline constexpr float tile_leak = 0.01F;
 
 /// The shape of a multiply().
-template <int Length, int Columns, int Taps, Finish Then, bool EndsDiffer = false>
+template <int Length, int Columns, int Taps, Finish Then, bool EndsDiffer = false, int Overlap = 1>
 struct Product {
   static_assert(Columns % tile_side == 0 && Taps % 2 == 1);
   static constexpr int length = Length, pairs = (Length + 1) / 2, columns = Columns, taps = Taps;
   static constexpr Finish finish = Then;
   static constexpr bool ends_differ = EndsDiffer;  ///< the first and the last position have biases of their own
+  static constexpr int overlap = Overlap;  ///< a position's inputs run on through so many positions, of 4 or 8 values
+};
+
+struct NoWait {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()() const {}
 };
 
 /// Rows of a dense layer that add_leaky_rows() takes at once.

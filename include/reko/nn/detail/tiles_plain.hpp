@@ -96,9 +96,10 @@ struct PlainTiles {
     to[3] = rounded(d);
   }
 
-  template <class Shape, class Crew>
+  template <class Shape, class Crew, class Wait = NoWait>
   KOKKOS_FORCEINLINE_FUNCTION void multiply(const Crew& crew, const Window<float>& in, Layer layer,
-                                            const Positions<float>& out) const {
+                                            const Positions<float>& out, const Wait& wait = {}) const {
+    wait();
     constexpr int W = Crew::lanes;
     using Block = RegisterBlock<W, Shape::pairs>;
     constexpr int groups = Shape::columns / Block::columns;
