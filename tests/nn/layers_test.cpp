@@ -121,6 +121,21 @@ TEST_CASE("A folded batch norm equals PyTorch's") {
   CHECK_THROWS_WITH(nn::fold_batch_norm(seeded_dense("other", 5, 6), norm), ContainsSubstring("is 7 but must be 6"));
 }
 
+TEST_CASE("Softplus is accurate far into both tails") {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const HostTensor input = seeded_tensor("tails", {1, 1, 20001}, 110);
+  Layers run;
+  const auto actual = run.activate({nn::Function::softplus}, input).values;
+  int inaccurate = 0;
+  for (std::size_t i = 0; i < input.values.size(); ++i) {
+    const double exact = std::log1p(std::exp(double{input.values[i]}));
+    inaccurate += std::abs(actual.at(i) - exact) < 5e-7 * (exact + std::numeric_limits<float>::min()) ? 0 : 1;
+  }
+  CHECK(inaccurate == 0);
+  CHECK(run.activate({nn::Function::softplus}, {{1, 1, 3}, {-infinity, 20.5F, infinity}}).values ==
+        std::vector{0.0F, 20.5F, infinity});
+}
+
 TEST_CASE("Activations equal PyTorch in each value, keep NaN and do not overflow") {
   struct Case {
     const char* name;

@@ -30,6 +30,9 @@ struct Activation {
       x = x < 0 ? leak * x : x;
     } else if (function != Function::identity) {
       constexpr int W = reko::detail::lanes_of<Real>;
+      if constexpr (W > 1 && reko::detail::is_single<Real>) {
+        if (function == Function::softplus) return scale * reko::detail::softplus(x);
+      }
       reko::detail::ScalarOf<Real> values[W];  // or each call would save and restore the whole vector
       reko::detail::store<W>(values, x);
       for (auto& value : values) value = smooth(value);

@@ -143,6 +143,21 @@ KOKKOS_FORCEINLINE_FUNCTION Real logarithm(Real value) {
   }
 }
 
+/// log(1 + exp(x)) in float, to within 5e-7 of its value while that is a normal number. NaN stays.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real softplus(Real x) {
+  constexpr float deepest = 104;                                       // exp(-deepest) rounds to zero
+  constexpr float ln2_high = 0.693359375F, ln2_low = -2.12194440e-4F;  // whole multiples of the first are exact
+  const Real depth = magnitude(x) < deepest ? magnitude(x) : as<Real>(deepest);
+  const auto halvings = convert<Ints<lanes_of<Real>>>(depth * std::numbers::log2e_v<float> + 0.5F);
+  const Real rest = convert<Real>(halvings) * ln2_high - depth + convert<Real>(halvings) * ln2_low;
+  const Real scale = same_bits<Real>((127 + 64 - halvings) << 23);  // 2^64 too large, so that it is a normal number
+  const Real small = polynomial(rest, 1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040) * scale * 0x1p-64F;
+  const Real share = 1 / (2 + small), u = small * share;
+  return (x < 0 ? Real{} : x) +
+         small * (share * polynomial(u * u, 2, 2. / 3, 2. / 5, 2. / 7, 2. / 9, 2. / 11, 2. / 13, 2. / 15));
+}
+
 /// atan2(y, x), for (x, y) other than (0, 0).
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real angle_of(Real x, Real y) {
