@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 #include <reko/scan.hpp>
+#include <utility>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -55,21 +56,49 @@ TEST_CASE("Many short segments sort stably, also beside a long one") {
   for (const Index longest : {2U, 17U, 100U}) {
     std::vector<Index> offsets{0};
     for (int segment = 0; segment < 700; ++segment)
-      offsets.push_back(offsets.back() + (segment == 300 ? 257 : segment == 500 ? 3000 : below(random, longest)));
+      offsets.push_back(offsets.back() + (segment == 300 ? 513 : segment == 500 ? 3000 : below(random, longest)));
     const auto keys = random_values(random, offsets.back(), longest == 17 ? 5 : std::size_t{1} << 32U);
     CHECK((sorted_order(offsets, keys) == plain_order(offsets, keys)));
   }
 }
 
-TEST_CASE("One falling offset anywhere in a large batch flags all of it") {
-  for (const std::size_t place : {1, 2047, 2048, 4999}) {
-    std::vector<Index> offsets(5001, 0);
+TEST_CASE("Short segments of every length sort stably, with keys at both ends of their range") {
+  Random random(22);
+  for (Index longest = 1; longest <= 512; longest += 1 + longest / 4) {
+    CAPTURE(longest);
+    std::vector<Index> sizes = random_values(random, 600, longest + 1);
+    sizes.resize(5000);  // so that the mean is short, and the first teams have more than they can hold
+    sizes.back() = 512;
+    for (const std::size_t segments : {1, 40, 600, 5000}) {
+      const auto offsets = offsets_of({sizes.data(), sizes.data() + segments});
+      auto keys = random_values(random, offsets.back(), 4);
+      for (Index& key : keys) key -= 2;
+      CHECK((sorted_order(offsets, keys) == plain_order(offsets, keys)));
+    }
+  }
+}
+
+TEST_CASE("A flagged short segment keeps its order, and its neighbours are sorted") {
+  Pool pool;
+  const auto status = pool.status(3);
+  write(Span<Fault, Memory>(status.fault, 3), std::vector{Fault::ok, Fault::too_large, Fault::ok});
+  const auto order = pool.junk<Index>(7);
+  sort_segments(Exec{}, pool.hold(offsets_of({2, 3, 2})), pool.hold(std::vector{7, 6, 5, 4, 3, 2, 1}), order,
+                pool.workspace(sort_segments_workspace_bytes(Exec{}, {.rows = 7})), status);
+  CHECK(read(order) == std::vector<Index>{1, 0, 2, 3, 4, 6, 5});
+}
+
+TEST_CASE("One falling offset anywhere in a batch flags all of it") {
+  using Case = std::pair<std::size_t, std::size_t>;
+  for (const auto& [segments, place] :
+       {Case{5000, 1}, {5000, 2047}, {5000, 2048}, {5000, 4999}, {512, 1}, {512, 511}, {513, 512}}) {
+    std::vector<Index> offsets(segments + 1, 0);
     offsets[place] = 1;
     Pool pool;
-    const auto status = pool.status(5000);
+    const auto status = pool.status(segments);
     sort_segments(Exec{}, pool.hold(offsets), pool.hold(std::vector{1.0F}), pool.junk<Index>(1),
                   pool.workspace(sort_segments_workspace_bytes(Exec{}, {.rows = 1})), status);
-    CHECK((faults(status) == std::vector(5000, Fault::bad_input)));
+    CHECK((faults(status) == std::vector(segments, Fault::bad_input)));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include <reko/core/limits.hpp>
-#include <reko/scan/detail/sort_kernels.hpp>
+#include <reko/scan/detail/short_sort.hpp>
 
 namespace reko {
 
@@ -25,17 +25,13 @@ void sort_segments(const Exec& exec, const Span<const Index, MemoryOf<Exec>>& of
   const detail::Require require("sort_segments");
   detail::require_segments(require, offsets, keys, order, status);
   const auto scratch = detail::carve<detail::SortScratch>(require, workspace, keys.size());
-  using Short = detail::SortShortSegments<std::remove_const_t<Key>>;
   const detail::SortSegments<std::remove_const_t<Key>> kernel{offsets.data(), keys.data(), order.data(), scratch,
                                                               status};
-  const std::size_t segments = status.size();
-  if (keys.size() >= Short::longest_mean * segments)
-    return detail::launch_segments(exec, offsets.data(), keys.size(), status, kernel);
-
-  const std::size_t each = Short::most_rows / 2 / (keys.size() / segments + 1);
-  detail::check_offsets(exec, offsets.data(), keys.size(), status);
-  detail::launch_teams<detail::Traits<Exec>::long_segment>(exec, (segments + each - 1) / each,
-                                                           Short{kernel, static_cast<Index>(each)});
+  if (keys.size() < detail::Traits<Exec>::sort_by_quads_rows * status.size()) {
+    detail::sort_short_segments(exec, kernel);
+  } else {
+    detail::launch_segments(exec, offsets.data(), keys.size(), status, kernel);
+  }
 }
 
 /// For a segment of up to this many keys.

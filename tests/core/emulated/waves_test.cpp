@@ -92,6 +92,23 @@ TEST_CASE("Waves sort short and long segments stably, whether or not their bins 
   }
 }
 
+TEST_CASE("Teams that sort a few short segments check all the offsets themselves") {
+  const Kokkos::DefaultExecutionSpace exec;
+  const Values sound = sums_before(Values(300, 7)), keys = random_values(sound.back(), 50);
+  for (const Index damaged : {0U, 1U << 20U}) {
+    Values offsets = sound, order(keys.size());
+    offsets[damaged == 0 ? 150 : 300] = damaged;
+    const Block<Kokkos::HostSpace> work("work", sort_segments_workspace_bytes(exec, {.rows = keys.size()}));
+    const Buffer<StatusFields, Kokkos::HostSpace> status("status", 300);
+    clear_status(exec, status.columns());
+    sort_segments(exec, {offsets.data(), offsets.size()},
+                  Span<const Index, Kokkos::HostSpace>(keys.data(), keys.size()), {order.data(), order.size()},
+                  work.workspace(), status.columns());
+    CHECK(std::count(status.columns().fault, status.columns().fault + 300, Fault::bad_input) == 300);
+    CHECK(Values(order.begin(), order.begin() + 7) == Values{0, 1, 2, 3, 4, 5, 6});
+  }
+}
+
 /// Tiles of two quads a thread, so that more of them than a wave has lanes can run at once.
 template <int Threads>
 struct TileScan {

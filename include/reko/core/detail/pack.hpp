@@ -146,6 +146,17 @@ KOKKOS_FORCEINLINE_FUNCTION P computed_here(P value) {
   return value;
 }
 
+/// count + 1 if value < limit, or else count.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t count_if_below(std::uint32_t count, std::uint32_t value,
+                                                         std::uint32_t limit) {
+#if defined(__CUDA_ARCH__)  // two instructions, where nvcc 13.0 makes three
+  asm("{.reg .pred p; setp.lt.u32 p, %1, %2; @p add.u32 %0, %0, 1;}" : "+r"(count) : "r"(value), "r"(limit));
+  return count;
+#else
+  return count + (value < limit ? 1 : 0);
+#endif
+}
+
 /// a * b, rounded before anything is added to it, whatever the compiler's rules for fused multiply-add.
 template <class P>
 KOKKOS_FORCEINLINE_FUNCTION P rounded_product(P a, P b) {

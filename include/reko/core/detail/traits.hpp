@@ -42,17 +42,20 @@ struct CudaTraits {
   static constexpr unsigned uneven_threads = 64;
   static constexpr std::size_t strided_teams = is_host<Exec> ? 256 : 16384;
 
+  static constexpr Shape sort_by_quads{128, 0};
+  static constexpr std::size_t sort_by_quads_rows = is_host<Exec> ? 64 : 160;  // for a mean size below this
+
   static constexpr Shape scan{256, 2};
   static constexpr int scan_quads = 16;              // groups of four counts that a thread holds
   static constexpr unsigned scan_tiles_in_turn = 3;  // up to here one launch of one team is faster than two launches
   static constexpr unsigned scan_few_tiles = 16;     // up to here looking back is faster than a second launch
-  static constexpr std::size_t scan_rows_in_cache = 3000000;
+  static constexpr std::size_t scan_rows_in_cache = 10000000;
 
   static constexpr Shape decode{256, 0};
   static constexpr Shape label_pixels{256, 0};
   static constexpr Shape place_clusters{640, 3};
   static constexpr Shape sort_hits{512, 3};
-  static constexpr Shape search{wave_width, 24};
+  static constexpr Shape search{wave_width, 28};
   static constexpr unsigned search_size_classes = 4;
   static constexpr Shape consolidate{512, 0};
 

@@ -25,7 +25,7 @@ template <class Exec>
 inline constexpr std::size_t scan_tile = std::size_t{4} * Traits<Exec>::scan_quads* Traits<Exec>::scan.threads;
 inline constexpr std::size_t most_scan_chunks = 256;
 /// A few tiles are each cut into this many, so that more of a GPU works on them.
-inline constexpr int scan_tile_parts = 4;
+inline constexpr int scan_tile_parts = 2;
 
 template <class Exec>
 struct ScanScratch {

@@ -49,7 +49,8 @@ struct ScanTiles {
 
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, std::size_t task, Shared& shared) const {
-    auto tile = static_cast<Index>(task);
+    // Summing goes backwards, so that the cache still has the tiles that are scanned first.
+    auto tile = static_cast<Index>(Pass == TilePass::sum ? tiles - 2 - task : task);
     if constexpr (Pass == TilePass::look_back && !teams_start_in_order) {  // a tile that is waited for must be running
       if (crew.rank() == 0) shared.tile = static_cast<Index>(Kokkos::atomic_fetch_add(&sums[tiles], Total{1}));
       crew.barrier();
@@ -79,6 +80,8 @@ struct ScanTiles {
       before_tile = crew.reduce(before_tile, Sum{});
     }
 
+    [[maybe_unused]] Index in_wave[Quads];  // made here, while the later quads are still on their way
+    if constexpr (Pass != TilePass::sum && HasQuads<Job>) scan_in_wave(crew.lane(), quads, in_wave);
     Total sum = 0;
     REKO_DETAIL_UNROLL
     for (int k = 0; k < 4 * Quads; ++k) sum += quads[k / 4].value[k % 4];
@@ -104,11 +107,11 @@ struct ScanTiles {
     if constexpr (Pass == TilePass::sum) {
       if (crew.rank() == 0) sums[tile] = tile_sum;
     } else if (before_tile + tile_sum > largest_index) {
-      write<false>(crew.lane(), first, quads, before);
+      write(crew.lane(), first, quads, before);
     } else if (whole) {
-      write<HasQuads<Job>>(crew.lane(), first, quads, static_cast<Index>(before));
+      if constexpr (HasQuads<Job>) write_quads(first, quads, in_wave, static_cast<Index>(before));
     } else {
-      write<false>(crew.lane(), first, quads, static_cast<Index>(before));
+      write(crew.lane(), first, quads, static_cast<Index>(before));
     }
     return before_tile + tile_sum;
   }
@@ -149,7 +152,30 @@ struct ScanTiles {
     return before;
   }
 
-  template <bool Whole, class Running>
+  /// The sum of the wave's values before each of this lane's quads, in 32 bits.
+  KOKKOS_FORCEINLINE_FUNCTION static void scan_in_wave(int lane, const Quad (&quads)[Quads], Index (&before)[Quads]) {
+    Index before_row = 0;
+    REKO_DETAIL_UNROLL
+    for (int q = 0; q < Quads; ++q) {
+      const Index* value = quads[q].value;
+      const Index own = value[0] + value[1] + value[2] + value[3];
+      const Index through = wave_inclusive_scan(own, lane, Sum{});
+      before[q] = before_row + through - own;
+      before_row += wave_read(through, wave_width - 1);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write_quads(Index first, const Quad (&quads)[Quads], const Index (&in_wave)[Quads],
+                                               Index before_wave) const {
+    REKO_DETAIL_UNROLL
+    for (int q = 0; q < Quads; ++q) {
+      const Index* value = quads[q].value;
+      const Index before = before_wave + in_wave[q], half = before + value[0] + value[1];
+      job.write_quad(first + q * row, {{before, before + value[0], half, half + value[2]}});
+    }
+  }
+
+  template <class Running>
   KOKKOS_FORCEINLINE_FUNCTION void write(int lane, Index first, const Quad (&quads)[Quads], Running before_row) const {
     REKO_DETAIL_UNROLL
     for (int q = 0; q < Quads; ++q) {
@@ -159,14 +185,10 @@ struct ScanTiles {
       Running before = before_row + through - own;
       before_row += wave_read(through, wave_width - 1);
       const Index i = first + q * row;
-      if constexpr (Whole) {
-        job.write_quad(i, {{before, before + value[0], before + value[0] + value[1], before + own - value[3]}});
-      } else {
-        REKO_DETAIL_UNROLL
-        for (int k = 0; k < 4; ++k) {
-          if (i + k < job.size) job.write(i + k, before, value[k]);
-          before += value[k];
-        }
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        if (i + k < job.size) job.write(i + k, before, value[k]);
+        before += value[k];
       }
     }
   }
