@@ -59,7 +59,8 @@ void follow_tracks(const Exec& exec, const FollowConfig& config, const TrackMode
   for (int round = 0; round < follow_rounds; ++round) {
     const int shortest = shortest_chain[round], longest = round == 0 ? 255 : shortest_chain[round - 1] - 1;
     Index* const seeds = scratch.counters + round;
-    launch_range(exec, hits, ListSeeds{chains, shortest, longest, scratch.starts, seeds});
+    const ListSeeds<Exec> list{chains, static_cast<Index>(hits), shortest, longest, scratch.starts, seeds};
+    launch_range(exec, list.tasks(), list);
     launch_uneven(exec, SeedTasks<Exec>::count(hits / shortest),
                   FollowSeeds<Errors, Exec>{follower, seeds, scratch.claims});
   }

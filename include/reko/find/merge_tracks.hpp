@@ -86,7 +86,7 @@ void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel&
   launch_range(exec, scratch.heads.size(), FillWith<Index>{scratch.heads.data(), no_end});
   launch_uneven(exec, count,
                 FitPieceEnds<Errors>{{view, sectors, model, errors}, by_event, pieces, scratch.ends, scratch.uses});
-  launch_range(exec, 2 * count, ListEnds{lists});
+  launch_uneven(exec, 2 * count, ListEnds{lists});
   launch_waves(exec, &piece_offsets.data()[events], count, MatchEnds{lists, config, model, geometry.layers.x}, 2);
   launch_uneven(exec, count, MeasureTracks{chains});
   pack_tracks(exec, by_event, scratch.plan, {track_offsets, track_hits.offsets, track_hits.rows.size()});

@@ -80,17 +80,28 @@ struct MeasureChains : Chains {
   }
 };
 
-/// In any order: no result depends on it.
+/// In any order: no result depends on it. A CPU's task takes a run of hits, so that its threads seldom meet at `count`.
+template <class Exec>
 struct ListSeeds : Chains {
   static constexpr const char* label = "reko::follow_tracks::list_seeds";
+  static constexpr Index run = is_host<Exec> ? 4096 : 1;
+  Index hits;
   int shortest, longest;
   Index* starts;
   Index* count;
 
-  KOKKOS_FUNCTION void operator()(std::size_t start) const {
-    const int length = lengths[start];
-    if (length < shortest || length > longest || repeats_a_tracklet(static_cast<Index>(start), length)) return;
-    starts[Kokkos::atomic_fetch_inc(count)] = static_cast<Index>(start);
+  [[nodiscard]] std::size_t tasks() const { return (std::size_t{hits} + run - 1) / run; }
+
+  KOKKOS_FUNCTION void operator()(std::size_t task) const {
+    const Index first = static_cast<Index>(task) * run, end = first + (run == 1 ? 1 : lesser(Index{run}, hits - first));
+    Index seeds[run], found = 0;
+    for (Index start = first; start < end; ++start) {
+      const int length = lengths[start];
+      if (length >= shortest && length <= longest && !repeats_a_tracklet(start, length)) seeds[found++] = start;
+    }
+    if (found == 0) return;
+    const Index place = Kokkos::atomic_fetch_add(count, run == 1 ? 1 : found);
+    for (Index k = 0; k < found; ++k) starts[place + k] = seeds[k];
   }
 
   [[nodiscard]] KOKKOS_FUNCTION bool repeats_a_tracklet(Index hit, int length) const {
