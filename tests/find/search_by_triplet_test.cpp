@@ -229,6 +229,9 @@ TEST_CASE("A user's team finds the launcher's tracks") {
   Tracks truth;
   const Hits hits = busy_event(random, 300, truth);
   const Tracks expected = tracks_of(hits);
+  const std::size_t bytes =
+      std::max(team_sort_by_phi_workspace_bytes(hits.size()), team_search_by_triplet_workspace_bytes(hits.size()));
+  constexpr std::size_t skew = 8;  // as in a team's scratch memory
   for (const int threads : team_sizes()) {
     Pool pool;
     TeamTrack call{cuts,
@@ -236,8 +239,7 @@ TEST_CASE("A user's team finds the launcher's tracks") {
                    pool.columns<HitFields>(hits),
                    pool.ragged<SortedHitFields>(telescope_layers, hits.size()),
                    pool.ragged<TrackHitFields>(expected.size(), hits.size()),
-                   pool.workspace(std::max(team_sort_by_phi_workspace_bytes(hits.size()),
-                                           team_search_by_triplet_workspace_bytes(hits.size())))};
+                   Workspace<Memory>(pool.workspace(bytes + skew).data() + skew, bytes)};
     REQUIRE(run_team(threads, call).count == expected.size());
     CHECK((ids_of(read(call.tracks), 0, expected.size(), hits) == expected));
     call.tracks.rows = call.tracks.rows.slice(0, 10);

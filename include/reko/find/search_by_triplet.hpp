@@ -114,8 +114,8 @@ KOKKOS_FUNCTION Outcome team_search_by_triplet(const Member& team, const Triplet
     if (found.hits > track_hits.rows.size()) return Outcome{Fault::overflow, found.hits, Quantity::track_hits};
     detail::for_each(crew, static_cast<int>(track_hits.offsets.size()),
                      detail::CloseTrackOffsets{&outcome.count, &found.hits, track_hits.offsets.data()});
-    detail::consolidate(crew, event, static_cast<int>(outcome.count), 0, track_hits.offsets.data() + 1,
-                        track_hits.rows);
+    detail::consolidate(crew, event, static_cast<int>(outcome.count), 0, track_hits.offsets.data() + 1, track_hits.rows,
+                        track_hits.rows.id);
     crew.barrier();
     return outcome;
   });

@@ -64,9 +64,10 @@ KOKKOS_FUNCTION Found find_tracks(const Crew& crew, const TripletSearchConfig co
 }
 
 /// Collective. Copies the hits of the event's tracks to `out`, from row `first_row`, and writes where each track ends.
+/// `numbers` has room for the number of each hit that is copied, and may be their ids in `out`.
 template <class Crew>
 KOKKOS_FUNCTION void consolidate(const Crew& crew, const SearchEvent event, int tracks, Index first_row,
-                                 Index* track_ends, const TrackHitFields<Pointer> out) {
+                                 Index* track_ends, const TrackHitFields<Pointer> out, Index* numbers) {
   const SearchFields<FromRow>& lists = event.lists;
   const auto length = [&](int t) { return summary::length(lists.done_summary[t]); };
   const int hits = event.start(event.layers);
@@ -76,8 +77,8 @@ KOKKOS_FUNCTION void consolidate(const Crew& crew, const SearchEvent event, int 
   const Index rows = exclusive_sums<Index>(
       crew, tracks, length, [&](int t, Index before) { track_ends[t] = first_row + before + length(t); });
   crew.barrier();
-  for_each(crew, tracks, [&](int t) {  // hit numbers go where their ids will be
-    Index* row = out.id + track_ends[t] - length(t);
+  for_each(crew, tracks, [&](int t) {
+    Index* row = numbers + (track_ends[t] - first_row - length(t));
     const Index middle = summary::seed(lists.done_summary[t]);
     const Index ends = lists.seed_ends[middle];
     Index hit = low_half(lists.done_tail[t]);
@@ -93,7 +94,7 @@ KOKKOS_FUNCTION void consolidate(const Crew& crew, const SearchEvent event, int 
   for_each_pack(crew, static_cast<int>(rows), [&](int first, int remaining) {
     constexpr int W = Crew::lanes;
     const Index row = first_row + first;
-    const auto hit = convert<Ints<W>>(load<W>(out.id + row, remaining));
+    const auto hit = convert<Ints<W>>(load<W>(numbers + first, remaining));
     const Floats<W> x = gather<W>(event.hits.x, hit);
     const Floats<W> y = gather<W>(event.hits.y, hit);
     const Floats<W> z = gather<W>(event.hits.z, hit);
@@ -141,6 +142,10 @@ struct CloseTrackOffsets {
 
 struct Consolidate {
   static constexpr const char* label = "reko::search_by_triplet::consolidate";
+  struct Shared {
+    static constexpr Index rows = 4096;
+    Index numbers[rows];  ///< for an event that is small enough
+  };
   int layers;
   ConstRagged<SortedHitFields, AnyMemory> hits;
   const Index* track_offsets;
@@ -149,10 +154,12 @@ struct Consolidate {
   AnyStatus status;
 
   template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& shared) const {
     if (!is_ok(status, event)) return;
+    const Index first_row = scratch.hit_offsets[event];
     consolidate(crew, search_event(hits, layers, event, scratch), static_cast<int>(scratch.track_counts[event]),
-                scratch.hit_offsets[event], track_hits.offsets.data() + track_offsets[event] + 1, track_hits.rows);
+                first_row, track_hits.offsets.data() + track_offsets[event] + 1, track_hits.rows,
+                scratch.hit_counts[event] <= Shared::rows ? shared.numbers : track_hits.rows.id + first_row);
   }
 };
 

@@ -13,7 +13,8 @@ struct FreeList {
 
 /// Collective. Lists a layer's unused hits from row `first` of the free hits.
 template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION FreeList list_free_hits(const Crew& crew, const SearchEvent& event, int layer, int first) {
+KOKKOS_FORCEINLINE_FUNCTION FreeList list_free_hits(const Crew& crew, const SearchEvent& event, int layer,
+                                                    const FreeHitTable<Crew::lanes>& table, int first) {
   constexpr int W = Crew::lanes;
   const int start = event.start(layer);
   int end = first;
@@ -25,17 +26,13 @@ KOKKOS_FORCEINLINE_FUNCTION FreeList list_free_hits(const Crew& crew, const Sear
     const Floats<W> z = load<W>(event.hits.z + hit, remaining);
     const Words<W> key =
         halves(convert<Words<W>>(load<W>(event.hits.phi + hit, remaining)), convert<Words<W>>(lane_numbers<W>() + hit));
-    const int place = append_lanes(crew, is_free, end);
-    store_where<W>(event.free_hits.x + place, x, is_free);
-    store_where<W>(event.free_hits.y + place, y, is_free);
-    store_where<W>(event.free_hits.z + place, z, is_free);
-    store_where<W>(event.free_hits.key + place, convert<Ints<W>>(key), is_free);
+    table.put_where(append_lanes(crew, is_free, end), {x, y, z, convert<Ints<W>>(key)}, is_free);
   });
   return {first, end - first};
 }
 
 template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void close_rings(const Crew& crew, const FreeHitFields<FromRow>& hits, FreeList a,
+KOKKOS_FORCEINLINE_FUNCTION void close_rings(const Crew& crew, const FreeHitTable<Crew::lanes>& hits, FreeList a,
                                              FreeList b) {
   constexpr int W = Crew::lanes;
   for_each_pack_in_step(crew, 2 * ring_overlap, [&](int i, int remaining) {
@@ -46,27 +43,18 @@ KOKKOS_FORCEINLINE_FUNCTION void close_rings(const Crew& crew, const FreeHitFiel
     REKO_DETAIL_UNROLL
     for (int turns = ring_overlap / 2; turns > 0; turns /= 2)  // a short list goes round several times
       from = from >= turns * list.count ? from - turns * list.count : from;
-    from += list.first;
-    const Floats<W> x = gather<W>(hits.x, from);
-    const Floats<W> y = gather<W>(hits.y, from);
-    const Floats<W> z = gather<W>(hits.z, from);
-    const Ints<W> key = gather<W>(hits.key, from);
-    store<W>(hits.x + to, x, W);
-    store<W>(hits.y + to, y, W);
-    store<W>(hits.z + to, z, W);
-    store<W>(hits.key + to, key, W);
+    hits.put(to, hits.gathered(from + list.first));
   });
 }
 
 /// The cost_bits() of the best triplet around free hit `middle`, with third candidate << 4 | first candidate. The cost
 /// is the third hit's squared distance from the line, plus `penalty` times the first step's squared turn.
 template <int W>
-KOKKOS_FORCEINLINE_FUNCTION Index best_triplet(const FreeHitFields<FromRow>& hits, int firsts, int middle, int thirds,
+KOKKOS_FORCEINLINE_FUNCTION Index best_triplet(const FreeHitTable<W>& hits, int firsts, int middle, int thirds,
                                                float penalty) {
-  const float x = hits.x[middle];
-  const float y = hits.y[middle];
-  const float z = hits.z[middle];
-  const Words<W> phi = broadcast<W>(static_cast<Index>(hits.key[middle]));
+  const FreeHit own = hits.at(middle);
+  const float x = own.x, y = own.y, z = own.z;
+  const Words<W> phi = broadcast<W>(static_cast<Index>(own.key));
 
   constexpr int padded = (first_hit_candidates + W - 1) / W * W;
   float tx[padded];
@@ -74,30 +62,29 @@ KOKKOS_FORCEINLINE_FUNCTION Index best_triplet(const FreeHitFields<FromRow>& hit
   float turn_cost[padded];
   REKO_DETAIL_UNROLL
   for (int k = 0; k < padded; k += W) {
-    const Floats<W> per_z = quick_reciprocal(load<W>(hits.z + firsts + k) - z);
-    store<W>(tx + k, computed_here((load<W>(hits.x + firsts + k) - x) * per_z), W);
-    store<W>(ty + k, computed_here((load<W>(hits.y + firsts + k) - y) * per_z), W);
-    const Floats<W> turn = squared_turn<W>(convert<Words<W>>(load<W>(hits.key + firsts + k)), phi);
+    const FreeHits<W> first = hits.from(firsts + k);
+    const Floats<W> per_z = quick_reciprocal(first.z - z);
+    store<W>(tx + k, computed_here((first.x - x) * per_z), W);
+    store<W>(ty + k, computed_here((first.y - y) * per_z), W);
+    const Floats<W> turn = squared_turn<W>(convert<Words<W>>(first.key), phi);
     store<W>(turn_cost + k, computed_here(penalty * turn), W);
   }
 
   const auto cost = [](Floats<W> turn, Floats<W> dx, Floats<W> dy) { return turn + dx * dx + dy * dy; };
 
   // The best third hit is found first, and then its partner, so that the inner loop has no numbers to keep.
-  const float* third_x = hits.x + thirds;
-  const float* third_y = hits.y + thirds;
-  const float* third_z = hits.z + thirds;
   Words<W> best = broadcast<W>(no_bid);
   const auto try_thirds = [&](int third, const auto& of_first) {
-    const Floats<W> off_x = x - load<W>(third_x + third);
-    const Floats<W> off_y = y - load<W>(third_y + third);
-    const Floats<W> step = load<W>(third_z + third) - z;
+    const FreeHits<W> end = hits.from(thirds + third);
+    const Floats<W> off_x = x - end.x;
+    const Floats<W> off_y = y - end.y;
+    const Floats<W> step = end.z - z;
     Words<W> least = broadcast<W>(no_bid);
     REKO_DETAIL_UNROLL
     for (int k = 0; k < firsts_for_third; ++k) {
-      const Floats<W> own =
+      const Floats<W> tried =
           cost(of_first(turn_cost + k), off_x + of_first(tx + k) * step, off_y + of_first(ty + k) * step);
-      least = lesser(least, same_bits<Words<W>>(own));
+      least = lesser(least, same_bits<Words<W>>(tried));
     }
     best = lesser(best, (least & ~0xFFU) | convert<Words<W>>(lane_numbers<W>() + third));
   };
@@ -114,9 +101,10 @@ KOKKOS_FORCEINLINE_FUNCTION Index best_triplet(const FreeHitFields<FromRow>& hit
   }
   const Index third = across_lanes<Index, W>(best, Least{}) & 15U;
 
-  const float off_x = x - third_x[third];
-  const float off_y = y - third_y[third];
-  const float step = third_z[third] - z;
+  const FreeHit end = hits.at(thirds + static_cast<int>(third));
+  const float off_x = x - end.x;
+  const float off_y = y - end.y;
+  const float step = end.z - z;
   best = broadcast<W>(no_bid);
   REKO_DETAIL_UNROLL
   for (int k = 0; k < padded; k += W) {
@@ -133,10 +121,12 @@ template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION void add_seeds(const Crew& crew, const TripletSearchConfig& config,
                                            const SearchEvent& event, int layer, float step, int& live) {
   constexpr int W = Crew::lanes;
-  const FreeHitFields<FromRow>& hits = event.free_hits;
-  const FreeList middles = list_free_hits(crew, event, layer + 1, 0);
-  const FreeList firsts = list_free_hits(crew, event, layer + 2, middles.count);
-  const FreeList thirds = list_free_hits(crew, event, layer, firsts.first + firsts.count + ring_overlap);
+  constexpr int key_stride = FreeHitTable<W>::key_stride;
+  const int room = event.start(layer + 3) - event.start(layer) + 2 * ring_overlap;
+  const FreeHitTable<W> hits(event.free_hits, room);
+  const FreeList middles = list_free_hits(crew, event, layer + 1, hits, 0);
+  const FreeList firsts = list_free_hits(crew, event, layer + 2, hits, middles.count);
+  const FreeList thirds = list_free_hits(crew, event, layer, hits, firsts.first + firsts.count + ring_overlap);
   if (firsts.count == 0 || middles.count == 0 || thirds.count == 0) return;
   crew.barrier();
   close_rings(crew, hits, firsts, thirds);
@@ -148,19 +138,20 @@ KOKKOS_FORCEINLINE_FUNCTION void add_seeds(const Crew& crew, const TripletSearch
     Words<W> middle_hit{};
     Words<W> ends{};
     if (remaining > 0) {
-      const Ints<W> key = load<W>(hits.key + first, remaining);
+      const Ints<W> key = load<W>(hits.keys(first), remaining);
       const Ints<W> phi = key & ~0xFFFF;
-      const Ints<W> from_first =
-          firsts.first + neighbours_start<W, first_hit_candidates>(hits.key + firsts.first, firsts.count, phi);
-      const Ints<W> from_third =
-          thirds.first + neighbours_start<W, third_hit_candidates>(hits.key + thirds.first, thirds.count, phi);
+      const Ints<W> from_first = firsts.first + neighbours_start<W, first_hit_candidates, key_stride>(
+                                                    hits.keys(firsts.first), firsts.count, phi);
+      const Ints<W> from_third = thirds.first + neighbours_start<W, third_hit_candidates, key_stride>(
+                                                    hits.keys(thirds.first), thirds.count, phi);
       for (int l = 0; l < lesser(W, remaining); ++l) {
         const Index own =
             best_triplet<W>(hits, lane(from_first, l), first + l, lane(from_third, l), config.phi_penalty * limit);
         best = lane_numbers<W>() == l ? broadcast<W>(own) : best;
       }
       const auto hit_at = [&](Ints<W> from, Words<W> candidate) {
-        return low_half(convert<Words<W>>(gather<W>(hits.key, from + convert<Ints<W>>(candidate & 15U))));
+        return low_half(
+            convert<Words<W>>(gather<W>(hits.keys(0), key_stride * (from + convert<Ints<W>>(candidate & 15U)))));
       };
       middle_hit = low_half(convert<Words<W>>(key));
       ends = halves(hit_at(from_first, best), hit_at(from_third, best >> 4U));

@@ -12,6 +12,7 @@
 #include <reko/core/detail/loops.hpp>
 #include <reko/core/detail/scratch.hpp>
 #include <reko/core/ragged.hpp>
+#include <reko/find/detail/free_hits.hpp>
 #include <reko/find/phi.hpp>
 #include <reko/find/triplet_search_config.hpp>
 
@@ -81,27 +82,22 @@ struct SearchFields {
   Field<Index> done_tail;
 };
 
-/// The unused hits of the three layers that are being seeded. The outer two lists are each followed by `ring_overlap`
-/// repeats of their first hits, so that a run of neighbours needs no wrap at phi = pi.
-template <template <class> class Field>
-struct FreeHitFields {
-  Field<float> x, y, z;
-  Field<std::int32_t> key;  ///< halves(phi, hit)
-};
+/// The unused hits of the three layers that are being seeded are listed. The outer two lists are each followed by this
+/// many repeats of their first hits, so that a run of neighbours needs no wrap at phi = pi.
 inline constexpr int ring_overlap = 16;
 static_assert(first_hit_candidates <= ring_overlap && third_hit_candidates <= ring_overlap &&
               host_lanes <= ring_overlap);
 
 struct SearchScratch {
   Columns<SearchFields, AnyMemory> lists;
-  Columns<FreeHitFields, AnyMemory> free_hits;
+  FreeHit* free_hits;
   Index* track_counts;
   Index* hit_counts;
   Index* hit_offsets;
 
   KOKKOS_FUNCTION SearchScratch(ScratchCarver& carver, std::size_t events, std::size_t hits)
       : lists(carver.columns<SearchFields>(hits)),
-        free_hits(carver.columns<FreeHitFields>(hits + events * 2 * ring_overlap)),
+        free_hits(carve_free_hits(carver, hits + events * 2 * ring_overlap)),
         track_counts(carver.span<Index>(events).data()),
         hit_counts(carver.span<Index>(events).data()),
         hit_offsets(carver.span<Index>(events + 1).data()) {}
@@ -112,7 +108,7 @@ struct SearchEvent {
   int layers;
   SortedHitFields<ConstFromRow> hits;
   SearchFields<FromRow> lists;
-  FreeHitFields<FromRow> free_hits;
+  FreeHit* free_hits;  ///< one for each hit, and for two overlaps
 
   /// The number of a layer's first hit.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int start(int layer) const {
@@ -125,7 +121,7 @@ KOKKOS_FORCEINLINE_FUNCTION SearchEvent search_event(const ConstRagged<SortedHit
   const Index* offsets = hits.offsets.data() + event * layers;
   const Index first = offsets[0];
   return {offsets, layers, from_row<ConstFromRow>(hits.rows, first), from_row<FromRow>(scratch.lists, first),
-          from_row<FromRow>(scratch.free_hits, first + static_cast<Index>(event) * 2 * ring_overlap)};
+          scratch.free_hits + (first + event * 2 * ring_overlap)};
 }
 
 template <class Real>
@@ -153,12 +149,13 @@ KOKKOS_FORCEINLINE_FUNCTION Place around_ring(Place index, int count) {
   return index < count ? index : lesser<Place>(index - count, count - 1 + Place{});
 }
 
-/// Where the `Run` entries start that lie around `value`, in a ring of count >= 1 rising keys.
-template <int W, int Run>
+/// Where the `Run` entries start that lie around `value`, in a ring of count >= 1 rising keys, `Stride` apart.
+template <int W, int Run, int Stride = 1>
 KOKKOS_FORCEINLINE_FUNCTION Ints<W> neighbours_start(const std::int32_t* keys, int count, Ints<W> value) {
+  static_assert(W == 1 || Stride == 1);
   Ints<W> below{};
   if constexpr (W == 1) {
-    below = static_cast<int>(count_before_by_quarters(count, [&](Index i) { return keys[i] < value; }));
+    below = static_cast<int>(count_before_by_quarters(count, [&](Index i) { return keys[i * Stride] < value; }));
   } else if (count <= 6 * W) {  // cheaper than a chain of gathers
     for (int i = 0; i < count; ++i) below = keys[i] < value ? below + 1 : below;
   } else {
