@@ -64,7 +64,10 @@ const bool registered = [] {
   // The usual batch is larger than the last-level cache in its input alone.
   const std::size_t usual = on_device() ? 10000 : 4000;
   const auto add_usual = [&](const std::string& name, Source source, std::size_t batch) {
-    if (on_device() && (source == Source::toy_raw || source == Source::lhcb_raw)) add_case(name, {source, batch, 4});
+    if (on_device() && (source == Source::toy_raw || source == Source::lhcb_raw)) {
+      add_case(name, {source, 28000, 2});  // as many events at once as Allen has
+      add_case(name, {source, 14000, 4});
+    }
     if (on_device()) add_case(name, {source, batch / 2, 4});
     add_case(name, {source, batch, 1});
   };

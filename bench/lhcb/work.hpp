@@ -15,7 +15,7 @@ namespace bench {
 inline constexpr std::size_t vertex_track_bytes = 33;
 
 /// Enough, on a GPU, for the streams' copies and kernels to overlap.
-inline int velo_passes(std::size_t events) { return !on_device() ? 1 : events > 20000 ? 2 : 10; }
+inline int velo_passes(std::size_t events) { return !on_device() ? 1 : events > 60000 ? 2 : 10; }
 
 /// Fewer on a CPU, where a round takes seconds.
 inline int velo_rounds(std::size_t events) { return on_device() ? 5 : events > 4000 ? 1 : 3; }
