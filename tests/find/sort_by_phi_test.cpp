@@ -28,8 +28,8 @@ TEST_CASE("Pseudo-phi has its stated values, on the axes too") {
 TEST_CASE("Hits sort by layer, phi and position, whatever their order") {
   Random random(1);
   Segments<HitFields> events;
-  constexpr int words = detail::SortByPhi::Shared::size;
-  for (const int count : {0, 1, 17, 700, words / 3, words / 3 + 1, words / 2, words / 2 + 1, 300}) {
+  constexpr int shared_rows = detail::SortByPhi::Shared::rows;
+  for (const int count : {0, 1, 17, 700, shared_rows, shared_rows + 1, 300}) {
     Hits& hits = events.emplace_back();
     for (int i = 0; i < count; ++i) {  // whole numbers give many equal angles; the last event has only one
       const auto x = static_cast<float>(below(random, 21)) - 10;

@@ -89,9 +89,10 @@ KOKKOS_FORCEINLINE_FUNCTION bool sort_hits(const Crew& crew, Index layers,
 struct SortByPhi {
   static constexpr const char* label = "reko::sort_by_phi";
   struct Shared {
-    static constexpr std::size_t size = 8704;
+    static constexpr std::size_t rows = 4352;
     SortBins bins;
-    Index words[size];  ///< the two columns of the event's binned hits, and then its order, as far as they fit
+    SortKey key[rows];  ///< the binned hits of an event that is small enough
+    Index item[rows];
   };
   Index layers;
   ConstRagged<HitFields, AnyMemory> hits;
@@ -103,15 +104,13 @@ struct SortByPhi {
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& shared) const {
     const bool ok = is_ok(status, event);
     const Index first = ok ? hits.offsets[event] : 0;
-    const std::size_t rows = ok ? hits[event].size() : 0;
-    PhiSortScratch own = scratch.from(first);
-    if (3 * rows <= Shared::size) own.order = shared.words + 2 * rows;
+    const PhiSortScratch own = scratch.from(first);
     int count = 0;
     const SortedHitFields<Pointer> out = sorted.rows.slice(first, 0);
-    if (ok && (2 * rows <= Shared::size
-                   ? sort_hits(crew, layers, hits[event], out, own, {shared.words, shared.words + rows}, shared.bins)
+    if (ok && (hits[event].size() <= Shared::rows
+                   ? sort_hits(crew, layers, hits[event], out, own, {shared.key, shared.item}, shared.bins)
                    : sort_hits(crew, layers, hits[event], out, own, own.binned, shared.bins))) {
-      count = static_cast<int>(rows);
+      count = static_cast<int>(hits[event].size());
     } else {
       report(crew, status, event, {Fault::bad_input});
       for_each_flagged_row(crew, hits.offsets.data(), event, hits.rows.size(),
