@@ -230,6 +230,7 @@ int RunLog::finish(const Timing& timing, const Report& report, const std::string
     outputs_.commit(report);
   }
   std::cout << summary(timing) << more_summary << std::flush;
+  if (!std::cout && options_.output.empty()) throw std::runtime_error("standard output: the summary cannot be written");
   return problems_.contains(Kind::unreadable) ? exit_failure : exit_success;
 }
 

@@ -146,6 +146,16 @@ TEST_CASE("a run removes the details of the one before, but not another driver's
   CHECK((contents_of(scratch / "out").at("kept.chunks") == plain.at("kept.chunks")));
 }
 
+TEST_CASE("a run fails if its summary is its only result and cannot be written", "[interruption]") {
+  const Scratch scratch;
+  earlier_run(scratch);
+  const std::string to_full_disk = " >/dev/full 2>.err #";  // in place of start()'s own redirections
+  const Outcome lost = start("reko-mu3e", scratch, "run in" + to_full_disk);
+  CHECK(lost.code == 1);
+  CHECK_THAT(lost.err, ContainsSubstring("standard output"));
+  CHECK(start("reko-mu3e", scratch, "run in --output out" + to_full_disk).code == 0);
+}
+
 TEST_CASE("of an earlier run, only the files that its report lists are removed", "[interruption]") {
   const Scratch scratch;
   for (const char* name : {"outside.csv", "out/hits.csv", "out/notes.csv"}) scratch.write(name, "old");
