@@ -30,6 +30,9 @@ struct Activation {
       x = x < 0 ? leak * x : x;
     } else if (function != Function::identity) {
       constexpr int W = reko::detail::lanes_of<Real>;
+#if defined(REKO_DETAIL_ON_GPU)  // the copy below would cost the convolution 14 registers
+      for (int i = 0; i < W; ++i) reko::detail::set_lane(x, i, smooth(reko::detail::lane(x, i)));
+#else
       if constexpr (W > 1 && reko::detail::is_single<Real>) {
         if (function == Function::softplus) return scale * reko::detail::softplus(x);
       }
@@ -37,6 +40,7 @@ struct Activation {
       reko::detail::store<W>(values, x);
       for (auto& value : values) value = smooth(value);
       x = reko::detail::load<W>(values);
+#endif
     }
     return scale * x;
   }
