@@ -44,6 +44,7 @@ struct CudaTraits {
 
   static constexpr Shape sort_by_quads{128, 0};
   static constexpr std::size_t sort_by_quads_rows = is_host<Exec> ? 64 : 160;  // for a mean size below this
+  static constexpr std::size_t sort_few_segments = 512;  // up to here a GPU's teams check the offsets themselves
 
   static constexpr Shape scan{256, 2};
   static constexpr int scan_quads = 16;              // groups of four counts that a thread holds
@@ -58,6 +59,8 @@ struct CudaTraits {
   static constexpr Shape search{wave_width, 28};
   static constexpr unsigned search_size_classes = 4;
   static constexpr Shape consolidate{512, 0};
+
+  static constexpr unsigned seed_listing_hits = is_host<Exec> ? 4096 : 1;  // for a task
 
   static constexpr Shape frame{wave_width, 20};
   static constexpr Shape peaks{128, 8};

@@ -84,7 +84,7 @@ struct MeasureChains : Chains {
 template <class Exec>
 struct ListSeeds : Chains {
   static constexpr const char* label = "reko::follow_tracks::list_seeds";
-  static constexpr Index run = is_host<Exec> ? 4096 : 1;
+  static constexpr Index run = Traits<Exec>::seed_listing_hits;
   Index hits;
   int shortest, longest;
   Index* starts;

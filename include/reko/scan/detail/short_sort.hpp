@@ -135,7 +135,7 @@ template <class Exec, class Key>
 void sort_short_segments(const Exec& exec, const SortSegments<Key>& sort) {
   const std::size_t keys = sort.scratch.binned.size(), segments = sort.status.size();
   const Index each = SortShortSegments<Key>::segments_for_a_team(keys, segments);
-  const bool few = !is_host<Exec> && segments <= 512;
+  const bool few = !is_host<Exec> && segments <= Traits<Exec>::sort_few_segments;
   if (!few) check_offsets(exec, sort.offsets, keys, sort.status);
   launch_teams<Traits<Exec>::sort_by_quads>(exec, (segments + each - 1) / each,
                                             SortShortSegments<Key>{sort, each, few});
