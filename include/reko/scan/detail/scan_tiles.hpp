@@ -9,14 +9,11 @@
 #include <reko/core/detail/loops.hpp>
 #include <reko/core/detail/traits.hpp>
 #include <reko/core/span.hpp>
+#include <reko/scan/detail/quad.hpp>
 
 namespace reko::detail {
 
 using Total = std::uint64_t;
-
-struct alignas(16) Quad {
-  Index value[4];
-};
 
 template <class Job>
 concept HasQuads = requires(const Job& job) {
@@ -81,7 +78,7 @@ struct ScanTiles {
     }
 
     [[maybe_unused]] Index in_wave[Quads];  // made here, while the later quads are still on their way
-    if constexpr (Pass != TilePass::sum && HasQuads<Job>) scan_in_wave(crew.lane(), quads, in_wave);
+    if constexpr (Pass != TilePass::sum) scan_in_wave(crew.lane(), quads, in_wave);
     Total sum = 0;
     REKO_DETAIL_UNROLL
     for (int k = 0; k < 4 * Quads; ++k) sum += quads[k / 4].value[k % 4];
@@ -107,11 +104,13 @@ struct ScanTiles {
     if constexpr (Pass == TilePass::sum) {
       if (crew.rank() == 0) sums[tile] = tile_sum;
     } else if (before_tile + tile_sum > largest_index) {
-      write(crew.lane(), first, quads, before);
+      Total wide_in_wave[Quads];
+      scan_in_wave(crew.lane(), quads, wide_in_wave);
+      write(first, quads, wide_in_wave, before);
     } else if (whole) {
       if constexpr (HasQuads<Job>) write_quads(first, quads, in_wave, static_cast<Index>(before));
     } else {
-      write(crew.lane(), first, quads, static_cast<Index>(before));
+      write(first, quads, in_wave, static_cast<Index>(before));
     }
     return before_tile + tile_sum;
   }
@@ -152,14 +151,15 @@ struct ScanTiles {
     return before;
   }
 
-  /// The sum of the wave's values before each of this lane's quads, in 32 bits.
-  KOKKOS_FORCEINLINE_FUNCTION static void scan_in_wave(int lane, const Quad (&quads)[Quads], Index (&before)[Quads]) {
-    Index before_row = 0;
+  /// The sum of the wave's values before each of this lane's quads.
+  template <class Running>
+  KOKKOS_FORCEINLINE_FUNCTION static void scan_in_wave(int lane, const Quad (&quads)[Quads], Running (&before)[Quads]) {
+    Running before_row = 0;
     REKO_DETAIL_UNROLL
     for (int q = 0; q < Quads; ++q) {
       const Index* value = quads[q].value;
-      const Index own = value[0] + value[1] + value[2] + value[3];
-      const Index through = wave_inclusive_scan(own, lane, Sum{});
+      const Running own = Running{value[0]} + value[1] + value[2] + value[3];
+      const Running through = wave_inclusive_scan(own, lane, Sum{});
       before[q] = before_row + through - own;
       before_row += wave_read(through, wave_width - 1);
     }
@@ -176,14 +176,12 @@ struct ScanTiles {
   }
 
   template <class Running>
-  KOKKOS_FORCEINLINE_FUNCTION void write(int lane, Index first, const Quad (&quads)[Quads], Running before_row) const {
+  KOKKOS_FORCEINLINE_FUNCTION void write(Index first, const Quad (&quads)[Quads], const Running (&in_wave)[Quads],
+                                         Running before_wave) const {
     REKO_DETAIL_UNROLL
     for (int q = 0; q < Quads; ++q) {
       const Index* value = quads[q].value;
-      const Running own = Running{value[0]} + value[1] + value[2] + value[3];
-      const Running through = wave_inclusive_scan(own, lane, Sum{});
-      Running before = before_row + through - own;
-      before_row += wave_read(through, wave_width - 1);
+      Running before = before_wave + in_wave[q];
       const Index i = first + q * row;
       REKO_DETAIL_UNROLL
       for (int k = 0; k < 4; ++k) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <reko/scan/detail/quad.hpp>
 #include <reko/scan/detail/sort_kernels.hpp>
 
 namespace reko::detail {
@@ -17,9 +18,6 @@ struct SortShortSegments {
   static constexpr Index most_quads = 512, longest = 512;
   static constexpr SortKey last_key = ~SortKey{0};
 
-  struct alignas(16) FourKeys {
-    SortKey key[4];
-  };
   /// The segment that a quad is of.
   struct alignas(8) Home {
     Index first_row;
@@ -28,7 +26,7 @@ struct SortShortSegments {
   struct Shared {
     union {
       SortBins bins;
-      FourKeys quads[most_quads];
+      Quad quads[most_quads];
     };
     Home homes[most_quads];
   };
@@ -62,9 +60,9 @@ struct SortShortSegments {
       const Home home = shared.homes[quad];
       const Index row = 4 * (quad - home.first_quad);
       const Key* keys = sort.keys + home.first_row + row;
-      FourKeys own;
+      Quad own;
       REKO_DETAIL_UNROLL
-      for (Index k = 0; k < 4; ++k) own.key[k] = k == 0 || row + k < home.rows ? sort_key(keys[k]) : last_key;
+      for (Index k = 0; k < 4; ++k) own.value[k] = k == 0 || row + k < home.rows ? sort_key(keys[k]) : last_key;
       shared.quads[quad] = own;
     }
     crew.barrier();
@@ -96,19 +94,19 @@ struct SortShortSegments {
   }
 
   /// Writes the order's entries for one of a segment's quads.
-  KOKKOS_FORCEINLINE_FUNCTION void place(const FourKeys* segment, Index quad, Home home) const {
-    const FourKeys own = segment[quad];
+  KOKKOS_FORCEINLINE_FUNCTION void place(const Quad* segment, Index quad, Home home) const {
+    const Quad own = segment[quad];
     Index places[4];
     // In earlier quads equal keys count too, so the limit is one higher. For last_key that wraps round, and counts
     // none.
     REKO_DETAIL_UNROLL
     for (int k = 0; k < 4; ++k) {
       Index passed = 0;
-      places[k] = (own.key[k] == last_key ? 4 * quad : 0) + k;
+      places[k] = (own.value[k] == last_key ? 4 * quad : 0) + k;
       REKO_DETAIL_UNROLL
       for (int j = 0; j < 4; ++j) {
-        if (j < k) passed = count_if_below(passed, own.key[k], own.key[j]);
-        if (j > k) places[k] = count_if_below(places[k], own.key[j], own.key[k]);
+        if (j < k) passed = count_if_below(passed, own.value[k], own.value[j]);
+        if (j > k) places[k] = count_if_below(places[k], own.value[j], own.value[k]);
       }
       places[k] -= passed;
     }
@@ -116,11 +114,11 @@ struct SortShortSegments {
     REKO_DETAIL_KEEP_LOOP
     for (Index other = 0; other < others; ++other) {
       const Index earlier = other < quad ? 1 : 0;
-      const FourKeys keys = segment[other + 1 - earlier];
+      const Quad keys = segment[other + 1 - earlier];
       REKO_DETAIL_UNROLL
       for (int j = 0; j < 4; ++j) {
         REKO_DETAIL_UNROLL
-        for (int k = 0; k < 4; ++k) places[k] = count_if_below(places[k], keys.key[j], own.key[k] + earlier);
+        for (int k = 0; k < 4; ++k) places[k] = count_if_below(places[k], keys.value[j], own.value[k] + earlier);
       }
     }
     REKO_DETAIL_UNROLL
