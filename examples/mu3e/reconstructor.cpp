@@ -12,12 +12,11 @@ namespace {
 
 Track track_of(const reko::Row<reko::FrameTrackFields>& fit, const reko::FrameView& frame, float bz) {
   const float* const hit = frame.coordinates + 3 * fit.hits.in_layer[0];
-  const float cos_phi = std::cos(fit.phi), sin_phi = std::sin(fit.phi);
-  const float pt = reko::momentum_of_curvature(fit.k, bz) * std::sin(fit.theta);
+  const reko::Direction<float> flight{std::cos(fit.phi), std::sin(fit.phi), std::cos(fit.theta), std::sin(fit.theta)};
+  const reko::TrackPoint<float> start{{hit[0], hit[1], hit[2]}, flight, fit.k};
+  const float pt = reko::momentum_of_curvature(fit.k, bz) * flight.sin_theta;
   const int charge = fit.k * bz < 0 ? 1 : -1;
-  const reko::Helix<float> along_flight{
-      hit[0] * cos_phi + hit[1] * sin_phi, hit[1] * cos_phi - hit[0] * sin_phi, hit[2], 0, 1 / std::tan(fit.theta),
-      static_cast<float>(charge) / pt};
+  const auto along_flight = reko::helix_of(start, bz, flight.cos_phi, flight.sin_phi);
   const auto beam = reko::nearest_to_beam(along_flight, fit.phi, bz);
   const float mev = mev_in_gev * pt;
   return {fit.chi2,
