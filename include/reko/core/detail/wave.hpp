@@ -81,19 +81,27 @@ KOKKOS_FORCEINLINE_FUNCTION LaneMask wave_vote(bool vote) {
 #endif
 }
 
+struct Sum;
+struct Least;
+struct Most;
+
 /// The join of the values of this lane and all below it.
 template <class T, class Join>
 KOKKOS_FORCEINLINE_FUNCTION T wave_inclusive_scan(T value, int lane, Join join) {
   for (int distance = 1; distance < wave_width; distance *= 2) {
+#if defined(__CUDA_ARCH__)  // two instructions in place of four: the shuffle says whether there is such a lane
+    if constexpr (std::is_same_v<Join, Sum> && std::is_integral_v<T> && sizeof(T) == 4) {
+      asm volatile("{.reg .u32 v; .reg .pred p; shfl.sync.up.b32 v|p, %0, %1, 0, -1; @p add.u32 %0, %0, v;}"
+                   : "+r"(value)
+                   : "r"(distance));
+      continue;
+    }
+#endif
     const T below = wave_read_below(value, static_cast<unsigned>(distance));
     if (lane >= distance) value = join(below, value);
   }
   return value;
 }
-
-struct Sum;
-struct Least;
-struct Most;
 
 /// Whether one instruction reduces a wave's values of this type.
 template <class T>
