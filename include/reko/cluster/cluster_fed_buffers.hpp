@@ -7,19 +7,23 @@
 #include <vector>
 
 #include <reko/cluster/cluster_strips.hpp>
-#include <reko/cluster/detail/fed_source.hpp>
+#include <reko/cluster/detail/counted_fed_source.hpp>
 #include <reko/raw/fed_buffers.hpp>
 
 namespace reko {
 namespace detail {
 
+template <class Exec>
 struct FusedStripScratch {
   FedChannel* table;
+  CountedChannel* counted;
   StripScratch strips;
 
   /// The staging area has three times the input's bytes, of which CMS's events fill two.
   KOKKOS_FUNCTION FusedStripScratch(ScratchCarver& carver, std::size_t events, std::size_t modules, std::size_t words)
-      : table(carver.span<FedChannel>(events * fed_channel_count).data()), strips(carver, events, modules, 6 * words) {}
+      : table(carver.span<FedChannel>(events * fed_channel_count).data()),
+        counted(carver.span<CountedChannel>(is_host<Exec> ? 0 : events * modules * fed_channels_in_module).data()),
+        strips(carver, events, modules, 6 * words) {}
 };
 
 }  // namespace detail
@@ -50,7 +54,7 @@ inline void validate(const FedCabling<Kokkos::HostSpace>& cabling,
 /// For up to limits.events events and limits.rows words.
 template <class Exec>
 std::size_t cluster_fed_buffers_workspace_bytes(const Exec& /*exec*/, const Limits& limits, std::size_t modules) {
-  return detail::scratch_bytes<detail::FusedStripScratch>(limits.events, modules, limits.rows);
+  return detail::scratch_bytes<detail::FusedStripScratch<Exec>>(limits.events, modules, limits.rows);
 }
 
 /// Gives the clusters of unpack_fed_buffers() and cluster_strips(), faster, since the digis never reach memory. The
@@ -70,11 +74,20 @@ void cluster_fed_buffers(const Exec& exec, const FedConfig& fed_config, const St
   require.equal("the number of modules in the conditions", conditions.modules.size(), modules);
   require.equal("conditions.strips_per_gain", conditions.strips_per_gain, detail::FedSource::strips_per_gain);
   detail::require_strip_output(require, output, events * modules);
-  const auto scratch = detail::carve<detail::FusedStripScratch>(require, workspace, events, modules, words);
+  const auto scratch = detail::carve<detail::FusedStripScratch<Exec>>(require, workspace, events, modules, words);
 
   const detail::FedSource source{detail::walk_feds(exec, fed_config, cabling, input, report, scratch.table, status)};
-  detail::launch_strip_clustering(exec, {config, conditions}, source, 7 * words, {output.clusters, output.amplitudes},
-                                  scratch.strips, status);
+  const auto cluster = [&](const auto& from, std::size_t digis) {
+    detail::launch_strip_clustering(exec, {config, conditions}, from, digis, {output.clusters, output.amplitudes},
+                                    scratch.strips, status);
+  };
+  if constexpr (detail::is_host<Exec>) {
+    cluster(source, 7 * words);
+  } else {
+    detail::launch_range(exec, events * cabling.size(),
+                         detail::CountFedPieces{source, conditions.modules, scratch.counted, status});
+    cluster(detail::CountedFedSource{input.words.data(), scratch.counted}, 5 * words);
+  }
 }
 
 }  // namespace reko

@@ -69,18 +69,25 @@ KOKKOS_FORCEINLINE_FUNCTION int load_digis(const Crew& crew, const StripRules& r
   const Index first = offsets[0];
   const auto count = static_cast<int>(offsets[modules] - first);
   int damaged = 0;
-  const auto load_one = [&](Index module, Index digi) {
-    const Index strip = digis.strip[digi], adc = digis.adc[digi];
-    damaged |= strip >= tile.strips[module] ? 1 : 0;
-    tile.words[digi - first] = (module << strip_bits | strip) << 8U | (adc <= 255 ? adc : (adc < 1023 ? 254 : 255));
-  };
-  if constexpr (Crew::alone) {
-    for (int module = 0; module < modules; ++module) {
-      for (Index digi = offsets[module], end = offsets[module + 1]; digi < end; ++digi) load_one(module, digi);
+  for_each(crew, (count + digis_in_a_row - 1) / digis_in_a_row, [&](int group) {
+    const Index begin = first + group * digis_in_a_row, last = first + count - 1;
+    Index strips[digis_in_a_row], adcs[digis_in_a_row];
+    REKO_DETAIL_UNROLL
+    for (Index k = 0; k < digis_in_a_row; ++k) {
+      strips[k] = digis.strip[begin + lesser(k, last - begin)];
+      adcs[k] = digis.adc[begin + lesser(k, last - begin)];
     }
-  } else {
-    for_each(crew, count, [&](int i) { load_one(count_below(offsets + 1, modules, first + i + 1), first + i); });
-  }
+    Index module = count_below(offsets + 1, modules, begin + 1), module_end = offsets[module + 1];
+    REKO_DETAIL_UNROLL
+    for (Index k = 0; k < digis_in_a_row; ++k) {
+      if (k > last - begin) break;
+      REKO_DETAIL_KEEP_LOOP
+      while (begin + k >= module_end) module_end = offsets[++module + 1];
+      damaged |= strips[k] >= tile.strips[module] ? 1 : 0;
+      const Index adc = adcs[k] <= 255 ? adcs[k] : (adcs[k] < 1023 ? 254 : 255);
+      tile.words[begin + k - first] = (module << strip_bits | strips[k]) << 8U | adc;
+    }
+  });
   crew.barrier();
   for_each(crew, count - 1, [&](int i) { damaged |= tile.words[i] >> 8U >= tile.words[i + 1] >> 8U ? 1 : 0; });
   return any_thread(crew, damaged != 0) ? damaged_input : keep_used_digis(crew, rules, count, tile);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// FED channels as a source of a tile's digis: see digi_source.hpp.
+// FED channels as a source of one thread's tile: see digi_source.hpp. It checks a channel's runs as it loads them.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,6 @@ namespace reko::detail {
 /// Needs conditions with a gain for each 128 strips.
 struct FedSource {
   static constexpr Index strips_per_gain = 128;
-  static constexpr Index piece_strips = 8;
   FedChannels channels;
   bool counts_faults = true;
 
@@ -31,6 +30,7 @@ struct FedSource {
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION int load(const Crew& crew, const StripRules& rules, std::size_t event,
                                        ModuleRange modules, StripTile& tile) const {
+    static_assert(Crew::alone);
     if constexpr (Crew::lanes > 1) {
       ChannelList list;
       if (list_channels(rules, event, modules, tile, list)) return load_by_piece(crew, rules, event, list, tile);
@@ -47,70 +47,32 @@ struct FedSource {
     return dropped_channel(channels.cabling[entry] == no_fed_channel ? FedFault::ok : FedFault::bad_cabling);
   }
 
-  /// A thread checks and counts a channel's runs, learns its place, and lists them. Then a thread copies each run, so
-  /// that a wave does not wait for its longest channel. Until then a run's first word says where it comes from.
+  /// For any layout.
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION int load_by_channel(const Crew& crew, const StripRules& rules, std::size_t event,
                                                   ModuleRange modules, StripTile& tile) const {
-    constexpr Index one_run = 1U << 16U, byte_bits = 12, byte_mask = (1U << byte_bits) - 1;
-    const auto channel_of = [&](Index module, Index pair) {
-      return channel(event, modules.first + module, pair, tile.strips[module]);
-    };
-    Index total = 0;
-    for_each_in_step(crew, modules.count * fed_channels_in_module, [&](int i, bool exists) {
-      const Index module = static_cast<Index>(i) / fed_channels_in_module, pair = i - module * fed_channels_in_module;
-      const FedChannel own = exists ? channel_of(module, pair) : dropped_channel(FedFault::ok);
-      const FedBytes at = channels.bytes(own);
-      if constexpr (!Crew::alone) {  // or the walk would wait for each 32 bytes in turn
-        for (Index byte = 32; byte < lesser(Index{own.bytes}, Index{128}); byte += 32)
-          prefetch(Solo<>{}, channels.words + (own.first_byte + byte) / 8, 1);
+    Index digis = 0;
+    for (Index module = 0; module < static_cast<Index>(modules.count); ++module) {
+      for (Index pair = 0; pair < fed_channels_in_module; ++pair) {
+        const FedChannel own = channel(event, modules.first + module, pair, tile.strips[module]);
+        const FedBytes at = channels.bytes(own);
+        const Index first_key = (module << strip_bits) + pair * strips_in_fed_channel;
+        Index place = digis;
+        const FedFault fault = for_each_run(at, own, [&](Index strip, Index count, Index byte) {
+          copy_run(at, own.samples(), byte, count, first_key + strip, tile.words + place);
+          place += count;
+        });
+        if (fault == FedFault::ok) digis = place;
+        if (counts_faults) channels.count(event, fault);
       }
-      Index found = 0;
-      const FedFault fault = for_each_run(
-          at, own, [&](Index /*strip*/, Index count, Index /*byte*/) { found += count > 0 ? one_run + count : 0; });
-      if (counts_faults) channels.count(event, fault);
-      const Index before = crew.prefix(fault == FedFault::ok ? found : 0, total);
-      if (fault != FedFault::ok) return;
-      const Index first_key = (module << strip_bits) + pair * strips_in_fed_channel;
-      Index run = before / one_run, place = before % one_run;
-      for_each_run(at, own, [&](Index strip, Index count, Index byte) {
-        if (count == 0) return;
-        tile.heads[run++] = static_cast<std::uint16_t>(place);
-        tile.words[place] = (first_key + strip) << byte_bits | (byte - own.first_byte);
-        place += count;
-      });
-    });
-    const Index runs = total / one_run, digis = total % one_run;
-    if (crew.rank() == 0) tile.heads[runs] = static_cast<std::uint16_t>(digis);
-    crew.barrier();
-    for_each(crew, static_cast<int>(runs), [&](int run) {
-      const Index place = tile.heads[run], key = tile.words[place] >> byte_bits;
-      const FedChannel own = channel_of(key >> strip_bits, (key & strip_mask) / strips_in_fed_channel);
-      copy_run(channels.bytes(own), own.samples(), own.first_byte + (tile.words[place] & byte_mask),
-               tile.heads[run + 1] - place, key, tile.words + place);
-    });
-    crew.barrier();
+    }
     return keep_used_digis(crew, rules, static_cast<int>(digis), tile);
   }
 
-  /// Bytes go eight at a time, because a wave takes as many steps as its longest run.
   KOKKOS_FORCEINLINE_FUNCTION static void copy_run(const FedBytes& at, Samples samples, Index byte, Index count,
                                                    Index key, Index* words) {
-    if (samples != Samples::byte) {
-      REKO_DETAIL_KEEP_LOOP
-      for (Index k = 0; k < count; ++k) words[k] = (key + k) << 8U | at.byte_sample(samples, byte, k);
-      return;
-    }
     REKO_DETAIL_KEEP_LOOP
-    for (Index k = 0; k < count; k += piece_strips) {
-      const std::uint64_t eight = at.eight(byte + k);
-      const Index left = count - k, word = (key + k) << 8U;
-      Index* const own = words + k;
-      REKO_DETAIL_UNROLL
-      for (Index i = 0; i < piece_strips; ++i) {
-        if (i < left) own[i] = word + (i << 8U) + bit_field(eight, 8 * i, 8);
-      }
-    }
+    for (Index k = 0; k < count; ++k) words[k] = (key + k) << 8U | at.byte_sample(samples, byte, k);
   }
 
   // For what CMS writes today, plain bytes in S-link order, one thread takes three passes, each of which asks for the

@@ -87,10 +87,9 @@ KOKKOS_FORCEINLINE_FUNCTION void write_amplitudes(const StripTile& tile, int beg
     return;
   }
   REKO_DETAIL_KEEP_LOOP
-  for (Index k = 0; k < size; ++k) {
-    const bool has_digi = begin < end && tile.words[begin] >> key_shift == key + k;
-    amplitudes[k] = has_digi ? tile.gained[begin++] : std::uint8_t{0};
-  }
+  for (Index k = 0; k < size; ++k) amplitudes[k] = 0;
+  REKO_DETAIL_UNROLL_BY_2
+  for (int i = begin; i < end; ++i) amplitudes[(tile.words[i] >> key_shift) - key] = tile.gained[i];
 }
 
 struct TileTotals {

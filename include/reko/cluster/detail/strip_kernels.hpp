@@ -155,21 +155,21 @@ struct ClusterStripTiles : StripBatch {
   KOKKOS_FORCEINLINE_FUNCTION TileTotals stage(const Crew& crew, const StripRules& own_rules, Index first_module,
                                                int used, Candidates candidates,
                                                [[maybe_unused]] Packs<Crew::lanes>& packs, StripTile& tile) const {
+    // Other threads learn of the claim at the first barrier of emit_clusters(), and so need not wait for it here.
     if (crew.rank() == 0) tile.staged_at = claim(candidates);
-    crew.barrier();
-    const bool has_room = tile.staged_at != not_staged;
-    const StagedClusters staged(scratch.staging.data() + (has_room ? tile.staged_at : 0), candidates.count);
+    const auto staged = [&] { return StagedClusters(scratch.staging.data() + tile.staged_at, candidates.count); };
     if constexpr (Crew::lanes > 1) {
-      if (has_room && own_rules.config.max_adjacent_bad == 0) {
-        return packs.stage(own_rules, first_module, tile, used, candidates.count, staged);
+      if (tile.staged_at != not_staged && own_rules.config.max_adjacent_bad == 0) {
+        return packs.stage(own_rules, first_module, tile, used, candidates.count, staged());
       }
     }
     return emit_clusters(crew, own_rules, first_module, tile, candidates.count,
                          [&](int begin, int end, const TileCluster& cluster, TileTotals before) {
-                           if (!has_room) return;
-                           staged.put<1>(before.clusters, 1, cluster, before.amplitudes);
+                           if (tile.staged_at == not_staged) return;
+                           const StagedClusters to = staged();
+                           to.put<1>(before.clusters, 1, cluster, before.amplitudes);
                            write_amplitudes(tile, begin, end, cluster.key, cluster.size,
-                                            staged.amplitudes() + before.amplitudes);
+                                            to.amplitudes() + before.amplitudes);
                          });
   }
 

@@ -38,31 +38,32 @@ class StagedClusters {
   KOKKOS_FORCEINLINE_FUNCTION void copy(const Crew& crew, TileTotals totals, const FinalClusters& to) const {
     constexpr int W = Crew::lanes;
     if constexpr (Crew::alone) prefetch(crew, memory_, static_cast<int>(words_for(rows_, totals.amplitudes)));
-    for_each_pack(crew, static_cast<int>(totals.clusters), [&](int first, int remaining) {
-      const Words<W> extent = load<W>(memory_ + first, remaining);
-      const Words<W> sums = load<W>(memory_ + rows_ + first, remaining);
-      const Words<W> barycentre = load<W>(memory_ + 2 * rows_ + first, remaining);
-      store<W>(to.rows.module + first, to.first_module + (extent >> (key_shift + strip_bits)), remaining);
-      store_narrowed<W>(to.rows.first_strip + first, extent >> key_shift & strip_mask, remaining);
-      store_narrowed<W>(to.rows.width + first, extent & ((1U << key_shift) - 1), remaining);
-      store<W>(to.rows.charge + first, sums >> amplitude_bits, remaining);
-      store<W>(to.rows.barycentre + first, same_bits<Floats<W>>(barycentre), remaining);
-      store<W>(to.rows.first_amplitude + first, to.first_amplitude + (sums & most_amplitudes), remaining);
-    });
-    std::uint8_t* const target = to.amplitudes.data() + to.first_amplitude;
-    const std::uint8_t* const source = amplitudes();
-    const auto count = static_cast<int>(totals.amplitudes);
-    if (Crew::alone && count > 0) return static_cast<void>(memcpy(target, source, totals.amplitudes));
-    constexpr int run = 8;  // loads that are under way together
-    for (int first = crew.rank(); first < count; first += run * crew.size()) {
-      std::uint8_t values[run];
-      REKO_DETAIL_UNROLL
-      for (int k = 0; k < run; ++k) values[k] = source[lesser(first + k * crew.size(), count - 1)];
+    constexpr int run = Crew::alone ? 1 : 4;  // packs whose loads are under way together
+    const auto count = static_cast<int>(totals.clusters);
+    const int stride = W * crew.size();
+    REKO_DETAIL_KEEP_LOOP
+    for (int start = W * crew.rank(); start < count; start += run * stride) {
+      Words<W> extent[run], sums[run], barycentre[run];
       REKO_DETAIL_UNROLL
       for (int k = 0; k < run; ++k) {
-        if (first + k * crew.size() < count) target[first + k * crew.size()] = values[k];
+        const int first = lesser(start + k * stride, count - 1);
+        extent[k] = load<W>(memory_ + first, count - first);
+        sums[k] = load<W>(memory_ + rows_ + first, count - first);
+        barycentre[k] = load<W>(memory_ + 2 * rows_ + first, count - first);
+      }
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < run; ++k) {
+        const int first = start + k * stride, remaining = count - first;
+        if (remaining <= 0) break;
+        store<W>(to.rows.module + first, to.first_module + (extent[k] >> (key_shift + strip_bits)), remaining);
+        store_narrowed<W>(to.rows.first_strip + first, extent[k] >> key_shift & strip_mask, remaining);
+        store_narrowed<W>(to.rows.width + first, extent[k] & ((1U << key_shift) - 1), remaining);
+        store<W>(to.rows.charge + first, sums[k] >> amplitude_bits, remaining);
+        store<W>(to.rows.barycentre + first, same_bits<Floats<W>>(barycentre[k]), remaining);
+        store<W>(to.rows.first_amplitude + first, to.first_amplitude + (sums[k] & most_amplitudes), remaining);
       }
     }
+    copy_amplitudes(crew, totals.amplitudes, to.amplitudes.data() + to.first_amplitude);
   }
 
   /// How many of the tile's clusters lie in its first `modules` modules.
@@ -71,6 +72,35 @@ class StagedClusters {
   }
 
  private:
+  /// A team writes whole words, between a few bytes at either end.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void copy_amplitudes(const Crew& crew, Index count, std::uint8_t* target) const {
+    if constexpr (Crew::alone) {
+      if (count > 0) memcpy(target, amplitudes(), count);
+    } else {
+      const Index lead = lesser(static_cast<Index>(-reinterpret_cast<std::uintptr_t>(target) % 4), count);
+      const Index words = (count - lead) / 4, rank = crew.rank(), size = crew.size();
+      const Index end_byte = rank < lead ? rank : rank + 4 * words;
+      const std::uint8_t at_end = end_byte < count ? amplitudes()[end_byte] : 0;
+      const Index* const source = memory_ + 3 * rows_;
+      constexpr Index run = 4;
+      REKO_DETAIL_KEEP_LOOP
+      for (Index start = rank; start < words; start += run * size) {
+        Index values[run];
+        REKO_DETAIL_UNROLL
+        for (Index k = 0; k < run; ++k) {
+          const Index* const pair = source + lesser(start + k * size, words - 1);
+          values[k] = static_cast<Index>((std::uint64_t{pair[1]} << 32U | pair[0]) >> 8 * lead);
+        }
+        REKO_DETAIL_UNROLL
+        for (Index k = 0; k < run; ++k) {
+          if (start + k * size < words) reinterpret_cast<Index*>(target + lead)[start + k * size] = values[k];
+        }
+      }
+      if (end_byte < count) target[end_byte] = at_end;
+    }
+  }
+
   Index* memory_;
   Index rows_;
 };

@@ -19,6 +19,9 @@ inline constexpr Index strip_mask = max_module_strips - 1;
 inline constexpr Index key_shift = 13;
 inline constexpr Index seed_bit = max_noise_code + 1;
 
+/// What a thread of a team takes at once. Being odd, it keeps neighbouring threads in different banks of shared memory.
+inline constexpr int digis_in_a_row = 7;
+
 struct StripTile {
   static constexpr int most_digis = max_module_strips;
   static constexpr int most_modules = 256;
@@ -92,7 +95,8 @@ struct LoadedDigis {
 template <int W>
 KOKKOS_FORCEINLINE_FUNCTION LoadedDigis<W> gather_digis(const StripRules& rules, const StripTile& tile, int first,
                                                         int count) {
-  const Words<W> word = W == 1 ? load<W>(tile.words + first) : load_clamped<W>(tile.words + first, 0, count - first);
+  const Words<W> word =
+      W == 1 ? load<W>(tile.words + lesser(first, count - 1)) : load_clamped<W>(tile.words + first, 0, count - first);
   const Words<W> key = word >> 8U;
   const auto strip =
       convert<Ints<W>>(gather<W>(tile.first_strip, convert<Ints<W>>(key >> strip_bits)) + (key & strip_mask));
@@ -100,10 +104,19 @@ KOKKOS_FORCEINLINE_FUNCTION LoadedDigis<W> gather_digis(const StripRules& rules,
           gather<W>(rules.inverse_gains, strip >> rules.gain_shift)};
 }
 
-/// The whole part of a value, within [0, most].
+/// Whether a count reaches the whole part of a threshold, which stops at 255.
 template <int W>
-KOKKOS_FORCEINLINE_FUNCTION Ints<W> truncated(Floats<W> value, float most) {
-  return convert<Ints<W>>(lesser(greater(value, Floats<W>{}), broadcast<W>(most)));
+KOKKOS_FORCEINLINE_FUNCTION auto reaches(Floats<W> adc, Floats<W> threshold) {
+  return lesser(threshold, broadcast<W>(255.0F)) < adc + 1;
+}
+
+/// A count times the inverse gain, rounded and reduced to a byte. 254 and 255 stay.
+template <int W>
+KOKKOS_FORCEINLINE_FUNCTION Words<W> after_gain(Floats<W> adc, Floats<W> inverse_gain) {
+  const Floats<W> scaled = rounded_product(adc, inverse_gain) + 0.5F;
+  const Floats<W> small = lesser(greater(scaled, Floats<W>{}), broadcast<W>(254.0F));
+  const Floats<W> reduced = scaled >= 1023 ? broadcast<W>(255.0F) : small;
+  return convert<Words<W>>(convert<Ints<W>>(adc >= 254 ? adc : reduced));
 }
 
 /// Collective. Keeps the digis that are over the channel threshold on good strips, and applies their gain. Returns
@@ -120,16 +133,14 @@ KOKKOS_FORCEINLINE_FUNCTION int keep_used_digis(const Crew& crew, const StripRul
   const auto judge = [&](int first) {
     const LoadedDigis<W> loaded = digis_at(first);
     const Words<W> code = loaded.condition & Index{max_noise_code};
-    const auto adc = convert<Ints<W>>(loaded.adc);
+    const auto adc = convert<Floats<W>>(convert<Ints<W>>(loaded.adc));
     const Floats<W> noise = step * convert<Floats<W>>(convert<Ints<W>>(code));
-    const Ints<W> scaled = truncated<W>(rounded_product(convert<Floats<W>>(adc), loaded.inverse_gain) + 0.5F, 1023);
-    const Ints<W> gained = adc >= 254 ? adc : (scaled == 1023 ? broadcast<W>(255) : lesser(scaled, broadcast<W>(254)));
     const Words<W> word = loaded.key << key_shift | code;
-    return Judged{lane_bits(loaded.condition < Index{bad_strip} && adc >= truncated<W>(noise * channel, 255)),
-                  adc >= truncated<W>(noise * seed, 255) ? word | seed_bit : word,
-                  convert<Words<W>>(adc | gained << 8)};
+    return Judged{lane_bits(loaded.condition < Index{bad_strip}) & lane_bits(reaches<W>(adc, noise * channel)),
+                  reaches<W>(adc, noise * seed) ? word | seed_bit : word,
+                  loaded.adc | after_gain<W>(adc, loaded.inverse_gain) << 8U};
   };
-  return select_packs(crew, digis, judge, [&](int place, const Judged& digi) {
+  return select_packs<digis_in_a_row>(crew, digis, judge, [&](int place, const Judged& digi) {
     const Words<W> amplitudes = compressed<W>(digi.amplitudes, digi.wanted);
     store<W>(tile.words + place, compressed<W>(digi.word, digi.wanted));
     store_narrowed<W>(tile.raw + place, amplitudes, W);
@@ -147,42 +158,64 @@ struct NoObserver {
                                        unsigned /*heads*/) const {}
 };
 
-/// Collective. Lists the used digis that are not linked to the one before. The observer learns of each pack of digis
-/// which lanes those are, and their place in the list.
+/// The strips between used digi i and the one before, if they are linked across a gap; or else 0. The gap must be from
+/// 1 to the greater of max_holes and max_bad.
+KOKKOS_FORCEINLINE_FUNCTION Index bridged_gap(const StripRules& rules, const StripTile& tile, int i) {
+  const Index key = tile.words[i] >> key_shift, before = tile.words[i - 1] >> key_shift;
+  if ((key ^ before) > strip_mask) return 0;
+  const auto gap = static_cast<int>(key - before - 1);
+  const Index left = tile.first_strip[before >> strip_bits] + (before & strip_mask);
+  return gap <= rules.config.max_holes || rules.bad_in_a_row(left + 1, 1, gap) == gap ? gap : 0;
+}
+
+/// Collective, and ends with a barrier. Lists the used digis that are not linked to the one before. With one thread,
+/// the observer learns of each pack of digis which lanes those are, and their place in the list.
 template <class Crew, class Observer>
 KOKKOS_FORCEINLINE_FUNCTION Candidates find_candidates(const Crew& crew, const StripRules& rules, int used,
                                                        StripTile& tile, Observer&& observer) {
-  constexpr int W = Crew::lanes;
-  struct Judged {
-    unsigned wanted;
-    int first;
-  };
-  const auto max_holes = static_cast<Index>(rules.config.max_holes), max_bad = static_cast<Index>(rules.config.max_bad);
-  Words<W> gaps{};
-  const auto judge = [&](int first) {
-    const Words<W> key = load<W>(tile.words + first) >> key_shift;
-    const Words<W> before = load_clamped<W>(tile.words, first - 1, used) >> key_shift;
-    // The first digi of the tile or of a module has a gap beyond any limit.
-    const auto follows = (key ^ before) <= strip_mask && lane_numbers<W>() < used - first;
-    const Words<W> gap = follows ? key - before - 1 : ~Words<W>{};
-    unsigned linked = lane_bits(gap <= max_holes);
-    gaps += gap <= max_holes ? gap : Words<W>{};
-    for_each_lane(gap > max_holes && gap <= max_bad, [&](int i) {
-      const Index left = tile.first_strip[lane(before, i) >> strip_bits] + (lane(before, i) & strip_mask);
-      const auto width = static_cast<int>(lane(gap, i));
-      if (rules.bad_in_a_row(left + 1, 1, width) < width) return;
-      linked |= 1U << i;
-      gaps += lane_numbers<W>() == i ? gap : Words<W>{};
-    });
-    return Judged{~linked, first};
-  };
-  const int count = select_packs(crew, used, judge, [&](int place, const Judged& digi) {
-    observer.add(tile, digi.first, used, place, digi.wanted);
-    store_narrowed<W>(tile.heads + place, compressed<W>(convert<Words<W>>(lane_numbers<W>() + digi.first), digi.wanted),
-                      W);
+  using Kokkos::Experimental::countr_zero_builtin;
+  using Kokkos::Experimental::popcount_builtin;
+  constexpr int W = Crew::lanes, run = Crew::alone ? W : digis_in_a_row;
+  constexpr Index one_gap = 2 * StripTile::most_digis;
+  const auto widest = static_cast<Index>(greater(rules.config.max_holes, rules.config.max_bad));
+  Index total = 0;
+  for_each_in_step(crew, (used + run - 1) / run, [&](int group, bool exists) {
+    const int first = group * run;
+    unsigned heads = 0;
+    Index gaps = 0;
+    if (exists) {
+      unsigned near = 0;
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < run; k += W) {
+        const Words<W> key = load<W>(tile.words + first + k) >> key_shift;
+        const Words<W> before =
+            k == 0 ? load_clamped<W>(tile.words, first - 1, used) : load<W>(tile.words + first + k - 1);
+        const Words<W> gap = key - (before >> key_shift) - 1;
+        heads |= (lane_bits(gap != 0) | lane_bits((key & strip_mask) == 0)) << k;
+        near |= lane_bits(gap - 1 < widest) << k;
+      }
+      const unsigned live = (1U << lesser(used - first, int{run})) - 1;
+      heads &= live;
+      for (near &= live; near != 0; near &= near - 1) {
+        const Index gap = bridged_gap(rules, tile, first + countr_zero_builtin(near));
+        heads ^= gap > 0 ? near & -near : 0;
+        gaps += gap;
+      }
+    }
+    auto place = static_cast<int>(crew.prefix(gaps * one_gap + popcount_builtin(heads), total) % one_gap);
+    if constexpr (W > 1) {
+      observer.add(tile, first, used, place, heads);
+      store_narrowed<W>(tile.heads + place, compressed<W>(convert<Words<W>>(lane_numbers<W>() + first), heads), W);
+    } else {
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < run; ++k) {
+        if ((heads >> k & 1U) != 0) tile.heads[place++] = static_cast<std::uint16_t>(first + k);
+      }
+    }
   });
-  if (crew.rank() == 0) tile.heads[count] = static_cast<std::uint16_t>(used);
-  return {count, used + crew.reduce(across_lanes<Index, W>(gaps, Sum{}), Sum{})};
+  if (crew.rank() == 0) tile.heads[total % one_gap] = static_cast<std::uint16_t>(used);
+  crew.barrier();
+  return {static_cast<int>(total % one_gap), used + total / one_gap};
 }
 
 }  // namespace reko::detail

@@ -97,7 +97,20 @@ struct SoloClosure {
   }
 };
 
-template <class Kernel, int Threads>
+/// The same address in shared memory. With Hold, a wave keeps it in a register: for sm_90, nvcc 13.0 otherwise works it
+/// out again, in four instructions, in most blocks that use it.
+template <bool Hold, class T>
+KOKKOS_FORCEINLINE_FUNCTION T* address_of(T* shared) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (Hold) {
+    const unsigned address = wave_read(static_cast<unsigned>(__cvta_generic_to_shared(shared)), 0);
+    shared = static_cast<T*>(__builtin_assume_aligned(__cvta_shared_to_generic(address), alignof(T)));
+  }
+#endif
+  return shared;
+}
+
+template <class Kernel, int Threads, bool HoldsAddresses>
 struct TeamClosure {
   Kernel kernel;
 
@@ -106,11 +119,11 @@ struct TeamClosure {
 #if defined(REKO_DETAIL_ON_GPU)
     // Static shared memory has addresses that the compiler knows, which Kokkos' team scratch does not.
     __shared__ std::uint64_t exchange[Threads / wave_width];
-    const WaveCrew<Member, Threads> crew(member, exchange);
+    const WaveCrew<Member, Threads> crew(member, address_of<HoldsAddresses>(exchange));
     const auto task = static_cast<std::size_t>(member.league_rank());
     if constexpr (SharesMemory<Kernel>) {
       __shared__ typename Kernel::Shared shared;
-      kernel(crew, task, shared);
+      kernel(crew, task, *address_of<HoldsAddresses>(&shared));
     } else {
       kernel(crew, task);
     }
@@ -140,7 +153,7 @@ void launch_teams(const Exec& exec, std::size_t count, const Kernel& kernel) {
     using Bounds = Kokkos::LaunchBounds<shape.threads, shape.resident>;
 #endif
     launch<Kernel>(Kokkos::TeamPolicy<Exec, Bounds>(exec, static_cast<int>(count), shape.threads),
-                   TeamClosure<Kernel, shape.threads>{kernel});
+                   TeamClosure<Kernel, shape.threads, shape.holds_addresses>{kernel});
   }
 }
 

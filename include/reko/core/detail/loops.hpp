@@ -103,32 +103,38 @@ KOKKOS_FORCEINLINE_FUNCTION Total exclusive_sums(const Crew& crew, int count, co
 
 /// Collective, and ends with a barrier. judge(first) gives a struct for each pack of [0, count), whose bits `wanted`
 /// name the lanes to keep. keep(place, judged) then gets the place of the first of them in the list, whose length is
-/// returned. A pack is judged before anything is kept at or beyond its own place.
-template <class Crew, class Judge, class Keep>
+/// returned. A pack is judged before anything is kept at or beyond its own place. A thread of a team takes Run packs
+/// in a row, and so judges up to Run - 1 past the end.
+template <int Run, class Crew, class Judge, class Keep>
 KOKKOS_FORCEINLINE_FUNCTION int select_packs(const Crew& crew, int count, const Judge& judge, const Keep& keep) {
   using Kokkos::Experimental::popcount_builtin;
-  constexpr int W = Crew::lanes;
-  constexpr int run = Crew::alone ? 1 : 5;  // as in exclusive_sums()
   int total = 0;
-  for (int start = 0; start < count; start += run * W * crew.size()) {
-    const int own_start = start + run * W * crew.rank();
-    decltype(judge(0)) judged[run]{};
-    int own = 0;
-    if (Crew::alone || own_start < count) {
-      REKO_DETAIL_UNROLL
-      for (int k = 0; k < run; ++k) {
-        // Past the end the last value is judged again, so that no branch parts the loads of a run.
-        const int first = own_start + k * W;
-        judged[k] = judge(lesser(first, count - 1));
-        judged[k].wanted &= (1U << lesser(greater(count - first, 0), W)) - 1;
-        own += popcount_builtin(judged[k].wanted);
+  if constexpr (Crew::alone) {
+    for_each_pack(crew, count, [&](int first, int remaining) {
+      auto judged = judge(first);
+      judged.wanted &= (1U << lesser(remaining, int{Crew::lanes})) - 1;
+      if (Crew::lanes > 1 || judged.wanted != 0) keep(total, judged);
+      total += popcount_builtin(judged.wanted);
+    });
+  } else {
+    for (int start = 0; start < count; start += Run * crew.size()) {
+      const int first = start + Run * crew.rank();
+      decltype(judge(0)) judged[Run];
+      unsigned wanted = 0;
+      if (first < count) {
+        REKO_DETAIL_UNROLL
+        for (int k = 0; k < Run; ++k) {
+          judged[k] = judge(first + k);
+          wanted |= (judged[k].wanted & 1U) << k;
+        }
+        wanted &= (1U << lesser(count - first, Run)) - 1;
       }
-    }
-    int place = crew.prefix(own, total);
-    REKO_DETAIL_UNROLL
-    for (int k = 0; k < run; ++k) {
-      if (W > 1 || judged[k].wanted != 0) keep(place, judged[k]);
-      place += popcount_builtin(judged[k].wanted);
+      int place = crew.prefix(popcount_builtin(wanted), total);
+      if (wanted == 0) continue;
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < Run; ++k) {
+        if ((wanted >> k & 1U) != 0) keep(place++, judged[k]);
+      }
     }
   }
   crew.barrier();

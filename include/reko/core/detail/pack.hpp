@@ -157,6 +157,15 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t count_if_below(std::uint32_t count, st
 #endif
 }
 
+/// `word`, whose lowest byte must be zero, with byte number `byte` of `source` there.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t with_byte(std::uint32_t word, std::uint32_t source, std::uint32_t byte) {
+#if defined(__CUDA_ARCH__)
+  return __byte_perm(word, source, 0x3214U + byte);
+#else
+  return word | (source >> 8 * byte & 0xFFU);
+#endif
+}
+
 /// a * b, rounded before anything is added to it, whatever the compiler's rules for fused multiply-add.
 template <class P>
 KOKKOS_FORCEINLINE_FUNCTION P rounded_product(P a, P b) {

@@ -18,6 +18,7 @@ inline constexpr bool is_host = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpa
 struct Shape {
   int threads;
   int resident;  ///< teams that should fit on a multiprocessor together, which caps the registers; 0 leaves them free
+  bool holds_addresses = false;  ///< of shared memory, in registers: see address_of()
 };
 
 /// CUDA starts a launch's teams in order, as CUB's scan assumes too. Elsewhere a team that waits for others takes a
@@ -68,8 +69,9 @@ struct CudaTraits {
   static constexpr Shape vertex_fit{128, 7};
 
   static constexpr Shape walk_feds{448, 0};
-  static constexpr Shape strip_tile{128, 10};
-  static constexpr Shape strip_copy{128, 12};
+  static constexpr Shape fill_digis{128, 12};
+  static constexpr Shape strip_tile{128, 10, true};
+  static constexpr Shape strip_copy{128, 10};
   static constexpr std::size_t strip_tiles_per_team = is_host<Exec> ? 8 : 1;
 
   static constexpr Shape list_intervals{128, 0};

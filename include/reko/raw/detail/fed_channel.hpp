@@ -22,6 +22,9 @@ struct alignas(8) FedChannel {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Samples samples() const { return static_cast<Samples>(layout >> 4U); }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index flip() const { return layout & 7U; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index sample_bits() const {
+    return samples() < Samples::ten_bits ? 8 : (samples() == Samples::ten_bits ? 10 : 16);
+  }
 };
 
 KOKKOS_FORCEINLINE_FUNCTION FedChannel dropped_channel(FedFault fault) { return {0, 0, 0, fault}; }
@@ -37,10 +40,9 @@ struct FedBytes {
 
   /// Bytes i to i + 7, the first lowest. Reads the word after that of byte i, which a payload always has.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t eight(Index i) const {
-    const int turn = flip == 7 ? 0 : 32;
+    const auto in_order = [&](std::uint64_t word) { return flip == 7 ? word : word << 32U | word >> 32U; };
     const Index shift = i % 8 * 8;
-    const std::uint64_t own = Kokkos::rotl(words[i / 8], turn);
-    const std::uint64_t next = Kokkos::rotl(words[i / 8 + 1], turn);
+    const std::uint64_t own = in_order(words[i / 8]), next = in_order(words[i / 8 + 1]);
     return Kokkos::Experimental::byteswap_builtin(own << shift | next >> 1U >> (63 - shift));
   }
 
@@ -61,24 +63,36 @@ struct FedBytes {
   }
 };
 
+/// The most samples of a run that are copied at once.
+inline constexpr Index piece_strips = 8;
+
+/// For the first piece of `count` >= 1 samples that are plain bytes: a word for each, with its strip above AdcBits.
+template <Index AdcBits>
+KOKKOS_FORCEINLINE_FUNCTION void copy_piece(const FedBytes& at, Index byte, Index count, Index strip, Index* words) {
+  const std::uint64_t eight = at.eight(byte);
+  REKO_DETAIL_UNROLL
+  for (Index k = 0; k < piece_strips; ++k) {
+    if (k == 0 || k < count)
+      words[k] = with_byte((strip + k) << AdcBits, static_cast<Index>(eight >> k / 4 * 32), k % 4);
+  }
+}
+
 /// visit(first strip, samples, their first byte) for each run, up to the first fault. The runs visited lie within the
 /// channel's bytes and its 256 strips, and do not overlap.
 template <class Visit>
 KOKKOS_FORCEINLINE_FUNCTION FedFault for_each_run(const FedBytes& at, const FedChannel& channel, const Visit& visit) {
-  const Samples samples = channel.samples();
+  const Index bits = channel.sample_bits();
   const Index end = channel.first_byte + channel.bytes;
   Index free_strip = 0;
-  for (Index byte = channel.first_byte; end - byte > 2;) {
-    const Index strip = at[byte];
-    const Index count = at[byte + 1];
-    Index size = count;
-    if (samples >= Samples::ten_bits) size = samples == Samples::ten_bits ? (10 * count + 7) / 8 : 2 * count;
-    byte += 2;
-    if (size > end - byte || strip + count > strips_in_fed_channel) return FedFault::bad_run;
-    if (strip < free_strip) return FedFault::unordered_runs;
+  REKO_DETAIL_KEEP_LOOP
+  for (Index byte = channel.first_byte + 2; byte < end;) {
+    const Index strip = at[byte - 2], count = at[byte - 1];
+    const Index size = (bits * count + 7) / 8;
+    const bool too_long = size > end - byte || strip + count > strips_in_fed_channel;
+    if (too_long || strip < free_strip) return too_long ? FedFault::bad_run : FedFault::unordered_runs;
     visit(strip, count, byte);
     free_strip = strip + count;
-    byte += size;
+    byte += size + 2;
   }
   return FedFault::ok;
 }

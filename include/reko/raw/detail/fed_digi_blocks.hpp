@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
-// The kernels that a GPU runs for each channel, as a CPU runs them: a task takes a block of modules, asks for their
+// The kernels for each channel, as a CPU runs them: a task takes a block of modules, asks for their
 // memory ahead of its use, and copies a run in one store.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
-#include <reko/raw/detail/fed_digi_kernels.hpp>
+#include <reko/raw/detail/fed_digi_windows.hpp>
 
 namespace reko::detail {
 
@@ -80,6 +81,9 @@ void launch_fed_channels(const Exec& exec, const Kernel& kernel) {
   if constexpr (is_host<Exec> && host_lanes > 1) {
     const FedModuleBlocks<Kernel> blocks{kernel};
     launch_range(exec, kernel.status.size() * blocks.blocks(), blocks);
+  } else if constexpr (!is_host<Exec> && std::is_same_v<Kernel, FillFedDigis>) {
+    const FedDigiWindows<Traits<Exec>::fill_digis.threads> windows{kernel};
+    launch_teams<Traits<Exec>::fill_digis>(exec, kernel.status.size() * windows.blocks(), windows);
   } else {
     launch_range(exec, kernel.status.size() * kernel.pairs(), kernel);
   }

@@ -98,14 +98,18 @@ struct FillFedDigis : FedUnpacking {
     Index place = digis.offsets[i / fed_channels_in_module];
     for (Index earlier = 1; earlier <= pair; ++earlier) place += scratch.pair_digis[i - earlier];
     const FedChannel channel = channels.at(event, i % pairs());
-    const FedBytes at = channels.bytes(channel);
-    for_each_run(at, channel, [&](Index strip, Index count, Index byte) {
+    for_each_run(channels.bytes(channel), channel, [&](Index strip, Index count, Index byte) {
       for (Index k = 0; k < count; ++k, ++place) {
         digis.rows.strip[place] = static_cast<std::uint16_t>(pair * strips_in_fed_channel + strip + k);
-        digis.rows.adc[place] = static_cast<std::uint16_t>(keep_ten_bits ? at.sample(channel.samples(), byte, k)
-                                                                         : at.byte_sample(channel.samples(), byte, k));
+        digis.rows.adc[place] = static_cast<std::uint16_t>(adc(channel, byte, k));
       }
     });
+  }
+
+  /// Of sample k in the run whose samples start at `byte`.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index adc(const FedChannel& channel, Index byte, Index k) const {
+    const FedBytes at = channels.bytes(channel);
+    return keep_ten_bits ? at.sample(channel.samples(), byte, k) : at.byte_sample(channel.samples(), byte, k);
   }
 };
 
