@@ -35,19 +35,31 @@ KOKKOS_FORCEINLINE_FUNCTION Number lower_piece(Number pixels) {
   return pixels & (lowest_run | lowest_run << 4U);
 }
 
-/// Collective. Adds the pieces of each thread's block to the `listed` ones.
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void list_pieces(const Crew& crew, Row<PixelBlockFields> block, const Pieces& pieces,
-                                             int& listed) {
-  const auto lower = lower_piece<Index>(block.pixels);
-  const Index upper = block.pixels ^ lower;
-  const int place = crew.prefix((lower != 0 ? 1 : 0) + (upper != 0 ? 1 : 0), listed);
-  const auto write = [&](int piece, Index pixels) {
-    pieces.channel[piece] = block.channel;
-    pieces.pixels[piece] = static_cast<std::uint8_t>(pixels);
-  };
-  if (lower != 0) write(place, lower);
-  if (upper != 0) write(place + 1, upper);
+/// Collective. Adds the pieces of each thread's blocks to the `listed` ones: those of all first blocks, then those of
+/// any second ones.
+template <int Blocks, class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void list_pieces(const Crew& crew, const Row<PixelBlockFields> (&blocks)[Blocks],
+                                             const Pieces& pieces, int& listed) {
+  static_assert(Blocks <= 2);
+  Index lower[Blocks];
+  Index own = 0, all = 0;  // counts of pieces, in 16 bits for each block
+  REKO_DETAIL_UNROLL
+  for (int k = 0; k < Blocks; ++k) {
+    lower[k] = lower_piece<Index>(blocks[k].pixels);
+    own |= ((lower[k] != 0 ? 1U : 0U) + (lower[k] != blocks[k].pixels ? 1U : 0U)) << 16 * k;
+  }
+  const Index before = crew.prefix(own, all);
+  REKO_DETAIL_UNROLL
+  for (int k = 0; k < Blocks; ++k) {
+    const int place = listed + static_cast<std::uint16_t>(before >> 16 * k);
+    const auto write = [&](int piece, Index pixels) {
+      pieces.channel[piece] = blocks[k].channel;
+      pieces.pixels[piece] = static_cast<std::uint8_t>(pixels);
+    };
+    if (lower[k] != 0) write(place, lower[k]);
+    if (lower[k] != blocks[k].pixels) write(place + 1, blocks[k].pixels ^ lower[k]);
+    listed += static_cast<std::uint16_t>(all >> 16 * k);
+  }
 }
 
 /// Collective. Lists the pieces of blocks whose channels rise, and returns their number.
@@ -55,21 +67,30 @@ template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION int list_pieces_in_order(const Crew& crew,
                                                      const ConstColumns<PixelBlockFields, AnyMemory>& blocks,
                                                      const Pieces& pieces) {
-  constexpr int W = Crew::lanes;
+  constexpr int W = Crew::lanes, run = Crew::alone ? 1 : 2;  // a thread's blocks between two barriers
+  const auto count = static_cast<int>(blocks.size());
   int listed = 0;
-  for_each_pack_in_step(crew, static_cast<int>(blocks.size()), [&](int first, int remaining) {
+  REKO_DETAIL_KEEP_LOOP
+  for (int first = 0; first < count; first += W * run * crew.size()) {
     if constexpr (W > 1) {  // most packs are one piece for each block
-      const Words<W> pixels = load_widened<W>(blocks.pixels + first, remaining);
+      const Words<W> pixels = load_widened<W>(blocks.pixels + first, count - first);
       if (!any_lane(pixels == 0 || lower_piece(pixels) != pixels)) {
         store<W>(pieces.channel + listed, load<W>(blocks.channel + first), W);
         store_narrowed<W>(pieces.pixels + listed, pixels, W);
         listed += W;
-        return;
+        continue;
       }
     }
-    for (int l = 0; l < W; ++l)
-      list_pieces(crew, l < remaining ? blocks.row(first + l) : Row<PixelBlockFields>{}, pieces, listed);
-  });
+    for (int l = 0; l < W; ++l) {
+      Row<PixelBlockFields> own[run];
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < run; ++k) {
+        const int i = first + l + k * crew.size() + crew.rank();
+        own[k] = i < count ? blocks.row(i) : Row<PixelBlockFields>{};
+      }
+      list_pieces(crew, own, pieces, listed);
+    }
+  }
   return listed;
 }
 
@@ -92,7 +113,7 @@ KOKKOS_FUNCTION int sort_and_list_pieces(const Crew& crew, const PixelLayout& la
       block.channel = channel[order[i]];
       for (int k = i; k < count && channel[order[k]] == block.channel; ++k) block.pixels |= blocks.pixels[order[k]];
     }
-    list_pieces(crew, block, pieces, listed);
+    list_pieces<1>(crew, {block}, pieces, listed);
   });
   return listed;
 }
@@ -141,11 +162,13 @@ KOKKOS_FORCEINLINE_FUNCTION void visit_earlier(const PixelLayout& layout, const 
   }
 }
 
-/// The pieces that touch more than one earlier piece, in any order.
+/// The pieces that may touch more than one earlier piece, in any order.
 struct Bridges {
   static constexpr int most = 1024;
+  static constexpr int far = 15;
   int count;  ///< may pass `most`
   int pieces[most];
+  std::uint16_t distances[most];  ///< bit d - 1 for each piece that it touches, d places back; bit `far` for any beyond
 };
 
 /// Each piece takes the earliest that it touches as its parent. Only bridges need a join; if they are too many to list,
@@ -156,15 +179,17 @@ KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayo
   const auto choose_parents = [&](auto lanes, int first, int remaining) {
     constexpr int W = decltype(lanes)::value;
     Ints<W> farthest{};
-    Ints<W> touched{};
+    Ints<W> distances{};
     visit_earlier<W>(layout, pieces, first, remaining, [&](int distance, const auto& touches) {
       farthest = touches ? distance : farthest;
-      touched = touches ? touched + 1 : touched;
+      distances = touches ? distances | 1 << lesser(distance - 1, int{Bridges::far}) : distances;
     });
     store<W>(pieces.parent + first, convert<Words<W>>(lane_numbers<W>() + first - farthest), remaining);
-    for_each_lane(touched > 1, [&](int l) {
+    for_each_lane((distances & ((distances - 1) | 1 << Bridges::far)) != 0, [&](int l) {
       const int place = crew.fetch_add(bridges.count, 1);
-      if (place < Bridges::most) bridges.pieces[place] = first + l;
+      if (place >= Bridges::most) return;
+      bridges.pieces[place] = first + l;
+      bridges.distances[place] = static_cast<std::uint16_t>(lane(distances, l));
     });
   };
   for_each_pack(crew, count, [&](int first, int remaining) {
@@ -180,6 +205,11 @@ KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayo
   const bool listed = bridges.count <= Bridges::most;
   for_each(crew, listed ? bridges.count : count, [&](int i) {
     const int piece = listed ? bridges.pieces[i] : i;
+    if (listed && bridges.distances[i] >> Bridges::far == 0) {  // the farthest is its parent already
+      for (Index left = bridges.distances[i]; (left & (left - 1)) != 0; left &= left - 1)
+        join(crew, pieces.parent, piece, piece - 1 - Kokkos::Experimental::countr_zero_builtin(left));
+      return;
+    }
     visit_earlier<1>(layout, pieces, piece, 1, [&](int distance, bool touches) {
       if (touches) join(crew, pieces.parent, piece, piece - distance);
     });

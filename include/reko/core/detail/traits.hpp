@@ -53,10 +53,10 @@ struct CudaTraits {
   static constexpr unsigned scan_few_tiles = 16;     // up to here looking back is faster than a second launch
   static constexpr std::size_t scan_rows_in_cache = 10000000;
 
-  static constexpr Shape decode{256, 0};
+  static constexpr Shape decode{256, 0, true};
   static constexpr Shape label_pixels{256, 0};
   static constexpr Shape place_clusters{640, 3};
-  static constexpr Shape sort_hits{512, 3};
+  static constexpr Shape sort_hits{512, 3, true};
   static constexpr Shape search{wave_width, 28};
   static constexpr unsigned search_size_classes = 4;
   static constexpr Shape consolidate{512, 0};

@@ -55,9 +55,20 @@ struct BankList {
     crew.barrier();
     for_each(crew, count * int{sharing}, [&](unsigned i) {
       const Bank bank = banks[i / sharing];
-      REKO_DETAIL_UNROLL_BY_2
-      for (auto k = static_cast<int>(i % sharing * W); k < bank.count; k += sharing * W)
-        visit(bank, k, unpack_super_pixel(load<W>(words + (bank.first_word + k), bank.count - k)));
+      constexpr int step = sharing * W, run = Crew::alone ? 1 : 3;  // loads that are under way together
+      REKO_DETAIL_KEEP_LOOP
+      for (auto first = static_cast<int>(i % sharing * W); first < bank.count; first += run * step) {
+        const std::uint32_t* const own = words + (bank.first_word + first);
+        const int left = bank.count - first;
+        Words<W> loaded[run];
+        REKO_DETAIL_UNROLL
+        for (int k = 0; k < run; ++k)
+          loaded[k] = k == 0 || k * step < left ? load<W>(own + k * step, left) : Words<W>{};
+        REKO_DETAIL_UNROLL
+        for (int k = 0; k < run; ++k) {
+          if (k == 0 || k * step < left) visit(bank, first + k * step, unpack_super_pixel(loaded[k]));
+        }
+      }
     });
     crew.barrier();
   }
