@@ -180,6 +180,18 @@ TEST_CASE("Pixels touch across any number of blocks between them in the order of
   }
 }
 
+TEST_CASE("A pixel joins two clusters, whether their blocks are near or far in the order of channels") {
+  const Detector detector{PixelLayout(1, 8, 256)};
+  for (int between = 0; between < 30; ++between) {
+    CAPTURE(between);
+    Pixels pixels{{0, 1, 3}, {0, 1, 5}, {0, 2, 4}};
+    for (int k = 0; k < between; ++k) pixels.insert({0, 0, 12 + 8 * k});
+    const Hits expected = detector.flood_fill(pixels);
+    REQUIRE(expected.size() == static_cast<std::size_t>(between) + 1);
+    CHECK(same_set(cluster(detector, {detector.blocks(pixels)}, pixels.size()).hits[0], expected));
+  }
+}
+
 TEST_CASE("No cluster is too large") {
   const Detector detector{PixelLayout(2, 768, 256)};
   Pixels column;
@@ -218,7 +230,7 @@ TEST_CASE("A channel outside the layout flags its event alone") {
   CHECK(cluster(detector, {}, 0).hits.empty());
 }
 
-TEST_CASE("A user's team clusters as the launcher does") {
+TEST_CASE("A user's team clusters as the launcher does", "[team]") {
   Random random(4);
   const Detector& detector = detectors[0];
   const Blocks blocks = detector.single_blocks(detector.random_pixels(random, 0.35F));

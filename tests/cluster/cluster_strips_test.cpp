@@ -136,7 +136,7 @@ TEST_CASE("An event whose strip clusters do not fit says what it needed, and the
   CHECK(few_bytes.clusters == few_rows.clusters);
 }
 
-TEST_CASE("A team clusters one module as the launcher does") {
+TEST_CASE("A team clusters one module as the launcher does", "[team]") {
   Random random(2);
   for (int trial = 0; trial < 24; ++trial) {
     const StripDetector detector = random_detector(random, 2, 768);

@@ -91,6 +91,23 @@ TEST_CASE("Every zero-suppressed mode, header and word order gives back its samp
   }
 }
 
+TEST_CASE("Full channels unpack whole, with empty ones among them") {
+  Random random(2);
+  Fed fed;
+  std::vector<std::uint16_t> cabling(channels_in_fed);
+  std::vector<Digis> expected(channels_in_fed / 3);
+  std::size_t digis = 0;
+  for (std::uint16_t k = 0; k < channels_in_fed; ++k) {
+    cabling[k] = k;
+    std::vector<Run> runs;
+    if (below(random, 5) > 0) runs = {{0, std::vector<int>(255, k)}, {255, {200}}};
+    fed.channels.at(k) = encode_channel(fed.kind, runs);
+    for (int strip = 0; strip < 256 && !runs.empty(); ++strip, ++digis)
+      expected[k / 3].emplace_back(k % 3 * 256 + strip, strip < 255 ? k : 200);
+  }
+  CHECK((unpack({{{fed.id, fed.encode()}}}, cabling, {}, digis).modules == expected));
+}
+
 TEST_CASE("Ten-bit samples are packed from the top, and reduced to a byte without wrapping") {
   Fed fed{.kind = {.mode = 0x3}};
   fed.channels[0] = {0x08, 0x00, 0x05, 0x03, 0xFF, 0xC0, 0x18, 0x00};

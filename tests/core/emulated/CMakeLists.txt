@@ -25,6 +25,16 @@ foreach(width IN ITEMS 32 64)
 endforeach()
 set_target_properties(reko-wave32-tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
+# The launchers whose teams take other paths than one thread does. A user's own team cannot be emulated.
+set(launcher_tests raw/decode_super_pixels raw/unpack_fed_buffers cluster/cluster_pixels cluster/cluster_strips
+  cluster/cluster_fed_buffers)
+list(TRANSFORM launcher_tests REPLACE ".+" "${PROJECT_SOURCE_DIR}/tests/\\0_test.cpp")
+add_executable(reko-wave64-launchers ${launcher_tests})
+reko_emulate_waves(reko-wave64-launchers 64)
+target_link_libraries(reko-wave64-launchers PRIVATE reko_test_main)
+set_target_properties(reko-wave64-launchers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_test(NAME reko-wave64-launchers COMMAND reko-wave64-launchers "~[team]")
+
 if(NOT TARGET reko_lhcb_host)
   return()
 endif()
