@@ -58,7 +58,34 @@ struct IsBefore {
   }
 };
 
+/// For each value: the next one with each of its bytes put in, and 7 counted up if it is below the next.
+struct WordPrimitives {
+  static constexpr const char* label = "test::word_primitives";
+  const Index* values;
+  Index* out;
+
+  KOKKOS_FUNCTION void operator()(std::size_t i) const {
+    for (Index byte = 0; byte < 4; ++byte) out[5 * i + byte] = detail::with_byte(values[i + 1] << 8U, values[i], byte);
+    out[5 * i + 4] = detail::count_if_below(7, values[i], values[i + 1]);
+  }
+};
+
 namespace {
+
+TEST_CASE("A word takes a byte, and a count a comparison, as in plain arithmetic") {
+  Random random(1);
+  std::vector<Index> values{0, 0, ~Index{0}, ~Index{0}, 1}, expected;
+  while (values.size() < 100) values.push_back(static_cast<Index>(random()));
+  for (std::size_t i = 0; i + 1 < values.size(); ++i) {
+    for (const Index unit : {1U, 1U << 8U, 1U << 16U, 1U << 24U})
+      expected.push_back(values[i + 1] * 256 + values[i] / unit % 256);
+    expected.push_back(values[i] < values[i + 1] ? 8 : 7);
+  }
+  Pool pool;
+  const auto out = pool.junk<Index>(expected.size());
+  detail::launch_range(Exec{}, values.size() - 1, WordPrimitives{pool.hold(values).data(), out.data()});
+  CHECK(read(out) == expected);
+}
 
 TEST_CASE("Both searches find each place, and ask only about places that exist") {
   for (Index count = 1; count < 100; ++count) {

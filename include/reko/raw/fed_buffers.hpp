@@ -38,6 +38,7 @@ struct FedReport {
   /// One for each buffer. Written for the events that start ok.
   Span<FedFault, Memory> buffer_faults;
   /// At event * fed_fault_kinds + fault: the buffers, or the cabled channels of sound buffers, that it dropped.
+  /// Those of an event that gets bad_input may be incomplete.
   Span<Index, Memory> counts;
 };
 

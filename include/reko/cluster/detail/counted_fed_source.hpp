@@ -33,14 +33,7 @@ struct CountFedPieces {
     const auto entry = static_cast<Index>(i - event * pairs);
     const Index module = entry / fed_channels_in_module;
     const FedChannel own = source.channel(event, module, entry % fed_channels_in_module, modules.strips[module]);
-    Index digis = 0, pieces = 0;
-    const FedFault fault =
-        for_each_run(source.channels.bytes(own), own, [&](Index /*strip*/, Index count, Index /*byte*/) {
-          digis += count;
-          pieces += (count + piece_strips - 1) / piece_strips;
-        });
-    source.channels.count(event, fault == FedFault::ok ? own.fault : fault);
-    if (fault != FedFault::ok) digis = pieces = 0;
+    const auto [digis, pieces] = source.channels.check(event, own);
     counted[i] = {own.first_byte, digis & 0xFFFU, pieces & 0xFFFU, own.layout};
   }
 };
@@ -77,10 +70,10 @@ struct CountedFedSource {
       const Index place = tile.heads[piece], word = tile.words[place], key = word >> byte_bits;
       const FedChannel own =
           channels[(key >> strip_bits) * fed_channels_in_module + (key & strip_mask) / strips_in_fed_channel].place();
-      const FedBytes at{words, own.flip()};
-      const Index byte = own.first_byte + word % (1U << byte_bits), count = tile.heads[piece + 1] - place;
-      if (own.samples() == Samples::byte) return copy_piece<8>(at, byte, count, key, tile.words + place);
-      FedSource::copy_run(at, own.samples(), byte, count, key, tile.words + place);
+      // The bound changes nothing, but spares copy_run() its loop.
+      const Index count = lesser(Index{tile.heads[piece + 1]} - place, Index{piece_strips});
+      copy_run<8>({words, own.flip()}, own.samples(), own.first_byte + word % (1U << byte_bits), count, key,
+                  tile.words + place);
     });
     crew.barrier();
     return keep_used_digis(crew, rules, static_cast<int>(digis), tile);
@@ -94,7 +87,8 @@ struct CountedFedSource {
     return counted + (event * rules.modules.size() + module) * fed_channels_in_module;
   }
 
-  /// Each step takes a piece, so that a long run does not hold up the wave's other channels.
+  /// For runs that have been checked. Each step takes a piece, so that a long run does not hold up the wave's other
+  /// channels.
   KOKKOS_FORCEINLINE_FUNCTION void list_pieces(const CountedChannel& channel, Index first_key, std::uint16_t* head,
                                                Index place, StripTile& tile) const {
     const FedBytes at{words, channel.place().flip()};

@@ -59,7 +59,7 @@ struct FedSource {
         const Index first_key = (module << strip_bits) + pair * strips_in_fed_channel;
         Index place = digis;
         const FedFault fault = for_each_run(at, own, [&](Index strip, Index count, Index byte) {
-          copy_run(at, own.samples(), byte, count, first_key + strip, tile.words + place);
+          copy_run<8>(at, own.samples(), byte, count, first_key + strip, tile.words + place);
           place += count;
         });
         if (fault == FedFault::ok) digis = place;
@@ -67,12 +67,6 @@ struct FedSource {
       }
     }
     return keep_used_digis(crew, rules, static_cast<int>(digis), tile);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void copy_run(const FedBytes& at, Samples samples, Index byte, Index count,
-                                                   Index key, Index* words) {
-    REKO_DETAIL_KEEP_LOOP
-    for (Index k = 0; k < count; ++k) words[k] = (key + k) << 8U | at.byte_sample(samples, byte, k);
   }
 
   // For what CMS writes today, plain bytes in S-link order, one thread takes three passes, each of which asks for the

@@ -164,7 +164,7 @@ KOKKOS_FORCEINLINE_FUNCTION void visit_earlier(const PixelLayout& layout, const 
 
 /// The pieces that may touch more than one earlier piece, in any order.
 struct Bridges {
-  static constexpr int most = 1024;
+  static constexpr int most = 896;  // with more, only one team would fit in a compute unit of AMD
   static constexpr int far = 15;
   int count;  ///< may pass `most`
   int pieces[most];

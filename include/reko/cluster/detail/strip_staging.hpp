@@ -78,6 +78,7 @@ class StagedClusters {
     if constexpr (Crew::alone) {
       if (count > 0) memcpy(target, amplitudes(), count);
     } else {
+      static_assert(Crew::size() >= 6, "each byte at an end has a thread");
       const Index lead = lesser(static_cast<Index>(-reinterpret_cast<std::uintptr_t>(target) % 4), count);
       const Index words = (count - lead) / 4, rank = crew.rank(), size = crew.size();
       const Index end_byte = rank < lead ? rank : rank + 4 * words;
@@ -89,7 +90,7 @@ class StagedClusters {
         Index values[run];
         REKO_DETAIL_UNROLL
         for (Index k = 0; k < run; ++k) {
-          const Index* const pair = source + lesser(start + k * size, words - 1);
+          const Index* const pair = source + lesser(start + k * size, words - 1);  // pair[1] may be spare bytes
           values[k] = static_cast<Index>((std::uint64_t{pair[1]} << 32U | pair[0]) >> 8 * lead);
         }
         REKO_DETAIL_UNROLL

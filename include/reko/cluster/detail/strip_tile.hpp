@@ -168,7 +168,7 @@ KOKKOS_FORCEINLINE_FUNCTION Index bridged_gap(const StripRules& rules, const Str
   return gap <= rules.config.max_holes || rules.bad_in_a_row(left + 1, 1, gap) == gap ? gap : 0;
 }
 
-/// Collective, and ends with a barrier. Lists the used digis that are not linked to the one before. With one thread,
+/// Collective, and ends with a barrier. Lists the used digis that are not linked to the one before. With vector lanes,
 /// the observer learns of each pack of digis which lanes those are, and their place in the list.
 template <class Crew, class Observer>
 KOKKOS_FORCEINLINE_FUNCTION Candidates find_candidates(const Crew& crew, const StripRules& rules, int used,
@@ -194,7 +194,7 @@ KOKKOS_FORCEINLINE_FUNCTION Candidates find_candidates(const Crew& crew, const S
         heads |= (lane_bits(gap != 0) | lane_bits((key & strip_mask) == 0)) << k;
         near |= lane_bits(gap - 1 < widest) << k;
       }
-      const unsigned live = (1U << lesser(used - first, int{run})) - 1;
+      const unsigned live = (1U << lesser(used - first, int{run})) - 1;  // the others are stale
       heads &= live;
       for (near &= live; near != 0; near &= near - 1) {
         const Index gap = bridged_gap(rules, tile, first + countr_zero_builtin(near));

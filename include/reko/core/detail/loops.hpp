@@ -117,6 +117,7 @@ KOKKOS_FORCEINLINE_FUNCTION int select_packs(const Crew& crew, int count, const 
       total += popcount_builtin(judged.wanted);
     });
   } else {
+    static_assert(Crew::lanes == 1);
     for (int start = 0; start < count; start += Run * crew.size()) {
       const int first = start + Run * crew.rank();
       decltype(judge(0)) judged[Run];

@@ -101,6 +101,7 @@ struct CdnaTraits : CudaTraits<Exec> {
   static constexpr Shape sort_hits{1024, 0};
   static constexpr Shape beamline{256, 0};
   static constexpr Shape vertex_fit{256, 0};
+  static constexpr Shape fill_digis{256, 0};
   static constexpr Shape strip_tile{256, 0};
 };
 

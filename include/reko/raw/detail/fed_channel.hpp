@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
-// The one decoder of a zero-suppressed channel, for counting and for filling.
+// The runs of a zero-suppressed channel, and their samples.
 #pragma once
 
 #include <cstdint>
 
 #include <reko/core/detail/pack.hpp>
+#include <reko/core/detail/wave.hpp>
 #include <reko/core/span.hpp>
 #include <reko/raw/fed_config.hpp>
 
@@ -55,10 +56,11 @@ struct FedBytes {
     return (at[byte] << 8U | at[byte + 1]) >> (6 - 10 * k % 8) & 0x3FFU;
   }
 
-  /// sample() as a byte, in which 254 stands for 254 to 1022 and 255 for 1023.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index byte_sample(Samples samples, Index first, Index k) const {
+  /// sample(), or else that as a byte, in which 254 stands for 254 to 1022 and 255 for 1023.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index adc(Samples samples, Index first, Index k, bool keep_ten_bits) const {
     if (samples == Samples::byte) return (*this)[first + k];
     const Index wide = sample(samples, first, k);
+    if (keep_ten_bits) return wide;
     return wide == 1023 ? 255 : lesser(wide, Index{254});
   }
 };
@@ -66,14 +68,24 @@ struct FedBytes {
 /// The most samples of a run that are copied at once.
 inline constexpr Index piece_strips = 8;
 
-/// For the first piece of `count` >= 1 samples that are plain bytes: a word for each, with its strip above AdcBits.
+/// Writes a word for each of a run's samples: its strip, and then AdcBits for its adc().
 template <Index AdcBits>
-KOKKOS_FORCEINLINE_FUNCTION void copy_piece(const FedBytes& at, Index byte, Index count, Index strip, Index* words) {
-  const std::uint64_t eight = at.eight(byte);
-  REKO_DETAIL_UNROLL
-  for (Index k = 0; k < piece_strips; ++k) {
-    if (k == 0 || k < count)
-      words[k] = with_byte((strip + k) << AdcBits, static_cast<Index>(eight >> k / 4 * 32), k % 4);
+KOKKOS_FORCEINLINE_FUNCTION void copy_run(const FedBytes& at, Samples samples, Index byte, Index count, Index strip,
+                                          Index* words, bool keep_ten_bits = false) {
+  if (samples != Samples::byte) {
+    REKO_DETAIL_KEEP_LOOP
+    for (Index k = 0; k < count; ++k) words[k] = (strip + k) << AdcBits | at.adc(samples, byte, k, keep_ten_bits);
+    return;
+  }
+  REKO_DETAIL_KEEP_LOOP
+  for (Index first = 0; first < count; first += piece_strips) {
+    const std::uint64_t eight = at.eight(byte + first);
+    const Index left = count - first, word = (strip + first) << AdcBits;
+    Index* const own = words + first;
+    REKO_DETAIL_UNROLL
+    for (Index k = 0; k < piece_strips; ++k) {
+      if (k == 0 || k < left) own[k] = with_byte(word + (k << AdcBits), static_cast<Index>(eight >> k / 4 * 32), k % 4);
+    }
   }
 }
 

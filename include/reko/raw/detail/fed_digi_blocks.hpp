@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// The kernels for each channel, as a CPU runs them: a task takes a block of modules, asks for their
-// memory ahead of its use, and copies a run in one store.
+// Launches the kernels for each channel. On a CPU a task takes a block of modules, asks for their memory ahead of its
+// use, and copies a run in one store.
 #pragma once
 
 #include <cstddef>

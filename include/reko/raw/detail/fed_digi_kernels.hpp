@@ -48,11 +48,7 @@ struct CountFedDigis : FedUnpacking {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void count(std::size_t event, const FedChannel& channel, std::size_t i) const {
-    Index found = 0;
-    const FedFault fault = for_each_run(channels.bytes(channel), channel,
-                                        [&](Index /*strip*/, Index count, Index /*byte*/) { found += count; });
-    channels.count(event, fault == FedFault::ok ? channel.fault : fault);
-    scratch.pair_digis[i] = static_cast<std::uint16_t>(fault == FedFault::ok ? found : 0);
+    scratch.pair_digis[i] = static_cast<std::uint16_t>(channels.check(event, channel).digis);
   }
 };
 
@@ -98,18 +94,13 @@ struct FillFedDigis : FedUnpacking {
     Index place = digis.offsets[i / fed_channels_in_module];
     for (Index earlier = 1; earlier <= pair; ++earlier) place += scratch.pair_digis[i - earlier];
     const FedChannel channel = channels.at(event, i % pairs());
-    for_each_run(channels.bytes(channel), channel, [&](Index strip, Index count, Index byte) {
+    const FedBytes at = channels.bytes(channel);
+    for_each_run(at, channel, [&](Index strip, Index count, Index byte) {
       for (Index k = 0; k < count; ++k, ++place) {
         digis.rows.strip[place] = static_cast<std::uint16_t>(pair * strips_in_fed_channel + strip + k);
-        digis.rows.adc[place] = static_cast<std::uint16_t>(adc(channel, byte, k));
+        digis.rows.adc[place] = static_cast<std::uint16_t>(at.adc(channel.samples(), byte, k, keep_ten_bits));
       }
     });
-  }
-
-  /// Of sample k in the run whose samples start at `byte`.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index adc(const FedChannel& channel, Index byte, Index k) const {
-    const FedBytes at = channels.bytes(channel);
-    return keep_ten_bits ? at.sample(channel.samples(), byte, k) : at.byte_sample(channel.samples(), byte, k);
   }
 };
 

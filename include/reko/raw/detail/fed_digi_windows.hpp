@@ -14,7 +14,7 @@ template <int Threads>
 struct FedDigiWindows {
   static constexpr const char* label = FillFedDigis::label;
   static constexpr std::size_t modules_in_block = Threads / fed_channels_in_module;
-  static constexpr Index window = 30 * Threads;  // the digis in which a window's channels start
+  static constexpr Index window = 3840;  // the digis in which a window's channels start
   static constexpr Index adc_bits = 16;
   struct Shared {
     Index words[window + strips_in_fed_channel];  ///< a strip, then an adc
@@ -55,14 +55,7 @@ struct FedDigiWindows {
   KOKKOS_FORCEINLINE_FUNCTION void decode(const FedChannel& channel, Index first_strip, Index* words) const {
     const FedBytes at = fill.channels.bytes(channel);
     for_each_run(at, channel, [&](Index strip, Index count, Index byte) {
-      if (channel.samples() == Samples::byte) {
-        REKO_DETAIL_KEEP_LOOP
-        for (Index k = 0; k < count; k += piece_strips)
-          copy_piece<adc_bits>(at, byte + k, count - k, first_strip + strip + k, words + k);
-      } else {
-        REKO_DETAIL_KEEP_LOOP
-        for (Index k = 0; k < count; ++k) words[k] = (first_strip + strip + k) << adc_bits | fill.adc(channel, byte, k);
-      }
+      copy_run<adc_bits>(at, channel.samples(), byte, count, first_strip + strip, words, fill.keep_ten_bits);
       words += count;
     });
   }

@@ -32,6 +32,20 @@ struct FedChannels {
   KOKKOS_FORCEINLINE_FUNCTION void count(std::size_t event, FedFault fault) const {
     if (fault != FedFault::ok) Kokkos::atomic_add(&counts[event * fed_fault_kinds + static_cast<Index>(fault)], 1U);
   }
+
+  struct Contents {
+    Index digis, pieces;
+  };
+  /// Walks along a channel's runs, and counts any fault, with which it is empty.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Contents check(std::size_t event, const FedChannel& channel) const {
+    Contents found{};
+    const FedFault fault = for_each_run(bytes(channel), channel, [&](Index /*strip*/, Index samples, Index /*byte*/) {
+      found.digis += samples;
+      found.pieces += (samples + piece_strips - 1) / piece_strips;
+    });
+    count(event, fault == FedFault::ok ? channel.fault : fault);
+    return fault == FedFault::ok ? found : Contents{};
+  }
 };
 
 /// Follows the chain of lengths through the payload of the buffer that starts at byte `origin`, and writes its 96
