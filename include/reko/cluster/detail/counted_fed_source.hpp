@@ -92,7 +92,7 @@ struct CountedFedSource {
   KOKKOS_FORCEINLINE_FUNCTION void list_pieces(const CountedChannel& channel, Index first_key, std::uint16_t* head,
                                                Index place, StripTile& tile) const {
     const FedBytes at{words, channel.place().flip()};
-    const Index bits = channel.place().sample_bits(), end = place + channel.digis;
+    const Index end = place + channel.digis;
     Index byte = channel.first_byte, strip = 0, left = 0;
     const Index first_word = (first_key << byte_bits) - byte;
     REKO_DETAIL_KEEP_LOOP
@@ -109,7 +109,7 @@ struct CountedFedSource {
       place += count;
       left -= count;
       strip += piece_strips;
-      byte += (bits * count + 7) / 8;
+      byte += channel.place().bytes_of(count);
     }
   }
 };

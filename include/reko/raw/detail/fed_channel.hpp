@@ -23,8 +23,14 @@ struct alignas(8) FedChannel {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Samples samples() const { return static_cast<Samples>(layout >> 4U); }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index flip() const { return layout & 7U; }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index sample_bits() const {
-    return samples() < Samples::ten_bits ? 8 : (samples() == Samples::ten_bits ? 10 : 16);
+  /// What `count` samples of a run take.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index bytes_of(Index count) const {
+#if !defined(REKO_DETAIL_ON_GPU)  // a CPU predicts this, and so takes the product out of a walk's chain of loads
+    if (samples() < Samples::ten_bits) [[likely]]
+      return count;
+#endif
+    const Index bits = samples() < Samples::ten_bits ? 8 : (samples() == Samples::ten_bits ? 10 : 16);
+    return (bits * count + 7) / 8;
   }
 };
 
@@ -93,13 +99,12 @@ KOKKOS_FORCEINLINE_FUNCTION void copy_run(const FedBytes& at, Samples samples, I
 /// channel's bytes and its 256 strips, and do not overlap.
 template <class Visit>
 KOKKOS_FORCEINLINE_FUNCTION FedFault for_each_run(const FedBytes& at, const FedChannel& channel, const Visit& visit) {
-  const Index bits = channel.sample_bits();
   const Index end = channel.first_byte + channel.bytes;
   Index free_strip = 0;
   REKO_DETAIL_KEEP_LOOP
   for (Index byte = channel.first_byte + 2; byte < end;) {
     const Index strip = at[byte - 2], count = at[byte - 1];
-    const Index size = (bits * count + 7) / 8;
+    const Index size = channel.bytes_of(count);
     const bool too_long = size > end - byte || strip + count > strips_in_fed_channel;
     if (too_long || strip < free_strip) return too_long ? FedFault::bad_run : FedFault::unordered_runs;
     visit(strip, count, byte);
