@@ -11,8 +11,8 @@
 
 namespace reko::detail {
 
-/// W is 8, as a parameter so that a compiler without vectors does not read their code.
-template <class Kernel, int W = 8>
+/// W is a parameter so that a compiler without vectors does not read their code.
+template <class Kernel, int W = (host_lanes < 8 ? host_lanes : 8)>
 struct FedModuleBlocks {
   static constexpr const char* label = Kernel::label;
   static constexpr std::size_t modules_in_block = 64;
@@ -45,7 +45,7 @@ struct FedModuleBlocks {
 
   KOKKOS_FORCEINLINE_FUNCTION static void run(const FillFedDigis& own, std::size_t /*event*/, std::size_t segment,
                                               const Channels& listed) {
-    using Eight = Pack<std::uint16_t, W>;
+    using Strips = Pack<std::uint16_t, W>;
     Index place = own.digis.offsets[segment];
     const Index end = own.digis.offsets[segment + listed.size() / fed_channels_in_module];
     for (std::size_t i = 0; i < listed.size(); ++i) {
@@ -65,7 +65,7 @@ struct FedModuleBlocks {
         for (Index k = 0; k < count; k += W) {
           const std::uint64_t samples = at.eight(byte + k);
           store<W>(own.digis.rows.strip + place + k,
-                   convert<Eight>(lane_numbers<W>()) + static_cast<std::uint16_t>(first_strip + strip + k));
+                   convert<Strips>(lane_numbers<W>()) + static_cast<std::uint16_t>(first_strip + strip + k));
           store_narrowed<W>(own.digis.rows.adc + place + k,
                             load_widened<W>(reinterpret_cast<const std::uint8_t*>(&samples), W), W);
         }
