@@ -1,27 +1,22 @@
 // SPDX-License-Identifier: Apache-2.0
-// The calls that CUDA and HIP share, under one name: REKO_GPU(EventRecord). It is not defined on a CPU.
+// Direct calls of CUDA or HIP. A CPU has none of this.
 #pragma once
 
+#include <reko/core/detail/gpu_errors.hpp>
 #include <stdexcept>
 
 #include "common/stream_space.hpp"
 
-#if defined(KOKKOS_ENABLE_CUDA)
-#define REKO_GPU(name) cuda##name
-#elif defined(KOKKOS_ENABLE_HIP)
-#define REKO_GPU(name) hip##name
-#endif
-
-#if defined(REKO_GPU)
+#if defined(REKO_DETAIL_GPU)
 namespace bench {
 
-inline void require_success(REKO_GPU(Error_t) error) {
-  if (error == REKO_GPU(Success)) return;
-  static_cast<void>(REKO_GPU(GetLastError)());  // so that later benchmarks do not meet it
-  throw std::runtime_error(REKO_GPU(GetErrorString)(error));
+inline void require_success(REKO_DETAIL_GPU(Error_t) error) {
+  if (error == REKO_DETAIL_GPU(Success)) return;
+  static_cast<void>(REKO_DETAIL_GPU(GetLastError)());  // so that later benchmarks do not meet it
+  throw std::runtime_error(REKO_DETAIL_GPU(GetErrorString)(error));
 }
 
-inline REKO_GPU(Stream_t) native_stream(const common::Stream& stream) {
+inline REKO_DETAIL_GPU(Stream_t) native_stream(const common::Stream& stream) {
 #if defined(KOKKOS_ENABLE_CUDA)
   return common::execution_space(stream).cuda_stream();
 #else

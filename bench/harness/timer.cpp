@@ -19,7 +19,7 @@ double wall_seconds(const Action& work) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-#if defined(REKO_GPU)
+#if defined(REKO_DETAIL_GPU)
 
 /// Events on the first stream. The others wait for the first event, and are waited for by each later one.
 class Timer::Marks {
@@ -27,42 +27,42 @@ class Timer::Marks {
   Marks() : joint_(create()), events_{create(), create()} {}
   ~Marks() {
     events_.push_back(joint_);
-    for (const Event event : events_) static_cast<void>(REKO_GPU(EventDestroy)(event));
+    for (const Event event : events_) static_cast<void>(REKO_DETAIL_GPU(EventDestroy)(event));
   }
 
   void start(Streams streams) {
     count_ = 0;
     record(streams.front());
     for (const common::Stream& other : streams.subspan(1)) {
-      require_success(REKO_GPU(StreamWaitEvent)(native_stream(other), events_.front(), 0));
+      require_success(REKO_DETAIL_GPU(StreamWaitEvent)(native_stream(other), events_.front(), 0));
     }
   }
   void add(Streams streams) {
     for (const common::Stream& other : streams.subspan(1)) {
-      require_success(REKO_GPU(EventRecord)(joint_, native_stream(other)));
-      require_success(REKO_GPU(StreamWaitEvent)(native_stream(streams.front()), joint_, 0));
+      require_success(REKO_DETAIL_GPU(EventRecord)(joint_, native_stream(other)));
+      require_success(REKO_DETAIL_GPU(StreamWaitEvent)(native_stream(streams.front()), joint_, 0));
     }
     record(streams.front());
   }
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] double seconds_before(std::size_t mark) const {
     float milliseconds = 0;
-    require_success(REKO_GPU(EventSynchronize)(events_[mark]));
-    require_success(REKO_GPU(EventElapsedTime)(&milliseconds, events_[mark - 1], events_[mark]));
+    require_success(REKO_DETAIL_GPU(EventSynchronize)(events_[mark]));
+    require_success(REKO_DETAIL_GPU(EventElapsedTime)(&milliseconds, events_[mark - 1], events_[mark]));
     return 1e-3 * milliseconds;
   }
 
  private:
-  using Event = REKO_GPU(Event_t);
+  using Event = REKO_DETAIL_GPU(Event_t);
 
   static Event create() {
     Event event = nullptr;
-    require_success(REKO_GPU(EventCreate)(&event));
+    require_success(REKO_DETAIL_GPU(EventCreate)(&event));
     return event;
   }
   void record(const common::Stream& stream) {
     if (count_ == events_.size()) events_.push_back(create());
-    require_success(REKO_GPU(EventRecord)(events_[count_++], native_stream(stream)));
+    require_success(REKO_DETAIL_GPU(EventRecord)(events_[count_++], native_stream(stream)));
   }
 
   Event joint_;

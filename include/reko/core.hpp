@@ -5,6 +5,7 @@
 #include <reko/core/buffer.hpp>
 #include <reko/core/columns.hpp>
 #include <reko/core/limits.hpp>
+#include <reko/core/out_of_memory.hpp>
 #include <reko/core/ragged.hpp>
 #include <reko/core/span.hpp>
 #include <reko/core/status.hpp>

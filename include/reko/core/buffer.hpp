@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -10,6 +11,7 @@
 
 #include <reko/core/columns.hpp>
 #include <reko/core/detail/require.hpp>
+#include <reko/core/out_of_memory.hpp>
 #include <reko/core/workspace.hpp>
 
 namespace reko {
@@ -19,8 +21,12 @@ template <class Memory>
 class Block {
  public:
   Block() = default;
-  Block(const std::string& label, std::size_t bytes)
-      : storage_(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), bytes) {}
+  /// Throws OutOfMemory.
+  Block(const std::string& label, std::size_t bytes) try
+      : storage_(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), bytes) {
+  } catch (const std::runtime_error& error) {  // Kokkos has no type of its own for it
+    throw OutOfMemory(error.what());
+  }
 
   [[nodiscard]] Workspace<Memory> workspace() const { return {storage_.data(), storage_.size()}; }
   [[nodiscard]] Span<std::byte, Memory> bytes() const { return {storage_.data(), storage_.size()}; }

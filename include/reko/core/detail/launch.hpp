@@ -10,17 +10,24 @@
 #include <Kokkos_Core.hpp>
 
 #include <reko/core/detail/crew.hpp>
+#include <reko/core/detail/gpu_errors.hpp>
+#include <reko/core/detail/multiprocessor.hpp>
 #include <reko/core/detail/traits.hpp>
 
 namespace reko::detail {
 
+/// A closure that is not passed as a kernel argument goes through one buffer per device, which makes the host wait.
+template <class Policy>
+auto with_closure_as_argument(const Policy& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
 template <class Kernel, class Policy, class Closure>
 void launch(const Policy& policy, const Closure& closure) {
-  // A closure that is not passed as a kernel argument goes through one buffer per device, which makes the host wait.
   static_assert(sizeof(Closure) <= 3072, "reko: a kernel's closure must fit in the 4 KiB of kernel arguments");
   static const std::string label = Kernel::label;  // built once, so that a launch does not touch the heap
-  Kokkos::parallel_for(
-      label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), closure);
+  throw_if_refused<typename Policy::execution_space>(
+      Kernel::label, [&] { Kokkos::parallel_for(label, with_closure_as_argument(policy), closure); });
 }
 
 /// Enqueues kernel(i) for each i in [0, count).
@@ -131,6 +138,29 @@ struct TeamClosure {
   }
 };
 
+/// Enqueues teams whose registers are capped so that Resident of them fit on a multiprocessor. Kokkos refuses that on
+/// a card which holds fewer, so the kernel is compiled for Fewest too, which every card holds.
+template <class Kernel, int Threads, int Resident, int Fewest, class Exec, class Closure>
+void launch_resident(const Exec& exec, int count, const Closure& closure) {
+  const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads, Resident>> policy(exec, count, Threads);
+  if constexpr (Resident > Fewest) {
+    int largest_team = 0;
+    throw_if_refused<Exec>(Kernel::label, [&] {
+      largest_team = with_closure_as_argument(policy).team_size_max(closure, Kokkos::ParallelForTag{});
+    });
+    if (largest_team < Threads) return launch_resident<Kernel, Threads, Fewest, Fewest>(exec, count, closure);
+  }
+  launch<Kernel>(policy, closure);
+}
+
+/// A team's shared memory, at most. Kokkos takes 8 bytes a thread, and the crew a few for each wave.
+template <class Kernel>
+constexpr int team_shared_bytes(int threads) {
+  int bytes = 9 * (threads + 8);
+  if constexpr (SharesMemory<Kernel>) bytes += static_cast<int>(sizeof(typename Kernel::Shared));
+  return bytes;
+}
+
 /// Enqueues kernel(crew, task) for each task in [0, count). A kernel that names a trivial type `Shared` gets one,
 /// uninitialised and common to the crew, as a third argument.
 template <const Shape& shape, class Exec, class Kernel>
@@ -143,17 +173,12 @@ void launch_teams(const Exec& exec, std::size_t count, const Kernel& kernel) {
                    SoloClosure<Kernel>{kernel});
   } else {
     static_assert(is_host<Exec> || wave_width > 1, "reko: the GPU back ends are CUDA and HIP");
-    if constexpr (SharesMemory<Kernel>) {  // Kokkos takes 8 bytes a thread of what a team may have
-      static_assert(sizeof(typename Kernel::Shared) + 9 * (shape.threads + 8) <= Traits<Exec>::shared_bytes,
-                    "reko: a kernel's Shared is too large");
-    }
-#if defined(KOKKOS_ENABLE_HIP)  // HIP reads a second bound as waves for each SIMD, and would spill to meet it
-    using Bounds = Kokkos::LaunchBounds<shape.threads>;
-#else
-    using Bounds = Kokkos::LaunchBounds<shape.threads, shape.resident>;
-#endif
-    launch<Kernel>(Kokkos::TeamPolicy<Exec, Bounds>(exec, static_cast<int>(count), shape.threads),
-                   TeamClosure<Kernel, shape.threads, shape.holds_addresses>{kernel});
+    constexpr int bytes = team_shared_bytes<Kernel>(shape.threads);
+    static_assert(bytes <= Traits<Exec>::shared_bytes, "reko: a kernel's Shared is too large");
+    constexpr int wanted = Traits<Exec>::caps_registers ? shape.resident : 0;
+    launch_resident<Kernel, shape.threads, target_multiprocessor.holds(wanted, shape.threads, bytes),
+                    smallest_multiprocessor.holds(wanted, shape.threads, bytes)>(
+        exec, static_cast<int>(count), TeamClosure<Kernel, shape.threads, shape.holds_addresses>{kernel});
   }
 }
 

@@ -17,7 +17,7 @@ inline constexpr bool is_host = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpa
 /// A GPU team. A CPU gives each team's work to one thread.
 struct Shape {
   int threads;
-  int resident;  ///< teams that should fit on a multiprocessor together, which caps the registers; 0 leaves them free
+  int resident;  ///< teams to fit on a multiprocessor that has room, which caps the registers; 0 leaves them free
   bool holds_addresses = false;  ///< of shared memory, in registers: see address_of()
 };
 
@@ -33,6 +33,7 @@ inline constexpr bool teams_start_in_order = false;
 template <class Exec>
 struct CudaTraits {
   static constexpr int shared_bytes = 48 * 1024;  // for a team
+  static constexpr bool caps_registers = true;    // by a shape's `resident`
   using RangeBounds = Kokkos::LaunchBounds<>;     // of launch_range() and launch_packs()
 
   static constexpr Shape whole_batch{1024, 1};  // one team that walks over all events
@@ -80,15 +81,17 @@ struct CudaTraits {
     static constexpr Shape on_tensor_cores{2 * Channels, 256 / Channels};
     static constexpr Shape plain{Channels == 16 ? 64 : 128, 0};
   };
+  static constexpr int network_pairs = 4;        // of positions, whose sums a thread of `plain` holds
   static constexpr int teams_per_pv_event = 16;  // about as many as an event has intervals with tracks
   static constexpr std::size_t events_for_few_teams = 64;
 };
 
 /// For AMD's gfx90a and gfx942: reasoned from the assembly, not measured. A compute unit has 64 KiB of shared memory
-/// and four SIMDs, each with 512 registers a lane for its waves. No shape's `resident` is used.
+/// and four SIMDs, each with 512 registers a lane for its waves.
 template <class Exec>
 struct CdnaTraits : CudaTraits<Exec> {
   static constexpr int shared_bytes = 64 * 1024;
+  static constexpr bool caps_registers = false;   // HIP reads a second bound as waves for each SIMD, and would spill
   using RangeBounds = Kokkos::LaunchBounds<256>;  // HIP's default of 1024 threads caps a thread at 128 registers
 
   // With 16 quads a thread needs up to 273 registers, and spills.
@@ -105,7 +108,21 @@ struct CdnaTraits : CudaTraits<Exec> {
   static constexpr Shape strip_tile{256, 0};
 };
 
+/// For AMD's gfx1100, likewise. Two compute units share 128 KiB and hold 2048 threads, so the larger teams suit it
+/// too. But a wave has 32 lanes, and a thread at most 256 registers.
 template <class Exec>
-using Traits = std::conditional_t<wave_width == 64 && !is_host<Exec>, CdnaTraits<Exec>, CudaTraits<Exec>>;
+struct RdnaTraits : CdnaTraits<Exec> {
+  static constexpr int network_pairs = 2;  // 4 spill
+};
+
+// Emulated waves take AMD's shapes, because no card has run those.
+#if defined(KOKKOS_ENABLE_HIP) || defined(REKO_DETAIL_EMULATED_WAVE)
+template <class Exec>
+using Traits = std::conditional_t<is_host<Exec>, CudaTraits<Exec>,
+                                  std::conditional_t<wave_width == 64, CdnaTraits<Exec>, RdnaTraits<Exec>>>;
+#else
+template <class Exec>
+using Traits = CudaTraits<Exec>;
+#endif
 
 }  // namespace reko::detail
