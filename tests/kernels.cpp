@@ -49,6 +49,7 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   filter_helices(exec, PolynomialField{}, UniformMaterial{}, DriftErrors{}, {}, {}, double_helices, double_helices);
   fit_helices(exec, {}, PolynomialField{}, UniformMaterial{}, DriftErrors{}, {}, {}, helices, {}, {});
   fit_helices(exec, {}, ConstantField{}, NoMaterial{}, ConstantErrors{}, {}, {}, double_helices, {}, {});
+  fit_helices(exec, {}, PolynomialField{}, UniformMaterial{}, DriftErrors{}, {}, {}, double_helices, {}, {});
   cut_triplets(exec, {}, {}, {}, {}, {});
   const Columns<TripletTrackFields, Memory> triplet_tracks;
   fit_triplets(exec, {}, {}, {}, {}, {}, triplet_tracks);

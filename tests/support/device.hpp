@@ -154,9 +154,11 @@ class Pool {
   Random random_{12345};
 };
 
+inline constexpr int largest_team = 256;
+
 /// One thread takes the vector code of a CPU; more take the code that GPUs run.
 inline std::vector<int> team_sizes() {
-  if (!detail::is_host<Exec>) return {1, 64, 256};
+  if (!detail::is_host<Exec>) return {1, 64, largest_team};
   return Exec{}.concurrency() > 1 ? std::vector{1, 2} : std::vector{1};
 }
 
@@ -173,7 +175,8 @@ template <class Body>
 Outcome run_team(int threads, const Body& body) {
   Pool pool;
   const auto outcomes = pool.junk<Outcome>(threads);
-  Kokkos::parallel_for(Kokkos::TeamPolicy<Exec>(1, threads), TeamCall<Body>{body, outcomes.data()});
+  Kokkos::parallel_for(Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<largest_team>>(1, threads),
+                       TeamCall<Body>{body, outcomes.data()});
   const auto all = read(outcomes);
   for (const Outcome& own : all) {
     detail::Require("run_team").that(own.fault == all[0].fault && own.count == all[0].count, "the threads disagree");

@@ -62,8 +62,9 @@ struct DriftErrors {
 
  private:
   template <class Real>
-  KOKKOS_FORCEINLINE_FUNCTION static Real quadratic(const float (&f)[6], Real drift, Real a) {
-    return f[0] + drift * (f[1] + drift * f[3] + a * f[5]) + a * (f[2] + a * f[4]);
+  KOKKOS_FORCEINLINE_FUNCTION static Real quadratic(const float (&factors)[6], Real drift, Real a) {
+    const auto f = [&](int i) { return detail::widened_here<Real>(factors[i]); };
+    return f(0) + drift * (f(1) + drift * f(3) + a * f(5)) + a * (f(2) + a * f(4));
   }
 };
 

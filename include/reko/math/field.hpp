@@ -39,9 +39,10 @@ struct PolynomialField {
 
  private:
   template <class Real>
-  KOKKOS_FORCEINLINE_FUNCTION static Real quadratic(const float (&f)[10], Real x, Real y, Real z) {
-    return f[0] + x * (f[1] + x * f[4] + y * f[5] + z * f[6]) + y * (f[2] + y * f[7] + z * f[8]) +
-           z * (f[3] + z * f[9]);
+  KOKKOS_FORCEINLINE_FUNCTION static Real quadratic(const float (&factors)[10], Real x, Real y, Real z) {
+    const auto f = [&](int i) { return detail::widened_here<Real>(factors[i]); };
+    return f(0) + x * (f(1) + x * f(4) + y * f(5) + z * f(6)) + y * (f(2) + y * f(7) + z * f(8)) +
+           z * (f(3) + z * f(9));
   }
 };
 

@@ -146,6 +146,16 @@ KOKKOS_FORCEINLINE_FUNCTION P computed_here(P value) {
   return value;
 }
 
+/// A constant for a loop that works in Real. In double, clang 19 otherwise widens all such constants before the loop,
+/// and they overflow the 256 registers of AMD's RDNA cards.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION float widened_here(float constant) {
+#if defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (std::is_same_v<Real, double>) asm volatile("" : "+v"(constant));
+#endif
+  return constant;
+}
+
 /// count + 1 if value < limit, or else count.
 KOKKOS_FORCEINLINE_FUNCTION std::uint32_t count_if_below(std::uint32_t count, std::uint32_t value,
                                                          std::uint32_t limit) {

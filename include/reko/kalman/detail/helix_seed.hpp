@@ -42,8 +42,12 @@ class HelixSeeder {
       const auto digits = static_cast<int>(triple_digits >> (12 * triple) & 0xFFF);
       const int middle = digits >> 4 & 15;
       const Curve curve(point(digits >> 8), point(middle), point(digits & 15));
-      Real score{};  // the root of each distance, so that a few far hits weigh less than many near ones
+      Real score{};                  // the root of each distance, so that a few far hits weigh less than many near ones
+#if defined(__HIP_DEVICE_COMPILE__)  // nine distances in double take more registers than an RDNA card has
+#pragma unroll is_single < Real> ? samples : 1
+#else
       REKO_DETAIL_UNROLL
+#endif
       for (const Point& p : points) score += square_root(square_root(lesser(curve.distance2(p), as<Real>(farthest2))));
       const Turn<Real> local = curve.direction + turn_by(-convert<Real>(gather<W>(hits_.alpha, row(middle))));
       const auto better = score < least && local.cos > 0.1F && is_finite(curve.k + curve.tan_dip);

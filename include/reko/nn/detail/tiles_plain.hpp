@@ -3,6 +3,7 @@
 #pragma once
 
 #include <reko/core/detail/loops.hpp>
+#include <reko/core/detail/traits.hpp>
 #include <reko/nn/detail/tiles.hpp>
 
 namespace reko::detail {
@@ -12,7 +13,10 @@ template <int W, int MostPairs>
 struct RegisterBlock {
   static constexpr int vectors = W == 1 ? 4 : tile_side / W;
   static constexpr int columns = vectors * W;
-  static constexpr int that_fit = W == 16 ? 5 : W == 8 ? 3 : W == 4 ? 1 : 4;
+  static constexpr int that_fit = W == 16  ? 5
+                                  : W == 8 ? 3
+                                  : W == 4 ? 1
+                                           : Traits<Kokkos::DefaultExecutionSpace>::network_pairs;
   static constexpr int pairs = that_fit < MostPairs ? that_fit : MostPairs;
 
   Floats<W> sums[2 * pairs][vectors];
