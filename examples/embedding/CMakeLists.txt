@@ -14,7 +14,8 @@ endfunction()
 
 reko_embedding_test(own-kernel own_kernel.cpp reko::reko)
 
-if(NOT Kokkos_ENABLE_HIP)
+# Kokkos' Threads back end has one instance, which only the main thread may use.
+if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SERIAL OR Kokkos_ENABLE_OPENMP)
   # Kokkos is private, so its users need neither its headers nor a GPU compiler.
   add_library(reko_tracker STATIC tracker.cpp)
   target_include_directories(reko_tracker PRIVATE ${PROJECT_SOURCE_DIR}/examples)
@@ -23,6 +24,9 @@ if(NOT Kokkos_ENABLE_HIP)
   if(Kokkos_ENABLE_CUDA)
     find_package(CUDAToolkit REQUIRED)
     reko_embedding_test(cuda-graph cuda_graph.cpp reko_tracker CUDA::cudart)
+  elseif(Kokkos_ENABLE_HIP)
+    find_package(hip REQUIRED)
+    reko_embedding_test(hip-graph cuda_graph.cpp reko_tracker hip::host)
   else()
     find_package(TBB 2021 QUIET)
     if(TBB_FOUND)

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
-// A plain CUDA host that captures the copies and the whole pipeline as a graph, and replays it on new events. It does
-// not include Kokkos, and needs no GPU compiler.
+// A plain CUDA or HIP host that captures the copies and the whole pipeline as a graph, and replays it on new events.
+// It does not include Kokkos, and needs no GPU compiler.
 
+#if defined(__HIP_PLATFORM_AMD__)
+#include "embedding/cuda_names_for_hip.hpp"
+#else
 #include <cuda_runtime_api.h>
+#endif
 
 #include <cstdio>
 #include <cstdlib>
@@ -40,7 +44,7 @@ bool replays_match(cudaStream_t stream, Store* host, Store* device) {
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
   enqueue();
   check(cudaStreamEndCapture(stream, &graph));
-  check(cudaGraphInstantiate(&replay, graph, 0));
+  check(cudaGraphInstantiateWithFlags(&replay, graph, 0));
   // [/graph]
 
   constexpr std::size_t batches = 50;

@@ -15,6 +15,8 @@ namespace {
 // [instance]
 #if defined(KOKKOS_ENABLE_CUDA)
 Kokkos::Cuda instance_on(void* stream) { return Kokkos::Cuda(static_cast<cudaStream_t>(stream)); }
+#elif defined(KOKKOS_ENABLE_HIP)
+Kokkos::HIP instance_on(void* stream) { return Kokkos::HIP(static_cast<hipStream_t>(stream)); }
 #elif defined(KOKKOS_ENABLE_SERIAL)
 Kokkos::Serial instance_on(void* /*stream*/) { return Kokkos::Serial(Kokkos::NewInstance{}); }
 #else

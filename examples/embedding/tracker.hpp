@@ -38,7 +38,7 @@ struct TrackArrays {
 /// Make them one after the other, at start-up. One thread at a time may use each.
 class Tracker {
  public:
-  /// `stream` is a cudaStream_t in a build for CUDA. On a CPU it is not used, and the calling thread does the work.
+  /// `stream` is a cudaStream_t or a hipStream_t. On a CPU it is not used, and the calling thread does the work.
   explicit Tracker(const Capacity& capacity, void* stream = nullptr);
   ~Tracker();
 
