@@ -2,10 +2,15 @@
 // Streams events through a driver's Reconstructor in batches, and hands the results back in input order.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <memory>
+#include <new>
+#include <stdexcept>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -57,6 +62,8 @@ class Lane final : public PackedBatch {
     return events_.empty() || (kind == kind_ && count_ + events_in(event) <= batch);
   }
   [[nodiscard]] bool is_full(std::size_t batch) const { return count_ >= batch || bytes_ >= max_batch_bytes; }
+  /// The batch that would split this one in two; 0 if it is a single item.
+  [[nodiscard]] std::size_t half() const { return events_.size() > 1 ? count_ / 2 : 0; }
   /// Whether the last `pack` made a new Reconstructor.
   [[nodiscard]] bool is_new() const { return is_new_; }
 
@@ -94,6 +101,13 @@ class Lane final : public PackedBatch {
     }
   }
 
+  /// Empties the lane, and frees its Reconstructor. Appends its events to `waiting`, each with its kind.
+  void give_back(std::vector<std::pair<Event, std::size_t>>& waiting) {
+    reconstructor_.reset();
+    for (Event& event : events_) waiting.emplace_back(std::move(event), kind_);
+    clear();
+  }
+
   /// Empties the lane.
   void record(Driver& driver) {
     typename Driver::Result damaged;
@@ -102,10 +116,7 @@ class Lane final : public PackedBatch {
     for (const Event& event : events_) {
       driver.record(event, event.damaged ? damaged : results_.at(next++));
     }
-    events_.clear();
-    sound_.clear();
-    results_.clear();
-    bytes_ = count_ = sound_count_ = 0;
+    clear();
   }
 
   [[nodiscard]] std::size_t size() const override { return sound_.size(); }
@@ -119,6 +130,13 @@ class Lane final : public PackedBatch {
   bool grow() override { return reconstructor_->grow(); }
 
  private:
+  void clear() {
+    events_.clear();
+    sound_.clear();
+    results_.clear();
+    bytes_ = count_ = sound_count_ = 0;
+  }
+
   Stream stream_;
   std::unique_ptr<typename Driver::Reconstructor> reconstructor_;
   std::size_t kind_ = 0;
@@ -130,41 +148,45 @@ class Lane final : public PackedBatch {
   std::vector<typename Driver::Result> results_;
 };
 
+/// Told of the batch and the streams with which a loop goes on.
+using ShrinkObserver = std::function<void(int batch, int streams)>;
+
 /// Works in rounds: fill a batch for each stream, reconstruct them all at once, record them. Nothing is read or
-/// written while the clocks run. `driver` must outlive this object.
+/// written while the clocks run. When memory runs out it halves the batch, or else the streams, and tries again.
+/// `driver` must outlive this object.
 template <EventDriver Driver>
 class EventLoop {
  public:
-  EventLoop(Driver& driver, int batch, int streams, int repeat)
+  using Event = typename Driver::Event;
+
+  EventLoop(Driver& driver, int batch, int streams, int repeat, ShrinkObserver on_shrink = {})
       : driver_(&driver),
         batch_(static_cast<std::size_t>(batch)),
+        streams_(static_cast<std::size_t>(streams)),
         repeat_(repeat),
-        threads_(static_cast<std::size_t>(streams)) {
+        on_shrink_(std::move(on_shrink)),
+        threads_(streams_) {
     for (Stream& stream : make_streams(streams)) {
       batches_.push_back(&lanes_.emplace_back(std::move(stream)));
     }
   }
 
-  void add(typename Driver::Event&& event) {
+  void add(Event&& event) {
     const std::size_t kind = driver_->kind(event);
-    const std::size_t bytes = driver_->bytes(event);
-    if (!lanes_[filling_].accepts(event, kind, batch_)) {
-      next_lane();
-    }
-    lanes_[filling_].add(std::move(event), kind, bytes);
-    if (lanes_[filling_].is_full(batch_)) {
-      next_lane();
-    }
+    place(std::move(event), kind);
   }
 
   /// Reconstructs and records the events that are waiting.
   void flush() {
-    constexpr std::size_t stage_sampling = 16;  // rounds
-    threads_.run([&](std::size_t i) { lanes_[i].pack(*driver_); });
-    timing_.run_round(batches_, repeat_, threads_);
-    threads_.run([&](std::size_t i) { lanes_[i].unpack(); });
-    if (Lane<Driver>& first = lanes_.front(); first.size() > 0 && (first.is_new() || rounds_ % stage_sampling == 0)) {
-      timing_.add_stage_times(first);
+    try {
+      reconstruct();
+    } catch (const std::bad_alloc& error) {
+      shrink(error.what());
+      std::vector<std::pair<Event, std::size_t>> waiting;
+      for (Lane<Driver>& lane : lanes_) lane.give_back(waiting);
+      filling_ = 0;
+      for (auto& [event, kind] : waiting) place(std::move(event), kind);
+      return flush();
     }
     for (Lane<Driver>& lane : lanes_) {
       lane.record(*driver_);
@@ -176,15 +198,52 @@ class EventLoop {
   [[nodiscard]] const Timing& timing() const { return timing_; }
 
  private:
+  void place(Event&& event, std::size_t kind) {
+    const std::size_t bytes = driver_->bytes(event);
+    if (!lanes_[filling_].accepts(event, kind, batch_)) {
+      next_lane();
+    }
+    lanes_[filling_].add(std::move(event), kind, bytes);
+    if (lanes_[filling_].is_full(batch_)) {
+      next_lane();
+    }
+  }
+
   void next_lane() {
-    if (++filling_ == lanes_.size()) {
+    if (++filling_ == streams_) {
       flush();
     }
   }
 
+  /// A round that throws is not counted.
+  void reconstruct() {
+    constexpr std::size_t stage_sampling = 16;  // rounds
+    Timing timing = timing_;
+    threads_.run([&](std::size_t i) { lanes_[i].pack(*driver_); });
+    timing.run_round(batches_, repeat_, threads_);
+    threads_.run([&](std::size_t i) { lanes_[i].unpack(); });
+    if (Lane<Driver>& first = lanes_.front(); first.size() > 0 && (first.is_new() || rounds_ % stage_sampling == 0)) {
+      timing.add_stage_times(first);
+    }
+    timing_ = std::move(timing);
+  }
+
+  void shrink(const std::string& cause) {
+    if (const std::size_t half = std::ranges::max_element(lanes_, {}, &Lane<Driver>::half)->half(); half > 0) {
+      batch_ = half;
+    } else if (streams_ > 1) {
+      streams_ /= 2;
+    } else {
+      throw std::runtime_error("out of memory, even with the smallest --batch on one stream: " + cause);
+    }
+    if (on_shrink_) on_shrink_(static_cast<int>(batch_), static_cast<int>(streams_));
+  }
+
   Driver* driver_;
   std::size_t batch_;
+  std::size_t streams_;  // the lanes beyond these stay empty
   int repeat_;
+  ShrinkObserver on_shrink_;
   StreamThreads threads_;
   std::deque<Lane<Driver>> lanes_;
   std::vector<PackedBatch*> batches_;

@@ -58,7 +58,8 @@ int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& 
   std::optional<InputPlan> plan;
   if (log.job().ranks() > 1) plan.emplace(options.inputs, rules, log.job(), log);
 
-  EventLoop<Driver> loop(driver, options.batch, options.streams, options.repeat);
+  EventLoop<Driver> loop(driver, options.batch, options.streams, options.repeat,
+                         [&](int batch, int streams) { log.note_shrinking(batch, streams); });
   std::uint64_t events_read = 0;
   const auto on_event = [&](typename Driver::Event&& event) {
     std::uint64_t completed = events_in(event);

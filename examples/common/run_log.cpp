@@ -90,6 +90,14 @@ void RunLog::list_problem(const ListedProblem& listed) {
   if (first.size() > max_listed_problems) first.pop_back();
 }
 
+void RunLog::note_shrinking(int batch, int streams) {
+  progress_.clear();
+  std::cerr << "warning: out of memory; going on with --batch " + number_text(batch) + " --streams " +
+                   number_text(streams) + "\n";
+  options_.batch = batch;
+  options_.streams = streams;
+}
+
 void RunLog::ProblemList::merge(Merger& merger) {
   for (ListedProblem& listed : first) {
     if (listed.is_of_event) merger.renumber(listed.place);

@@ -61,6 +61,9 @@ class RunLog {
 
   void show_progress(std::uint64_t events_read) { progress_.show(events_read); }
 
+  /// Warns that memory ran out, and keeps the values with which the run goes on for the report.
+  void note_shrinking(int batch, int streams);
+
   /// For all ranks at once, with the blocks of InputPlan::settle. Leaves rank 0 with the tables of all, and with their
   /// totals: this log's, and those that `merge_more` names.
   void join(std::span<const Block> blocks, const std::function<void(Merger&)>& merge_more);

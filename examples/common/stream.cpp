@@ -63,6 +63,8 @@ std::string Runtime::backend() { return Kokkos::DefaultExecutionSpace::name(); }
 
 bool Runtime::on_device() { return !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>; }
 
+bool Runtime::runs_streams_at_once() { return on_device() || backend() == "OpenMP" || backend() == "Serial"; }
+
 Stream::Stream() : instance_(std::make_shared<const Instance>()) {}
 
 Stream::Stream(std::shared_ptr<const Instance> instance) : instance_(std::move(instance)) {}

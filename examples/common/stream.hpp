@@ -22,6 +22,8 @@ class Runtime {
   static std::string backend();
   /// Whether kernels run on an accelerator. Needs no Runtime.
   static bool on_device();
+  /// False on a back end, such as Threads, whose streams are all one queue that only the main thread may use.
+  static bool runs_streams_at_once();
 
  private:
   bool owns_kokkos_;

@@ -3,10 +3,10 @@
 
 namespace common {
 
-StreamThreads::StreamThreads(std::size_t count) {
+StreamThreads::StreamThreads(std::size_t count, bool in_turn) {
   errors_.resize(count);
   try {
-    for (std::size_t index = 1; index < count; ++index) {
+    for (std::size_t index = 1; index < count && !in_turn; ++index) {
       threads_.emplace_back([this, index] { serve(index); });
     }
   } catch (...) {
@@ -63,7 +63,7 @@ void StreamThreads::run(const std::function<void(std::size_t)>& job) {
     ++jobs_started_;
   }
   changed_.notify_all();
-  work(0);
+  for (std::size_t index = 0; index < errors_.size() - threads_.size(); ++index) work(index);
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return working_ == 0; });
   for (const std::exception_ptr& error : errors_) {

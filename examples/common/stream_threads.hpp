@@ -11,12 +11,15 @@
 #include <thread>
 #include <vector>
 
+#include "common/stream.hpp"
+
 namespace common {
 
 /// The threads last as long as this object, so each keeps its OpenMP team. The caller's thread is thread 0.
 class StreamThreads {
  public:
-  explicit StreamThreads(std::size_t count);
+  /// With `in_turn`, the caller's thread does the work of all, one after the other.
+  explicit StreamThreads(std::size_t count, bool in_turn = !Runtime::runs_streams_at_once());
   ~StreamThreads();
   StreamThreads(const StreamThreads&) = delete;
   StreamThreads& operator=(const StreamThreads&) = delete;

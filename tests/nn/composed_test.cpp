@@ -81,7 +81,7 @@ TEST_CASE("Threads with their own streams share a network's weights") {
   const auto start = [&](const Exec& exec, int rounds) {
     const nn::Tensor<Memory> scores(pool.junk<float>(60), {20, 3});
     const auto scratch = pool.workspace(sizeof(float) * 20 * 240);
-    return std::async(std::launch::async, [&tagger, exec, rounds, pulses, scores, scratch] {
+    return std::async(own_thread(), [&tagger, exec, rounds, pulses, scores, scratch] {
       for (int i = 0; i < rounds; ++i) tagger(exec, pulses, scores, scratch);
       exec.fence();
       return scores.values;

@@ -184,8 +184,8 @@ TEST_CASE("Threads with their own streams share a fused network") {
     const auto first_job = job(streams[0], one_event);
     const auto second_job = job(streams[1], another_event);
     Kokkos::fence();
-    auto first = std::async(std::launch::async, first_job);
-    auto second = std::async(std::launch::async, second_job);
+    auto first = std::async(own_thread(), first_job);
+    auto second = std::async(own_thread(), second_job);
     first.wait();
     second.wait();
     CHECK(read(first.get()) == fused.histograms(one_event));

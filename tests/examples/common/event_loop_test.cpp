@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <new>
 #include <span>
 #include <string>
+#include <thread>
 
 #include "common/random.hpp"
 #include "support/catch.hpp"
@@ -26,11 +28,17 @@ struct Answer {
   int value = 0;
 };
 
+/// Room for a number of items, which all streams share.
+struct ItemMemory {
+  std::atomic<std::ptrdiff_t> free{1'000'000};
+};
+
 /// Multiplies by kind + 1, once its capacity has doubled up to the largest input. Throws for a negative input.
 class Multiplier {
  public:
-  Multiplier(std::size_t kind, std::atomic<std::size_t>& largest_batch)
-      : factor_(static_cast<int>(kind) + 1), largest_batch_(&largest_batch) {}
+  Multiplier(std::size_t kind, std::atomic<std::size_t>& largest_batch, ItemMemory& memory)
+      : factor_(static_cast<int>(kind) + 1), largest_batch_(&largest_batch), memory_(&memory) {}
+  ~Multiplier() { memory_->free += held_; }
 
   void pack(std::span<const int* const> inputs) {
     host_.clear();
@@ -41,7 +49,12 @@ class Multiplier {
       largest_batch_->compare_exchange_weak(seen, inputs.size());
     }
   }
-  void upload() { device_ = host_; }
+  void upload() {
+    const std::ptrdiff_t more = std::max(std::ssize(host_) - held_, std::ptrdiff_t{0});
+    held_ += more;
+    if ((memory_->free -= more) < 0) throw std::bad_alloc();
+    device_ = host_;
+  }
   void reconstruct(const std::function<void(std::string_view)>& after_stage) {
     products_.clear();
     for (const int input : device_) {
@@ -64,6 +77,8 @@ class Multiplier {
   int factor_;
   int capacity_ = 1;
   std::atomic<std::size_t>* largest_batch_;
+  ItemMemory* memory_;
+  std::ptrdiff_t held_ = 0;
   std::vector<int> host_, device_;
   std::vector<Answer> products_, answers_;
 };
@@ -76,11 +91,12 @@ struct FakeDriver {
   static std::size_t kind(const Item& item) { return item.kind; }
   static std::size_t bytes(const Item& item) { return item.bytes; }
   std::unique_ptr<Multiplier> make_reconstructor(Stream&, std::size_t item_kind) const {
-    return std::make_unique<Multiplier>(item_kind, largest_batch);
+    return std::make_unique<Multiplier>(item_kind, largest_batch, memory);
   }
   void record(const Item&, const Answer& answer) { recorded.push_back(answer.status + std::to_string(answer.value)); }
 
   mutable std::atomic<std::size_t> largest_batch{0};
+  mutable ItemMemory memory;
   std::vector<std::string> recorded;
 };
 
@@ -111,6 +127,55 @@ TEST_CASE("results come in input order for any batch, streams and repeat", "[eve
   CHECK(loop.timing().events == sound * repeat);  // without warm-up and retries
   REQUIRE(loop.timing().stages.size() == 1);
   CHECK(loop.timing().stages[0].name == "multiply");
+}
+
+TEST_CASE("when memory runs out the batch shrinks, then the streams, and no event is lost", "[event_loop]") {
+  const int room = GENERATE(1, 2, 5, 37);
+  const int streams = GENERATE(1, 3);
+  const int batch = GENERATE(40, 1000);
+  CAPTURE(room, streams, batch);
+  FakeDriver driver;
+  driver.memory.free = room;
+  std::pair used(batch, streams);
+  EventLoop<FakeDriver> loop(driver, batch, streams, 1, [&](int smaller, int fewer) {
+    CHECK(smaller * fewer < used.first * used.second);
+    used = {smaller, fewer};
+  });
+  Random random(static_cast<std::uint64_t>(room));
+  std::vector<std::string> expected;
+  std::uint64_t sound = 0;
+  for (int i = 0; i < 300; ++i) {
+    const int kind = i / 70 % 2;
+    const bool damaged = random.chance(0.02);
+    loop.add({i, damaged, static_cast<std::size_t>(kind)});
+    expected.push_back(damaged ? "bad_input0" : "ok" + std::to_string(i * (kind + 1)));
+    sound += damaged ? 0 : 1;
+  }
+  loop.flush();
+  CHECK(driver.recorded == expected);
+  CHECK(loop.timing().events == sound);
+  CHECK(used.first * used.second <= room);
+  CHECK(used.first * used.second >= room / 3);
+}
+
+TEST_CASE("an event that does not fit alone stops the loop, which names --batch", "[event_loop]") {
+  FakeDriver driver;
+  driver.memory.free = 0;
+  EventLoop<FakeDriver> loop(driver, 100, 2, 1);
+  for (const std::size_t count : {1, 0, 0, 30}) loop.add({.event_count = count});
+  CHECK_THROWS_WITH(loop.flush(), Catch::Matchers::ContainsSubstring("out of memory, even with the smallest --batch"));
+  CHECK(driver.recorded.empty());
+}
+
+TEST_CASE("streams that cannot run at once take turns on the caller's thread", "[event_loop]") {
+  StreamThreads threads(3, /*in_turn=*/true);
+  std::vector<std::size_t> order;
+  const auto job = [&, caller = std::this_thread::get_id()](std::size_t i) {
+    if (std::this_thread::get_id() == caller) order.push_back(i);
+    if (i == 1) throw std::runtime_error("second");
+  };
+  CHECK_THROWS_WITH(threads.run(job), "second");
+  CHECK(order == std::vector<std::size_t>{0, 1, 2});
 }
 
 TEST_CASE("a batch is bounded by bytes too", "[event_loop]") {
