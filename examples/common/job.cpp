@@ -44,19 +44,33 @@ std::string host_name() {
 }
 
 Job::Job(Launch launch) : launch_(launch) {
-  if (ranks() == 1) return;
+  if (ranks() == 1 && !must_ask_mpi()) return;
   if (launch.teamwork != Launch::Teamwork::none) transport_ = start_transport();
-  if (transport_ && transport_->place().ranks != ranks()) transport_.reset();
-  if (transport_) launch_.rank = transport_->place().rank;
+  if (transport_) {
+    // An MPI that is not the launcher's takes each process to be alone.
+    const Transport::Place place = transport_->place();
+    if (launch.knows_launcher ? place.ranks == ranks() : place.ranks > 1) {
+      launch_ = {place.rank, place.ranks, launch.teamwork, true};
+    } else {
+      transport_.reset();
+    }
+  }
   has_neighbours_ = !transport_ && launch.teamwork != Launch::Teamwork::required;
   if (has_neighbours_) launch_ = {};
 }
+
+bool Job::must_ask_mpi() const { return !launch_.knows_launcher && launch_.teamwork == Launch::Teamwork::required; }
 
 std::optional<int> Job::rank_in_node() const {
   return transport_ ? std::optional(transport_->place().rank_in_node) : std::nullopt;
 }
 
 void Job::require_contact() const {
+  if (must_ask_mpi()) {
+    throw UsageError(std::string("REKO_MPI=1, but no other rank can be found: no launcher started this process, or "
+                                 "this build has no MPI (REKO_WITH_MPI), or not the MPI of the launcher") +
+                     way_out);
+  }
   if (ranks() == 1 || transport_) return;
   throw UsageError("started as " + number_text(ranks()) +
                    " ranks, but this build has no MPI (REKO_WITH_MPI), or not the MPI of this launcher" + way_out);

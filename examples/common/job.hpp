@@ -29,7 +29,7 @@ std::string host_name();
 class Job {
  public:
   /// Starts MPI if `launch` has several ranks and teamwork. Without MPI this is a job of one rank, unless teamwork is
-  /// required.
+  /// required. If it is, and the launcher is unknown, MPI is asked for the ranks.
   explicit Job(Launch launch);
 
   [[nodiscard]] int rank() const { return launch_.rank; }
@@ -40,7 +40,7 @@ class Job {
   /// Empty for a process on its own.
   [[nodiscard]] std::optional<int> rank_in_node() const;
 
-  /// Throws UsageError if there are several ranks that cannot reach each other.
+  /// Throws UsageError if there are several ranks that cannot reach each other, or may be.
   void require_contact() const;
   /// For all ranks at once. Throws UsageError if they are in contact and have different command lines.
   void require_agreement(const std::string& command_line);
@@ -57,6 +57,7 @@ class Job {
   int fail(std::optional<Failure> own, const std::function<void(const Failure&)>& report);
 
  private:
+  [[nodiscard]] bool must_ask_mpi() const;
   void look_for_failure();
   void wait_until(const std::function<bool()>& is_done);
 

@@ -31,15 +31,16 @@ Launch find_launch(const Environment& variable, std::string_view program) {
     const char* text = variable(name);
     return text != nullptr ? parse_number<int>(text) : std::nullopt;
   };
+  const Launch::Teamwork teamwork = find_teamwork(variable, program);
   for (const auto& [rank_name, ranks_name] : {std::pair("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
                                               {"PMI_RANK", "PMI_SIZE"},
                                               {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}) {
     // A shell from `srun --pty` has the variables of a step, but what is typed there runs once.
     if (std::string_view(rank_name) == "SLURM_PROCID" && variable("SLURM_PTY_PORT") != nullptr) continue;
     const std::optional<int> rank = number(rank_name), ranks = number(ranks_name);
-    if (rank && ranks && *rank >= 0 && *rank < *ranks) return {*rank, *ranks, find_teamwork(variable, program)};
+    if (rank && ranks && *rank >= 0 && *rank < *ranks) return {*rank, *ranks, teamwork, true};
   }
-  return {};
+  return {.teamwork = teamwork};
 }
 
 }  // namespace common

@@ -22,6 +22,7 @@ struct Launch {
   int rank = 0;
   int ranks = 1;
   Teamwork teamwork = Teamwork::none;
+  bool knows_launcher = false;  // if not, `rank` and `ranks` are those of a process on its own
 };
 
 /// From the variables of Open MPI, MPICH's family or srun; one rank if there are none. REKO_MPI decides on teamwork.

@@ -248,6 +248,21 @@ TEST_CASE("ranks share a run whatever the driver's file is called", "[mu3e][mpi]
   CHECK(common::test::report_in(scratch / "out").at("ranks").size() == 2);
 }
 
+TEST_CASE("under an unknown launcher, REKO_MPI=1 shares the run if MPI finds the ranks, or else stops", "[mu3e][mpi]") {
+  const Scratch scratch;
+  REQUIRE(start("reko-mu3e", scratch, "simulate --events 3 --output in").code == 0);
+  const std::string unknown = "unset OMPI_COMM_WORLD_RANK OMPI_COMM_WORLD_SIZE";
+  REQUIRE(launch("reko-mu3e", scratch, 2, "run in --output out", unknown).code == 0);
+  CHECK(common::test::report_in(scratch / "out").at("ranks").size() == 2);
+  CHECK(common::test::report_in(scratch / "out").at("events") == 3);
+
+  const Outcome alone = launch("reko-mu3e", scratch, 1, "run in --output alone", unknown);
+  CHECK(alone.code == 2);
+  CHECK_THAT(alone.err, ContainsSubstring("REKO_MPI=1, but no other rank can be found"));
+  CHECK_FALSE(fs::exists(scratch / "alone"));
+  CHECK(launch("reko-mu3e", scratch, 1, "run in --output alone", "true").code == 0);
+}
+
 TEST_CASE("the drivers that a script starts on each rank run on their own", "[mu3e][mpi]") {
   const Scratch scratch;
   const std::string script =

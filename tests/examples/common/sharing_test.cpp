@@ -187,6 +187,9 @@ TEST_CASE("a build without MPI refuses to share a run, once", "[common][sharing]
   CHECK(first.code == 2);
   CHECK(common::test::contains(first.err, "this build has no MPI"));
   CHECK(simulate("PMI_RANK=1").err.empty());
+  const common::test::Outcome unknown = simulate("RANK_OF_AN_UNKNOWN_LAUNCHER=1");
+  CHECK(unknown.code == 2);
+  CHECK(common::test::contains(unknown.err, "no other rank can be found"));
   CHECK_FALSE(std::filesystem::exists(scratch / "in"));
   CHECK(simulate("REKO_MPI= OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=2 OMPI_NUM_APP_CTX=1 OMPI_COMMAND=reko-mu3e")
             .code == 0);
