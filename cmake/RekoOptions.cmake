@@ -29,6 +29,10 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 sees overlaps in sums of std::string, on some processors.
   target_compile_options(reko_options INTERFACE -Wno-restrict)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    # There it sees overflows in them too. It also drops the zeros of a vector whose lanes are set, and misses them.
+    target_compile_options(reko_options INTERFACE -Wno-stringop-overflow -Wno-maybe-uninitialized)
+  endif()
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -56,7 +56,7 @@ function(reko_add_test target)
 endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
-list(FILTER test_sources EXCLUDE REGEX "^(support|examples)/")
+list(FILTER test_sources EXCLUDE REGEX "^(cards|examples|support)/")
 list(REMOVE_ITEM test_sources triplet/fit_cases.cpp)
 if(test_sources)
   # Without Kokkos, so that no GPU compiler sees the JSON parser.
@@ -83,6 +83,12 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cpp)
   add_library(reko_kernels OBJECT EXCLUDE_FROM_ALL kernels.cpp)
   target_include_directories(reko_kernels PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(reko_kernels PRIVATE reko::reko reko_options)
+endif()
+
+if(Kokkos_ENABLE_CUDA)  # for scripts/as-card
+  find_package(CUDAToolkit REQUIRED)
+  add_library(reko_cuda_card MODULE cards/cuda_card.cpp)
+  target_link_libraries(reko_cuda_card PRIVATE CUDA::cudart ${CMAKE_DL_LIBS} reko_options)
 endif()
 
 if(REKO_CHECK_HEADERS)

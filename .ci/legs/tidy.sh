@@ -19,7 +19,7 @@ mapfile -t units <<<"$listing"
 
 compiled=$listing$'\n'$(sed -n 's/^#include "\(.*\.cpp\)"$/\1/p' "${units[@]}")
 # The kernels leg reads what needs Kokkos-Kernels, and the fuzz leg its own sources. Only nvcc reads cuda_*.
-sources=$(project_files '*.cpp' ':!.ci' ':!*/kokkos_kernels/*' ':!fuzz' ':!examples/embedding/cuda_*')
+sources=$(project_files '*.cpp' ':!.ci' ':!*/kokkos_kernels/*' ':!fuzz' ':!*/cuda_*')
 while read -r source; do
   [[ $compiled == *"/$source"* ]] || die "no target compiles $source, so clang-tidy would not read it"
 done <<<"$sources"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 # shellcheck shell=bash
 # Compiling for a GPU with no GPU build of Kokkos. Debian's package ships every back end's headers, so only the
-# generated configuration headers need replacing. The result cannot be linked.
+# generated configuration headers need replacing. It has no library for them.
 
 # switch_macros on|off FILE MACRO...: edits a configuration header. An unknown macro is an error.
 switch_macros() {
@@ -20,16 +20,14 @@ write_backend_header() {
   printf '#include <%s.hpp>\n' "${@:2}" >>"$1"
 }
 
-# configure_gpu_kokkos Cuda|HIP ARCHITECTURE_MACRO...
-# Exports GPU_BUILD, a new folder for output. Its file `flags` has the compiler's arguments, one a line, and
-# `kernels.cpp` instantiates every kernel: in one unit, so that those which the drivers launch too are compiled once.
+# configure_gpu_kokkos FOLDER Cuda|HIP MACRO...
+# Makes FOLDER anew. Its file `flags` has the compiler's arguments for that back end, one a line, and `kernels.cpp`
+# has every kernel and the examples' code that needs Kokkos: in one unit, so that each kernel is compiled once.
 configure_gpu_kokkos() {
-  local name=$1 backend=${1^^} headers
-  shift
+  local folder=$1 config=$1/kokkos-config name=$2 backend=${2^^} headers
+  shift 2
   headers=$(debian_kokkos OPENMP)/usr/include/kokkos
-  export GPU_BUILD=$REKO_ROOT/build/compile-${name,,}
-  local config=$GPU_BUILD/kokkos-config
-  rm -rf "$GPU_BUILD"
+  rm -rf "$folder"
   mkdir -p "$config/desul/atomics"
 
   cp "$headers/KokkosCore_config.h" "$config"
@@ -41,7 +39,7 @@ configure_gpu_kokkos() {
   write_backend_header "$config/KokkosCore_Config_FwdBackend.hpp" fwd/Kokkos_Fwd_{SERIAL,"$backend"}
   write_backend_header "$config/KokkosCore_Config_DeclareBackend.hpp" decl/Kokkos_Declare_{SERIAL,"$backend"}
 
-  printf '%s\n' -std=c++20 -O3 -DNDEBUG -Iinclude -Iexamples -Itests -isystem "$config" -isystem "$headers" \
-    >"$GPU_BUILD/flags"
-  printf '#include "%s"\n' "$REKO_ROOT"/{tests/kernels.cpp,examples/*/reconstructor.cpp} >"$GPU_BUILD/kernels.cpp"
+  printf '%s\n' -std=c++20 -DNDEBUG -Iinclude -Iexamples -Itests -isystem "$config" -isystem "$headers" >"$folder/flags"
+  printf '#include "%s"\n' "$REKO_ROOT"/{tests/kernels,examples/{*/reconstructor,embedding/tracker,common/stream}}.cpp \
+    "$REKO_ROOT"/examples/{alice,lhcb,mu3e}/settings.cpp >"$folder/kernels.cpp"
 }

@@ -23,8 +23,9 @@ debian_mirror() {
 
 # sid_apt WORK ARGUMENT...
 # apt-get with sid as its only source and all of its state in WORK. It sees no installed package and runs no hook.
+# SID_ARCHITECTURE may name another processor than this machine's.
 sid_apt() {
-  local work=$1
+  local work=$1 architecture=${SID_ARCHITECTURE:-$(dpkg --print-architecture)}
   shift
   if [[ ! -f $work/apt.conf ]]; then
     local mirror
@@ -34,9 +35,11 @@ sid_apt() {
     touch "$work/status"
     echo "deb [signed-by=$SID_KEYRING] $mirror sid main" >"$work/sources.list"
     cat >"$work/apt.conf" <<EOF
+#clear APT::Architectures;
 #clear APT::Default-Release;
 #clear APT::Update;
 #clear DPkg;
+APT::Architecture "$architecture";
 APT::Get::AllowUnauthenticated "false";
 APT::Sandbox::User "$(id -un)";
 Acquire::AllowInsecureRepositories "false";

@@ -34,7 +34,7 @@ inline std::string safetensors_file(const StateDict& tensors, const std::string&
   std::string data;
   for (const auto& [name, tensor] : tensors) {
     std::string shape;
-    for (const int extent : tensor.shape) shape += (shape.empty() ? "" : ",") + std::to_string(extent);
+    for (const int extent : tensor.shape) shape.append(shape.empty() ? "" : ",").append(std::to_string(extent));
     const std::string first = std::to_string(data.size());
     data += raw_bytes(tensor.values);
     header += (header.empty() ? "\"" : ",\"") + name + R"(":{"dtype":"F32","shape":[)" + shape +

@@ -15,7 +15,7 @@ class Require {
   explicit Require(std::string_view function) : function_(function) {}
 
   void that(bool holds, std::string_view rule) const {
-    if (!holds) fail(std::string(rule));
+    if (!holds) fail(rule);
   }
   void equal(std::string_view what, std::size_t size, std::size_t wanted) const {
     if (size != wanted) fail_size(what, size, "", wanted);
@@ -29,7 +29,7 @@ class Require {
   /// For a Span, Columns or Ragged.
   template <class Data>
   void bound(std::string_view what, const Data& data) const {
-    if (!data.is_bound()) fail(std::string(what) + " has a null pointer, or more than 2^30 rows");
+    if (!data.is_bound()) fail(what, " has a null pointer, or more than 2^30 rows");
   }
   /// For a Ragged that must have this many segments.
   template <class Data>
@@ -41,11 +41,11 @@ class Require {
   }
 
  private:
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw std::invalid_argument("reko::" + std::string(function_) + ": " + cause);
+  [[noreturn]] void fail(std::string_view cause, std::string_view more = "") const {
+    throw std::invalid_argument(std::string("reko::").append(function_).append(": ").append(cause).append(more));
   }
   [[noreturn]] void fail_size(std::string_view what, std::size_t size, const char* bound, std::size_t wanted) const {
-    fail(std::string(what) + " is " + std::to_string(size) + " but must be " + bound + std::to_string(wanted));
+    fail(what, " is " + std::to_string(size) + " but must be " + bound + std::to_string(wanted));
   }
 
   std::string_view function_;
