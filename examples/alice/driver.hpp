@@ -30,6 +30,7 @@ class Driver {
   using Reconstructor = MeteredReconstructor;
 
   static constexpr const char* more_event_columns = ",input_event,clusters,tracks";
+  static constexpr const char* memory_advice = "; for time frames, lower the setting slice_clusters";
 
   /// `registry` tells which of `settings` the user has set. `log` must outlive this object.
   Driver(const Settings& settings, const SliceLimits& slices, const common::Settings& registry, SideInputs side,

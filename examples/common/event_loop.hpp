@@ -35,7 +35,8 @@ std::size_t events_in(const Event& item) {
   }
 }
 
-/// An Event has `data` for the Reconstructor, which a `damaged` event never reaches. A Result has a `status`.
+/// An Event has `data` for the Reconstructor, which a `damaged` event never reaches. A Result has a `status`. A static
+/// `memory_advice`, if there is one, ends the message about an item that does not fit in memory.
 template <class D>
 concept EventDriver = requires(D driver, const typename D::Event& event, const typename D::Result& result,
                                Stream& stream) {
@@ -62,6 +63,7 @@ class Lane final : public PackedBatch {
     return events_.empty() || (kind == kind_ && count_ + events_in(event) <= batch);
   }
   [[nodiscard]] bool is_full(std::size_t batch) const { return count_ >= batch || bytes_ >= max_batch_bytes; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
   /// The batch that would split this one in two; 0 if it is a single item.
   [[nodiscard]] std::size_t half() const { return events_.size() > 1 ? count_ / 2 : 0; }
   /// Whether the last `pack` made a new Reconstructor.
@@ -229,12 +231,15 @@ class EventLoop {
   }
 
   void shrink(const std::string& cause) {
-    if (const std::size_t half = std::ranges::max_element(lanes_, {}, &Lane<Driver>::half)->half(); half > 0) {
-      batch_ = half;
+    const Lane<Driver>& fullest = *std::ranges::max_element(lanes_, {}, &Lane<Driver>::bytes);
+    if (fullest.half() > 0) {
+      batch_ = fullest.half();
     } else if (streams_ > 1) {
       streams_ /= 2;
     } else {
-      throw std::runtime_error("out of memory, even with the smallest --batch on one stream: " + cause);
+      std::string message = "out of memory, even with the smallest --batch on one stream";
+      if constexpr (requires { Driver::memory_advice; }) message += Driver::memory_advice;
+      throw std::runtime_error(message + ". " + cause);
     }
     if (on_shrink_) on_shrink_(static_cast<int>(batch_), static_cast<int>(streams_));
   }

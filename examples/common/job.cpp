@@ -44,29 +44,22 @@ std::string host_name() {
 }
 
 Job::Job(Launch launch) : launch_(launch) {
-  if (ranks() == 1 && !must_ask_mpi()) return;
+  const bool is_required = launch.teamwork == Launch::Teamwork::required;
+  if (ranks() == 1 && !is_required) return;
   if (launch.teamwork != Launch::Teamwork::none) transport_ = start_transport();
-  if (transport_) {
-    // An MPI that is not the launcher's takes each process to be alone.
-    const Transport::Place place = transport_->place();
-    if (launch.knows_launcher ? place.ranks == ranks() : place.ranks > 1) {
-      launch_ = {place.rank, place.ranks, launch.teamwork, true};
-    } else {
-      transport_.reset();
-    }
-  }
-  has_neighbours_ = !transport_ && launch.teamwork != Launch::Teamwork::required;
+  // An MPI that is not the launcher's takes each process to be alone.
+  if (transport_ && transport_->place().ranks == 1) transport_.reset();
+  if (transport_) launch_ = {transport_->place().rank, transport_->place().ranks, launch.teamwork, true};
+  has_neighbours_ = !transport_ && !is_required;
   if (has_neighbours_) launch_ = {};
 }
-
-bool Job::must_ask_mpi() const { return !launch_.knows_launcher && launch_.teamwork == Launch::Teamwork::required; }
 
 std::optional<int> Job::rank_in_node() const {
   return transport_ ? std::optional(transport_->place().rank_in_node) : std::nullopt;
 }
 
 void Job::require_contact() const {
-  if (must_ask_mpi()) {
+  if (launch_.teamwork == Launch::Teamwork::required && !launch_.knows_launcher) {
     throw UsageError(std::string("REKO_MPI=1, but no other rank can be found: no launcher started this process, or "
                                  "this build has no MPI (REKO_WITH_MPI), or not the MPI of the launcher") +
                      way_out);

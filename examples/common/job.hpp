@@ -28,8 +28,8 @@ std::string host_name();
 /// failure elsewhere, and then throws JobStopped. For the main thread only.
 class Job {
  public:
-  /// Starts MPI if `launch` has several ranks and teamwork. Without MPI this is a job of one rank, unless teamwork is
-  /// required. If it is, and the launcher is unknown, MPI is asked for the ranks.
+  /// Starts MPI if teamwork is required, or if it is wanted and `launch` has several ranks. MPI's count of the ranks
+  /// then holds. Without MPI this is a job of one rank, unless teamwork is required.
   explicit Job(Launch launch);
 
   [[nodiscard]] int rank() const { return launch_.rank; }
@@ -57,7 +57,6 @@ class Job {
   int fail(std::optional<Failure> own, const std::function<void(const Failure&)>& report);
 
  private:
-  [[nodiscard]] bool must_ask_mpi() const;
   void look_for_failure();
   void wait_until(const std::function<bool()>& is_done);
 

@@ -92,7 +92,8 @@ void RunLog::list_problem(const ListedProblem& listed) {
 
 void RunLog::note_shrinking(int batch, int streams) {
   progress_.clear();
-  std::cerr << "warning: out of memory; going on with --batch " + number_text(batch) + " --streams " +
+  const std::string rank = job_->ranks() > 1 ? "rank " + number_text(job_->rank()) + ": " : "";
+  std::cerr << "warning: " + rank + "out of memory; going on with --batch " + number_text(batch) + " --streams " +
                    number_text(streams) + "\n";
   options_.batch = batch;
   options_.streams = streams;

@@ -10,21 +10,22 @@
 
 namespace reko::test {
 
-/// Each team numbers its threads in a third of the shared memory that it may have, and writes their sum.
-struct SumRanksInShared {
-  static constexpr const char* label = "test::sum_ranks";
+/// Each team writes the numbers below `count` to 40 kB of shared memory, and then their sum.
+struct SumInShared {
+  static constexpr const char* label = "test::sum_in_shared";
+  static constexpr int count = 10000;
   Index* sums;
 
   struct Shared {
-    Index ranks[4096];
+    Index numbers[count];
   };
 
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, Shared& shared) const {
-    for (int i = crew.rank(); i < 4096; i += crew.size()) shared.ranks[i] = static_cast<Index>(i);
+    for (int i = crew.rank(); i < count; i += crew.size()) shared.numbers[i] = static_cast<Index>(i);
     crew.barrier();
     Index sum = 0;
-    for (int i = crew.rank(); i < 4096; i += crew.size()) sum += shared.ranks[4095 - i];
+    for (int i = crew.rank(); i < count; i += crew.size()) sum += shared.numbers[count - 1 - i];
     sum = crew.reduce(sum, detail::Sum{});
     if (crew.rank() == 0) sums[task] = sum;
   }
@@ -48,9 +49,20 @@ TEST_CASE("A multiprocessor holds as many teams as the tightest of its limits al
 TEST_CASE("Teams are launched even if their shape wants more of them at once than the card holds") {
   Pool pool;
   const auto sums = pool.junk<Index>(300);
-  detail::launch_teams<more_than_any_card_holds>(Exec{}, sums.size(), SumRanksInShared{sums.data()});
-  CHECK(read(sums) == std::vector<Index>(300, 4096 * 4095 / 2));
+  detail::launch_teams<more_than_any_card_holds>(Exec{}, sums.size(), SumInShared{sums.data()});
+  CHECK(read(sums) == std::vector<Index>(300, 49995000));
 }
+
+#if defined(KOKKOS_ENABLE_CUDA)
+TEST_CASE("A card that refuses a kernel's cap on registers gets its twin for the smallest card") {
+  Pool pool;
+  const auto sums = pool.junk<Index>(300);
+  const detail::TeamClosure<SumInShared, 128, false> closure{{sums.data()}};
+  CHECK_THROWS(detail::launch_resident<SumInShared, 128, 8, 8>(Exec{}, 300, closure));
+  detail::launch_resident<SumInShared, 128, 8, 1>(Exec{}, 300, closure);
+  CHECK(read(sums) == std::vector<Index>(300, 49995000));
+}
+#endif
 
 #if !defined(__SANITIZE_ADDRESS__)  // which would end the program
 TEST_CASE("A block that is too large throws OutOfMemory with its label", "[refusal]") {
@@ -66,14 +78,16 @@ TEST_CASE("An error that a launch leaves is thrown, and one from before stays wi
     void* memory = nullptr;
     static_cast<void>(REKO_DETAIL_GPU(Malloc)(&memory, petabyte));
   };
+  exhaust();  // as an allocator does that tries again
   CHECK_THROWS_AS(detail::throw_if_refused<Exec>("test::kernel", exhaust), OutOfMemory);
   CHECK(REKO_DETAIL_GPU(PeekAtLastError)() == REKO_DETAIL_GPU(Success));
 
   Pool pool;
   const auto status = pool.status(1);
-  exhaust();
+  const auto of_framework = REKO_DETAIL_GPU(SetDevice)(-1);
+  REQUIRE(of_framework != REKO_DETAIL_GPU(Success));
   CHECK_NOTHROW(clear_status(Exec{}, status));
-  CHECK(REKO_DETAIL_GPU(GetLastError)() == REKO_DETAIL_GPU(ErrorMemoryAllocation));
+  CHECK(REKO_DETAIL_GPU(GetLastError)() == of_framework);
 }
 #endif
 

@@ -24,7 +24,7 @@ class Block {
   /// Throws OutOfMemory.
   Block(const std::string& label, std::size_t bytes) try
       : storage_(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), bytes) {
-  } catch (const std::runtime_error& error) {  // Kokkos has no type of its own for it
+  } catch (const std::runtime_error& error) {  // older versions of Kokkos have no narrower type for it
     throw OutOfMemory(error.what());
   }
 

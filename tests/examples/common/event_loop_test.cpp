@@ -158,6 +158,18 @@ TEST_CASE("when memory runs out the batch shrinks, then the streams, and no even
   CHECK(used.first * used.second >= room / 3);
 }
 
+TEST_CASE("a large event that leaves no memory for its neighbours costs streams, not the batch", "[event_loop]") {
+  FakeDriver driver;
+  driver.memory.free = 3;
+  std::pair used(0, 0);
+  EventLoop<FakeDriver> loop(driver, 100, 2, 1, [&](int batch, int streams) { used = {batch, streams}; });
+  loop.add({.bytes = max_batch_bytes});
+  for (int i = 0; i < 3; ++i) loop.add({i});
+  loop.flush();
+  CHECK(used == std::pair(100, 1));
+  CHECK(driver.recorded.size() == 4);
+}
+
 TEST_CASE("an event that does not fit alone stops the loop, which names --batch", "[event_loop]") {
   FakeDriver driver;
   driver.memory.free = 0;

@@ -256,6 +256,10 @@ TEST_CASE("under an unknown launcher, REKO_MPI=1 shares the run if MPI finds the
   CHECK(common::test::report_in(scratch / "out").at("ranks").size() == 2);
   CHECK(common::test::report_in(scratch / "out").at("events") == 3);
 
+  const std::string in_one_task = unknown + "; export SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1";
+  REQUIRE(launch("reko-mu3e", scratch, 2, "run in --output nested", in_one_task).code == 0);
+  CHECK(common::test::report_in(scratch / "nested").at("ranks").size() == 2);
+
   const Outcome alone = launch("reko-mu3e", scratch, 1, "run in --output alone", unknown);
   CHECK(alone.code == 2);
   CHECK_THAT(alone.err, ContainsSubstring("REKO_MPI=1, but no other rank can be found"));

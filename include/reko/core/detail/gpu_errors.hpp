@@ -19,12 +19,16 @@
 namespace reko::detail {
 
 /// Runs `call`, and throws if that leaves a new error with the GPU's runtime. One that was there before is the
-/// framework's, and stays.
+/// framework's, and stays; but a lack of memory is cleared, because it would hide this call's.
 template <class Exec, class Call>
 void throw_if_refused([[maybe_unused]] const char* label, const Call& call) {
 #if defined(REKO_DETAIL_GPU)
   if constexpr (!Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
-    const auto earlier = REKO_DETAIL_GPU(PeekAtLastError)();
+    auto earlier = REKO_DETAIL_GPU(PeekAtLastError)();
+    if (earlier == REKO_DETAIL_GPU(ErrorMemoryAllocation)) {
+      static_cast<void>(REKO_DETAIL_GPU(GetLastError)());
+      earlier = REKO_DETAIL_GPU(Success);
+    }
     const auto throw_new_error = [&] {
       const auto error = REKO_DETAIL_GPU(PeekAtLastError)();
       if (error == REKO_DETAIL_GPU(Success) || error == earlier) return;
