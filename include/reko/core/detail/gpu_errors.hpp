@@ -2,6 +2,7 @@
 // Kokkos does not ask whether a GPU has accepted a kernel. A refused one would leave old bytes in place of its results.
 #pragma once
 
+#include <atomic>
 #include <stdexcept>
 #include <string>
 
@@ -44,6 +45,29 @@ void throw_if_refused([[maybe_unused]] const char* label, const Call& call) {
       throw;
     }
     throw_new_error();
+  } else
+#endif
+  {
+    call();
+  }
+}
+
+/// The same, until this call has once passed on the device, which then keeps the kernel's code and room for its stack.
+/// Asking every time would add 3 % to a launch.
+template <class Exec, class Call>
+void throw_if_first_is_refused([[maybe_unused]] const Exec& exec, [[maybe_unused]] const char* label,
+                               const Call& call) {
+#if defined(REKO_DETAIL_GPU)
+  if constexpr (!Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
+    static std::atomic<int> passed_on = -1;
+#if defined(KOKKOS_ENABLE_CUDA)
+    const int device = exec.cuda_device();
+#else
+    const int device = exec.hip_device();
+#endif
+    if (passed_on == device) return call();
+    throw_if_refused<Exec>(label, call);
+    passed_on = device;
   } else
 #endif
   {

@@ -26,8 +26,8 @@ template <class Kernel, class Policy, class Closure>
 void launch(const Policy& policy, const Closure& closure) {
   static_assert(sizeof(Closure) <= 3072, "reko: a kernel's closure must fit in the 4 KiB of kernel arguments");
   static const std::string label = Kernel::label;  // built once, so that a launch does not touch the heap
-  throw_if_refused<typename Policy::execution_space>(
-      Kernel::label, [&] { Kokkos::parallel_for(label, with_closure_as_argument(policy), closure); });
+  throw_if_first_is_refused(policy.space(), Kernel::label,
+                            [&] { Kokkos::parallel_for(label, with_closure_as_argument(policy), closure); });
 }
 
 /// Enqueues kernel(i) for each i in [0, count).
@@ -144,11 +144,14 @@ template <class Kernel, int Threads, int Resident, int Fewest, class Exec, class
 void launch_resident(const Exec& exec, int count, const Closure& closure) {
   const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads, Resident>> policy(exec, count, Threads);
   if constexpr (Resident > Fewest) {
-    int largest_team = 0;
-    throw_if_refused<Exec>(Kernel::label, [&] {
-      largest_team = with_closure_as_argument(policy).team_size_max(closure, Kokkos::ParallelForTag{});
-    });
-    if (largest_team < Threads) return launch_resident<Kernel, Threads, Fewest, Fewest>(exec, count, closure);
+    static const bool fits = [&] {  // asked once: Kokkos keeps one card's limits for all devices
+      int largest_team = 0;
+      throw_if_refused<Exec>(Kernel::label, [&] {
+        largest_team = with_closure_as_argument(policy).team_size_max(closure, Kokkos::ParallelForTag{});
+      });
+      return largest_team >= Threads;
+    }();
+    if (!fits) return launch_resident<Kernel, Threads, Fewest, Fewest>(exec, count, closure);
   }
   launch<Kernel>(policy, closure);
 }
