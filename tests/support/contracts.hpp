@@ -42,7 +42,11 @@ class ToolEvents {
       allocations += bytes > 0 ? 1 : 0;  // Kokkos reports one of no bytes for each team launch on CUDA
     });
     tools::set_begin_fence_callback([](const char* name, std::uint32_t, std::uint64_t*) {
-      fences += std::string_view(name).starts_with("Kokkos::Tools::invoke_kokkosp_callback") ? 0 : 1;
+      const std::string_view own(name);
+      // The Threads back end ends each kernel with the second.
+      if (!own.starts_with("Kokkos::Tools::invoke_kokkosp_callback") && !own.starts_with("Kokkos::ThreadsInternal")) {
+        ++fences;
+      }
     });
     tools::set_begin_deep_copy_callback([](Kokkos_Profiling_SpaceHandle, const char*, const void*,
                                            Kokkos_Profiling_SpaceHandle, const char*, const void*,
