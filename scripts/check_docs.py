@@ -4,7 +4,7 @@
 
     scripts/check_docs.py [--refresh] [PAGE...]
 
-It reads the pages named, or else README.md and docs/*.md. With --refresh it first rewrites each quote from its source.
+It reads the pages named, or else *.md and docs/*.md. With --refresh it first rewrites each quote from its source.
 The exit code is 1 if anything is wrong.
 
 To quote from any file under examples/, mark the lines there (with # for // in CMake, shell or Python):
@@ -118,7 +118,7 @@ def main() -> int:
     parser.add_argument("--refresh", action="store_true", help="rewrite the quotes from their sources")
     parser.add_argument("pages", nargs="*", type=Path, metavar="PAGE")
     arguments = parser.parse_args()
-    pages: list[Path] = arguments.pages or [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    pages: list[Path] = arguments.pages or [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
     problems = 0
     for page in pages:
