@@ -13,7 +13,9 @@ add_library(reko_options INTERFACE)
 target_compile_options(reko_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion $<$<BOOL:${REKO_WERROR}>:-Werror>
   # These let loops vectorise and, unlike -ffast-math, keep NaN, infinity and the order of operations.
-  -fno-math-errno -fno-trapping-math -fopenmp-simd
+  -fno-math-errno -fno-trapping-math
+  # With this one, clang 19's code for AMD's cards calls OpenMP's run time, and does not link.
+  $<$<NOT:$<BOOL:${Kokkos_ENABLE_HIP}>>:-fopenmp-simd>
   $<$<BOOL:${REKO_NATIVE}>:-march=native>)
 
 # For code whose speed nobody measures. Not for what nvcc compiles: it refuses a second -O.

@@ -17,8 +17,8 @@ headers=$REKO_DEPS/hip-headers/usr rocm=$REKO_DEPS/rocm
 compile() {
   local flags
   mapfile -t flags <"$1/flags"
-  clang++-19 -x hip "--offload-arch=${1##*/}" -fno-gpu-rdc -O3 -Xarch_host -O0 -fPIC "${flags[@]}" -Wall -Wextra -Werror \
-    -c "$1/kernels.cpp" -o "$1/kernels.o"
+  clang++-19 -x hip "--offload-arch=${1##*/}" -fno-gpu-rdc -O3 -Xarch_host -O0 -fPIC "${flags[@]}" \
+    -fno-math-errno -fno-trapping-math -Wall -Wextra -Werror -c "$1/kernels.cpp" -o "$1/kernels.o"
 }
 
 # link PROGRAM INPUT...
