@@ -43,7 +43,6 @@ constexpr std::uint16_t bank_magic = 0xCBCB;
 constexpr std::uint8_t vp_type = 63;
 constexpr std::uint8_t odin_type = 16;
 constexpr std::uint8_t odin_version = 6;
-constexpr std::size_t odin_event_word = 4;
 constexpr std::size_t size_field_bytes = 3;  // in the header of a compressed body
 
 std::size_t read_size_field(common::ByteReader& reader) {
@@ -91,6 +90,14 @@ void add_vp_bank(RawEvent& event, const BankHeader& header, std::string_view bod
   event.versions.push_back(header.version);
 }
 
+/// Version 7 has the event number in other words, and the low one first.
+std::optional<EventId> id_in_odin(std::uint8_t version, std::string_view body) {
+  const std::size_t high = version >= 7 ? 9 : 3, low = version >= 7 ? 8 : 4;
+  if (body.size() < (std::max(high, low) + 1) * sizeof(Word)) return std::nullopt;
+  const auto word = [&](std::size_t i) { return common::value_at<Word>(body, i * sizeof(Word)); };
+  return EventId{word(0), std::uint64_t{word(high)} << 32U | word(low)};
+}
+
 MdfRecord decode_banks(std::string_view bytes) {
   MdfRecord record;
   common::ByteReader reader(bytes);
@@ -104,8 +111,8 @@ MdfRecord decode_banks(std::string_view bytes) {
     reader.take(std::min(reader.left(), (sizeof(Word) - body.size() % sizeof(Word)) % sizeof(Word)));
     if (header.type == vp_type) {
       add_vp_bank(record.banks, header, body);
-    } else if (header.type == odin_type && body.size() >= (odin_event_word + 1) * sizeof(Word)) {
-      record.id = {common::value_at<Word>(body, 0), common::value_at<Word>(body, odin_event_word * sizeof(Word))};
+    } else if (header.type == odin_type) {
+      record.id = id_in_odin(header.version, body);
     }
   }
   if (record.banks.sources.empty()) {
@@ -125,8 +132,7 @@ void append_bank(std::string& bytes, std::uint8_t type, std::uint8_t version, st
 }
 
 std::string encode_banks(const RawEvent& event, EventId id) {
-  std::array<Word, 10> odin{id.run};
-  odin[odin_event_word] = id.event;
+  const std::array<Word, 10> odin{id.run, 0, 0, static_cast<Word>(id.event >> 32U), static_cast<Word>(id.event)};
   std::string bytes;
   append_bank(bytes, odin_type, odin_version, 0, odin);
   for (std::size_t bank = 0; bank < event.sources.size(); ++bank) {

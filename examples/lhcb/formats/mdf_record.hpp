@@ -21,7 +21,7 @@ inline constexpr std::size_t max_mdf_record_bytes = 16 * common::mebibyte;
 
 struct EventId {
   std::uint32_t run = 0;
-  std::uint32_t event = 0;
+  std::uint64_t event = 0;
 };
 
 struct MdfRecord {

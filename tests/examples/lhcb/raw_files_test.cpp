@@ -202,6 +202,19 @@ TEST_CASE("what an MDF may not hold is refused by name", "[lhcb][files]") {
   CHECK_THAT(Reading(scratch.write("a.mdf", record)).only(kind), ContainsSubstring(cause));
 }
 
+TEST_CASE("an event number has 64 bits, in either version of ODIN", "[lhcb][files]") {
+  constexpr std::uint64_t number = 0x3'0000'0007;
+  std::string record = encode_mdf_record(small_event(1).raw, {5, number}, false);
+  CHECK(decode_mdf_record(record).id.value_or(EventId{}).event == number);
+
+  constexpr std::size_t odin_version_at = mdf_body_at + 5, odin_words_at = mdf_body_at + 8;
+  record[odin_version_at] = 7;
+  set_word(record, odin_words_at + 32, 9);
+  set_word(record, odin_words_at + 36, 2);
+  set_word(record, mdf_checksum_at, mdf_checksum(record));
+  CHECK(decode_mdf_record(record).id.value_or(EventId{}).event == 0x2'0000'0009);
+}
+
 TEST_CASE("truth is matched by name, and its damage costs only the score", "[lhcb][files]") {
   const Scratch scratch;
   const SimulatedEvent event = small_event(1);
