@@ -36,8 +36,8 @@ bool Driver::needs_one_reader() const {
 
 Conditions Driver::conditions_of(const Event& event) const {
   const bool is_frame = event.slice || event.frame_end;
-  return {run_.given(event.run), bz_.given(event.bz),
-          is_frame ? reading_.drift_velocity.given(event.drift_velocity) : 0};
+  const int run = run_.given(event.run);
+  return {run, bz_.given(event.bz), is_frame ? reading_.drift_velocity_in(event, run) : 0};
 }
 
 std::size_t Driver::kind(const Event& event) {

@@ -65,7 +65,7 @@ class EventCompleter final : public FrameSink {
     head_.truth_follows = head_.id && truth_->has_file();
     digest_ = {};
     has_loss_ = false;
-    slicer_.emplace(options_->slices, options_->drift_velocity.given(head_.drift_velocity), [this](Slice&& cut) {
+    slicer_.emplace(options_->slices, options_->drift_velocity_in(head_, run_.given(head_.run)), [this](Slice&& cut) {
       Event event = head_;
       event.damaged = cut.place.status != "ok";
       event.data = std::move(cut.data);

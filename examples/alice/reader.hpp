@@ -31,6 +31,11 @@ struct ReadOptions {
   Choice<float> drift_velocity{Settings{}.drift_velocity};
   SliceLimits slices{};
   SideInputs side{};
+
+  /// The user's, or else the file's, or else the usual one for this run of the LHC.
+  [[nodiscard]] float drift_velocity_in(const Event& frame, int run) const {
+    return drift_velocity.given(frame.drift_velocity.value_or(static_cast<float>(drift_velocity_of(run))));
+  }
 };
 
 /// A common::InputFilter.

@@ -36,7 +36,8 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("shared_scale", s.shared_scale, "", "Factor on its variances after that");
   registry.add("min_clusters", s.min_clusters, "", "Fewest that a fit must use");
   registry.add("min_soft_clusters", s.min_soft_clusters, "", "The same for a radius under 133 cm: 0.2 GeV in 0.5 T");
-  registry.add("drift_velocity", s.drift_velocity, "cm/us", "Of the electrons, in a time frame");
+  registry.add("drift_velocity", s.drift_velocity, "cm/us",
+               "Of the electrons, in a time frame; for Run 3 the default is 2.58");
   registry.add("vertex_spread", s.vertex_spread, "cm", "Of the collisions in z, for the error of t0");
   registry.add("max_impact", s.max_impact, "cm", "A track that passes the beam further off gets no t0 from it");
   registry.add("crossing_error", s.crossing_error, "cm", "Of the z of a track that crosses the central electrode");

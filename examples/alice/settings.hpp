@@ -48,8 +48,8 @@ struct Settings {
   float max_impact = 25;
   float crossing_error = 0.5F;
   float map_distortion = 2e-4F;
-  float drift_velocity = 2.58F;                      // cm/us
-  std::shared_ptr<const Calibration> calibration{};  // null for no distortions and even gains
+  float drift_velocity = static_cast<float>(drift_velocity_of(1));  // cm/us
+  std::shared_ptr<const Calibration> calibration{};                 // null for no distortions and even gains
 
   float its_min_pt = 0.08F;
   float trd_min_pt = 0.5F;

@@ -99,7 +99,7 @@ std::string frame_of_tracks(const std::vector<double>& times) {
     for (int row = 126; row >= 0; --row) {
       const double x = run1_layout.x(row), turn = std::asin(x / radius);
       rows.insert(0, "4," + number_text(row) + "," + number_text(x) + "," + number_text(radius * (1 - std::cos(turn))) +
-                         "," + number_text(t0 + (full_drift_length - 0.5 * radius * turn) / 2.58) + ",30\n");
+                         "," + number_text(t0 + (full_drift_length - 0.5 * radius * turn) / 2.65) + ",30\n");
     }
   }
   return "sector,row,x,y,time,charge\n" + rows;
@@ -111,6 +111,19 @@ std::string cell(const Lines& table, std::size_t row, const std::string& column)
     if (name == column) return value;
   }
   return "no such column";
+}
+
+TEST_CASE("a frame that states no drift velocity gets that of its run", "[alice][program]") {
+  const Scratch scratch;
+  const auto velocity = [&](const std::string& run, const std::string& options) {
+    scratch.write("frame.csv", "sector,row,x,y,time,lhc_run\n0,0,85.2,0,10," + run + "\n");
+    REQUIRE(reko_alice(scratch, "run frame.csv --output out" + options).code == 0);
+    return common::test::report_in(scratch / "out").at("conditions").at(0).at("drift_velocity").get<float>();
+  };
+  CHECK(velocity("1", "") == 2.65F);
+  CHECK(velocity("3", "") == 2.58F);
+  CHECK(velocity("1", " --set run=3") == 2.58F);
+  CHECK(velocity("3", " --set drift_velocity=2.65") == 2.65F);
 }
 
 TEST_CASE("reko-alice times the tracks of a frame, and goes on after a slice that is too large", "[alice][program]") {
