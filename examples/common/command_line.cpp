@@ -9,6 +9,7 @@
 #include <new>
 #include <optional>
 
+#include "common/column_names.hpp"
 #include "common/command.hpp"
 #include "common/device.hpp"
 #include "common/errors.hpp"
@@ -209,6 +210,7 @@ void print_failure(const Program& program, const Failure& failure) {
 int run_program(Program& program, int argc, const char* const* argv) {
   Job job(find_launch(own_environment, std::filesystem::path(argv[0]).filename().string()));
   set_rank_in_node(job.rank_in_node());
+  set_setting_names(program.settings.names());
   std::optional<Failure> failure;
   try {
     std::string command_line = program.name;

@@ -7,6 +7,7 @@
 #include <functional>
 #include <utility>
 
+#include "common/column_names.hpp"
 #include "common/text.hpp"
 
 namespace common {
@@ -22,27 +23,6 @@ bool has_only_numbers(std::string_view row) {
   return row.find_first_of("0123456789") != std::string_view::npos &&
          row.find_first_not_of("0123456789+-.eE,;|\t \"") == std::string_view::npos;
 }
-
-std::string plain_heading(std::string_view field) {
-  return lower_case(trim(field.substr(field.starts_with('#') ? 1 : 0)));
-}
-
-/// True for "Det ID" as "det_id", and false for "DetId".
-bool has_spelling(std::string_view field, std::string_view name) {
-  return std::ranges::equal(plain_heading(field), name, {}, [](char c) { return c == ' ' ? '_' : c; });
-}
-
-/// "detid" for "det_id", "Det ID" and "# DetId".
-std::string column_key(std::string_view field) {
-  std::string key = plain_heading(field);
-  if (key.size() <= 2) return key;
-  const auto last = key.end() - 1;
-  key.erase(std::remove_if(key.begin() + 1, last, [](char c) { return c == ' ' || c == '_' || c == '-'; }), last);
-  return key;
-}
-
-/// "x " for "x [mm]".
-std::string_view without_unit(std::string_view field) { return field.substr(0, field.find_first_of("([")); }
 
 /// True for 1,234 and -12.000, in which the mark may set off thousands.
 bool may_be_grouped(std::string_view number) {
@@ -79,6 +59,7 @@ CsvReader::CsvReader(InputFile& file, const std::vector<std::string>& required,
   if (start == "PK\x03\x04") throw FormatError("this is a workbook or a zip archive; save the table as CSV");
   find_header();
   places_ = find_columns();
+  refuse_doubtful_columns();
   const auto& fields = lines_.fields();
   for (std::size_t place = 0; place < fields.size(); ++place) {
     if (!fields[place].empty()) header_fields_ = place + 1;
@@ -167,6 +148,22 @@ std::vector<std::size_t> CsvReader::find_columns() const {
     if (places[column] == absent) fail("the header lacks the column " + names_[column]);
   }
   return places;
+}
+
+/// To ignore such a column would put a default in place of the values that its author meant.
+void CsvReader::refuse_doubtful_columns() const {
+  for (const std::string_view field : lines_.fields()) {
+    if (column_named(field) < names_.size()) continue;
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      if (has_column(column) || !is_near(field, names_[column])) continue;
+      fail("the header has " + excerpt(field) + " but no " + names_[column] +
+           ". If it is that column, in its fixed unit, name it so; if not, remove it or give it an unlike name");
+    }
+    if (is_setting_name(field)) {
+      fail("the header has " + excerpt(field) +
+           ", which is the name of a setting. A table cannot change that: use --set, and remove or rename the column");
+    }
+  }
 }
 
 bool CsvReader::next() {

@@ -25,7 +25,8 @@ inline constexpr std::size_t max_idle_csv_rows = std::size_t{1} << 22U;
 class CsvReader {
  public:
   /// A column is numbered by its place among `required`, then `optional`. Throws NotAnEvent if no line has more than
-  /// half of the required names, and FormatError if the header lacks one or has a name twice. The last `replaceable` of
+  /// half of the required names, and FormatError if the header lacks one, has a name twice, or has a heading that is
+  /// near a missing name or is a setting's. The last `replaceable` of
   /// the required names may be missing, for the caller to look for what stands in for them.
   CsvReader(InputFile& file, const std::vector<std::string>& required, const std::vector<std::string>& optional = {},
             std::size_t replaceable = 0);
@@ -76,6 +77,7 @@ class CsvReader {
   [[nodiscard]] std::optional<HeaderFit> fit_as_header(char separator) const;
   void find_header();
   [[nodiscard]] std::vector<std::size_t> find_columns() const;
+  void refuse_doubtful_columns() const;
   [[nodiscard]] bool is_comment();
   [[nodiscard]] bool is_repeated_header() const;
   template <class Number>

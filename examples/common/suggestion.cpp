@@ -10,9 +10,8 @@
 #include "common/text.hpp"
 
 namespace common {
-namespace {
 
-/// The optimal string alignment distance.
+// The optimal string alignment distance.
 std::size_t edits_between(std::string_view from, std::string_view to) {
   std::vector<std::size_t> before(to.size() + 1), last(before), row(before);
   std::iota(row.begin(), row.end(), std::size_t{0});
@@ -27,8 +26,6 @@ std::size_t edits_between(std::string_view from, std::string_view to) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::string plain_word(std::string_view name) {
   std::string word = lower_case(name.substr(std::min(name.find_first_not_of('-'), name.size())));

@@ -30,7 +30,7 @@ TEST_CASE("A table of clusters is read however it was saved", "[alice]") {
   for (const std::string& text :
        {plain, wide, common::test::gzipped(plain),
         std::string(
-            "\xEF\xBB\xBFTPC\r\n\r\nZ;Row;Sector;run;Y;X\r\n10;0;0;245145;-1,5;85,25\r\n-20,125;158;35;1;2;246"),
+            "\xEF\xBB\xBFTPC\r\n\r\nZ;Row;Sector;fill;Y;X\r\n10;0;0;245145;-1,5;85,25\r\n-20,125;158;35;1;2;246"),
         std::string(
             "event\tsector\trow\tx\ty\tz\tcharge\tpad\ttime\n7\t0.0\t0\t\"85.25\"\t-1.5\t1e1\t30\t1\t1\n# note\n"
             "7\t35\t158\t246\t+2\t-20.125\t\t1\t1\n\t\t\n")}) {
