@@ -13,6 +13,7 @@
 #include "common/command.hpp"
 #include "common/device.hpp"
 #include "common/errors.hpp"
+#include "common/files_read.hpp"
 #include "common/folder_lock.hpp"
 #include "common/job.hpp"
 #include "common/run_log.hpp"
@@ -178,10 +179,12 @@ int parse_and_run(Program& program, Job& job, int argc, const char* const* argv)
   if (app.get_subcommands().empty()) throw UsageError("a command is needed: run or simulate");
   job.require_contact();
 
+  const FilesRead files_read;
   (run_parser->parsed() ? run : simulate).apply(config_files);
+  for (const std::filesystem::path& input : run_options.inputs) FilesRead::add(input);
   const std::filesystem::path& output = run_parser->parsed() ? run_options.output : simulate_options.output;
   std::optional<FolderLock> lock;
-  if (job.has_neighbours() && !output.empty()) lock.emplace(output);
+  if (job.leads() && !output.empty()) lock.emplace(output);
 
   if (run_parser->parsed()) {
     try {

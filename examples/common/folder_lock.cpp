@@ -3,31 +3,38 @@
 
 #include <cerrno>
 #include <system_error>
-#include <utility>
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/errors.hpp"
 
 namespace common {
 
-FolderLock::FolderLock(std::filesystem::path folder) : folder_(std::move(folder)) {
+FolderLock::FolderLock(const std::filesystem::path& folder) {
   std::error_code ignored;
-  has_made_ = std::filesystem::create_directories(folder_, ignored);
-  descriptor_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor_ < 0 || flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  for (auto path = folder; path.has_relative_path() && !std::filesystem::exists(path, ignored);
+       path = path.parent_path()) {
+    made_.push_back(path);
+  }
+  std::filesystem::create_directories(folder, ignored);
+  descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor_ < 0) return;
+  const bool is_held = flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  struct stat status {};
+  const bool was_removed = fstat(descriptor_, &status) == 0 && status.st_nlink == 0;  // by a holder that just ended
+  if (!is_held && !was_removed) return;
   close(descriptor_);
-  throw UsageError(folder_.string() +
-                   ": another task is writing there. Give each its own --output, or set REKO_MPI=1 so that they share "
-                   "one run, which needs a build with MPI");
+  throw UsageError(folder.string() +
+                   ": another task is writing there. Give each its own --output, or, under a launcher, set REKO_MPI=1 "
+                   "so that they share one run");
 }
 
 FolderLock::~FolderLock() {
-  if (descriptor_ < 0) return;
-  if (has_made_) rmdir(folder_.c_str());
-  close(descriptor_);
+  for (const std::filesystem::path& path : made_) rmdir(path.c_str());
+  if (descriptor_ >= 0) close(descriptor_);
 }
 
 }  // namespace common

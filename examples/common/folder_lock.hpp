@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0
-// Keeps the tasks of one launch, each of which runs on its own, out of each other's output.
+// Keeps two commands out of one output folder.
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 namespace common {
 
 /// Holds nothing if the folder cannot be made, which its first writer reports, or if the file system has no locks.
 class FolderLock {
  public:
-  /// Makes the folder, and removes it again if it stays empty. Throws UsageError if another process holds it.
-  explicit FolderLock(std::filesystem::path folder);
+  /// Makes the folder, and removes what it made if that stays empty. Throws UsageError if another process holds it.
+  explicit FolderLock(const std::filesystem::path& folder);
   ~FolderLock();
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
 
  private:
-  std::filesystem::path folder_;
-  bool has_made_ = false;
+  std::vector<std::filesystem::path> made_;  // the folder first, then its parents
   int descriptor_ = -1;
 };
 

@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "common/errors.hpp"
+#include "common/files_read.hpp"
 
 namespace common {
 
@@ -17,6 +18,7 @@ InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)), file_
     const int error = errno;
     throw InputError(path_, "cannot open: " + std::generic_category().message(error));
   }
+  FilesRead::add(path_);
 }
 
 void InputFile::count_waste(std::uint64_t bytes) {

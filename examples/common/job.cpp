@@ -50,8 +50,7 @@ Job::Job(Launch launch) : launch_(launch) {
   // An MPI that is not the launcher's takes each process to be alone.
   if (transport_ && transport_->place().ranks == 1) transport_.reset();
   if (transport_) launch_ = {transport_->place().rank, transport_->place().ranks, launch.teamwork, true};
-  has_neighbours_ = !transport_ && !is_required;
-  if (has_neighbours_) launch_ = {};
+  if (!transport_ && !is_required) launch_ = {};
 }
 
 std::optional<int> Job::rank_in_node() const {

@@ -35,8 +35,6 @@ class Job {
   [[nodiscard]] int rank() const { return launch_.rank; }
   [[nodiscard]] int ranks() const { return launch_.ranks; }
   [[nodiscard]] bool leads() const { return rank() == 0; }
-  /// Whether this process runs on its own, beside others of the same launch.
-  [[nodiscard]] bool has_neighbours() const { return has_neighbours_; }
   /// Empty for a process on its own.
   [[nodiscard]] std::optional<int> rank_in_node() const;
 
@@ -62,7 +60,6 @@ class Job {
 
   Launch launch_;
   std::unique_ptr<Transport> transport_;
-  bool has_neighbours_ = false;
   double last_check_ = 0;
   std::optional<Failure> foreign_failure_;  // on rank 0
 };

@@ -3,20 +3,30 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "common/bytes.hpp"
-#include "common/earlier_run.hpp"
+#include "common/errors.hpp"
 #include "common/part_reader.hpp"
 #include "common/text.hpp"
 
 namespace common {
 
+void refuse_to_replace(const std::filesystem::path& input) {
+  throw UsageError("--output would replace the input " + input.string() + "; choose another folder");
+}
+
 Outputs::Outputs(std::filesystem::path folder, Job& job)
-    : folder_(std::move(folder)), part_folder_(folder_ / (".rank" + number_text(job.rank()))), job_(&job) {}
+    : folder_(std::move(folder)), part_folder_(folder_ / (".rank" + number_text(job.rank()))), job_(&job) {
+  if (folder_.empty()) return;
+  earlier_ = find_earlier_run(folder_);
+  note_replaced(folder_ / report_file_name);
+  for (const std::filesystem::path& file : earlier_.files) note_replaced(file);
+}
 
 Outputs::~Outputs() {
   if (parts_.empty()) return;
@@ -30,7 +40,24 @@ std::filesystem::path Outputs::part_path(const std::string& name) const {
   return part_folder_ / (name + "." + number_text(getpid()));
 }
 
+void Outputs::note_replaced(const std::filesystem::path& file) {
+  if (const std::optional<FileId> id = id_of(file)) replaced_.emplace(*id, file);
+}
+
+void Outputs::require_inputs_kept() const {
+  for (const auto& [id, file] : replaced_) {
+    if (FilesRead::has(id)) refuse_to_replace(file);
+  }
+}
+
+bool Outputs::is_of_earlier_run(const std::filesystem::path& file) const {
+  std::error_code absent;
+  return std::ranges::count(earlier_.files, folder_ / file.filename()) > 0 &&
+         std::filesystem::equivalent(file.parent_path(), folder_, absent);
+}
+
 Table& Outputs::add_table(const std::string& name, std::string_view header) {
+  note_replaced(folder_ / name);
   if (job_->ranks() == 1) return tables_.emplace_back(folder_ / name, header);
   if (header.substr(0, header.find(',')) != "event") throw std::logic_error(name + " does not start with event");
   RecordSink sink;
@@ -43,6 +70,7 @@ Table& Outputs::add_table(const std::string& name, std::string_view header) {
 }
 
 OutputFile& Outputs::add_file(const std::string& name) {
+  note_replaced(folder_ / name);
   return job_->leads() ? files_.emplace_back(folder_ / name) : part_files_.emplace_back(part_path(name));
 }
 

@@ -6,10 +6,13 @@
 #include <deque>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "common/earlier_run.hpp"
+#include "common/files_read.hpp"
 #include "common/job.hpp"
 #include "common/output_file.hpp"
 #include "common/report.hpp"
@@ -21,6 +24,9 @@ namespace common {
 using RecordSink = std::function<void(std::string_view record)>;
 /// Takes records in the order of their events.
 using RecordWriter = std::function<void(std::uint64_t event, std::string_view record)>;
+
+/// Throws UsageError.
+[[noreturn]] void refuse_to_replace(const std::filesystem::path& input);
 
 class Outputs {
  public:
@@ -37,6 +43,11 @@ class Outputs {
   /// `sink` is called on rank 0, with the records of all ranks in input order.
   RecordWriter add_records(const std::string& name, RecordSink sink);
 
+  /// Throws UsageError if a file that has been read is one that `commit` would replace or remove.
+  void require_inputs_kept() const;
+  /// Whether this is a file of the earlier run, under its own name.
+  [[nodiscard]] bool is_of_earlier_run(const std::filesystem::path& file) const;
+
   /// For all ranks at once. Rank 0 gives the numbered blocks of all, and another its own.
   void join(std::span<const Block> blocks);
   /// Replaces an earlier run's files, and lists these in report.json, which comes last. For rank 0.
@@ -51,11 +62,14 @@ class Outputs {
   };
 
   [[nodiscard]] std::filesystem::path part_path(const std::string& name) const;
+  void note_replaced(const std::filesystem::path& file);
   void join_part(const Part& part, std::span<const Block> blocks);
 
   std::filesystem::path folder_;
   std::filesystem::path part_folder_;  // this rank's own, since locks and process ids may hold on one node only
   Job* job_;
+  EarlierRun earlier_;
+  std::map<FileId, std::filesystem::path> replaced_;
   std::deque<Table> tables_, part_tables_;
   std::deque<OutputFile> files_, part_files_;
   std::deque<Part> parts_;

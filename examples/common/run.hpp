@@ -54,6 +54,7 @@ SharingRules sharing_rules(Driver& driver) {
 /// It may also have a static is_side_file(path) and needs_one_reader(), for SharingRules.
 template <EventDriver Driver>
 int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& settings) {
+  log.outputs().require_inputs_kept();
   const SharingRules rules = sharing_rules(driver);
   std::optional<InputPlan> plan;
   if (log.job().ranks() > 1) plan.emplace(options.inputs, rules, log.job(), log);
@@ -71,7 +72,11 @@ int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& 
   const ProblemSink on_problem = [&](const Problem& problem) {
     plan ? plan->add_problem(problem) : log.add_input_problem(problem, 0);
   };
-  const FileReader read = [&](const std::filesystem::path& file) { return driver.read(file, on_event, on_problem); };
+  const FileReader read = [&](const std::filesystem::path& file) {
+    const std::size_t events = driver.read(file, on_event, on_problem);
+    log.outputs().require_inputs_kept();
+    return events;
+  };
   const auto end_input = [&] {
     if constexpr (requires { driver.end_input(on_event); }) driver.end_input(on_event);
   };
@@ -82,6 +87,7 @@ int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& 
     end_input();
   }
   loop.flush();
+  log.outputs().require_inputs_kept();
 
   Timing timing = loop.timing();
   if (plan) log.join(plan->settle(), [&](Merger& merger) { merger.sum(timing, driver); });

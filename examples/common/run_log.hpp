@@ -36,6 +36,7 @@ class RunLog {
   RunLog(RunOptions options, const std::string& more_event_columns);
 
   [[nodiscard]] Job& job() const { return *job_; }
+  [[nodiscard]] const Outputs& outputs() const { return outputs_; }
 
   /// These are as in Outputs, and give null if there is no --output.
   Table* add_table(const std::string& file_name, std::string_view header);

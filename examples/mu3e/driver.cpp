@@ -38,7 +38,6 @@ Driver::Driver(const Settings& settings, const common::RunOptions& options, bool
       details_(details, settings.tracks, log) {
   score_.has_tracks = settings.tracks;
   if (common::OutputFile* file = log.add_file(kept_name)) {
-    kept_path_ = options.output / kept_name;
     kept_file_.emplace(*file);
     keep_ = log.add_records(kept_name, [this](std::string_view record) { write_kept(record); });
   }
@@ -52,18 +51,9 @@ void Driver::write_kept(std::string_view record) {
   kept_file_->add(number, frame.spans(), is_incomplete);
 }
 
-bool Driver::will_replace(const fs::path& file) const {
-  std::error_code absent;
-  return fs::equivalent(file, kept_path_, absent);
-}
-
-void Driver::refuse_to_replace() const {
-  throw common::UsageError("--output would replace the input " + kept_path_.string() + "; choose another folder");
-}
-
 bool Driver::may_hold_events(const fs::path& path, bool is_folder) {
-  if (!will_replace(path)) return may_hold_frames(path, is_folder);
-  passed_over_kept_file_ = true;
+  if (path.filename() != kept_name || !log_->outputs().is_of_earlier_run(path)) return may_hold_frames(path, is_folder);
+  passed_over_ = path;
   return false;
 }
 
@@ -77,7 +67,6 @@ ChunkSink Driver::asking_for_tracks(const ChunkSink& on_chunk) const {
 }
 
 std::size_t Driver::read(const fs::path& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem) {
-  if (will_replace(file)) refuse_to_replace();
   reader_.read(file, asking_for_tracks(on_chunk), on_problem);
   return 1;
 }
@@ -85,7 +74,7 @@ std::size_t Driver::read(const fs::path& file, const ChunkSink& on_chunk, const 
 void Driver::end_input(const ChunkSink& on_chunk) { reader_.flush(asking_for_tracks(on_chunk)); }
 
 void Driver::end_output() {
-  if (passed_over_kept_file_ && frames_ == 0) refuse_to_replace();
+  if (!passed_over_.empty() && frames_ == 0) common::refuse_to_replace(passed_over_);
   if (kept_file_) kept_file_->finish();
 }
 

@@ -51,8 +51,6 @@ class Driver {
   [[nodiscard]] std::string summary() const;
 
  private:
-  [[nodiscard]] bool will_replace(const std::filesystem::path& file) const;
-  [[noreturn]] void refuse_to_replace() const;
   [[nodiscard]] ChunkSink asking_for_tracks(const ChunkSink& on_chunk) const;
   void write_kept(std::string_view record);
   void record_broken(const Event& chunk, const std::string& status);
@@ -70,11 +68,10 @@ class Driver {
   common::Table* track_table_;
   common::Table* hit_table_;
   Details details_;
-  std::filesystem::path kept_path_;  // empty without --output
   std::optional<ChunkWriter> kept_file_;
-  common::RecordWriter keep_;  // on to write_kept, where the frames of all ranks are packed into chunks
-  bool passed_over_kept_file_ = false;
-  Frame frame_hits_;  // scratch
+  common::RecordWriter keep_;          // on to write_kept, where the frames of all ranks are packed into chunks
+  std::filesystem::path passed_over_;  // the earlier run's kept frames, if they lie in an input folder
+  Frame frame_hits_;                   // scratch
   std::uint64_t frames_ = 0, broken_frames_ = 0, hits_ = 0, triplets_ = 0;
   std::uint64_t tracks_ = 0, frames_listing_tracks_ = 0;
   std::map<std::string, std::uint64_t> kept_;  // by reason

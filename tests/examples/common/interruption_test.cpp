@@ -88,7 +88,8 @@ TEST_CASE("the parts of a killed run go with the next run, and those of a live o
   const WaitingRun run(scratch);
   const std::ptrdiff_t parts = hidden_in(scratch / "out");
   CHECK(parts == std::ssize(contents_of(scratch / "out")));
-  earlier_run(scratch);
+  CHECK(start("reko-mu3e", scratch, "simulate --events 1 --output out").code == 2);
+  write_whole_file(scratch / "out/other.txt", "from a writer that the folder's lock does not reach");
   CHECK(hidden_in(scratch / "out") == parts);
   CHECK(run.stop(SIGKILL));
   CHECK(hidden_in(scratch / "out") == parts);

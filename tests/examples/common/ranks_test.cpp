@@ -209,7 +209,9 @@ TEST_CASE("a rank that fails ends the job, is named, and leaves no table", "[mu3
   // The last rank throws when it comes to its last file. An earlier run's files stay as they were.
   REQUIRE(start("reko-mu3e", scratch, "run in --output earlier").code == 0);
   const auto earlier = files_in(scratch / "earlier");
-  const Outcome thrown = launch("reko-mu3e", scratch, 3, "run in in earlier/kept.chunks --output earlier");
+  fs::create_directory(scratch / "late");
+  fs::create_symlink("../earlier/kept.chunks", scratch / "late/linked.chunks");
+  const Outcome thrown = launch("reko-mu3e", scratch, 3, "run in in late --output earlier");
   CHECK(thrown.code == 2);
   CHECK_THAT(thrown.err, ContainsSubstring("error: rank 2 on ") && ContainsSubstring("would replace the input"));
   CHECK((files_in(scratch / "earlier") == earlier));

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: Apache-2.0
+// The files that a command has read, so that it replaces none of them.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <utility>
+
+namespace common {
+
+/// A file's device and inode, which all its names and links share.
+using FileId = std::pair<std::uint64_t, std::uint64_t>;
+
+/// Empty unless the path leads to a regular file.
+std::optional<FileId> id_of(const std::filesystem::path& path);
+
+/// While one lives, it lists each file that an InputFile opens. For the main thread only.
+class FilesRead {
+ public:
+  FilesRead();
+  ~FilesRead();
+  FilesRead(const FilesRead&) = delete;
+  FilesRead& operator=(const FilesRead&) = delete;
+
+  // Without a living list these do nothing, and no file has been read.
+  static void add(const std::filesystem::path& path);
+  /// For a file that was opened only to see that it is no input.
+  static void remove(const std::filesystem::path& path);
+  static bool has(const std::optional<FileId>& id);
+
+ private:
+  std::set<FileId> ids_;
+};
+
+}  // namespace common
