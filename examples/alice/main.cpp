@@ -37,6 +37,10 @@ int main(int argc, char** argv) {
       {"--map", "FILE", "Distortions and gains; by default NAME.map beside each input", &map_file},
       common::details_option(details)};
   program.run = [&](const common::RunOptions& options) {
+    // Plain tables would hide gzipped ones, even though they replace nothing.
+    if (std::error_code absent; std::filesystem::equivalent(reference_folder, options.output, absent)) {
+      throw common::UsageError("--output would replace the tables of --reference; choose another folder");
+    }
     try {
       alice::check_slicing(slices, settings.drift_velocity);
     } catch (const std::invalid_argument& error) {

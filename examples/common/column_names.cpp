@@ -47,10 +47,14 @@ std::string_view without_unit(std::string_view heading) { return heading.substr(
 bool is_near(std::string_view heading, std::string_view name) {
   const std::string typed = column_key(without_unit(heading)), key = column_key(name);
   if (key.size() < 4 || typed.empty()) return typed == key;
-  if (typed.find(key) != std::string::npos || abbreviates(typed, key)) return true;
+  if (typed.find(key) != std::string::npos || (typed.size() >= 3 && key.starts_with(typed))) return true;
   if (typed.size() < 2 * key.size() && edits_between(typed, key) <= key.size() / 4) return true;
+  for (const std::string_view end : {"", "id", "no", "nr", "num", "number"}) {
+    if (typed.ends_with(end) && abbreviates(typed.substr(0, typed.size() - end.size()), key)) return true;
+  }
   const std::size_t gap = name.find('_');
-  return gap != std::string_view::npos && (typed.starts_with(name.substr(0, gap)) || typed == name.substr(gap + 1));
+  if (gap == std::string_view::npos) return false;
+  return typed == name.substr(gap + 1) || (typed.starts_with(name.substr(0, gap)) && typed.size() <= gap + 2);
 }
 
 void set_setting_names(const std::vector<std::string>& names) {

@@ -17,9 +17,8 @@ std::string column_key(std::string_view heading);
 /// "x " for "x [mm]".
 std::string_view without_unit(std::string_view heading);
 
-/// Whether a heading may have been meant as `name`: it adds a unit or more words, has a slip, leaves out letters as
-/// "evt" does, is one of the name's words, or starts with the first of them. To a name of under four letters
-/// it may only add a unit.
+/// Whether a heading may have been meant as `name`: it adds a unit or more words, has a slip, is cut short, leaves out
+/// letters as "evt_id" does, or is one of the name's two words. To a name of under four letters it may only add a unit.
 bool is_near(std::string_view heading, std::string_view name);
 
 /// Tells this process the names of its settings, which no table may use for a column that is not read.

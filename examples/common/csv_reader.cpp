@@ -47,7 +47,8 @@ bool has_all_digits(std::string_view text, double value) {
 }  // namespace
 
 CsvReader::CsvReader(InputFile& file, const std::vector<std::string>& required,
-                     const std::vector<std::string>& optional, std::size_t replaceable)
+                     const std::vector<std::string>& optional, std::size_t replaceable,
+                     const std::vector<std::string>& without_default)
     : lines_(file), names_(required), required_(required.size()), irreplaceable_(required.size() - replaceable) {
   names_.insert(names_.end(), optional.begin(), optional.end());
   for (const std::string& name : names_) keys_.push_back(column_key(name));
@@ -59,7 +60,7 @@ CsvReader::CsvReader(InputFile& file, const std::vector<std::string>& required,
   if (start == "PK\x03\x04") throw FormatError("this is a workbook or a zip archive; save the table as CSV");
   find_header();
   places_ = find_columns();
-  refuse_doubtful_columns();
+  refuse_doubtful_columns(without_default);
   const auto& fields = lines_.fields();
   for (std::size_t place = 0; place < fields.size(); ++place) {
     if (!fields[place].empty()) header_fields_ = place + 1;
@@ -151,17 +152,18 @@ std::vector<std::size_t> CsvReader::find_columns() const {
 }
 
 /// To ignore such a column would put a default in place of the values that its author meant.
-void CsvReader::refuse_doubtful_columns() const {
+void CsvReader::refuse_doubtful_columns(const std::vector<std::string>& without_default) const {
   for (const std::string_view field : lines_.fields()) {
     if (column_named(field) < names_.size()) continue;
     for (std::size_t column = 0; column < names_.size(); ++column) {
-      if (has_column(column) || !is_near(field, names_[column])) continue;
+      if (has_column(column) || std::ranges::count(without_default, names_[column]) > 0) continue;
+      if (!is_near(field, names_[column])) continue;
       fail("the header has " + excerpt(field) + " but no " + names_[column] +
            ". If it is that column, in its fixed unit, name it so; if not, remove it or give it an unlike name");
     }
     if (is_setting_name(field)) {
       fail("the header has " + excerpt(field) +
-           ", which is the name of a setting. A table cannot change that: use --set, and remove or rename the column");
+           ", which is the name of a setting. Remove or rename the column; only --set changes a setting");
     }
   }
 }

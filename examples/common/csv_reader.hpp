@@ -27,9 +27,10 @@ class CsvReader {
   /// A column is numbered by its place among `required`, then `optional`. Throws NotAnEvent if no line has more than
   /// half of the required names, and FormatError if the header lacks one, has a name twice, or has a heading that is
   /// near a missing name or is a setting's. The last `replaceable` of
-  /// the required names may be missing, for the caller to look for what stands in for them.
+  /// the required names may be missing, for the caller to look for what stands in for them. No heading is refused
+  /// for being near a name in `without_default`, whose absence the caller refuses where it matters.
   CsvReader(InputFile& file, const std::vector<std::string>& required, const std::vector<std::string>& optional = {},
-            std::size_t replaceable = 0);
+            std::size_t replaceable = 0, const std::vector<std::string>& without_default = {});
 
   /// Moves to the next row. Throws InputError if the file is damaged, at a row that is too long or has an open
   /// quote, at a header with other columns, and beyond max_idle_csv_rows.
@@ -77,7 +78,7 @@ class CsvReader {
   [[nodiscard]] std::optional<HeaderFit> fit_as_header(char separator) const;
   void find_header();
   [[nodiscard]] std::vector<std::size_t> find_columns() const;
-  void refuse_doubtful_columns() const;
+  void refuse_doubtful_columns(const std::vector<std::string>& without_default) const;
   [[nodiscard]] bool is_comment();
   [[nodiscard]] bool is_repeated_header() const;
   template <class Number>

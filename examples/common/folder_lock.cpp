@@ -15,11 +15,9 @@ namespace common {
 
 FolderLock::FolderLock(const std::filesystem::path& folder) {
   std::error_code ignored;
-  for (auto path = folder; path.has_relative_path() && !std::filesystem::exists(path, ignored);
-       path = path.parent_path()) {
-    made_.push_back(path);
+  for (std::filesystem::path path; const std::filesystem::path& name : folder) {
+    if (std::filesystem::create_directory(path /= name, ignored)) made_.insert(made_.begin(), path);
   }
-  std::filesystem::create_directories(folder, ignored);
   descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor_ < 0) return;
   const bool is_held = flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
@@ -28,8 +26,8 @@ FolderLock::FolderLock(const std::filesystem::path& folder) {
   if (!is_held && !was_removed) return;
   close(descriptor_);
   throw UsageError(folder.string() +
-                   ": another task is writing there. Give each its own --output, or, under a launcher, set REKO_MPI=1 "
-                   "so that they share one run");
+                   ": another task is writing there. Give each its own --output. The tasks of one launcher can "
+                   "share a run, with REKO_MPI=1");
 }
 
 FolderLock::~FolderLock() {

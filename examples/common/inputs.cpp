@@ -7,7 +7,6 @@
 #include <system_error>
 #include <vector>
 
-#include "common/files_read.hpp"
 #include "common/text.hpp"
 
 namespace common {
@@ -83,15 +82,12 @@ class InputWalk {
 }  // namespace
 
 bool read_input_file(const fs::path& file, bool named_by_user, const FileReader& read, const ProblemSink& on_problem) {
-  const bool was_input = FilesRead::has(id_of(file));
   try {
     return read(file) > 0;
   } catch (const NotAnEvent& error) {
     if (!named_by_user) {
       if (dynamic_cast<const HeaderlessTable*>(&error) != nullptr) {
         std::cerr << "warning: " + printable(file.string() + " is passed over: " + error.what()) + "\n";
-      } else if (!was_input) {
-        FilesRead::remove(file);
       }
       return false;
     }

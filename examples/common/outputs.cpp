@@ -17,7 +17,7 @@
 namespace common {
 
 void refuse_to_replace(const std::filesystem::path& input) {
-  throw UsageError("--output would replace the input " + input.string() + "; choose another folder");
+  throw UsageError("--output would replace the input " + input.string() + "; choose another folder, or move that file");
 }
 
 Outputs::Outputs(std::filesystem::path folder, Job& job)

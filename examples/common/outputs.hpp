@@ -45,6 +45,7 @@ class Outputs {
 
   /// Throws UsageError if a file that has been read is one that `commit` would replace or remove.
   void require_inputs_kept() const;
+  [[nodiscard]] bool has_earlier_run() const { return !earlier_.files.empty(); }
   /// Whether this is a file of the earlier run, under its own name.
   [[nodiscard]] bool is_of_earlier_run(const std::filesystem::path& file) const;
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "common/event_loop.hpp"
+#include "common/files_read.hpp"
 #include "common/input_plan.hpp"
 #include "common/inputs.hpp"
 #include "common/merger.hpp"
@@ -73,9 +74,15 @@ int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& 
     plan ? plan->add_problem(problem) : log.add_input_problem(problem, 0);
   };
   const FileReader read = [&](const std::filesystem::path& file) {
-    const std::size_t events = driver.read(file, on_event, on_problem);
-    log.outputs().require_inputs_kept();
-    return events;
+    const bool may_be_earlier_result = log.outputs().is_of_earlier_run(file) && !FilesRead::has(id_of(file));
+    try {
+      const std::size_t events = driver.read(file, on_event, on_problem);
+      log.outputs().require_inputs_kept();
+      return events;
+    } catch (const NotAnEvent&) {
+      if (may_be_earlier_result) FilesRead::remove(file);
+      throw;
+    }
   };
   const auto end_input = [&] {
     if constexpr (requires { driver.end_input(on_event); }) driver.end_input(on_event);

@@ -37,7 +37,8 @@ CsvReader open_cluster_table(common::InputFile& file) {
     return {file,
             {"sector", "row", "z"},
             {"x", "y", "pad", "time", "event", "charge", "lhc_run", "bz_tesla", "format_version", "drift_velocity"},
-            1};
+            1,
+            {"x", "y", "z", "pad", "time"}};
   } catch (const common::HeaderlessTable&) {
     throw;
   } catch (const common::NotAnEvent& error) {

@@ -12,7 +12,7 @@ namespace column_names_test {
 using Catch::Matchers::ContainsSubstring;
 
 TEST_CASE("a heading is near a name that its author may have meant, and no other", "[common][csv]") {
-  for (const char* heading : {"event_id", "EventNumber", "evt", "events", "ievent", "event (n)"}) {
+  for (const char* heading : {"event_id", "EventNumber", "evt", "evt_id", "events", "ievent", "event (n)"}) {
     CHECK(common::is_near(heading, "event"));
   }
   for (const char* heading : {"bz", "Bz [T]", "bz_kG", "tesla"}) CHECK(common::is_near(heading, "bz_tesla"));
@@ -20,6 +20,7 @@ TEST_CASE("a heading is near a name that its author may have meant, and no other
   CHECK(common::is_near("run", "lhc_run"));
   CHECK(common::is_near("z [cm]", "z"));
   CHECK_FALSE(common::is_near("sigma_z", "z"));
+  CHECK_FALSE(common::is_near("lhc_fill", "lhc_run"));
   CHECK_FALSE(common::is_near("run_number", "lhc_run"));
   for (const char* name : {"event", "time", "charge", "gain0", "bad_strips", "format_version", "x"}) {
     for (const char* heading :
@@ -59,7 +60,7 @@ TEST_CASE("a driver refuses a column that it would ignore for a default", "[comm
     CHECK(outcome.code == 1);
     CHECK_THAT(outcome.err, ContainsSubstring("in.csv: line 1: ") && ContainsSubstring(cause));
   }
-  CHECK(run_with("reko-alice", "event,event_id,sector,row,x,y,z,note\n0,7,0,0,85.2,0,10,a\n").code == 0);
+  CHECK(run_with("reko-alice", "event,event_id,sector,row,x,y,z,time_bin\n0,7,0,0,85.2,0,10,3\n").code == 0);
   CHECK_THAT(run_with("reko-mu3e", "frame,layer,x,y,z,Bz\n0,0,23.3,0,1,1\n").err, ContainsSubstring("'Bz', which is"));
 }
 

@@ -55,11 +55,14 @@ TEST_CASE("so are files that options name, and a file that gives an error", "[co
   scratch.write("in.csv", tpc_clusters);
   scratch.write("out/tracks.csv", "layer,x,y,z\n0,0,3.9,2\n");
   check_refused("reko-alice", scratch, "in.csv --its out/tracks.csv", "tracks.csv");
+  scratch.write("out/input.csv", tpc_clusters);
+  check_refused("reko-alice", scratch, "out", "tracks.csv");  // which holds no events, and is passed over
   scratch.write("out/report.json", "batch = 3\n");
   check_refused("reko-alice", scratch, "in.csv --config out/report.json", "report.json");
   check_refused("reko-lhcb", scratch, "out/report.json", "report.json");
   scratch.write("out/events.csv", "sector,row,x,y\n0,0,85.2,0\n");
   fs::remove(scratch / "out/report.json");
+  fs::remove(scratch / "out/tracks.csv");
   check_refused("reko-alice", scratch, "out", "events.csv");
 }
 
@@ -70,7 +73,12 @@ TEST_CASE("a run may write beside its inputs, again and again", "[common][output
     REQUIRE(start("reko-mu3e", scratch, std::string("run out --output out") + more).code == 0);
     CHECK(common::test::report_in(scratch / "out").at("events") == 1);
   }
-  fs::remove(scratch / "out/report.json");  // its kept frames are now the user's
+  const auto before = files_below(scratch / "out");
+  CHECK(start("reko-mu3e", scratch, "run mistyped.csv --output out").code == 1);
+  CHECK((files_below(scratch / "out") == before));
+  for (const auto& [file, bytes] : before) {  // without their report, the kept frames are the user's
+    if (file.stem() != "input" && file.stem() != "kept") fs::remove(file);
+  }
   check_refused("reko-mu3e", scratch, "out", "kept.chunks");
 }
 
@@ -86,6 +94,10 @@ TEST_CASE("a second command is refused while one writes to a folder", "[common][
     }
   }
   CHECK_FALSE(fs::exists(scratch / "a"));
+
+  fs::create_directory(scratch / "own");
+  { const common::FolderLock lock(scratch / "new/../own"); }
+  CHECK((fs::exists(scratch / "own") && !fs::exists(scratch / "new")));
 }
 
 }  // namespace inputs_kept_test
