@@ -10,8 +10,8 @@ find_package(ZLIB REQUIRED)
 
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 file(GLOB readers CONFIGURE_DEPENDS ${examples}/*/formats/*.cpp ${examples}/*/reader.cpp ${examples}/*/geometry.cpp)
-foreach(name IN ITEMS compression config_file csv_lines csv_reader encoding event_rows input_file inputs output_file
-                      part_file settings suggestion table text truth_follower)
+foreach(name IN ITEMS column_names compression config_file csv_lines csv_reader encoding event_rows files_read
+                      input_file inputs output_file part_file settings suggestion table text truth_follower)
   list(APPEND readers ${examples}/common/${name}.cpp)
 endforeach()
 foreach(name IN ITEMS alice/frame alice/slicer cms/detector lhcb/model)

@@ -52,7 +52,7 @@ class Multiplier {
   void upload() {
     const std::ptrdiff_t more = std::max(std::ssize(host_) - held_, std::ptrdiff_t{0});
     held_ += more;
-    if ((memory_->free -= more) < 0) throw std::bad_alloc();
+    if (memory_->free.fetch_sub(more) < more) throw std::bad_alloc();
     device_ = host_;
   }
   void reconstruct(const std::function<void(std::string_view)>& after_stage) {
