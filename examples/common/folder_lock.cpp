@@ -16,7 +16,8 @@ namespace common {
 FolderLock::FolderLock(const std::filesystem::path& folder) {
   std::error_code ignored;
   for (std::filesystem::path path; const std::filesystem::path& name : folder) {
-    if (std::filesystem::create_directory(path /= name, ignored)) made_.insert(made_.begin(), path);
+    path /= name;
+    if (std::filesystem::create_directory(path, ignored)) made_.insert(made_.begin(), path);
   }
   descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor_ < 0) return;
