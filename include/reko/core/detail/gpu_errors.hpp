@@ -8,6 +8,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <reko/core/detail/traits.hpp>
 #include <reko/core/out_of_memory.hpp>
 
 // The calls that CUDA and HIP share, under one name. It is not defined on a CPU.
@@ -24,7 +25,7 @@ namespace reko::detail {
 template <class Exec, class Call>
 void throw_if_refused([[maybe_unused]] const char* label, const Call& call) {
 #if defined(REKO_DETAIL_GPU)
-  if constexpr (!Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
+  if constexpr (!is_host<Exec>) {
     auto earlier = REKO_DETAIL_GPU(PeekAtLastError)();
     if (earlier == REKO_DETAIL_GPU(ErrorMemoryAllocation)) {
       static_cast<void>(REKO_DETAIL_GPU(GetLastError)());
@@ -58,7 +59,7 @@ template <class Exec, class Call>
 void throw_if_first_is_refused([[maybe_unused]] const Exec& exec, [[maybe_unused]] const char* label,
                                const Call& call) {
 #if defined(REKO_DETAIL_GPU)
-  if constexpr (!Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
+  if constexpr (!is_host<Exec>) {
     static std::atomic<int> passed_on = -1;
 #if defined(KOKKOS_ENABLE_CUDA)
     const int device = exec.cuda_device();
