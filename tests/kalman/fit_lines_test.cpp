@@ -21,15 +21,15 @@ constexpr float at_beam = std::numeric_limits<float>::max();
 
 template <template <template <class> class> class Fields = LineStateFields>
 std::vector<Row<Fields>> fit_lines(const std::vector<Track>& tracks, float z = at_beam,
-                                   const LineFitConfig& config = line_errors) {
+                                   const LineFitConfig& config = line_errors, const std::vector<float>& momenta = {}) {
   Pool pool;
   const auto offsets = pool.hold<Index>({0, static_cast<Index>(tracks.size())});
   const auto hits = pool.ragged<TrackHitFields>(tracks);
   const auto states = pool.columns<Fields>(tracks.size());
   if (z == at_beam) {
-    fit_lines_to_beam(Exec{}, config, offsets, hits, states);
+    fit_lines_to_beam(Exec{}, config, offsets, hits, states, pool.hold(momenta));
   } else {
-    fit_lines_to_plane(Exec{}, config, z, offsets, hits, states);
+    fit_lines_to_plane(Exec{}, config, z, offsets, hits, states, pool.hold(momenta));
   }
   return read(states);
 }
@@ -164,6 +164,111 @@ TEST_CASE("Pulls have unit width and chi2 follows ndf") {
   CHECK(std::sqrt(position / 5000) == Approx(1).margin(0.04));
   CHECK(std::sqrt(slope / 5000) == Approx(1).margin(0.04));
   CHECK(chi2 / ndf == Approx(1).margin(0.02));
+}
+
+/// Six planes of a telescope, and each track's true x and tx at `z`.
+struct Telescope {
+  static constexpr LineFitConfig errors{.hit_error = 0.0035F, .scattering = 1e-4F, .scattering_at_1_gev = 5e-4F};
+  std::vector<Track> tracks;  // every second one is stored in falling z
+  std::vector<float> momenta;
+  std::vector<double> x, tx;
+
+  Telescope(int count, float z, float least_momentum, float most_momentum) {
+    Random random(7);
+    std::normal_distribution<double> normal;
+    const std::vector<float> planes{0, 150, 300, 400, 550, 700, 1e4F};
+    for (int t = 0; t < count; ++t) {
+      const double kick =
+          errors.scattering_at_1_gev / momenta.emplace_back(between(random, least_momentum, most_momentum));
+      double at[2] = {normal(random), normal(random)}, slope[2] = {1e-3 * normal(random), 1e-3 * normal(random)};
+      Track& track = tracks.emplace_back();
+      for (std::size_t plane = 0; plane < 6; ++plane) {
+        track.push_back({static_cast<float>(at[0] + errors.hit_error * normal(random)),
+                         static_cast<float>(at[1] + errors.hit_error * normal(random)), planes[plane], 0});
+        for (double& value : slope) value += kick * normal(random);
+        if (z >= planes[plane] && z < planes[plane + 1]) {
+          x.push_back(at[0] + slope[0] * (z - planes[plane]));
+          tx.push_back(slope[0]);
+        }
+        for (int view = 0; view < 2; ++view) at[view] += slope[view] * (planes[plane + 1] - planes[plane]);
+      }
+      if (t % 2 == 1) std::ranges::reverse(track);
+    }
+  }
+
+  struct Widths {
+    double residual, position_pull, slope_pull, correlation, chi2;
+  };
+  [[nodiscard]] Widths widths(const std::vector<Row<LineStateFields>>& states) const {
+    Widths sum{};
+    for (std::size_t t = 0; t < states.size(); ++t) {
+      const auto& s = states[t];
+      sum.residual += std::pow(s.x - x[t], 2);
+      sum.position_pull += std::pow(s.x - x[t], 2) / s.var_position;
+      sum.slope_pull += std::pow(s.tx - tx[t], 2) / s.var_slope;
+      sum.correlation +=
+          ((s.x - x[t]) * (s.tx - tx[t]) - s.cov_position_slope) / std::sqrt(s.var_position * s.var_slope);
+      sum.chi2 += s.chi2 / static_cast<double>(s.ndf);
+    }
+    const auto n = static_cast<double>(states.size());
+    return {std::sqrt(sum.residual / n), std::sqrt(sum.position_pull / n), std::sqrt(sum.slope_pull / n),
+            sum.correlation / n, sum.chi2 / n};
+  }
+};
+
+TEST_CASE("The state at a plane between the hits is the smoothed one") {
+  for (const float z : {1.0F, 149.0F, 150.0F, 349.0F, 351.0F, 550.0F, 699.0F}) {
+    CAPTURE(z);
+    const Telescope telescope(4000, z, 5, 5);
+    const auto states = fit_lines(telescope.tracks, z, Telescope::errors);
+    const auto found = telescope.widths(states);
+    CHECK(found.residual < (z > 300 && z < 400 ? 0.0045 : 0.0037));
+    CHECK(found.position_pull == Approx(1).margin(0.04));
+    CHECK(found.slope_pull == Approx(1).margin(0.04));
+    CHECK(found.correlation == Approx(0).margin(0.07));
+    const auto outside = fit_lines<DoubleLineStateFields>(telescope.tracks, 800, Telescope::errors);
+    const auto doubles = fit_lines<DoubleLineStateFields>(telescope.tracks, z, Telescope::errors);
+    double worst_chi2 = 0, worst_float = 0;
+    for (std::size_t t = 0; t < states.size(); ++t) {
+      worst_chi2 = std::max(worst_chi2, std::abs(doubles[t].chi2 - outside[t].chi2));
+      worst_float = std::max(worst_float, line_distance(states[t], doubles[t]));
+    }
+    CHECK(worst_chi2 < 1e-4);
+    CHECK(worst_float < 0.02);
+  }
+}
+
+TEST_CASE("A track that passes the beam between its hits gets the smoothed state there") {
+  const Track through{{-10.01F, 1, -100, 0}, {-5, 1.02F, -50, 0}, {5.01F, 1.01F, 50, 0}, {9.97F, 1, 100, 0}};
+  const auto s = fit_lines({example, through})[1];
+  CHECK(s.tx * s.x + s.ty * s.y == Approx(0).margin(1e-6));
+  CHECK(line_distance(s, fit_lines<DoubleLineStateFields>({through}, s.z)[0]) < 0.02);
+  CHECK(s.var_position < line_errors.hit_error * line_errors.hit_error);
+}
+
+TEST_CASE("With each track's momentum, pulls have unit width for soft and stiff tracks") {
+  for (const float least : {0.15F, 20.0F}) {
+    for (const float z : {350.0F, 900.0F}) {
+      CAPTURE(least, z);
+      const Telescope telescope(4000, z, least, 4 * least);
+      const auto known = telescope.widths(fit_lines(telescope.tracks, z, Telescope::errors, telescope.momenta));
+      CHECK(known.position_pull == Approx(1).margin(0.04));
+      CHECK(known.slope_pull == Approx(1).margin(0.04));
+      CHECK(known.chi2 == Approx(1).margin(0.04));
+      const auto assumed = telescope.widths(fit_lines(telescope.tracks, z, Telescope::errors));
+      CHECK(std::abs(assumed.slope_pull - 1) > 0.2);
+    }
+  }
+  LineFitConfig config = line_errors;
+  CHECK_THROWS_WITH(fit_lines({example}, at_beam, config, {1}),
+                    Catch::Matchers::ContainsSubstring("scattering_at_1_gev"));
+  config.scattering_at_1_gev = 1e-3F;
+  CHECK_THROWS_WITH(fit_lines({example, example}, at_beam, config, {1}),
+                    Catch::Matchers::ContainsSubstring("number of momenta"));
+  const auto mixed = fit_lines({example, example, example}, at_beam, config, {0, std::nanf(""), 0.1F});
+  CHECK(mixed[0].var_slope == fit_lines({example})[0].var_slope);
+  CHECK(mixed[1].var_slope == mixed[0].var_slope);
+  CHECK(mixed[2].var_slope > 1e-4);
 }
 
 TEST_CASE("The state is closest to a beam that is off the axis") {

@@ -47,6 +47,31 @@ struct LineFilter {
     cov_position_slope *= kept;
     determinant *= kept;
   }
+
+  /// Takes in a filter that has come to the same z from the other side, over other hits. That gives the smoothed state.
+  KOKKOS_FORCEINLINE_FUNCTION void combine(const LineFilter& other) {
+    // The two cov_position_slope have opposite signs, so no sum here cancels.
+    const Real a = var_position, b = cov_position_slope, c = var_slope;
+    const Real shared = determinant - b * other.cov_position_slope;
+    const Real of_position = shared + a * other.var_slope, of_slope = shared + c * other.var_position;
+    const Real weight = 1 / (of_position + of_slope - determinant + other.determinant);
+    const Real position_by_slope = (b * other.var_position - a * other.cov_position_slope) * weight;
+    const Real slope_by_position = (b * other.var_slope - c * other.cov_position_slope) * weight;
+    const auto take = [&](Real& position, Real& slope, Real gap, Real kink) {
+      const Real offset = (c + other.var_slope) * gap - (b + other.cov_position_slope) * kink;
+      chi2 += (kink * kink + offset * weight * offset) / (c + other.var_slope);
+      position += of_position * weight * gap + position_by_slope * kink;
+      slope += slope_by_position * gap + of_slope * weight * kink;
+    };
+    take(x, tx, other.x - x, other.tx - tx);
+    take(y, ty, other.y - y, other.ty - ty);
+    chi2 += other.chi2;
+    const Real own_share = other.determinant * weight, other_share = determinant * weight;
+    var_position = own_share * a + other_share * other.var_position;
+    cov_position_slope = own_share * b + other_share * other.cov_position_slope;
+    var_slope = own_share * c + other_share * other.var_slope;
+    determinant *= own_share;
+  }
 };
 
 }  // namespace reko

@@ -12,6 +12,9 @@ struct LineFitConfig {
   float slope_scattering = 0;
   float beam_x = 0;  ///< mm; the beam runs along z
   float beam_y = 0;
+  /// Radians: the projected scattering angle in one hit's material, for a particle of 1 GeV along z. For a track whose
+  /// momentum is given, it takes the place of the two terms above.
+  float scattering_at_1_gev = 0;
 };
 
 }  // namespace reko

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <reko/core/detail/pack_math.hpp>
 #include <reko/core/detail/pack_memory.hpp>
 #include <reko/core/ragged.hpp>
 #include <reko/kalman/line_filter.hpp>
@@ -39,21 +40,21 @@ class LineFitter {
     Ints<W> status;
   };
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Result fit(LineTarget target) const {
+  /// A lane's momentum counts only if it is positive.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Result fit(LineTarget target, Reals momentum) const {
     const Filter chord = chord_of_track();
-    const Reals slope_scattering = real(config_.slope_scattering);
-    const Reals noise = real(config_.scattering) * real(config_.scattering) +
-                        slope_scattering * slope_scattering * (chord.tx * chord.tx + chord.ty * chord.ty);
+    const Reals noise = scattering_variance(chord.tx * chord.tx + chord.ty * chord.ty, momentum);
     const Reals last_z = read(hits_.z, last_);
     const auto backward = beam_z(chord) > greater(chord.z, last_z);
     // The state is best at the end that is filtered last: the one on the side of the beam, or of the plane.
     const auto falling = target.at_beam ? !backward : real(target.z + target.z) < chord.z + last_z;
-    const Filter filter = run(chord, (chord.z > last_z) == falling, noise);
+    const auto as_stored = (chord.z > last_z) == falling;
+    const Filter filter = run(chord, as_stored ? first_ : last_, as_stored ? last_ : first_, noise);
 
     const Reals end_z = target.at_beam ? beam_z(filter) : real(target.z);
-    Filter moved = filter;
-    moved.scatter(noise);
-    moved.move_to(end_z);
+    Filter moved = carried(filter, noise, end_z);
+    const auto between_hits = end_z > lesser(chord.z, last_z) && end_z < greater(chord.z, last_z);
+    if (any_lane(between_hits)) moved = choose(between_hits, smoothed(chord, noise, end_z, target.at_beam), moved);
     const auto filtered = is_finite(filter);
     const auto arrived = filtered && is_finite(moved);
     const auto parallel = filtered && !arrived && broadcast<W>(target.at_beam ? 1 : 0) == 1;
@@ -116,19 +117,54 @@ class LineFitter {
            (f.tx * (real(config_.beam_x) - f.x) + f.ty * (real(config_.beam_y) - f.y)) / (f.tx * f.tx + f.ty * f.ty);
   }
 
-  template <class Mask>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Filter run(const Filter& chord, const Mask& as_stored, Reals noise) const {
-    const Ints<W> step = as_stored ? 1 : -1;
-    const Ints<W> end = as_stored ? last_ : first_;
-    Ints<W> row = as_stored ? first_ : last_;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Reals scattering_variance(Reals slope_squared, Reals momentum) const {
+    const Reals slope_scattering = real(config_.slope_scattering);
+    const Reals assumed =
+        real(config_.scattering) * real(config_.scattering) + slope_scattering * slope_scattering * slope_squared;
+    const auto known = momentum > 0;
+    if (!any_lane(known)) return assumed;
+    const Reals angle = real(config_.scattering_at_1_gev) / momentum, path_squared = 1 + slope_squared;
+    return known ? angle * angle * path_squared * square_root(path_squared) * (1 + slope_squared / 2) : assumed;
+  }
+
+  /// Through the material of its last hit, and on to z.
+  KOKKOS_FORCEINLINE_FUNCTION static Filter carried(Filter filter, Reals noise, Reals z) {
+    filter.scatter(noise);
+    filter.move_to(z);
+    return filter;
+  }
+
+  /// The state at a z between the first and last hits, from a filter on either side. With `at_beam` it then moves to
+  /// its own closest approach, as far as the nearest hits allow.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Filter smoothed(const Filter& chord, Reals noise, Reals z,
+                                                            bool at_beam) const {
+    Ints<W> before = first_, after = lesser(first_ + 1, last_);
+    for (;;) {
+      const auto goes_on = after < last_ && (read(hits_.z, after) <= z) == (chord.z <= z);
+      if (!any_lane(goes_on)) break;
+      before = goes_on ? after : before;
+      after = goes_on ? after + 1 : after;
+    }
+    Filter state = carried(run(chord, first_, before, noise), noise, z);
+    state.combine(carried(run(chord, last_, after, noise), noise, z));
+    if (at_beam) {
+      const Reals one = read(hits_.z, before), other = read(hits_.z, after), closest = beam_z(state);
+      const Reals above_lower = closest > lesser(one, other) ? closest : lesser(one, other);
+      state.move_to(lesser(above_lower, greater(one, other)));
+    }
+    return state;
+  }
+
+  /// Filters the hits from `row` to `end`, both included.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Filter run(const Filter& chord, Ints<W> row, Ints<W> end,
+                                                       Reals noise) const {
+    const Ints<W> step = row < end ? 1 : -1;
     Filter filter = start_at(row, chord.tx, chord.ty);
     const Reals hit_variance = filter.var_position;
     while (any_lane(row != end)) {
       const auto has_more = row != end;
       row = has_more ? row + step : row;
-      Filter next = filter;
-      next.scatter(noise);
-      next.move_to(read(hits_.z, row));
+      Filter next = carried(filter, noise, read(hits_.z, row));
       next.update(read(hits_.x, row), read(hits_.y, row), hit_variance);
       filter = choose(has_more, next, filter);
     }
@@ -144,11 +180,12 @@ class LineFitter {
 template <class Real, int W>
 KOKKOS_FORCEINLINE_FUNCTION void fit_pack(const LineFitConfig& config, LineTarget target,
                                           const TrackHitFields<ConstPointer>& hits, Ints<W> first, Ints<W> hit_count,
-                                          const LineStateOf<Real, Pointer>& out, std::size_t out_row, int count) {
+                                          Pack<Real, W> momentum, const LineStateOf<Real, Pointer>& out,
+                                          std::size_t out_row, int count) {
   const auto has_hits = hit_count >= 2 && hit_count <= max_line_hits;
   typename LineFitter<Real, W>::Result fit{};
   if (any_lane(has_hits))
-    fit = LineFitter<Real, W>(config, hits, has_hits ? first : 0, has_hits ? hit_count : 0).fit(target);
+    fit = LineFitter<Real, W>(config, hits, has_hits ? first : 0, has_hits ? hit_count : 0).fit(target, momentum);
   const Ints<W> status = has_hits ? fit.status : static_cast<int>(FitStatus::bad_hits);
   store<W>(out.x + out_row, fit.filter.x, count);
   store<W>(out.y + out_row, fit.filter.y, count);
@@ -166,9 +203,9 @@ KOKKOS_FORCEINLINE_FUNCTION void fit_pack(const LineFitConfig& config, LineTarge
 
 template <class Real>
 KOKKOS_FUNCTION LineStateOf<Real, Value> fit_one(const LineFitConfig& config, LineTarget target,
-                                                 const ConstColumns<TrackHitFields, AnyMemory>& hits) {
+                                                 const ConstColumns<TrackHitFields, AnyMemory>& hits, float momentum) {
   LineStateOf<Real, Value> s{};
-  fit_pack<Real, 1>(config, target, hits, 0, static_cast<int>(hits.size()),
+  fit_pack<Real, 1>(config, target, hits, 0, static_cast<int>(hits.size()), momentum,
                     {&s.x, &s.y, &s.z, &s.tx, &s.ty, &s.var_position, &s.cov_position_slope, &s.var_slope, &s.chi2,
                      &s.ndf, &s.backward, &s.status},
                     0, 1);
@@ -182,6 +219,7 @@ struct FitLines {
   LineTarget target;
   const Index* track_count;
   ConstRagged<TrackHitFields, AnyMemory> track_hits;
+  const float* momenta;  ///< may be null
   LineStateOf<Real, Pointer> states;
 
   template <int W>
@@ -192,8 +230,10 @@ struct FitLines {
     const Words<W> first = load<W>(track_hits.offsets.data() + track, remaining);
     const Words<W> end = load<W>(track_hits.offsets.data() + track + 1, remaining);
     const auto in_range = first <= end && end <= static_cast<Index>(track_hits.rows.size());
+    const auto momentum = momenta != nullptr ? load<W>(momenta + track, remaining) : Pack<float, W>{};
     fit_pack<Real, W>(config, target, track_hits.rows, convert<Ints<W>>(first),
-                      convert<Ints<W>>(in_range ? end - first : Words<W>{}), states, track, remaining);
+                      convert<Ints<W>>(in_range ? end - first : Words<W>{}), convert<Pack<Real, W>>(momentum), states,
+                      track, remaining);
   }
 };
 
