@@ -19,15 +19,16 @@ class Arena {
  public:
   explicit Arena(std::string label) : label_(std::move(label)) {}
 
-  /// Calls carve(reko::Carver<Memory>&), and again in a larger block if that did not fit, which loses the contents.
+  /// Calls carve(reko::Carver<Memory>&) to measure, and again to cut. A block that has to grow loses its contents.
   template <class Carve>
   void lay_out(const Carve& carve) {
-    reko::Carver<Memory> carver(block_.workspace());
+    reko::Carver<Memory> carver;
     carve(carver);
     used_ = carver.bytes();
-    if (carver.fits()) return;
-    block_ = {};
-    block_ = {label_, used_ + used_ / 8};
+    if (used_ > block_.bytes().size()) {
+      block_ = {};
+      block_ = {label_, used_ + used_ / 8};
+    }
     carver = reko::Carver<Memory>(block_.workspace());
     carve(carver);
   }

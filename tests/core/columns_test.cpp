@@ -65,7 +65,7 @@ TEST_CASE("A kernel reads ragged columns and fills a Buffer") {
   CHECK_THROWS_AS(reko::copy(Exec{}, to.columns().slice(0, 2), from.rows), std::invalid_argument);
 }
 
-TEST_CASE("A Carver measures what it would cut, and gives null for what does not fit") {
+TEST_CASE("A Carver measures what it would cut, and throws with the bytes needed if its block is too small") {
   Carver<Host> measure;
   measure.ragged<PointFields>(2, 33);
   CHECK(measure.bytes() == 128 + 256 + 128 + 384);
@@ -75,8 +75,15 @@ TEST_CASE("A Carver measures what it would cut, and gives null for what does not
   const auto points = carver.ragged<PointFields>(2, 33);
   CHECK(carver.fits());
   CHECK(reinterpret_cast<std::byte*>(points.rows.time) == block.bytes().data() + 512);
-  CHECK_FALSE(carver.span<char>(1).is_bound());
-  CHECK_FALSE(carver.fits());
+  CHECK_THROWS_AS(carver.span<char>(1), std::invalid_argument);
+  for (const std::size_t bytes : {0, 127, 128, 895}) {
+    CHECK_THROWS_WITH((Carver<Host>(Block<Host>("small", bytes).workspace()).ragged<PointFields>(2, 33)),
+                      Catch::Matchers::ContainsSubstring("is " + std::to_string(bytes) + " but must be at least 896"));
+  }
+
+  Carver<AnyMemory> in_kernel(block.workspace());
+  CHECK_FALSE(in_kernel.span<char>(897).is_bound());
+  CHECK_FALSE(in_kernel.fits());
 }
 
 TEST_CASE("An event list leaves the other events skipped") {

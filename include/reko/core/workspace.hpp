@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <reko/core/columns.hpp>
+#include <reko/core/detail/require.hpp>
 #include <reko/core/ragged.hpp>
 #include <reko/core/span.hpp>
 
@@ -38,30 +39,27 @@ class Workspace {
 
 /// Cuts columns from a block of memory, in the order asked, each a multiple of 128 bytes from the start. The same
 /// requests give the same layout in any memory space, so one copy moves them all. A Carver with no memory only
-/// measures. A column that does not fit is null, which every launcher refuses.
+/// measures. A request that does not fit throws std::invalid_argument, with the bytes needed so far. Kernels cannot
+/// throw, so on a GPU and for AnyMemory its columns are null instead: ask fits().
 template <class Memory>
 class Carver {
  public:
   Carver() = default;
-  KOKKOS_FUNCTION explicit Carver(const Workspace<Memory>& memory) : memory_(memory) {}
+  KOKKOS_FUNCTION explicit Carver(const Workspace<Memory>& memory) : memory_(memory), only_measures_(false) {}
 
   template <class T>
   KOKKOS_FUNCTION Span<T, Memory> span(std::size_t size) {
-    static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= Workspace<Memory>::alignment,
-                  "reko: a column holds trivially copyable values, aligned to 16 bytes at most");
-    const std::size_t first = bytes_;
-    bytes_ += (size * sizeof(T) + spacing - 1) / spacing * spacing;
-    return {fits() ? reinterpret_cast<T*>(memory_.data() + first) : nullptr, size};
+    return checked(Span<T, Memory>(cut<T>(size), size));
   }
 
   template <template <template <class> class> class Fields>
   KOKKOS_FUNCTION Columns<Fields, Memory> columns(std::size_t size) {
-    return {pointers<Fields>(size, detail::FieldNumbers<Fields>{}), size};
+    return checked(Columns<Fields, Memory>(pointers<Fields>(size, detail::FieldNumbers<Fields>{}), size));
   }
 
   template <template <template <class> class> class Fields>
   KOKKOS_FUNCTION Ragged<Fields, Memory> ragged(std::size_t segments, std::size_t capacity) {
-    const auto offsets = span<Index>(segments + 1);
+    const Span<Index, Memory> offsets(cut<Index>(segments + 1), segments + 1);
     return {offsets, columns<Fields>(capacity)};
   }
 
@@ -75,8 +73,26 @@ class Carver {
   static constexpr std::size_t spacing = 128;
 
   template <class T>
+  KOKKOS_FUNCTION T* cut(std::size_t size) {
+    static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= Workspace<Memory>::alignment,
+                  "reko: a column holds trivially copyable values, aligned to 16 bytes at most");
+    const std::size_t first = bytes_;
+    bytes_ += (size * sizeof(T) + spacing - 1) / spacing * spacing;
+    return fits() ? reinterpret_cast<T*>(memory_.data() + first) : nullptr;
+  }
+  template <class Cut>
+  [[nodiscard]] KOKKOS_FUNCTION Cut checked(const Cut& columns) const {
+    if constexpr (!std::is_same_v<Memory, AnyMemory>) {
+      KOKKOS_IF_ON_HOST((if (!only_measures_) {
+        detail::Require("Carver").at_least("for the columns so far, the block's size in bytes", memory_.bytes(),
+                                           bytes_);
+      }))
+    }
+    return columns;
+  }
+  template <class T>
   KOKKOS_FUNCTION void point(T*& column, std::size_t size) {
-    column = span<T>(size).data();
+    column = cut<T>(size);
   }
   template <template <template <class> class> class Fields, std::size_t... I>
   KOKKOS_FUNCTION Fields<Pointer> pointers(std::size_t size, std::index_sequence<I...> /*numbers*/) {
@@ -87,6 +103,7 @@ class Carver {
 
   Workspace<Memory> memory_;
   std::size_t bytes_ = 0;
+  bool only_measures_ = true;
 };
 
 }  // namespace reko
