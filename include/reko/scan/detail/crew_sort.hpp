@@ -71,12 +71,20 @@ KOKKOS_FUNCTION void merge_sort(const Crew& crew, int count, Index* order, Index
   for (int pass = 0; pass < passes; ++pass) {
     crew.barrier();
     const int run = 1 << pass;
-    for_each(crew, count, [&](int i) {
-      const int other = lesser((i ^ run) & ~(run - 1), count);
-      const Index passed =
-          count_before(lesser(run, count - other), [&](Index k) { return before(from[other + k], from[i]); });
-      to[(i & ~run) + passed] = from[i];
-    });
+    if constexpr (Crew::alone) {
+      for (int place = 0; place < count;) {
+        const int middle = place + lesser(run, count - place), end = middle + lesser(run, count - middle);
+        for (int a = place, b = middle; place < end; ++place)
+          to[place] = from[a == middle || (b < end && before(from[b], from[a])) ? b++ : a++];
+      }
+    } else {  // each item finds its place in the other run
+      for_each(crew, count, [&](int i) {
+        const int other = lesser((i ^ run) & ~(run - 1), count);
+        const Index passed =
+            count_before(lesser(run, count - other), [&](Index k) { return before(from[other + k], from[i]); });
+        to[(i & ~run) + passed] = from[i];
+      });
+    }
     Kokkos::kokkos_swap(from, to);
   }
 }
