@@ -204,6 +204,50 @@ TEST_CASE("No cluster is too large") {
   CHECK(same_in_order(hits[1], {{1 - 0.125F * 128, 2 + 0.25F * 384, 10, 0, 1U << 18U | 383U << 8U | 127U}}));
 }
 
+TEST_CASE("Long and winding clusters equal a flood fill's") {
+  Random random(6);
+  const Detector detector{PixelLayout(1, 96, 256)};
+  std::vector<Pixels> shapes(3);
+  for (int column = 0; column < 96; ++column) {
+    for (int row = 0; row < 256; ++row) {
+      if (column % 2 == 0 || row == (column % 4 == 1 ? 255 : 0)) shapes[0].insert({0, column, row});  // a snake
+      if (row % 2 == 0 || column == (row % 4 == 1 ? 95 : 0)) shapes[1].insert({0, column, row});      // on its side
+      if (column % 4 == 0 && row != column) shapes[2].insert({0, column, row});                       // broken columns
+    }
+  }
+  for (const float occupancy : {0.05F, 0.35F, 0.41F, 0.5F}) shapes.push_back(detector.random_pixels(random, occupancy));
+  for (const Pixels& pixels : shapes) {
+    const Hits expected = detector.flood_fill(pixels);
+    CHECK(same_set(cluster(detector, {detector.blocks(pixels)}, expected.size()).hits[0], expected));
+  }
+}
+
+/// Counts the parents that are read on the way to roots.
+struct CountingCrew : detail::Solo<1> {
+  std::size_t* reads;
+
+  KOKKOS_FUNCTION Index peek(const Index& place) const {
+    ++*reads;
+    return place;
+  }
+};
+
+TEST_CASE("The steps that label a lit sensor are in proportion to its size") {
+  const PixelLayout layout(1, 768, 256);
+  for (const Index count : {48 * 64, 384 * 64}) {
+    std::vector<Index> channel(count), piece_channel(2 * channel.size()), parent(piece_channel.size()), order(count);
+    std::vector<std::uint8_t> pixels(count, 0xFF), piece_pixels(parent.size());
+    for (Index i = 0; i < count; ++i) channel[i] = layout.channel(0U, i / 64 * 2, i % 64 * 4);
+    std::size_t reads = 0;
+    detail::LabelMemory fast{};
+    const auto found =
+        detail::label_pixels(CountingCrew{{}, &reads}, layout, {{channel.data(), pixels.data()}, count},
+                             {piece_channel.data(), piece_pixels.data(), parent.data()}, order.data(), fast);
+    CHECK(found.clusters == 1);
+    CHECK(reads <= 30 * std::size_t{count});
+  }
+}
+
 TEST_CASE("A cluster's mean is rounded down exactly") {
   Random random(3);
   for (int trial = 0; trial < 20000; ++trial) {

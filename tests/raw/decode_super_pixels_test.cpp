@@ -120,6 +120,18 @@ TEST_CASE("A damaged bank empties and flags its event alone") {
   CHECK(wild.faults == std::vector{Fault::bad_input, Fault::bad_input, Fault::ok});
 }
 
+TEST_CASE("An event with too many words is refused alone") {
+  Banks full;
+  for (std::uint16_t source = 0; source < 4; ++source)
+    full.push_back({source, 4, std::vector<std::uint32_t>(max_words_in_event / 4, 1)});
+  Banks more = full;
+  more.push_back({9, 4, {1}});
+  const Decoded result = decode({more, full, sound_banks}, 3 * std::size_t{max_words_in_event});
+  CHECK(result.faults == std::vector{Fault::too_large, Fault::ok, Fault::ok});
+  CHECK(
+      (result.blocks[0].empty() && result.blocks[1].size() == max_words_in_event && result.blocks[2] == sound_blocks));
+}
+
 TEST_CASE("A layout numbers its channels, and refuses what it cannot hold") {
   const PixelLayout layout(5, 6, 12);
   CHECK(layout.channel(4U, 5U, 11U) == (4 << 7 | 5 << 4 | 11));

@@ -18,7 +18,8 @@ std::size_t decode_super_pixels_workspace_bytes(const Exec& /*exec*/, const Limi
 
 /// Writes a block for each word, in the order of the input, so input.words.size() rows are always enough.
 /// An event gets bad_input if a bank has another version, a wrong count, offsets out of range, a sensor that is unknown
-/// or that another bank has, or a word with reserved bits set or outside the sensor.
+/// or that another bank has, or a word with reserved bits set or outside the sensor. It gets too_large if it has more
+/// than max_words_in_event words.
 template <class Exec>
 void decode_super_pixels(const Exec& exec, const PixelLayout& layout, const SuperPixelBanks<MemoryOf<Exec>>& input,
                          const Ragged<PixelBlockFields, MemoryOf<Exec>>& blocks,

@@ -12,6 +12,8 @@ namespace reko {
 /// The format's limits: version 4 names 512 pairs of sensors, and a sensor has up to 512 by 64 blocks.
 inline constexpr int max_bank_sensors = 1024;
 inline constexpr int max_words_in_bank = 2 * 512 * 64;
+/// Bounds the time that an event can take. It is two words for each hit that Search by Triplet takes.
+inline constexpr Index max_words_in_event = 131072;
 
 template <template <class> class Field>
 struct BankFields {

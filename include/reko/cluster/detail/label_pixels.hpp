@@ -118,9 +118,15 @@ KOKKOS_FUNCTION int sort_and_list_pieces(const Crew& crew, const PixelLayout& la
   return listed;
 }
 
+/// Each piece on the way takes its grandparent as its parent, so no long way is walked often.
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION Index find_root(const Crew& crew, Index* parent, Index piece) {
-  for (Index above = crew.peek(parent[piece]); above != piece; above = crew.peek(parent[piece])) piece = above;
+  for (Index above = crew.peek(parent[piece]); above < piece;) {
+    const Index next = crew.peek(parent[above]);
+    if (next < above) crew.fetch_min(parent[piece], next);
+    piece = above;
+    above = next;
+  }
   return piece;
 }
 
@@ -137,11 +143,11 @@ KOKKOS_FORCEINLINE_FUNCTION void join(const Crew& crew, Index* parent, Index a, 
   }
 }
 
-/// For the pieces from `first`, one in each lane: visit(distance, touches) for the earlier pieces that are near enough
-/// in channel, the nearest first.
+/// For the pieces from `first`, one in each lane: visit(distance, touches) for the pieces from `nearest` to `farthest`
+/// places before, as long as they are near enough in channel. True if some beyond may be near too.
 template <int W, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void visit_earlier(const PixelLayout& layout, const Pieces& pieces, int first,
-                                               int remaining, const Visit& visit) {
+KOKKOS_FORCEINLINE_FUNCTION bool visit_earlier(const PixelLayout& layout, const Pieces& pieces, int first,
+                                               int remaining, int nearest, int farthest, const Visit& visit) {
   const Index left = layout.channel(0U, 2U, 0U);  // from a block to the one in the same rows and the columns before
   const Words<W> channel = load<W>(pieces.channel + first, remaining);
   const Words<W> pixels = load_widened<W>(pieces.pixels + first, remaining);
@@ -153,12 +159,31 @@ KOKKOS_FORCEINLINE_FUNCTION void visit_earlier(const PixelLayout& layout, const 
   const Words<W> in_left = ((edge | edge << 1U | edge >> 1U) & 0xFU) << 4U;
   const Words<W> in_left_below = has_below ? (edge & 1U) << 7U : none;
   const Words<W> in_left_above = layout.row(channel) + 4 < layout.rows() ? (edge & 8U) << 1U : none;
-  for (int distance = 1; distance <= first; ++distance) {
+  const int last = lesser(first, farthest);
+  for (int distance = nearest; distance <= last; ++distance) {
     const Words<W> step = channel - load<W>(pieces.channel + first - distance, remaining);
-    if (!any_lane(step <= left + 4 && pixels != 0)) return;
+    if (!any_lane(step <= left + 4 && pixels != 0)) return false;
     const Words<W> touching = (step == 4 ? in_below : none) | (step == left ? in_left : none) |
                               (step == left + 4 ? in_left_below : none) | (step == left - 4 ? in_left_above : none);
     visit(distance, (touching & load_widened<W>(pieces.pixels + first - distance, remaining)) != 0);
+  }
+  return last < first;
+}
+
+/// Joins a piece to all earlier ones that it touches: those of the block below, and of three in the columns before.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void join_all_earlier(const Crew& crew, const PixelLayout& layout, const Pieces& pieces,
+                                                  int piece) {
+  const Index channel = pieces.channel[piece], left = layout.channel(0U, 2U, 0U);
+  const auto between = static_cast<int>(count_before(lesser<Index>(piece, layout.rows() / 2), [&](Index k) {
+    return channel - pieces.channel[piece - 1 - k] < left - 4;
+  }));
+  REKO_DETAIL_KEEP_LOOP
+  for (int side = 0; side < 2; ++side) {  // a block has up to two pieces
+    const int nearest = side == 0 ? 1 : greater(between + 1, 4);
+    visit_earlier<1>(layout, pieces, piece, 1, nearest, side == 0 ? 3 : between + 6, [&](int distance, bool touches) {
+      if (touches) join(crew, pieces.parent, piece, piece - distance);
+    });
   }
 }
 
@@ -168,11 +193,11 @@ struct Bridges {
   static constexpr int far = 15;
   int count;  ///< may pass `most`
   int pieces[most];
-  std::uint16_t distances[most];  ///< bit d - 1 for each piece that it touches, d places back; bit `far` for any beyond
+  std::uint16_t distances[most];  ///< bit d - 1 if it touches the piece d places back; bit `far` if maybe others
 };
 
-/// Each piece takes the earliest that it touches as its parent. Only bridges need a join; if they are too many to list,
-/// all pieces get one. The list must start empty.
+/// Each piece takes the earliest that it touches, up to Bridges::far places back, as its parent. Only bridges need a
+/// join; if they are too many to list, all pieces get one. The list must start empty.
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayout& layout, int count,
                                                const Pieces& pieces, Bridges& bridges) {
@@ -180,10 +205,12 @@ KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayo
     constexpr int W = decltype(lanes)::value;
     Ints<W> farthest{};
     Ints<W> distances{};
-    visit_earlier<W>(layout, pieces, first, remaining, [&](int distance, const auto& touches) {
-      farthest = touches ? distance : farthest;
-      distances = touches ? distances | 1 << lesser(distance - 1, int{Bridges::far}) : distances;
-    });
+    const bool more =
+        visit_earlier<W>(layout, pieces, first, remaining, 1, Bridges::far, [&](int distance, const auto& touches) {
+          farthest = touches ? distance : farthest;
+          distances = touches ? distances | 1 << (distance - 1) : distances;
+        });
+    if (more) distances |= lane_numbers<W>() < remaining ? 1 << Bridges::far : 0;
     store<W>(pieces.parent + first, convert<Words<W>>(lane_numbers<W>() + first - farthest), remaining);
     for_each_lane((distances & ((distances - 1) | 1 << Bridges::far)) != 0, [&](int l) {
       const int place = crew.fetch_add(bridges.count, 1);
@@ -210,9 +237,7 @@ KOKKOS_FORCEINLINE_FUNCTION void join_touching(const Crew& crew, const PixelLayo
         join(crew, pieces.parent, piece, piece - 1 - Kokkos::Experimental::countr_zero_builtin(left));
       return;
     }
-    visit_earlier<1>(layout, pieces, piece, 1, [&](int distance, bool touches) {
-      if (touches) join(crew, pieces.parent, piece, piece - distance);
-    });
+    join_all_earlier(crew, layout, pieces, piece);
   });
 }
 

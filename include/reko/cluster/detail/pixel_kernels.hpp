@@ -32,7 +32,47 @@ KOKKOS_FORCEINLINE_FUNCTION auto piece_moments(const PixelLayout& layout, Number
                                   count * layout.row(channel) + (in_bytes >> 8U & 0xFU) + (in_bytes >> 15U & 0x1EU)};
 }
 
-/// Collective. Adds up each cluster's pieces and writes its hit.
+/// Collective; ends with a barrier. Writes each cluster's moments and sensor. Gives up if a piece is far from its root.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION bool add_up_pieces(const Crew& crew, const PixelLayout& layout, int piece_count,
+                                               const Pieces& pieces, const MomentFields<Pointer>& moments,
+                                               Index* sensors) {
+  constexpr int W = Crew::lanes;
+  // Roots start their cluster's sums.
+  for_each_pack(crew, piece_count, [&](int first, int remaining) {
+    const Words<W> parent = load<W>(pieces.parent + first, remaining);
+    const Words<W> channel = load<W>(pieces.channel + first, remaining);
+    const auto own = piece_moments(layout, channel, load_widened<W>(pieces.pixels + first, remaining));
+    const auto is_root = parent >= root_mark;
+    if (!any_lane(is_root)) return;
+    const Index cluster = across_lanes<Index, W>(parent - root_mark, Least{});  // the roots' clusters follow this one
+    store_where<W>(moments.pixels + cluster, own[0], is_root);
+    store_where<W>(moments.column_sum + cluster, own[1], is_root);
+    store_where<W>(moments.row_sum + cluster, own[2], is_root);
+    store_where<W>(sensors + cluster, layout.sensor(channel), is_root);
+  });
+  crew.barrier();
+  bool too_far = false;
+  for_each_where(
+      crew, piece_count, [&](int i) { return pieces.parent[i] < root_mark; },
+      [&](int i) {
+        Index above = pieces.parent[pieces.parent[i]];
+        REKO_DETAIL_KEEP_LOOP
+        for (int steps = 0; above < root_mark; ++steps) {
+          too_far |= steps == 32;
+          if (too_far) return;
+          above = pieces.parent[above];
+        }
+        const Index cluster = above - root_mark;
+        const auto own = piece_moments<Index>(layout, pieces.channel[i], pieces.pixels[i]);
+        crew.fetch_add(moments.pixels[cluster], own[0]);
+        crew.fetch_add(moments.column_sum[cluster], own[1]);
+        crew.fetch_add(moments.row_sum[cluster], own[2]);
+      });
+  return !any_thread(crew, too_far);
+}
+
+/// Collective. Writes each cluster's hit. If a cluster is long, its pieces first get their root as their parent.
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION void place_clusters(const Crew& crew, const PixelGeometry<AnyMemory>& shared_geometry,
                                                 int piece_count, const Pieces pieces,
@@ -47,32 +87,13 @@ KOKKOS_FORCEINLINE_FUNCTION void place_clusters(const Crew& crew, const PixelGeo
     prefetch(crew, pieces.channel, piece_count);
     prefetch(crew, pieces.pixels, piece_count);
   }
-  // Roots start their cluster's sums, and leave its sensor in the hit's id.
-  for_each_pack(crew, piece_count, [&](int first, int remaining) {
-    const Words<W> parent = load<W>(pieces.parent + first, remaining);
-    const Words<W> channel = load<W>(pieces.channel + first, remaining);
-    const auto own = piece_moments(layout, channel, load_widened<W>(pieces.pixels + first, remaining));
-    const auto is_root = parent >= root_mark;
-    if (!any_lane(is_root)) return;
-    const Index cluster = across_lanes<Index, W>(parent - root_mark, Least{});  // the roots' clusters follow this one
-    store_where<W>(moments.pixels + cluster, own[0], is_root);
-    store_where<W>(moments.column_sum + cluster, own[1], is_root);
-    store_where<W>(moments.row_sum + cluster, own[2], is_root);
-    store_where<W>(hits.id + cluster, layout.sensor(channel), is_root);
-  });
-  crew.barrier();
-  for_each_where(
-      crew, piece_count, [&](int i) { return pieces.parent[i] < root_mark; },
-      [&](int i) {
-        Index above = pieces.parent[pieces.parent[i]];
-        while (above < root_mark) above = pieces.parent[above];
-        const Index cluster = above - root_mark;
-        const auto own = piece_moments<Index>(layout, pieces.channel[i], pieces.pixels[i]);
-        crew.fetch_add(moments.pixels[cluster], own[0]);
-        crew.fetch_add(moments.column_sum[cluster], own[1]);
-        crew.fetch_add(moments.row_sum[cluster], own[2]);
-      });
-  crew.barrier();
+  while (!add_up_pieces(crew, layout, piece_count, pieces, moments, hits.id)) {
+    for_each(crew, piece_count, [&](int i) {
+      const Index root = find_root(crew, pieces.parent, i);
+      if (root != static_cast<Index>(i)) crew.fetch_min(pieces.parent[i], root);
+    });
+    crew.barrier();
+  }
   for_each_pack(crew, static_cast<int>(hits.size()), [&](int first, int remaining) {
     const Words<W> pixels = greater(load<W>(moments.pixels + first, remaining), broadcast<W>(1U));
     const auto hit =

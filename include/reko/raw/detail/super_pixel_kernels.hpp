@@ -110,21 +110,25 @@ struct CountSuperPixels {
     Ints<W> bad_words{};
     for (Index start = first; start < end; start += BankList::rows) {
       const int banks = lesser(static_cast<int>(end - start), int{BankList::rows});
+      Index own_count = 0;
       for_each(crew, banks, [&](int i) {
         const BankBody body = bank_body(input, layout, start + i);
         const std::uint32_t own = ((1U << body.sensors) - 1) << (body.first_sensor % 32);
         const std::uint32_t seen = crew.fetch_or(shared.sensors_seen[body.first_sensor / 32], own);
         damaged = damaged || own == 0 || (seen & own) != 0;
-        count += body.count;
+        own_count += body.count;
         shared.list.banks[i] = {body.first_word, body.count, lesser(body.sensors, layout.sensors() - body.first_sensor),
                                 0};
       });
+      count += crew.reduce(own_count, Sum{});
+      if (count > max_words_in_event) continue;
       shared.list.for_each_word(crew, banks, input.words.data(), [&](BankList::Bank bank, int /*k*/, auto pixel) {
         bad_words |=
             pixel.sensor >= bank.sensors || pixel.column >= layout.columns() || pixel.row >= layout.rows() ? 1 : 0;
       });
     }
-    count = crew.reduce(count, Sum{});
+    if (count > max_words_in_event)
+      return report(crew, status, event, {Fault::too_large, count, Quantity::pixel_blocks});
     if (crew.rank() == 0) counts[event] = count;
     if (any_thread(crew, damaged || any_lane(bad_words != 0))) report(crew, status, event, {Fault::bad_input});
   }
