@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include <reko/find/search_by_triplet.hpp>
 #include <reko/find/sort_by_phi.hpp>
@@ -38,5 +39,14 @@ inline StraightTracks find_straight_tracks(const Exec& exec, reko::Carver<Memory
   return tracks;
 }
 // [/search]
+
+// [dead]
+inline std::vector<reko::PhiSectors> dead_sectors(std::size_t layers) {
+  std::vector<reko::PhiSectors> dead(layers);
+  dead[1] |= reko::phi_sectors_between(-1.57F, 1.57F);  // the half at positive x
+  dead[2] |= reko::phi_sectors_of_box(5, -7, 19, 35);   // from (x, y) = (5, -7) to (19, 35) mm
+  return dead;
+}
+// [/dead]
 
 }  // namespace snippets

@@ -14,6 +14,7 @@
 #include <reko/find/merged_tracks.hpp>
 #include <reko/find/neighbours.hpp>
 #include <reko/find/phi.hpp>
+#include <reko/find/phi_sectors.hpp>
 #include <reko/find/pieces.hpp>
 #include <reko/find/prolong_config.hpp>
 #include <reko/find/prolong_tracks.hpp>

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 #include "find/telescope.hpp"
 #include "support/catch.hpp"
@@ -25,7 +26,7 @@ TEST_CASE("Pseudo-phi has its stated values, on the axes too") {
   }
 }
 
-TEST_CASE("Hits sort by layer, phi and position, whatever their order") {
+TEST_CASE("Hits sort by layer, phi and position, whatever their order, and repeats are dropped") {
   Random random(1);
   Segments<HitFields> events;
   constexpr int shared_rows = detail::SortByPhi::Shared::rows;
@@ -42,6 +43,7 @@ TEST_CASE("Hits sort by layer, phi and position, whatever their order") {
   }
   Pool pool;
   const auto layers = read(sorted_hits(pool, events, pool.status(events.size())));
+  std::size_t repeats = 0;
   for (std::size_t s = 0; s < layers.size(); ++s) {
     std::vector<std::tuple<int, float, float, float, Index>> expected, found;
     for (const auto& hit : events[s / telescope_layers]) {
@@ -49,10 +51,27 @@ TEST_CASE("Hits sort by layer, phi and position, whatever their order") {
         expected.emplace_back(pseudo_phi(hit.x, hit.y), hit.z, hit.x, hit.y, hit.id);
     }
     std::ranges::sort(expected);
+    const auto position = [](const auto& hit) { return std::pair(std::get<2>(hit), std::get<3>(hit)); };
+    const std::size_t distinct = expected.size() - std::ranges::unique(expected, {}, position).size();
+    repeats += expected.size() - distinct;
+    expected.resize(distinct);
+    if (s % telescope_layers == telescope_layers - 1)
+      expected.resize(distinct + std::exchange(repeats, 0), {no_phi, 0, 0, 0, 0});
     for (const auto& hit : layers[s]) found.emplace_back(hit.phi, hit.z, hit.x, hit.y, hit.id);
     CAPTURE(s);
     CHECK((found == expected));
   }
+}
+
+TEST_CASE("An event that is too large to search is not sorted") {
+  Hits hits;
+  while (hits.size() <= max_triplet_search_hits) add_hit(hits, 0, 1, static_cast<float>(hits.size()));
+  Pool pool;
+  const auto status = pool.status(2);
+  const auto layers = read(sorted_hits(pool, {hits, {hits[0]}}, status));
+  CHECK(faults(status) == std::vector{Fault::too_large, Fault::ok});
+  CHECK(read(status)[0].needed == hits.size());
+  CHECK((layers[0].empty() && layers[telescope_layers].size() == 1));
 }
 
 TEST_CASE("A hit that is not finite, or in no layer, flags its event alone") {

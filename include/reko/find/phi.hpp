@@ -25,6 +25,9 @@ KOKKOS_FORCEINLINE_FUNCTION Ints<W> pseudo_phi(Floats<W> x, Floats<W> y) {
 /// mrad on the axes and twice that on the diagonals. The negative x axis gives -32768, and the origin 0.
 KOKKOS_INLINE_FUNCTION std::int32_t pseudo_phi(float x, float y) { return detail::pseudo_phi<1>(x, y); }
 
+/// The phi of a row that holds no hit: sort_by_phi() leaves one for each repeat that it drops.
+inline constexpr std::int32_t no_phi = 32768;
+
 /// A hit of a collection that has a segment for each layer of each event, sorted by phi.
 template <template <class> class Field>
 struct SortedHitFields {

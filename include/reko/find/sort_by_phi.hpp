@@ -18,9 +18,13 @@ std::size_t sort_by_phi_workspace_bytes(const Exec& /*exec*/, const Limits& limi
 }
 
 /// Copies each event's hits to the same rows of `sorted`, ordered by layer, then phi, z, x, y and id, so the order of
-/// the input does not matter. Segment event * layers + layer of `sorted` is that layer of that event. An event gets
-/// bad_input if a hit has no such layer, or is not finite and within 1e9 mm. A flagged event keeps its rows, as zeros
-/// in its last layer.
+/// the input does not matter. Segment event * layers + layer of `sorted` is that layer of that event.
+///
+/// Of a layer's hits at one position only that with the least id is kept. Each of the others leaves a row with no_phi
+/// at the end of the event's last layer.
+///
+/// An event gets bad_input if a hit has no such layer, or is not finite and within 1e9 mm, and too_large if it has more
+/// than max_triplet_search_hits. A flagged event keeps its rows, as zeros in its last layer.
 template <class Exec>
 void sort_by_phi(const Exec& exec, Index layers, const ConstRagged<HitFields, MemoryOf<Exec>>& hits,
                  const Ragged<SortedHitFields, MemoryOf<Exec>>& sorted, const Workspace<MemoryOf<Exec>>& workspace,
@@ -38,11 +42,13 @@ void sort_by_phi(const Exec& exec, Index layers, const ConstRagged<HitFields, Me
   detail::check_offsets(exec, hits.offsets.data(), hits.rows.size(), status);
   detail::launch_teams<detail::Traits<Exec>::sort_hits>(exec, events,
                                                         detail::SortByPhi{layers, hits, sorted, scratch, status});
+  detail::launch_teams<detail::Traits<Exec>::long_segment>(
+      exec, events, detail::DropRepeats{layers, hits.offsets.data(), sorted, scratch, status});
 }
 
 /// For an event of up to this many hits.
 KOKKOS_INLINE_FUNCTION std::size_t team_sort_by_phi_workspace_bytes(std::size_t hits) {
-  return detail::scratch_bytes<detail::WithShared<detail::PhiSortScratch, detail::SortBins>>(hits);
+  return detail::scratch_bytes<detail::WithShared<detail::PhiSortScratch, detail::PhiBins>>(hits);
 }
 
 /// sort_by_phi() for one event and a team. `sorted` has a segment for each layer, 1 to 65,536 of them.
@@ -54,8 +60,8 @@ KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<
   const auto count = static_cast<Index>(hits.size());
   const auto layers = static_cast<Index>(sorted.segments());
   detail::ScratchCarver carver(workspace);
-  const detail::WithShared<detail::PhiSortScratch, detail::SortBins> own(carver, count);
-  if (!carver.fits()) return {Fault::too_large, count, Quantity::hits};
+  const detail::WithShared<detail::PhiSortScratch, detail::PhiBins> own(carver, count);
+  if (!carver.fits() || count > max_triplet_search_hits) return {Fault::too_large, count, Quantity::hits};
   if (count > sorted.rows.size()) return {Fault::overflow, count, Quantity::hits};
   if (layers < 1 || layers > 65536) return {Fault::bad_input};
   return detail::with_crew(team, [&](const auto& crew) {
@@ -64,6 +70,8 @@ KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<
     const Index offsets[] = {0, count};
     detail::write_group_offsets(crew, offsets, 0, 1, static_cast<int>(count), detail::layer_groups(layers), *own.shared,
                                 sorted.offsets.data(), [&](Index place) { return own.scratch.key_at(place); });
+    if (own.shared->has_repeats != 0)
+      detail::drop_repeats(crew, static_cast<int>(layers), static_cast<int>(count), sorted.offsets.data(), sorted.rows);
     crew.barrier();
     return Outcome{Fault::ok, count, Quantity::hits};
   });

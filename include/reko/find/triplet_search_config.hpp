@@ -2,7 +2,12 @@
 // The cuts of Search by Triplet. They depend on the detector, so they have no defaults.
 #pragma once
 
+#include <cstddef>
+
 namespace reko {
+
+inline constexpr std::size_t max_triplet_search_layers = 255;
+inline constexpr std::size_t max_triplet_search_hits = 65535;  ///< in one event
 
 /// A limit on a distance in x and y that grows with the step d in z: min(sqrt(base^2 + (angle * d)^2), most).
 struct ScatterCut {
@@ -18,7 +23,7 @@ struct TripletSearchConfig {
   /// Makes seeds and three-hit tracks that point away from the beam pay for it: the share of the squared limit that is
   /// used up by a turn of one radian in phi. It grows with the turn's square.
   float phi_penalty = 0;
-  int max_skipped_layers = 1;  ///< in a row, when following; 0 to 100
+  int max_skipped_layers = 1;  ///< in a row, when following, not counting dead ones; 0 to 100
 };
 
 }  // namespace reko

@@ -32,6 +32,7 @@ template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION int filter_three_hit_tracks(const Crew& crew, const TripletSearchConfig& config,
                                                         const SearchEvent& event, int done) {
   const SearchFields<FromRow>& lists = event.lists;
+  const auto is_taken = [&](Index hit) { return lists.used[hit] & use::on_track; };
   const auto for_each_seed = [&](const auto& passes) {
     for_each_where(
         crew, done, [&](int t) { return summary::length(lists.done_summary[t]) == 3; },
@@ -45,7 +46,7 @@ KOKKOS_FORCEINLINE_FUNCTION int filter_three_hit_tracks(const Crew& crew, const 
   };
 
   for_each_seed([&](Index track, const Index(&hit)[3]) {
-    const int taken = lists.used[hit[0]] + lists.used[hit[1]] + lists.used[hit[2]];
+    const int taken = is_taken(hit[0]) + is_taken(hit[1]) + is_taken(hit[2]);
     if (taken > ((track & summary::outbid) != 0 ? 1 : 0)) return false;
     const float share = three_hit_share(config, event.hits, hit);
     if (!(share < 1.0F)) return false;
@@ -55,7 +56,7 @@ KOKKOS_FORCEINLINE_FUNCTION int filter_three_hit_tracks(const Crew& crew, const 
   });
   for_each_seed([&](Index /*track*/, const Index(&hit)[3]) {
     bool owns_all = true;
-    for (const Index h : hit) owns_all &= lists.used[h] != 0 || low_half(lists.bid[h]) == hit[1];
+    for (const Index h : hit) owns_all &= is_taken(h) != 0 || low_half(lists.bid[h]) == hit[1];
     return owns_all;
   });
 

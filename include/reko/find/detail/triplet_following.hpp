@@ -33,8 +33,9 @@ KOKKOS_FORCEINLINE_FUNCTION Index nearest_hit(const SortedHitFields<ConstFromRow
   return across_lanes<Index, W>(best, Least{});
 }
 
-/// Sets each live track's wish in a layer at `layer_z`. A track of four or more hits outbids any seed; among equals the
-/// distance decides, as a share of its limit.
+/// Sets each live track's wish in a layer that has hits, at `layer_z`. A track of four or more hits outbids any seed;
+/// among equals the distance decides, as a share of its limit. A track that finds no hit in a dead sector is let off
+/// the miss.
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION void place_bids(const Crew& crew, const ScatterCut& cut, const SearchEvent& event,
                                             int layer, float layer_z, int live) {
@@ -42,9 +43,9 @@ KOKKOS_FORCEINLINE_FUNCTION void place_bids(const Crew& crew, const ScatterCut& 
   const SortedHitFields<ConstFromRow>& hits = event.hits;
   const SearchFields<FromRow>& lists = event.lists;
   const int start = event.start(layer);
-  const int count = event.start(layer + 1) - start;
+  const int count = event.size(layer);
+  const PhiSectors dead = event.sectors[layer].dead;
   for_each_pack(crew, live, [&](int first, int remaining) {
-    if (count == 0) return store_narrowed<W>(lists.live_wish + first, broadcast<W>(no_hit), remaining);
     const Words<W> tail = load<W>(lists.live_tail + first, remaining);
     const Words<W> track = load<W>(lists.live_summary + first, remaining);
     const auto last = convert<Ints<W>>(low_half(tail));
@@ -56,8 +57,8 @@ KOKKOS_FORCEINLINE_FUNCTION void place_bids(const Crew& crew, const ScatterCut& 
     const Floats<W> tx = (x - gather<W>(hits.x, before)) * per_z;
     const Floats<W> ty = (y - gather<W>(hits.y, before)) * per_z;
     const Floats<W> step = layer_z - z;
-    const Ints<W> from =
-        neighbours_start<W, next_hit_candidates>(hits.phi + start, count, pseudo_phi<W>(x + tx * step, y + ty * step));
+    const Ints<W> phi = pseudo_phi<W>(x + tx * step, y + ty * step);
+    const Ints<W> from = neighbours_start<W, next_hit_candidates>(hits.phi + start, count, phi);
 
     Words<W> best = broadcast<W>(no_bid);
     for (int l = 0; l < lesser(W, remaining); ++l) {
@@ -75,6 +76,9 @@ KOKKOS_FORCEINLINE_FUNCTION void place_bids(const Crew& crew, const ScatterCut& 
     const Words<W> bid = halves(convert<Words<W>>(cost), summary::seed(track));
     store_narrowed<W>(lists.live_wish + first, found ? wish : broadcast<W>(no_hit), remaining);
     for_each_lane(found, [&](int l) { crew.fetch_min(lists.bid[lane(wish, l)], lane(bid, l)); });
+    if (dead == 0) return;
+    for_each_lane(!found && (sector_of<W>(phi) & dead) != 0,
+                  [&](int l) { lists.live_summary[first + l] -= summary::one_miss; });  // settle_bids() adds it again
   });
 }
 
@@ -97,7 +101,7 @@ KOKKOS_FORCEINLINE_FUNCTION void settle_bids(const Crew& crew, Index max_misses,
       const Words<W> best_bid = gather<W>(lists.bid, convert<Ints<W>>(has_bid ? wish : low_half(tail)));
       const auto won = has_bid && low_half(best_bid) == summary::seed(track);
       for_each_lane(won, [&](int l) {
-        lists.used[lane(wish, l)] = 1;
+        lists.used[lane(wish, l)] = use::on_track;
         lists.previous[lane(wish, l)] = static_cast<std::uint16_t>(low_half(lane(tail, l)));
       });
       for_each_lane(won && summary::length(track) == 3, [&](int l) {

@@ -7,6 +7,7 @@
 #include <reko/find/detail/three_hit_filter.hpp>
 #include <reko/find/detail/triplet_following.hpp>
 #include <reko/find/detail/triplet_seeding.hpp>
+#include <reko/find/detail/triplet_survey.hpp>
 #include <reko/find/track_hits.hpp>
 
 namespace reko::detail {
@@ -19,7 +20,7 @@ struct Found {
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch_layer(const Crew& crew, const SearchEvent& event, int layer) {
   const int start = event.start(layer);
-  const int count = event.start(layer + 1) - start;
+  const int count = event.size(layer);
   prefetch(crew, event.hits.phi + start, count);
   prefetch(crew, event.hits.x + start, count);
   prefetch(crew, event.hits.y + start, count);
@@ -27,29 +28,38 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_layer(const Crew& crew, const SearchEv
   prefetch(crew, event.lists.used + start, count);
 }
 
-/// Collective. Leaves the event's tracks in its finished list.
+/// Collective. Leaves the event's tracks in its finished list. `dead` is null, or has an entry for each layer.
 template <class Crew>
 KOKKOS_FUNCTION Found find_tracks(const Crew& crew, const TripletSearchConfig config, const float* layer_z,
-                                  const SearchEvent event) {
+                                  const PhiSectors* dead, const SearchEvent event) {
   const Index* offsets = event.layer_offsets;
-  if (any_of(crew, event.layers, [&](int layer) { return offsets[layer] > offsets[layer + 1]; }))
-    return {{Fault::bad_input}};
+  const auto is_out_of_order = [&](int layer) {
+    const float step = layer_z[layer] - layer_z[greater(layer - 1, 0)];
+    return offsets[layer] > offsets[layer + 1] || !(step * (layer_z[event.layers - 1] - layer_z[0]) >= 0);
+  };
+  if (any_of(crew, event.layers, is_out_of_order)) return {{Fault::bad_input}};
   const int hits = event.start(event.layers);
-  if (hits > static_cast<int>(no_hit)) return {{Fault::too_large, static_cast<Index>(hits), Quantity::hits}};
+  const Found too_large{{Fault::too_large, static_cast<Index>(hits), Quantity::hits}};
+  if (hits > static_cast<int>(no_hit)) return too_large;
 
   const SearchFields<FromRow>& lists = event.lists;
-  for_each(crew, hits, [&](int hit) { lists.used[hit] = 0; });
+  const int distinct = event.distinct_hits();
+  for_each(crew, distinct, [&](int hit) { lists.used[hit] = 0; });
+  for_each(crew, hits - distinct, [&](int i) { lists.used[distinct + i] = use::on_track; });
   for_each(crew, hits, [&](int hit) { lists.bid[hit] = no_bid; });
-  crew.barrier();
+  if (survey_layers(crew, config, event, dead) > most_crowded_layers) return too_large;
   int live = 0;
   int done = 0;
   for (int layer = event.layers - 3; layer >= 0; --layer) {
+    if (event.size(layer) == 0) continue;
     place_bids(crew, config.follow, event, layer, layer_z[layer], live);
     crew.barrier();
     settle_bids(crew, static_cast<Index>(config.max_skipped_layers), lists, live, done);
     if (layer > 0) prefetch_layer(crew, event, layer - 1);
-    add_seeds(crew, config, event, layer, layer_z[layer + 1] - layer_z[layer], live);
+    add_seeds(crew, config, event, {layer + 2, layer + 1, layer, all_phi_sectors}, layer_z[layer + 1] - layer_z[layer],
+              live);
     crew.barrier();
+    add_seeds_over_dead_sectors(crew, config, event, layer_z, layer, live);
   }
   for_each(crew, live, [&](int t) {
     lists.done_summary[done + t] = lists.live_summary[t];
@@ -110,6 +120,7 @@ struct FindTracks {
   LargestFirst order;
   TripletSearchConfig config;
   const float* layer_z;
+  const PhiSectors* dead;
   int layers;
   ConstRagged<SortedHitFields, AnyMemory> hits;
   SearchScratch scratch;
@@ -119,7 +130,7 @@ struct FindTracks {
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task) const {
     const std::size_t event = order.event(task);
     if (event == order.events || !is_ok(status, event)) return;
-    const Found found = find_tracks(crew, config, layer_z, search_event(hits, layers, event, scratch));
+    const Found found = find_tracks(crew, config, layer_z, dead, search_event(hits, layers, event, scratch));
     if (crew.rank() == 0) {
       scratch.track_counts[event] = found.outcome.count;
       scratch.hit_counts[event] = found.hits;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// Seeds: for each unused hit of a layer, the straightest triplet with unused hits of the layers on either side.
+// Seeds: for each unused hit of a layer, the straightest triplet with unused hits of the layers on either side, or
+// of those beyond where they are dead.
 #pragma once
 
 #include <reko/find/detail/triplet_state.hpp>
@@ -11,21 +12,25 @@ struct FreeList {
   int count;
 };
 
-/// Collective. Lists a layer's unused hits from row `first` of the free hits.
+/// Collective. Lists from row `first` of the free hits a layer's hits in these `sectors` that have no `barred` use.
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION FreeList list_free_hits(const Crew& crew, const SearchEvent& event, int layer,
-                                                    const FreeHitTable<Crew::lanes>& table, int first) {
+                                                    const FreeHitTable<Crew::lanes>& table, int first,
+                                                    Index barred = use::on_track,
+                                                    PhiSectors sectors = all_phi_sectors) {
   constexpr int W = Crew::lanes;
   const int start = event.start(layer);
   int end = first;
-  for_each_pack_in_step(crew, event.start(layer + 1) - start, [&](int i, int remaining) {
+  for_each_pack_in_step(crew, event.size(layer), [&](int i, int remaining) {
     const int hit = start + (remaining > 0 ? i : 0);
-    const auto is_free = load_widened<W>(event.lists.used + hit, remaining) == 0 && lane_numbers<W>() < remaining;
+    const Ints<W> phi = load<W>(event.hits.phi + hit, remaining);
+    const Words<W> used = load_widened<W>(event.lists.used + hit, remaining);
+    const Words<W> outside = sector_of<W>(phi) & ~sectors;
+    const auto is_free = ((used & barred) | outside) == 0 && lane_numbers<W>() < remaining;
     const Floats<W> x = load<W>(event.hits.x + hit, remaining);
     const Floats<W> y = load<W>(event.hits.y + hit, remaining);
     const Floats<W> z = load<W>(event.hits.z + hit, remaining);
-    const Words<W> key =
-        halves(convert<Words<W>>(load<W>(event.hits.phi + hit, remaining)), convert<Words<W>>(lane_numbers<W>() + hit));
+    const Words<W> key = halves(convert<Words<W>>(phi), convert<Words<W>>(lane_numbers<W>() + hit));
     table.put_where(append_lanes(crew, is_free, end), {x, y, z, convert<Ints<W>>(key)}, is_free);
   });
   return {first, end - first};
@@ -116,18 +121,25 @@ KOKKOS_FORCEINLINE_FUNCTION Index best_triplet(const FreeHitTable<W>& hits, int 
   return across_lanes<Index, W>(best, Least{}) | third << 4U;
 }
 
-/// Collective. Adds to the `live` tracks the seeds that run from layer + 2 to `layer`, whose last step in z is `step`.
+struct SeedLayers {
+  int first, middle, third;
+  PhiSectors sectors;  ///< of the middle hits
+};
+
+/// Collective. Adds to the `live` tracks the seeds in these layers, whose last step in z is `step`.
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION void add_seeds(const Crew& crew, const TripletSearchConfig& config,
-                                           const SearchEvent& event, int layer, float step, int& live) {
+                                           const SearchEvent& event, const SeedLayers& layers, float step, int& live) {
   constexpr int W = Crew::lanes;
   constexpr int key_stride = FreeHitTable<W>::key_stride;
-  const int room = event.start(layer + 3) - event.start(layer) + 2 * ring_overlap;
+  const int room = event.size(layers.first) + event.size(layers.middle) + event.size(layers.third) + 2 * ring_overlap;
   const FreeHitTable<W> hits(event.free_hits, room);
-  const FreeList middles = list_free_hits(crew, event, layer + 1, hits, 0);
-  const FreeList firsts = list_free_hits(crew, event, layer + 2, hits, middles.count);
-  const FreeList thirds = list_free_hits(crew, event, layer, hits, firsts.first + firsts.count + ring_overlap);
-  if (firsts.count == 0 || middles.count == 0 || thirds.count == 0) return;
+  const FreeList middles =
+      list_free_hits(crew, event, layers.middle, hits, 0, use::on_track | use::middle, layers.sectors);
+  if (middles.count == 0) return;
+  const FreeList firsts = list_free_hits(crew, event, layers.first, hits, middles.count);
+  const FreeList thirds = list_free_hits(crew, event, layers.third, hits, firsts.first + firsts.count + ring_overlap);
+  if (firsts.count == 0 || thirds.count == 0) return;
   crew.barrier();
   close_rings(crew, hits, firsts, thirds);
   crew.barrier();
@@ -157,11 +169,38 @@ KOKKOS_FORCEINLINE_FUNCTION void add_seeds(const Crew& crew, const TripletSearch
       ends = halves(hit_at(from_first, best), hit_at(from_third, best >> 4U));
     }
     const auto found = best < cost_bits<1>(limit);
-    for_each_lane(found, [&](int l) { event.lists.seed_ends[lane(middle_hit, l)] = lane(ends, l); });
+    for_each_lane(found, [&](int l) {
+      event.lists.seed_ends[lane(middle_hit, l)] = lane(ends, l);
+      event.lists.used[lane(middle_hit, l)] = use::middle;
+    });
     const int place = append_lanes(crew, found, live);
     store_where<W>(event.lists.live_summary + place, middle_hit + 3 * summary::one_hit, found);
     store_where<W>(event.lists.live_tail + place, halves(middle_hit, low_half(ends)), found);
   });
+}
+
+/// Collective. Adds the seeds that end in layer `third` and step over dead sectors. On either side a middle hit tries
+/// the next layer and then, if that is dead in the hit's sector, the nearest that is not. It keeps the first seed it
+/// finds.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION void add_seeds_over_dead_sectors(const Crew& crew, const TripletSearchConfig& config,
+                                                             const SearchEvent& event, const float* layer_z, int third,
+                                                             int& live) {
+  const auto dead = [&](int layer) { return event.sectors[layer].dead; };
+  if ((dead(third + 1) | dead(third + 2)) == 0) return;
+  PhiSectors below = all_phi_sectors;  // where the middle layer's hits try `third`
+  for (int middle = third + 1; below != 0 && middle + 1 < event.layers; ++middle) {
+    PhiSectors above = below & event.sectors[middle].lit;
+    for (int first = middle + 1; above != 0 && first < event.layers; ++first) {
+      const PhiSectors sectors = first == middle + 1 ? above : above & ~dead(first);
+      if (first > third + 2 && sectors != 0 && event.size(first) > 0) {
+        add_seeds(crew, config, event, {first, middle, third, sectors}, layer_z[middle] - layer_z[third], live);
+        crew.barrier();
+      }
+      above &= dead(first);
+    }
+    below &= dead(middle) & ~dead(third);
+  }
 }
 
 }  // namespace reko::detail

@@ -13,12 +13,12 @@
 #include <reko/core/detail/scratch.hpp>
 #include <reko/core/ragged.hpp>
 #include <reko/find/detail/free_hits.hpp>
-#include <reko/find/phi.hpp>
+#include <reko/find/phi_sectors.hpp>
 #include <reko/find/triplet_search_config.hpp>
 
 namespace reko::detail {
 
-inline constexpr Index no_hit = 0xFFFF;
+inline constexpr Index no_hit = max_triplet_search_hits;
 inline constexpr Index no_bid = 0xFFFFFFFFU;
 
 // How many hits are tried: those nearest in the order of phi, half on either side.
@@ -65,11 +65,22 @@ KOKKOS_FORCEINLINE_FUNCTION Word misses(Word summary) {
 }
 }  // namespace summary
 
+/// What a hit is used for.
+namespace use {
+inline constexpr std::uint8_t on_track = 1;  ///< of four or more hits
+inline constexpr std::uint8_t middle = 2;    ///< of a seed that has no fourth hit yet
+}  // namespace use
+
+struct LayerSectors {
+  PhiSectors lit;   ///< by this event's hits
+  PhiSectors dead;  ///< as declared, or because they are silent in this event
+};
+
 /// One row for each hit.
 template <template <class> class Field>
 struct SearchFields {
   // By hit.
-  Field<std::uint8_t> used;       ///< on a track of four or more hits
+  Field<std::uint8_t> used;       ///< 0, or a `use`
   Field<Index> bid;               ///< halves(cost, seed) of the best track that wants it
   Field<std::uint16_t> previous;  ///< on the track that it extends
   Field<Index> seed_ends;         ///< halves(first hit, third hit) of the seed whose middle it is
@@ -91,6 +102,7 @@ static_assert(first_hit_candidates <= ring_overlap && third_hit_candidates <= ri
 struct SearchScratch {
   Columns<SearchFields, AnyMemory> lists;
   FreeHit* free_hits;
+  LayerSectors* sectors;
   Index* track_counts;
   Index* hit_counts;
   Index* hit_offsets;
@@ -98,6 +110,7 @@ struct SearchScratch {
   KOKKOS_FUNCTION SearchScratch(ScratchCarver& carver, std::size_t events, std::size_t hits)
       : lists(carver.columns<SearchFields>(hits)),
         free_hits(carve_free_hits(carver, hits + events * 2 * ring_overlap)),
+        sectors(carver.span<LayerSectors>(events * max_triplet_search_layers).data()),
         track_counts(carver.span<Index>(events).data()),
         hit_counts(carver.span<Index>(events).data()),
         hit_offsets(carver.span<Index>(events + 1).data()) {}
@@ -108,11 +121,19 @@ struct SearchEvent {
   int layers;
   SortedHitFields<ConstFromRow> hits;
   SearchFields<FromRow> lists;
-  FreeHit* free_hits;  ///< one for each hit, and for two overlaps
+  FreeHit* free_hits;             ///< one for each hit, and for two overlaps
+  FromRow<LayerSectors> sectors;  ///< for each layer
 
   /// The number of a layer's first hit.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int start(int layer) const {
     return static_cast<int>(layer_offsets[layer] - layer_offsets[0]);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size(int layer) const { return start(layer + 1) - start(layer); }
+  /// The rows after these, at the end of the top layer, are those that repeated hits have left.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int distinct_hits() const {
+    const int first = start(layers - 1), rows = size(layers - 1);
+    if (rows == 0 || hits.phi[first + rows - 1] != no_phi) return first + rows;
+    return first + static_cast<int>(count_before(rows, [&](Index i) { return hits.phi[first + i] != no_phi; }));
   }
 };
 
@@ -120,8 +141,12 @@ KOKKOS_FORCEINLINE_FUNCTION SearchEvent search_event(const ConstRagged<SortedHit
                                                      std::size_t event, const SearchScratch& scratch) {
   const Index* offsets = hits.offsets.data() + event * layers;
   const Index first = offsets[0];
-  return {offsets, layers, from_row<ConstFromRow>(hits.rows, first), from_row<FromRow>(scratch.lists, first),
-          scratch.free_hits + (first + event * 2 * ring_overlap)};
+  return {offsets,
+          layers,
+          from_row<ConstFromRow>(hits.rows, first),
+          from_row<FromRow>(scratch.lists, first),
+          scratch.free_hits + (first + event * 2 * ring_overlap),
+          {scratch.sectors, static_cast<Index>(event * layers)}};
 }
 
 template <class Real>

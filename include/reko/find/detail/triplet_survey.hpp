@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: Apache-2.0
+// What one event's hits say of a layer: where it may be dead, and whether it is too crowded to search.
+#pragma once
+
+#include <reko/find/detail/triplet_state.hpp>
+
+namespace reko::detail {
+
+/// A crowd is a run of this many hits that lies within crowd_phi counts of phi, and within the seed cut's base along
+/// it.
+inline constexpr int crowd_hits = next_hit_candidates + 1;
+inline constexpr Index crowd_phi = 32;
+/// A layer is crowded if more than one in so many of its hits starts a crowd.
+inline constexpr int hits_for_crowd = 64;
+/// An event with more crowded layers than this is refused.
+inline constexpr int most_crowded_layers = 2;
+
+/// The sectors in runs of empty ones that would hold over ten of the layer's `hits` if those were spread evenly. A run
+/// of 12 is always enough, so half a layer is seen to be silent in any event.
+KOKKOS_FORCEINLINE_FUNCTION PhiSectors silent_sectors(PhiSectors lit, int hits) {
+  using Kokkos::Experimental::rotl_builtin;
+  using Kokkos::Experimental::rotr_builtin;
+  if (lit == 0) return all_phi_sectors;
+  PhiSectors silent = ~lit;  // then the first sector of each run
+  int run = 1;
+  for (; silent != 0 && run < 12 && (run - 1) * hits <= 10 * 32; ++run) silent &= rotr_builtin(silent, 1);
+  if (silent == 0) return 0;
+  for (; run > 1; --run) silent |= rotl_builtin(silent, 1);
+  // A dead region ends within the lit sector beside it. Among few hits that sector is more likely to hold a track.
+  if (Kokkos::Experimental::popcount_builtin(lit) < 8) return silent;
+  return silent | rotl_builtin(silent, 1) | rotr_builtin(silent, 1);
+}
+
+/// Collective. The sectors that the `count` hits from `start` on light. Calls on_crowd(a) in some thread for each run
+/// of crowd_hits, from hit a on, that lies within crowd_phi.
+template <class Crew, class OnCrowd>
+KOKKOS_FORCEINLINE_FUNCTION PhiSectors lit_sectors(const Crew& crew, const ConstFromRow<std::int32_t>& phi, int start,
+                                                   int count, const OnCrowd& on_crowd) {
+  constexpr int W = Crew::lanes;
+  Words<W> own{};
+  for_each_pack_in_step(crew, count, [&](int i, int remaining) {
+    if (remaining <= 0) return;
+    const Ints<W> here = load<W>(phi + (start + i), remaining);
+    if constexpr (Crew::alone) {
+      own |= lane_numbers<W>() < remaining ? sector_of<W>(here) : Words<W>{};
+    } else {  // a crew can only add, so a sector's last hit alone gives its bit
+      own += sector_of<1>(here) & ~(remaining > 1 ? sector_of<1>(phi[start + i + 1]) : 0);
+    }
+    const int runs = remaining - (crowd_hits - 1);
+    if (runs <= 0) return;
+    const auto span = convert<Words<W>>(load<W>(phi + (start + i + crowd_hits - 1), runs)) - convert<Words<W>>(here);
+    for_each_lane(span < Index{crowd_phi} && lane_numbers<W>() < runs, [&](int l) { on_crowd(start + i + l); });
+  });
+  return crew.reduce(across_lanes<Index, W>(own, [](auto a, auto b) { return a | b; }), Sum{});
+}
+
+/// Collective; ends with a barrier. Writes each layer's LayerSectors, and returns how many layers are crowded. A whole
+/// layer counts as dead if it has far fewer hits than both its neighbours, or is crowded and has far more.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION int survey_layers(const Crew& crew, const TripletSearchConfig& config,
+                                              const SearchEvent& event, const PhiSectors* declared) {
+  const SortedHitFields<ConstFromRow>& hits = event.hits;
+  const int top = event.layers - 1, end = event.distinct_hits();
+  const auto size = [&](int layer) { return lesser(event.start(layer + 1), end) - event.start(layer); };
+  if constexpr (!Crew::alone) {
+    for (int first = 0; first < end; first += 8 * crew.size()) prefetch(crew, hits.phi + first, end - first);
+  }
+  int crowded_layers = 0;
+  for (int layer = 0; layer <= top; ++layer) {
+    int crowds = 0;
+    const PhiSectors lit = lit_sectors(crew, hits.phi, event.start(layer), size(layer), [&](int a) {
+      const int b = a + crowd_hits - 1;
+      const float x = hits.x[a], y = hits.y[a], across = x * hits.y[b] - y * hits.x[b];
+      crowds += across * across <= config.seed.base * config.seed.base * (x * x + y * y) ? 1 : 0;
+    });
+    const Index crowded = hits_for_crowd * crew.reduce(crowds, Sum{}) > size(layer) ? 1 : 0;
+    crowded_layers += static_cast<int>(crowded);
+    if (crew.rank() == 0) event.sectors[layer] = {lit, crowded};
+  }
+  crew.barrier();
+  for_each(crew, event.layers, [&](int layer) {
+    PhiSectors& dead = event.sectors[layer].dead;  // so far 1 if the layer is crowded
+    const int own = size(layer), below = size(greater(layer - 1, 0)), above = size(lesser(layer + 1, top));
+    const bool is_faint = lesser(below, above) > 4 * (own + 2), is_hot = dead != 0 && own > 4 * greater(below, above);
+    dead = is_faint || is_hot ? PhiSectors{all_phi_sectors} : silent_sectors(event.sectors[layer].lit, own);
+    if (declared != nullptr) dead |= declared[layer];
+  });
+  crew.barrier();
+  return crowded_layers;
+}
+
+}  // namespace reko::detail
