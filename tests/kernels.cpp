@@ -68,6 +68,7 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   gather_rows(exec, {}, {}, Columns<TrackTimeFields, Memory>{}, Columns<TrackTimeFields, Memory>{});
   compute_track_features(exec, {}, {}, {});
   find_peaks(exec, {}, {}, {}, {});
+  measure_beam(exec, {}, {}, {}, {});
   find_beamline_seeds(exec, {}, {}, {}, {});
   fit_primary_vertices(exec, {}, {}, {}, {}, {});
   nn::dense(exec, {}, {}, {}, {});

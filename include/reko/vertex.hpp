@@ -11,6 +11,8 @@
 #include <reko/vertex/fit_three_track_vertices.hpp>
 #include <reko/vertex/frame_selection.hpp>
 #include <reko/vertex/keep_reason.hpp>
+#include <reko/vertex/measure_beam.hpp>
+#include <reko/vertex/measured_beam.hpp>
 #include <reko/vertex/peak_config.hpp>
 #include <reko/vertex/primary_vertices.hpp>
 #include <reko/vertex/select_frames.hpp>
