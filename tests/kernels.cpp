@@ -71,6 +71,7 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   measure_beam(exec, {}, {}, {}, {});
   find_beamline_seeds(exec, {}, {}, {}, {});
   fit_primary_vertices(exec, {}, {}, {}, {}, {});
+  fit_primary_vertices(exec, {}, {}, {}, {}, {}, {});
   nn::dense(exec, {}, {}, {}, {});
   nn::conv1d(exec, {}, {}, {}, {});
   nn::transposed_conv1d(exec, {}, {}, {}, {});

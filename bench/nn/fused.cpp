@@ -103,7 +103,8 @@ const test::Segments<reko::LineStateFields>& toy_tracks(std::size_t count) {
 void tracks_to_seeds(benchmark::State& state, const test::ModelShape& shape, nn::Precision precision, std::size_t batch,
                      std::size_t count) {
   const Exec exec;
-  const reko::PeakConfig peaks = lhcb::default_settings().vertices.peaks;
+  reko::PeakConfig peaks = lhcb::default_settings().vertices.peaks;
+  peaks.max_intervals = reko::PvGrid::intervals;  // the default, whose workspace is below 16 MB
   const bool trained = shape.channels == 16;
   const auto model =
       trained ? lhcb::built_in_model()->network : test::seeded_model(shape.channels, shape.latent, shape.join);

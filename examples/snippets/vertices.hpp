@@ -21,9 +21,10 @@ inline reko::PrimaryVertices<Memory> find_vertices(const Exec& exec, reko::Carve
   const reko::VertexSeeds<Memory> seeds{.counts = memory.span<Index>(events), .z = memory.span<float>(events * room)};
   const reko::PrimaryVertices<Memory> vertices{.counts = memory.span<Index>(events),
                                                .rows = memory.columns<reko::PrimaryVertexFields>(events * room)};
+  const std::size_t bytes = reko::fit_primary_vertices_workspace_bytes(exec, {.rows = tracks.rows.size()});
 
   reko::find_beamline_seeds(exec, reko::BeamlineFinderConfig{}, tracks, seeds, status);
-  reko::fit_primary_vertices(exec, reko::VertexFitConfig{}, tracks, seeds, vertices, status);
+  reko::fit_primary_vertices(exec, reko::VertexFitConfig{}, tracks, seeds, vertices, memory.workspace(bytes), status);
   return vertices;  // vertices[e] are those of event e
 }
 // [/beamline]

@@ -10,6 +10,7 @@
 #include <reko/vertex/fit_primary_vertices.hpp>
 #include <reko/vertex/fit_three_track_vertices.hpp>
 #include <reko/vertex/frame_selection.hpp>
+#include <reko/vertex/gas_region.hpp>
 #include <reko/vertex/keep_reason.hpp>
 #include <reko/vertex/measure_beam.hpp>
 #include <reko/vertex/measured_beam.hpp>

@@ -6,6 +6,7 @@
 #include <random>
 #include <reko/nn.hpp>
 #include <reko/vertex/compute_track_features.hpp>
+#include <span>
 #include <stdexcept>
 #include <vector>
 
@@ -15,6 +16,7 @@
 #include "nn/own_instance.hpp"
 #include "nn/vectors.hpp"
 #include "support/catch.hpp"
+#include "vertex/vertex_support.hpp"
 
 namespace reko::test {
 namespace {
@@ -197,13 +199,14 @@ struct SeedRun {
   std::vector<std::vector<float>> seeds;
   std::vector<Fault> faults;
 
-  SeedRun(const Fused& fused, const ConstRagged<TrackFeatureFields, Memory>& tracks, std::size_t room) {
+  SeedRun(const Fused& fused, const ConstRagged<TrackFeatureFields, Memory>& tracks, std::size_t room,
+          const PeakConfig& config = {}) {
     Pool pool;
     const std::size_t events = tracks.segments();
     const VertexSeeds<Memory> out{pool.junk<Index>(events), pool.junk<float>(events * room)};
     const auto status = pool.status(events);
-    nn::pvfinder_seeds(Exec{}, {}, fused.network, tracks, out,
-                       pool.workspace(nn::pvfinder_seeds_workspace_bytes(Exec{}, {.events = events})), status);
+    nn::pvfinder_seeds(Exec{}, config, fused.network, tracks, out,
+                       pool.workspace(nn::pvfinder_seeds_workspace_bytes(Exec{}, {.events = events}, config)), status);
     const auto counts = read(out.counts);
     const auto z = read(out.z);
     for (std::size_t e = 0; e < events; ++e) seeds.emplace_back(&z[e * room], &z[e * room] + counts[e]);
@@ -237,6 +240,51 @@ TEST_CASE("PVFinder seeds a batch of any size in 16 MB, and flags only the event
   for (const std::vector<Index>& offsets : {std::vector<Index>{0, 20, 41}, std::vector<Index>{30, 20, 40}}) {
     CHECK(SeedRun(fused, {pool.hold(offsets), rows}, 2).faults == std::vector(2, Fault::bad_input));
   }
+}
+
+TEST_CASE("PVFinder's seeds on the grid are the peaks of its histogram, which the wide one continues") {
+  const Fused fused(shipped_model(), nn::has_tensor_cores<Exec> ? Precision::bf16 : Precision::fp32);
+  auto events = pile_up_events(6, 12, 8);
+  for (int i = 0; i < 20; ++i)
+    events.push_back(tracks_from(9.9F + 0.01F * static_cast<float>(i), 8, i));  // at a border
+  for (FeatureRows& tracks : events) std::erase_if(tracks, [](const auto& t) { return t.z < -97 || t.z > 297; });
+  Pool pool;
+  const auto tracks = pool.ragged<TrackFeatureFields>(events);
+  const auto status = pool.status(events.size());
+  const auto histograms = fused.histograms(events);
+  const auto peaks = room_for_seeds(pool, events.size(), 30);
+  find_peaks(Exec{}, {}, pool.hold(histograms), peaks, status);
+  CHECK(read(peaks)[0].size() > 8);
+  CHECK(SeedRun(fused, tracks, 30).seeds == read(peaks));
+
+  const auto wide = pool.junk<float>(events.size() * PvGrid::wide_bins);
+  nn::pvfinder_histograms(Exec{}, fused.network, tracks, wide,
+                          pool.workspace(nn::pvfinder_histograms_workspace_bytes(Exec{}, {.events = events.size()})),
+                          status);
+  const auto second = wide.slice(PvGrid::wide_bins + PvGrid::intervals_below * PvGrid::interval_bins, PvGrid::bins);
+  CHECK(std::ranges::equal(read(second), std::span(histograms).subspan(PvGrid::bins, PvGrid::bins)));
+}
+
+TEST_CASE("PVFinder seeds collisions at any z, and flags an event with more intervals than it has room for") {
+  const Fused fused(shipped_model(), nn::has_tensor_cores<Exec> ? Precision::bf16 : Precision::fp32);
+  Random random(9);
+  Segments<TrackFeatureFields> events(3);
+  std::vector<std::vector<float>> places{{-900, -540, -440, -345, -200, 0, 210, 480, 850}, {}, {5}};
+  for (int i = 0; i < 45; ++i) places[1].push_back(-300 + 25 * static_cast<float>(i));
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    for (const float z : places[e]) add_vertex_tracks(events[e], random, z, 30);
+  }
+  for (int i = 0; i < 50; ++i) add_vertex_tracks(events[2], random, 55 + 15 * static_cast<float>(i), 1);
+  Pool pool;
+  const auto tracks = pool.ragged<TrackFeatureFields>(events);
+  const SeedRun all(fused, tracks, 60, {.min_integral = 1.1F, .max_intervals = PvGrid::wide_intervals});
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    CAPTURE(e, all.seeds[e]);
+    CHECK(all_within(all.seeds[e], places[e], 0.5));
+  }
+  const SeedRun usual(fused, tracks, 60, {.min_integral = 1.1F});
+  CHECK(usual.faults == std::vector{Fault::ok, Fault::too_large, Fault::ok});
+  CHECK(usual.seeds == SeedLists{all.seeds[0], {}, all.seeds[2]});
 }
 
 TEST_CASE("A NaN feature spoils its own interval of the fused network, and no other") {

@@ -22,6 +22,7 @@ struct PvRun {
     BeamLine beam{};
     std::size_t room = 48;
     SeedLists seeds{};
+    bool has_workspace = true;
   };
   SeedLists seeds;
   Segments<PrimaryVertexFields> vertices;
@@ -40,7 +41,12 @@ struct PvRun {
     if (options.seeds.empty()) find_beamline_seeds(Exec{}, {.beam = options.beam}, tracks, found, flags);
     const PrimaryVertices<Memory> fitted{pool.junk<Index>(events.size()),
                                          pool.columns<PrimaryVertexFields>(events.size() * (options.room + 1))};
-    fit_primary_vertices(Exec{}, {.beam = options.beam}, tracks, found, fitted, flags);
+    if (options.has_workspace) {
+      const auto workspace = pool.workspace(fit_primary_vertices_workspace_bytes(Exec{}, {.rows = tracks.rows.size()}));
+      fit_primary_vertices(Exec{}, {.beam = options.beam}, tracks, found, fitted, workspace, flags);
+    } else {
+      fit_primary_vertices(Exec{}, {.beam = options.beam}, tracks, found, fitted, flags);
+    }
     seeds = read(found);
     status = read(flags);
     for (const Index count : read(fitted.counts)) {
@@ -94,7 +100,7 @@ TEST_CASE("Beam-line seeds and fitted vertices equal the double-precision refere
   TrackEvents events;
   for (Index i = 0; i < 40; ++i) events.push_back(busy_event(random, i < 38 ? i % 13 : 45));
   REQUIRE(events.back().size() > detail::TrackCache::rows + 100);
-  const PvRun run(events);
+  const PvRun run(events, {.has_workspace = GENERATE(true, false)});
   std::size_t seeds = 0, vertices = 0;
   for (std::size_t e = 0; e < events.size(); ++e) {
     const auto expected = plain::beamline_seeds(events[e]);
@@ -147,7 +153,7 @@ TEST_CASE("Fitted vertices are unbiased, and their errors are about right") {
 
 TEST_CASE("Each cut of the beam-line finder and the fit acts where it should") {
   const PvRun run({star(2, 10), star(3, 10), star(4, 10), star(2, -400), star(3, -400), star(9, 10, 1.6F),
-                   star(9, -400, 1.6F), star(9, 310), star(9, 10.1F) + star(9, 10.4F),
+                   star(9, -400, 1.6F), star(9, 862), star(9, 10.1F) + star(9, 10.4F),
                    star(9, 10.1F) + star(9, 11.3F)});
   const SeedLists seeds{{}, {10}, {10}, {-400}, {-400}, {}, {-400}, {}, {10.25F}, {10.1F, 11.3F}};
   const SeedLists vertices{{}, {}, {10}, {}, {-400}, {}, {-400}, {}, {10.25F}, {10.1F, 11.3F}};
@@ -159,6 +165,27 @@ TEST_CASE("Each cut of the beam-line finder and the fit acts where it should") {
   const PvRun off_axis({star(9, 0, 1.4F, 0.54F), star(9, 0, 1.4F, 0.56F)}, {.seeds = {{0}, {0}}});
   CHECK(off_axis.vertices[0].at(0).x == Approx(0.54).margin(1e-4));
   CHECK(off_axis.vertices[1].empty());
+}
+
+TEST_CASE("The beam-line finder sees a collision anywhere, once, and also where its windows meet") {
+  Random random(11);
+  TrackEvents events;
+  std::vector<float> places;
+  for (int i = 0; i < 300; ++i) {
+    const float z = i < 100   ? between(random, -735, 850)
+                    : i < 200 ? between(random, 245, 290)
+                              : between(random, 266.5F, 267.5F);
+    events.push_back(star(5, z, 1) + star(5, -738));
+    places.push_back(z);
+  }
+  const PvRun run(events);
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    CAPTURE(places[e], run.seeds[e]);
+    CHECK(all_within(run.seeds[e], std::vector{-738.0F, places[e]}, 0.03));
+    CHECK(all_within(z_of(run.vertices[e]), std::vector{-738.0F, places[e]}, 0.01));
+  }
+  const PvRun full({star(5, 0) + star(5, 500) + star(5, 600)}, {.room = 2});
+  CHECK((full.status[0].fault == Fault::overflow && full.status[0].needed == 3));
 }
 
 TEST_CASE("Parallel tracks fix no vertex") {
@@ -231,6 +258,40 @@ TEST_CASE("Too many seeds, a full bin or a bad seed flag that event alone") {
   CHECK(bad.status[2].fault == Fault::bad_input);
 }
 
+TEST_CASE("Large events keep their vertices whatever their neighbours in the workspace") {
+  Random random(12);
+  TrackEvents events;
+  for (const std::size_t size : {769, 3, 2001, 0, 768, 783, 1500}) {
+    events.push_back(busy_event(random, 150));
+    REQUIRE(events.back().size() >= size);
+    events.back().resize(size);
+  }
+  const PvRun run(events, {.room = 150});
+  CHECK(run.vertices[2].size() > 40);
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    CHECK(same_vertices(run.vertices[e], PvRun({events[e]}, {.room = 150}).vertices[0]));
+  }
+}
+
+TEST_CASE("A fit of too many seeds and tracks is refused, and sooner without a workspace") {
+  const auto seeds = [](std::size_t count) {
+    std::vector<float> z(count);
+    for (std::size_t i = 0; i < count; ++i) z[i] = 0.5F * static_cast<float>(i);
+    return z;
+  };
+  const TrackEvents events{star(3100, 0), star(2100, 0), star(9, 0), star(9, 0)};
+  for (const bool has_workspace : {true, false}) {
+    const PvRun run(
+        events,
+        {.room = 3000, .seeds = {seeds(256), seeds(2048), seeds(3000), seeds(5)}, .has_workspace = has_workspace});
+    for (std::size_t e = 0; e < events.size(); ++e) {
+      const bool fits = e == 3 || (e == 0 && has_workspace);
+      CHECK(run.status[e].fault == (fits ? Fault::ok : Fault::too_large));
+      CHECK(run.vertices[e].empty() == !fits);
+    }
+  }
+}
+
 TEST_CASE("The vertex launchers skip flagged events, flag damaged offsets and counts, and refuse misuse") {
   Pool pool;
   const auto tracks = pool.ragged<LineStateFields>({star(5, 0), star(5, 0)});
@@ -256,7 +317,7 @@ TEST_CASE("The vertex launchers skip flagged events, flag damaged offsets and co
   CHECK(faults(status) == std::vector{Fault::bad_input, Fault::bad_input});
 
   using Misuse = std::invalid_argument;
-  CHECK_THROWS_AS(find_beamline_seeds(Exec{}, {.bins = 4097}, tracks, seeds, status), Misuse);
+  CHECK_THROWS_AS(find_beamline_seeds(Exec{}, {.bins = 65537}, tracks, seeds, status), Misuse);
   CHECK_THROWS_AS(find_beamline_seeds(Exec{}, {}, tracks, seeds.slice(0, 1), status), Misuse);
   CHECK_THROWS_AS(fit_primary_vertices(Exec{}, {.max_steps = 0}, tracks, seeds, vertices, status), Misuse);
   CHECK_THROWS_AS(fit_primary_vertices(Exec{}, {}, tracks, seeds, {vertices.counts, vertices.rows.slice(0, 5)}, status),

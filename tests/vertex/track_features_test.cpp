@@ -87,6 +87,13 @@ TEST_CASE("Features are given as if the grid had not been moved") {
   CHECK(track_features({.grid_start = -200}, track_through(0, 0, -150, 0.1F, 0, 0.04F)).z == -50);
 }
 
+TEST_CASE("A track in the gas target has the features of one whose lengths are all smaller") {
+  const auto own = track_features({.gas = {-300, 4}}, track_through(0, 0.2, -500, 0.04F, 0, 0.16F));
+  const auto small = track_features({.gas = {.scale = 1}}, track_through(0, 0.05, -350, 0.04F, 0, 0.04F));
+  CHECK(all_within(std::vector{own.z, own.y, own.a, own.c, own.e},
+                   std::vector{-350.0F, small.y, small.a, small.c, small.e}, 1e-3));
+}
+
 TEST_CASE("compute_track_features stays within the tracks and the columns") {
   Pool pool;
   const auto rows = pool.columns<LineStateFields>(LineRows(21, track_through(0, 0, 5, 0.1F, 0, 0.04F)));

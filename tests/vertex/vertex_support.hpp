@@ -54,7 +54,7 @@ inline LineRows busy_event(Random& random, Index collisions) {
   for (Index i = 0; i < collisions; ++i) {
     const Index kind = below(random, 10);
     z = kind < 4 ? z + between(random, 0.5F, 4) : kind == 4 ? between(random, -540, -330) : between(random, -150, 150);
-    if (kind == 5) z = i % 2 == 0 ? -540.6F : 306.6F;
+    if (kind == 5) z = i % 2 == 0 ? -740.6F : 858.6F;
     const auto count = static_cast<int>(std::exp(between(random, 0.8F, 4.6F)));
     const float x = between(random, -0.05F, 0.05F);
     add_collision(random, tracks, count, z, x, between(random, -0.05F, 0.05F));

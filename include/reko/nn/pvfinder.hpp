@@ -77,17 +77,15 @@ struct HostNetwork {
   }
 };
 
-/// A batch is taken in parts, so that the workspace stays below 16 MB.
+/// A batch is taken in parts, so that the workspace stays below 16 MB with 40 slots for each event.
 struct PvFinderScratch {
-  static constexpr std::size_t most_events = 992;
+  static constexpr std::size_t most_events = 968;
   OccupiedIntervals* occupied;
   float* histograms;
 
-  KOKKOS_FUNCTION PvFinderScratch(ScratchCarver& carver, std::size_t events, bool with_histograms)
+  KOKKOS_FUNCTION PvFinderScratch(ScratchCarver& carver, std::size_t events, int slots)
       : occupied(carver.span<OccupiedIntervals>(events < most_events ? events : most_events).data()),
-        histograms(
-            carver.span<float>(with_histograms ? (events < most_events ? events : most_events) * PvGrid::bins : 0)
-                .data()) {}
+        histograms(carver.span<float>((events < most_events ? events : most_events) * slots * unet_length).data()) {}
 };
 
 /// Checks the arguments, then calls part(first event, tracks, status) for parts of equal size.
@@ -142,14 +140,15 @@ void pvfinder_unet(const Exec& exec, const FusedPvFinder<MemoryOf<Exec>>& networ
                               {latent.data(), {}, nullptr, 1, histograms.data()});
 }
 
-/// At most 40 kB, for any batch.
+/// Below 0.5 MB for any batch.
 template <class Exec>
 std::size_t pvfinder_histograms_workspace_bytes(const Exec& /*exec*/, const Limits& limits) {
-  return reko::detail::scratch_bytes<reko::detail::PvFinderScratch>(limits.events, false);
+  return reko::detail::scratch_bytes<reko::detail::PvFinderScratch>(limits.events, 0);
 }
 
-/// PvGrid::bins bins for each event. A flagged event gets those of an event without tracks. A feature that is not
-/// finite, in a track whose z is on the grid, makes its interval's bins NaN.
+/// The bins of the grid or of the wide grid: `histograms` has PvGrid::bins or PvGrid::wide_bins for each event. A
+/// flagged event gets those of an event without tracks. A feature that is not finite, in a track whose z is on that
+/// grid, makes its interval's bins NaN.
 template <class Exec>
 void pvfinder_histograms(const Exec& exec, const FusedPvFinder<MemoryOf<Exec>>& network,
                          const ConstRagged<TrackFeatureFields, MemoryOf<Exec>>& features,
@@ -158,23 +157,28 @@ void pvfinder_histograms(const Exec& exec, const FusedPvFinder<MemoryOf<Exec>>& 
   namespace detail = reko::detail;
   const detail::Require require("nn::pvfinder_histograms");
   require.bound("histograms", histograms);
-  require.equal("the size of histograms", histograms.size(), status.size() * PvGrid::bins);
-  const auto scratch = detail::carve<detail::PvFinderScratch>(require, workspace, status.size(), false);
+  const bool is_wide = histograms.size() == status.size() * PvGrid::wide_bins;
+  if (!is_wide) require.equal("the size of histograms", histograms.size(), status.size() * PvGrid::bins);
+  const int count = is_wide ? PvGrid::wide_intervals : PvGrid::intervals, below = is_wide ? PvGrid::intervals_below : 0;
+  const detail::IntervalSlots slots{count, -below, count - below, false};
+  const auto scratch = detail::carve<detail::PvFinderScratch>(require, workspace, status.size(), 0);
   detail::for_each_pv_part(exec, require, network.detail(), features, status,
                            [&](std::size_t first, const ConstRagged<TrackFeatureFields, AnyMemory>& tracks,
                                const Status<MemoryOf<Exec>>& part) {
-                             detail::fill_histograms(exec, network.detail(), tracks, scratch.occupied,
-                                                     histograms.data() + first * PvGrid::bins, part);
+                             detail::fill_histograms(exec, network.detail(), tracks, scratch.occupied, slots,
+                                                     histograms.data() + first * count * PvGrid::interval_bins, part);
                            });
 }
 
-/// Below 16 MB for any batch.
+/// Below 16 MB for any batch with the default max_intervals, and below 63 MB with any. Throws as validate() does.
 template <class Exec>
-std::size_t pvfinder_seeds_workspace_bytes(const Exec& /*exec*/, const Limits& limits) {
-  return reko::detail::scratch_bytes<reko::detail::PvFinderScratch>(limits.events, true);
+std::size_t pvfinder_seeds_workspace_bytes(const Exec& /*exec*/, const Limits& limits, const PeakConfig& config = {}) {
+  reko::validate(config);
+  return reko::detail::scratch_bytes<reko::detail::PvFinderScratch>(limits.events, config.max_intervals);
 }
 
-/// pvfinder_histograms(), then find_peaks().
+/// pvfinder_histograms(), then find_peaks(), on those intervals of the wide grid that have tracks. If an event has more
+/// than config.max_intervals, those with one or two tracks are left out; if it still has more, it gets too_large.
 template <class Exec>
 void pvfinder_seeds(const Exec& exec, const PeakConfig& config, const FusedPvFinder<MemoryOf<Exec>>& network,
                     const ConstRagged<TrackFeatureFields, MemoryOf<Exec>>& features,
@@ -183,16 +187,20 @@ void pvfinder_seeds(const Exec& exec, const PeakConfig& config, const FusedPvFin
   namespace detail = reko::detail;
   const detail::Require require("nn::pvfinder_seeds");
   reko::validate(config);
-  detail::require_seeds(require, seeds, status.size());
-  const auto scratch = detail::carve<detail::PvFinderScratch>(require, workspace, status.size(), true);
-  detail::for_each_pv_part(exec, require, network.detail(), features, status,
-                           [&](std::size_t first, const ConstRagged<TrackFeatureFields, AnyMemory>& tracks,
-                               const Status<MemoryOf<Exec>>& part) {
-                             detail::fill_histograms(exec, network.detail(), tracks, scratch.occupied,
-                                                     scratch.histograms, part);
-                             find_peaks(exec, config, {scratch.histograms, part.size() * PvGrid::bins},
-                                        seeds.slice(first, part.size()), part);
-                           });
+  const Index room = detail::require_seeds(require, seeds, status.size());
+  const detail::IntervalSlots slots{config.max_intervals, -PvGrid::intervals_below,
+                                    PvGrid::wide_intervals - PvGrid::intervals_below, true};
+  const auto scratch = detail::carve<detail::PvFinderScratch>(require, workspace, status.size(), slots.count);
+  detail::for_each_pv_part(
+      exec, require, network.detail(), features, status,
+      [&](std::size_t first, const ConstRagged<TrackFeatureFields, AnyMemory>& tracks,
+          const Status<MemoryOf<Exec>>& part) {
+        detail::fill_histograms(exec, network.detail(), tracks, scratch.occupied, slots, scratch.histograms, part);
+        const auto own = seeds.slice(first, part.size());
+        detail::launch_teams<detail::Traits<Exec>::peaks>(
+            exec, part.size(),
+            detail::FindPackedPeaks{config, scratch.occupied, scratch.histograms, {own.counts, own.z}, room, part});
+      });
 }
 
 }  // namespace reko::nn

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The histogram and the cuts of the beam-line finder. The defaults are Allen's, for LHCb. Lengths are mm.
+// The histogram and the cuts of the beam-line finder. The cuts' defaults are Allen's, for LHCb. Lengths are mm.
 #pragma once
 
 #include <cmath>
@@ -10,7 +10,7 @@
 namespace reko {
 
 struct BeamlineFinderConfig {
-  static constexpr int max_bins = 4096;
+  static constexpr int max_bins = 65536;
 
   struct Region {
     /// Of a track at the beam. Also sets the density from which a bin counts: 1 / (10 max_sigma_z).
@@ -19,9 +19,9 @@ struct BeamlineFinderConfig {
   };
 
   BeamLine beam{};
-  float z_min = -541;
+  float z_min = -741;
   float bin_length = 0.25F;
-  int bins = 3392;
+  int bins = 6400;
   float max_beam_chi2 = 10;   ///< of a track's distance from the beam
   float min_dip_density = 3;  ///< tracks per mm by which two maxima must stand above the dip between them
   Region collisions{1.5F, 2.5F};
@@ -36,7 +36,7 @@ inline void validate(const BeamlineFinderConfig& config) {
   require.that(std::abs(config.z_min) <= 1e6F && !std::isnan(config.gas_below_z),
                "z_min must be within 1e6, and gas_below_z a number");
   require.that(config.bin_length >= 1e-3F && config.bin_length <= 100, "bin_length must be from 0.001 to 100");
-  require.that(config.bins >= 3 && config.bins <= BeamlineFinderConfig::max_bins, "there must be 3 to 4096 bins");
+  require.that(config.bins >= 3 && config.bins <= BeamlineFinderConfig::max_bins, "there must be 3 to 65536 bins");
   require.that(config.max_beam_chi2 > 0, "max_beam_chi2 must be positive");
   require.that(config.min_dip_density >= 0, "min_dip_density must not be negative");
   for (const auto& region : {config.collisions, config.gas}) {

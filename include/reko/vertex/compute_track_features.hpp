@@ -14,7 +14,7 @@ namespace reko {
 
 /// The features of a state, which may be at any z. A track is selected if 1 / sqrt(c) < 2 mm, |x| sqrt(a) < 4 and
 /// |y| sqrt(b) < 4. One that is not, whose fit failed, whose variance is not positive or that is not finite has a z of
-/// NaN, and zeros elsewhere.
+/// NaN, and zeros elsewhere. All this applies after a track in the GasRegion has been scaled.
 KOKKOS_INLINE_FUNCTION Row<TrackFeatureFields> track_features(const TrackFeatureConfig& config,
                                                               const Row<LineStateFields>& state) {
   const auto own = detail::features_of(config, detail::beam_track(config.beam, state));

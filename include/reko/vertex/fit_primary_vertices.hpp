@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include <reko/core/limits.hpp>
 #include <reko/core/ragged.hpp>
 #include <reko/core/status.hpp>
 #include <reko/kalman/line_state.hpp>
@@ -14,37 +15,68 @@
 #include <reko/vertex/vertex_fit_config.hpp>
 #include <reko/vertex/vertex_seeds.hpp>
 
+namespace reko::detail {
+
+template <bool Spills, class Exec>
+void launch_vertex_fit(const Exec& exec, const VertexFitConfig& config,
+                       const ConstRagged<LineStateFields, MemoryOf<Exec>>& tracks,
+                       const VertexSeeds<MemoryOf<Exec>>& seeds, const PrimaryVertices<MemoryOf<Exec>>& vertices,
+                       const KeptTracks& spill, const Status<MemoryOf<Exec>>& status) {
+  const Require require("fit_primary_vertices");
+  const std::size_t events = status.size();
+  validate(config);
+  require.bound("status", status);
+  require.ragged("tracks", tracks, events);
+  const Index room = require_seeds(require, seeds, events);
+  require.bound("vertices.counts", vertices.counts);
+  require.bound("vertices.rows", vertices.rows);
+  require.equal("the size of vertices.counts", vertices.counts.size(), events);
+  require.at_least("the room of vertices", vertices.room(), room);
+  check_offsets(exec, tracks.offsets.data(), tracks.rows.size(), status);
+  launch_teams<Traits<Exec>::vertex_fit>(exec, events,
+                                         FitPrimaryVertices<Spills>{config,
+                                                                    tracks,
+                                                                    {seeds.counts, seeds.z},
+                                                                    {vertices.counts, vertices.rows},
+                                                                    room,
+                                                                    static_cast<Index>(vertices.room()),
+                                                                    spill,
+                                                                    status});
+}
+
+}  // namespace reko::detail
+
 namespace reko {
+
+/// 28 bytes for each of limits.rows tracks.
+template <class Exec>
+std::size_t fit_primary_vertices_workspace_bytes(const Exec& /*exec*/, const Limits& limits) {
+  return detail::scratch_bytes<detail::VertexFitScratch>(limits.rows);
+}
 
 /// Fits each seed, from the beam, while the event's other seeds compete for its tracks. Drops a fit that fails a cut,
 /// whose tracks are too nearly parallel to fix z, or that is near one with more tracks. `tracks` is as for
 /// find_beamline_seeds(), but their order affects the rounding. `vertices` must have the room of `seeds`, or more; rows
 /// beyond an event's count mean nothing. An event gets bad_input if its count of seeds passes their room, or a seed is
-/// not within 1e7 mm. Needs no workspace.
+/// not within 1e7 mm. It gets too_large if seeds * (tracks + seeds) is above 2^23.
+template <class Exec>
+void fit_primary_vertices(const Exec& exec, const VertexFitConfig& config,
+                          const ConstRagged<LineStateFields, MemoryOf<Exec>>& tracks,
+                          const VertexSeeds<MemoryOf<Exec>>& seeds, const PrimaryVertices<MemoryOf<Exec>>& vertices,
+                          const Workspace<MemoryOf<Exec>>& workspace, const Status<MemoryOf<Exec>>& status) {
+  const auto scratch =
+      detail::carve<detail::VertexFitScratch>(detail::Require("fit_primary_vertices"), workspace, tracks.rows.size());
+  detail::launch_vertex_fit<true>(exec, config, tracks, seeds, vertices, scratch.spill, status);
+}
+
+/// The same without a workspace, which is slower for an event of more than 768 tracks. That also gets too_large if
+/// seeds^2 * (tracks - 768) is above 2^27.
 template <class Exec>
 void fit_primary_vertices(const Exec& exec, const VertexFitConfig& config,
                           const ConstRagged<LineStateFields, MemoryOf<Exec>>& tracks,
                           const VertexSeeds<MemoryOf<Exec>>& seeds, const PrimaryVertices<MemoryOf<Exec>>& vertices,
                           const Status<MemoryOf<Exec>>& status) {
-  const detail::Require require("fit_primary_vertices");
-  const std::size_t events = status.size();
-  validate(config);
-  require.bound("status", status);
-  require.ragged("tracks", tracks, events);
-  const Index room = detail::require_seeds(require, seeds, events);
-  require.bound("vertices.counts", vertices.counts);
-  require.bound("vertices.rows", vertices.rows);
-  require.equal("the size of vertices.counts", vertices.counts.size(), events);
-  require.at_least("the room of vertices", vertices.room(), room);
-  detail::check_offsets(exec, tracks.offsets.data(), tracks.rows.size(), status);
-  detail::launch_teams<detail::Traits<Exec>::vertex_fit>(exec, events,
-                                                         detail::FitPrimaryVertices{config,
-                                                                                    tracks,
-                                                                                    {seeds.counts, seeds.z},
-                                                                                    {vertices.counts, vertices.rows},
-                                                                                    room,
-                                                                                    static_cast<Index>(vertices.room()),
-                                                                                    status});
+  detail::launch_vertex_fit<false>(exec, config, tracks, seeds, vertices, {}, status);
 }
 
 /// For any event.
@@ -52,8 +84,9 @@ KOKKOS_INLINE_FUNCTION std::size_t team_fit_primary_vertices_workspace_bytes() {
   return detail::bytes_for_one<detail::TrackCache>();
 }
 
-/// fit_primary_vertices() for one event and a team. Gives overflow unless `vertices` has a row for each seed. On a GPU
-/// a team of less than a wave rounds otherwise than larger ones. See Outcome for the rules of a team call.
+/// fit_primary_vertices() for one event and a team, with the limits of the form without a workspace. Gives overflow
+/// unless `vertices` has a row for each seed. On a GPU a team of less than a wave rounds otherwise than larger ones.
+/// See Outcome for the rules of a team call.
 template <class Member>
 KOKKOS_FUNCTION Outcome team_fit_primary_vertices(const Member& team, const VertexFitConfig& config,
                                                   const ConstColumns<LineStateFields, AnyMemory>& tracks,
@@ -65,7 +98,7 @@ KOKKOS_FUNCTION Outcome team_fit_primary_vertices(const Member& team, const Vert
   if (seeds.size() > vertices.size())
     return {Fault::overflow, static_cast<Index>(seeds.size()), Quantity::vertex_seeds};
   return detail::with_crew(team, [&](const auto& crew) {
-    return detail::fit_event_vertices(crew, config, tracks, seeds, vertices, *cache);
+    return detail::fit_event_vertices<false>(crew, config, tracks, seeds, vertices, *cache);
   });
 }
 

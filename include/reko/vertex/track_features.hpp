@@ -11,7 +11,8 @@ struct TrackFeatureFields {
   Field<float> z, x, y, a, b, c, d, e, f;
 };
 
-/// The beam line is cut into intervals, which never see each other. Lengths are mm.
+/// The beam line is cut into intervals, which never see each other. The grid is Allen's. The wide grid goes on with the
+/// same intervals at both ends, to cover z from -740 to 860. Lengths are mm.
 struct PvGrid {
   static constexpr int intervals = 40;
   static constexpr int interval_bins = 100;
@@ -20,6 +21,10 @@ struct PvGrid {
   static constexpr float interval_length = 10;
   static constexpr float bin_length = 0.1F;
   static constexpr float margin = 2.5F;  ///< a track enters each interval that it is less than this far from
+
+  static constexpr int wide_intervals = 160;
+  static constexpr int wide_bins = wide_intervals * interval_bins;
+  static constexpr int intervals_below = 64;  ///< of the wide grid, below z_min
 };
 
 }  // namespace reko

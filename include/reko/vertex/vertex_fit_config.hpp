@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The cuts of the adaptive multi-vertex fit. The defaults are Allen's, for LHCb. Lengths are mm.
+// The cuts of the adaptive multi-vertex fit. But for the range in z, the defaults are Allen's. Lengths are mm.
 #pragma once
 
 #include <cmath>
@@ -11,8 +11,8 @@ namespace reko {
 
 struct VertexFitConfig {
   BeamLine beam{};
-  float z_min = -541;  ///< tracks that come closest to the beam outside (z_min, z_max) are not used
-  float z_max = 307;
+  float z_min = -1000;  ///< tracks that come closest to the beam outside (z_min, z_max) are not used
+  float z_max = 1000;
   float max_chi2 = 12;         ///< a track is used for a vertex below this
   float half_weight_chi2 = 4;  ///< where a track that no other seed competes for has the weight 1/2
   int max_steps = 7;

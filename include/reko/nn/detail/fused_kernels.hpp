@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The kernels of the fused network: one lists the intervals that have tracks, and one gives a team to each.
+// The kernel of the fused network, which gives a team to each interval that has tracks.
 #pragma once
 
 #include <cstddef>
@@ -10,63 +10,11 @@
 #include <reko/core/ragged.hpp>
 #include <reko/nn/detail/fused_tracks.hpp>
 #include <reko/nn/detail/fused_unet.hpp>
+#include <reko/nn/detail/occupied_intervals.hpp>
 #include <reko/nn/detail/tiles_plain.hpp>
 #include <reko/nn/detail/tiles_tensor.hpp>
 
 namespace reko::detail {
-
-/// An event's intervals, the fullest first, so that none is left running alone at the end. PvGrid::intervals stands for
-/// one without tracks.
-struct OccupiedIntervals {
-  std::uint8_t numbers[PvGrid::intervals];
-};
-
-/// Also writes the bins of the other intervals. A flagged event counts as one without tracks.
-struct ListIntervals {
-  static constexpr const char* label = "reko::nn::pvfinder::list";
-  const float* empty;
-  const Index* offsets;
-  const float* z;
-  OccupiedIntervals* occupied;
-  float* histograms;
-  AnyStatus status;
-
-  struct Shared {
-    int tracks[PvGrid::intervals];
-  };
-
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& shared) const {
-    for_each(crew, PvGrid::intervals, [&](int i) { shared.tracks[i] = 0; });
-    crew.barrier();
-    const auto tracks = static_cast<int>(is_ok(status, event) ? offsets[event + 1] - offsets[event] : 0);
-    for_each(crew, tracks, [&](int track) {
-      const float at = z[offsets[event] + track];
-      // The two intervals that meet at the nearest border.
-      const float border = (at - PvGrid::z_min) * (1 / PvGrid::interval_length) + 0.5F;
-      const auto above = static_cast<int>(lesser(greater(border, 1.0F), PvGrid::intervals - 1.0F));
-      if (enters_interval(at, above - 1)) crew.fetch_add(shared.tracks[above - 1], 1);
-      if (enters_interval(at, above)) crew.fetch_add(shared.tracks[above], 1);
-    });
-    crew.barrier();
-
-    for_each(crew, PvGrid::intervals, [&](int i) {
-      const int own = shared.tracks[i];
-      int place = 0;
-      for (int other = 0; other < PvGrid::intervals; ++other) {
-        place += shared.tracks[other] + (other < i ? 1 : 0) > own ? 1 : 0;
-      }
-      occupied[event].numbers[place] = static_cast<std::uint8_t>(own > 0 ? i : PvGrid::intervals);
-    });
-    for_each_pack(crew, unet_length, [&](int first, int remaining) {
-      const auto bins = load<Crew::lanes>(empty + first, remaining);
-      float* to = histograms + event * PvGrid::bins + first;
-      for (int i = 0; i < PvGrid::intervals; ++i) {
-        if (shared.tracks[i] == 0) store<Crew::lanes>(to + i * unet_length, bins, remaining);
-      }
-    });
-  }
-};
 
 /// Either `latent`, with a task for each interval, or tracks, with `teams_per_event` tasks for each event.
 struct IntervalWork {
@@ -75,6 +23,7 @@ struct IntervalWork {
   const OccupiedIntervals* occupied = nullptr;
   int teams_per_event = PvGrid::intervals;
   float* histograms = nullptr;
+  Index slots = PvGrid::intervals;  ///< for each event, in `histograms`
 };
 
 template <class Tiles, int Channels>
@@ -105,10 +54,11 @@ struct RunIntervals {
       if (work.latent != nullptr) {
         unet.take_input(crew, work.latent + task * network.latent_channels * unet_length, unet_length, 1);
       } else {
-        const int own = turn < PvGrid::intervals ? work.occupied[event].numbers[turn] : PvGrid::intervals;
-        if (own == PvGrid::intervals) return;
-        interval = std::size_t{event} * PvGrid::intervals + own;
-        const float* sums = Tracks(tiles, network, shared.pool).sum(crew, work.tracks[event], own);
+        if (turn >= PvGrid::wide_intervals) return;
+        const OccupiedIntervals::Turn own = work.occupied[event].turns[turn];
+        if (own.slot == OccupiedIntervals::none) return;
+        interval = event * work.slots + own.slot;
+        const float* sums = Tracks(tiles, network, shared.pool).sum(crew, work.tracks[event], own.interval);
         unet.take_input(crew, sums, 1, network.latent_width);
       }
       unet.run(crew, work.histograms + interval * unet_length);
@@ -149,13 +99,14 @@ void run_intervals(const Exec& exec, const FusedNetwork& network, std::size_t ta
 template <class Exec>
 void fill_histograms(const Exec& exec, const FusedNetwork& network,
                      const ConstRagged<TrackFeatureFields, AnyMemory>& tracks, OccupiedIntervals* occupied,
-                     float* histograms, const AnyStatus& status) {
+                     const IntervalSlots& slots, float* histograms, const AnyStatus& status) {
   const std::size_t events = status.size();
-  launch_teams<Traits<Exec>::list_intervals>(
-      exec, events,
-      ListIntervals{network.floats(network.empty), tracks.offsets.data(), tracks.rows.z, occupied, histograms, status});
+  launch_teams<Traits<Exec>::list_intervals>(exec, events,
+                                             ListIntervals{network.floats(network.empty), tracks.offsets.data(),
+                                                           tracks.rows.z, occupied, slots, histograms, status});
   const int teams = events < Traits<Exec>::events_for_few_teams ? PvGrid::intervals : Traits<Exec>::teams_per_pv_event;
-  run_intervals(exec, network, events * teams, {nullptr, tracks, occupied, teams, histograms});
+  run_intervals(exec, network, events * teams,
+                {nullptr, tracks, occupied, teams, histograms, static_cast<Index>(slots.count)});
 }
 
 }  // namespace reko::detail

@@ -63,8 +63,8 @@ struct VertexSums {
   Real w_rx, w_ry, w_rt;
 };
 
-KOKKOS_FORCEINLINE_FUNCTION VertexSums<float> sum_tracks(const Squad& squad,
-                                                         const ContestedTracks<Squad::lanes>& tracks, float seed_z,
+template <class Tracks>
+KOKKOS_FORCEINLINE_FUNCTION VertexSums<float> sum_tracks(const Squad& squad, const Tracks& tracks, float seed_z,
                                                          float x, float y, float z) {
   using Real = Floats<Squad::lanes>;
   const float no_vertex = likelihood(tracks.config.half_weight_chi2);
@@ -97,9 +97,8 @@ KOKKOS_FORCEINLINE_FUNCTION VertexSums<float> sum_tracks(const Squad& squad,
 
 /// For a whole squad. A vertex that is rejected has no tracks. As x and y have equal weights, eliminating them from the
 /// normal equations leaves one equation for z, whose coefficient is the spread of the slopes about their mean.
-KOKKOS_FORCEINLINE_FUNCTION Row<PrimaryVertexFields> fit_seed(const Squad& squad,
-                                                              const ContestedTracks<Squad::lanes>& tracks,
-                                                              float seed_z) {
+template <class Tracks>
+KOKKOS_FORCEINLINE_FUNCTION Row<PrimaryVertexFields> fit_seed(const Squad& squad, const Tracks& tracks, float seed_z) {
   constexpr float least_spread = 1e-5F;  // as a share of the slopes' squares: below it lies only rounding
   const VertexFitConfig& config = tracks.config;
   const BeamLine& beam = config.beam;

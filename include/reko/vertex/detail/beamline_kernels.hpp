@@ -13,7 +13,7 @@ namespace reko::detail {
 
 struct BeamlineShared {
   BeamlineHistogram histogram;
-  BinMarks<BeamlineFinderConfig::max_bins> marks;
+  BinMarks<BeamlineHistogram::window_bins> marks;
 };
 
 template <class Real>
@@ -21,22 +21,20 @@ KOKKOS_FORCEINLINE_FUNCTION Real z_of_bin(const BeamlineFinderConfig& config, Re
   return config.z_min + rounded_product(as<Real>(config.bin_length), bin);
 }
 
-/// The top of the parabola through a maximum and its neighbours.
-KOKKOS_FORCEINLINE_FUNCTION float z_of_maximum(const BeamlineFinderConfig& config, const BeamlineHistogram& histogram,
-                                               int bin) {
+/// The top of the parabola through a maximum and its neighbours, in bins.
+KOKKOS_FORCEINLINE_FUNCTION float top_of_maximum(const BeamlineHistogram& histogram, int bin) {
   const float rise = histogram.tracks(bin) - histogram.tracks(bin - 1);
   const float fall = histogram.tracks(bin) - histogram.tracks(bin + 1);
   const float shift = rise + fall > 0 ? (rise - fall) / (2 * (rise + fall)) : 0;
-  return z_of_bin(config, static_cast<float>(bin) + 0.5F + shift);
+  return static_cast<float>(bin) + 0.5F + shift;
 }
 
-/// emit(z) for each part of a run that holds enough tracks, or else for its first part. Parts meet in the middle of a
+/// emit(top) for each part of a run that holds enough tracks, or else for its first part. Parts meet in the middle of a
 /// dip that is deep enough on both sides. Of two maxima with a shallower dip between them, the lower is forgotten, and
 /// so is the dip.
 template <class Emit>
 KOKKOS_FORCEINLINE_FUNCTION void split_at_dips(const BeamlineFinderConfig& config, const BeamlineHistogram& histogram,
-                                               int first, int end, const Emit& emit) {
-  const bool in_gas = z_of_bin(config, static_cast<float>(first)) < config.gas_below_z;
+                                               bool in_gas, int first, int end, const Emit& emit) {
   const float min_tracks = in_gas ? config.gas.min_tracks : config.collisions.min_tracks;
   const float min_dip = rounded_product(config.min_dip_density, config.bin_length);
   int top = 0;        // of the open part; bin 0 is empty
@@ -45,7 +43,7 @@ KOKKOS_FORCEINLINE_FUNCTION void split_at_dips(const BeamlineFinderConfig& confi
   const auto close_part = [&](float tracks) {
     if (first_top == 0) first_top = top;
     if (tracks <= min_tracks) return;
-    emit(z_of_maximum(config, histogram, top));
+    emit(top_of_maximum(histogram, top));
     has_seed = true;
   };
 
@@ -70,36 +68,68 @@ KOKKOS_FORCEINLINE_FUNCTION void split_at_dips(const BeamlineFinderConfig& confi
     sum += height;
   }
   close_part(sum - sum_to_part);
-  if (!has_seed && sum > min_tracks) emit(z_of_maximum(config, histogram, first_top));
+  if (!has_seed && sum > min_tracks) emit(top_of_maximum(histogram, first_top));
 }
 
-/// Collective.
+/// Collective, and ends with a barrier. Adds the seeds of a filled window to `earlier` ones. Where it overlaps with a
+/// neighbour, it takes the nearer half.
 template <class Crew>
-REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome find_event_seeds(const Crew& crew, const BeamlineFinderConfig& config,
-                                                                const LineStates& states,
-                                                                const Span<float, AnyMemory>& seeds,
-                                                                BeamlineShared& shared) {
+KOKKOS_FORCEINLINE_FUNCTION Outcome add_window_seeds(const Crew& crew, const BeamlineFinderConfig& config, int start,
+                                                     int bins, const Span<float, AnyMemory>& seeds, Index earlier,
+                                                     BeamlineShared& shared) {
   constexpr int W = Crew::lanes;
-  shared.marks.clear(crew);
-  if (!shared.histogram.fill(crew, config, states)) {
-    return {Fault::too_large, static_cast<Index>(states.size()), Quantity::tracks};
-  }
   const auto least_count = [&](const BeamlineFinderConfig::Region& region) {
     const float tracks = config.bin_length / (10 * region.max_sigma_z);
     return broadcast<W>(static_cast<std::uint32_t>(Kokkos::ceil(tracks * BeamlineHistogram::one_track)));
   };
   const Words<W> in_gas = least_count(config.gas);
   const Words<W> elsewhere = least_count(config.collisions);
-  for_each_pack(crew, config.bins, [&](int first, int /*remaining*/) {
+  const auto mark = [&](int first) {
     const Words<W> counts = load<W>(shared.histogram.counts + first);
     if (!any_lane(counts != 0)) return;
-    const Floats<W> z = z_of_bin(config, convert<Floats<W>>(lane_numbers<W>() + first));
+    const Floats<W> z = z_of_bin(config, convert<Floats<W>>(lane_numbers<W>() + (start + first)));
     shared.marks.mark(crew, first, counts != 0 && counts >= (z < config.gas_below_z ? in_gas : elsewhere));
+  };
+  constexpr int run = W > 1 ? BeamlineHistogram::group : 1;  // most bins are empty, so a CPU tests many at once
+  for_each(crew, (bins + run - 1) / run, [&](int i) {
+    Words<W> any{};
+    for (int k = 0; k < run; k += W) any |= load<W>(shared.histogram.counts + i * run + k);
+    if (!any_lane(any != 0)) return;
+    for (int k = 0; k < run; k += W) mark(i * run + k);
   });
   crew.barrier();
-  return seeds_from_runs(crew, shared.marks, seeds, [&](int first, int end, const auto& emit) {
-    split_at_dips(config, shared.histogram, first, end, emit);
-  });
+  const auto walk = [&](int first, int end, const auto& emit) {
+    constexpr int margin = BeamlineHistogram::overlap / 2;
+    const bool is_gas = z_of_bin(config, static_cast<float>(start + first)) < config.gas_below_z;
+    split_at_dips(config, shared.histogram, is_gas, first, end, [&](float top) {
+      if (start > 0 && top < margin) return;
+      if (start + bins < config.bins && top >= BeamlineHistogram::window_bins - margin) return;
+      emit(z_of_bin(config, static_cast<float>(start) + top));
+    });
+  };
+  return seeds_from_runs(crew, shared.marks, bins, seeds, walk, earlier);
+}
+
+/// Collective. Most events need only the first window, which is kept out of the loop to spare registers.
+template <class Crew>
+REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome find_event_seeds(const Crew& crew, const BeamlineFinderConfig& config,
+                                                                const LineStates& states,
+                                                                const Span<float, AnyMemory>& seeds,
+                                                                BeamlineShared& shared) {
+  Outcome found;
+  const auto needs_next_after = [&](int start) {
+    const int bins = lesser(config.bins - start, int{BeamlineHistogram::window_bins});
+    shared.marks.clear(crew);
+    const auto filled = shared.histogram.fill(crew, config, states, start, bins);
+    found = filled.is_full ? Outcome{Fault::too_large, static_cast<Index>(states.size()), Quantity::tracks}
+                           : add_window_seeds(crew, config, start, bins, seeds, found.count, shared);
+    const float fewest = lesser(config.collisions.min_tracks, config.gas.min_tracks);
+    return !filled.is_full && start + bins<config.bins&& static_cast<float>(filled.tracks_beyond)> fewest;
+  };
+  if (!needs_next_after(0)) return found;
+  constexpr int step = BeamlineHistogram::window_bins - BeamlineHistogram::overlap;
+  for (int start = step; needs_next_after(start);) start += step;
+  return found;
 }
 
 struct FindBeamlineSeeds {

@@ -2,6 +2,8 @@
 // One event's tracks as the vertex fit reads them, each with the claim that the seeds have on it.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <numbers>
 
 #include <reko/core/detail/loops.hpp>
@@ -35,15 +37,40 @@ KOKKOS_FORCEINLINE_FUNCTION VertexMiss<Real> miss_of(const BeamTrack<Real>& trac
   return {rx, ry, (rx * rx + ry * ry) * track.weight};
 }
 
+/// Columns of x, y, z, tx, ty, weight and claims, `stride` apart.
+struct KeptTracks {
+  static constexpr int columns = 7;
+  float* values;
+  std::size_t stride;
+
+  template <int W>
+  KOKKOS_FORCEINLINE_FUNCTION void put(int first, const BeamTrack<Floats<W>>& track, Floats<W> claims) const {
+    const Floats<W> row[columns]{track.x, track.y, track.z, track.tx, track.ty, track.weight, claims};
+    REKO_DETAIL_UNROLL
+    for (int i = 0; i < columns; ++i) store<W>(values + i * stride + first, row[i]);
+  }
+  template <int W>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION BeamTrack<Floats<W>> track(int first) const {
+    const auto column = [&](int i) { return load<W>(values + i * stride + first); };
+    return {column(0), column(1), column(2), column(3), column(4), column(5)};
+  }
+  template <int W>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Floats<W> claims(int first) const {
+    return load<W>(values + (columns - 1) * stride + first);
+  }
+};
+
 /// The first tracks of an event, in fast memory.
 struct TrackCache {
   static constexpr int rows = 768;
-  float x[rows], y[rows], z[rows], tx[rows], ty[rows], weight[rows], claims[rows];
+  float values[KeptTracks::columns * rows];
+
+  KOKKOS_FORCEINLINE_FUNCTION KeptTracks kept() { return {values, rows}; }
 };
 
 /// Read in packs of W, from multiples of W. A track that is not to be used, or is past the end, has a weight of 0.
-/// Those beyond the cache are worked out again at each reading, so an event may have any number.
-template <int W>
+/// Those beyond the cache are kept in `spill` if Spills, and are otherwise worked out again at each reading.
+template <int W, bool Spills>
 struct ContestedTracks {
   static_assert(TrackCache::rows % W == 0);
 
@@ -51,36 +78,41 @@ struct ContestedTracks {
   const LineStates& states;
   Span<const float, AnyMemory> seeds;
   TrackCache& cache;
+  KeptTracks spill;
+
+  /// Whether the work is bounded. Each step meets every seed with every track, and a track that is not kept then meets
+  /// every seed again.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_within_limits() const {
+    const std::uint64_t count = seeds.size(), again = Spills ? 0 : greater(size() - TrackCache::rows, 0);
+    return count * (states.size() + count) <= 1U << 23U && count * count * again <= 1U << 27U;
+  }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size() const { return static_cast<int>(states.size()); }
 
   /// Collective, and ends with a barrier.
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION void fill_cache(const Crew& crew) const {
-    for_each(crew, (lesser(size(), int{TrackCache::rows}) + W - 1) / W, [&](int pack) {
+    for_each(crew, ((Spills ? size() : lesser(size(), int{TrackCache::rows})) + W - 1) / W, [&](int pack) {
       const int first = pack * W;
       const auto track = from_states(first);
-      store<W>(cache.x + first, track.x);
-      store<W>(cache.y + first, track.y);
-      store<W>(cache.z + first, track.z);
-      store<W>(cache.tx + first, track.tx);
-      store<W>(cache.ty + first, track.ty);
-      store<W>(cache.weight + first, track.weight);
-      store<W>(cache.claims + first, sum_claims(track));
+      const Floats<W> claims = sum_claims(track);
+      if (!Spills || first < TrackCache::rows) return cache.kept().template put<W>(first, track, claims);
+      spill.template put<W>(first, track, claims);
     });
     crew.barrier();
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION BeamTrack<Floats<W>> at(int first) const {
-    if (first >= TrackCache::rows) return from_states(first);
-    return {load<W>(cache.x + first),  load<W>(cache.y + first),  load<W>(cache.z + first),
-            load<W>(cache.tx + first), load<W>(cache.ty + first), load<W>(cache.weight + first)};
+    if (first >= TrackCache::rows) return Spills ? spill.template track<W>(first) : from_states(first);
+    return cache.kept().template track<W>(first);
   }
 
   /// The sum of the likelihoods that `track`, which is at(first), comes from each seed but the one at `seed_z`.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Floats<W> rival_claims(int first, const BeamTrack<Floats<W>>& track,
                                                                    float seed_z) const {
-    const Floats<W> all = first < TrackCache::rows ? load<W>(cache.claims + first) : sum_claims(track);
+    const Floats<W> all = first < TrackCache::rows ? cache.kept().template claims<W>(first)
+                          : Spills                 ? spill.template claims<W>(first)
+                                                   : sum_claims(track);
     return greater(all - claim(track, seed_z), Floats<W>{});
   }
 

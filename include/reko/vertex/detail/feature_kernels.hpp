@@ -16,13 +16,22 @@ struct LanesOf {
   using Field = Real;
 };
 
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION BeamTrack<Real> shrunk_in_gas(const GasRegion& gas, const BeamTrack<Real>& track) {
+  const auto in_gas = track.z < gas.below_z;
+  const Real shrink = in_gas ? as<Real>(1 / gas.scale) : as<Real>(1);
+  return {track.x * shrink, track.y * shrink, in_gas ? gas.below_z + (track.z - gas.below_z) * shrink : track.z,
+          track.tx,         track.ty,         in_gas ? track.weight * (gas.scale * gas.scale) : track.weight};
+}
+
 /// The error ellipsoid has the track's error across it, and that over its slope along it, up to a limit.
 template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION auto features_of(const TrackFeatureConfig& config, const BeamTrack<Real>& track) {
+KOKKOS_FORCEINLINE_FUNCTION auto features_of(const TrackFeatureConfig& config, const BeamTrack<Real>& at_beam) {
   constexpr float longest = 2048;  // times the error across the track
   constexpr float max_sigma_z = 2;
   constexpr float max_sigmas_from_beam = 4;
 
+  const BeamTrack<Real> track = shrunk_in_gas(config.gas, at_beam);
   const Real slope2 = track.tx * track.tx + track.ty * track.ty;
   const Real flatness = greater(slope2, as<Real>(1 / (longest * longest)));
   const Real scale = track.weight * reciprocal(1 + slope2);

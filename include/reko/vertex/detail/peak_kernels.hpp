@@ -14,10 +14,11 @@ using PeakMarks = BinMarks<PvGrid::bins>;
 
 inline constexpr float highest_bin = 1e30F;  // keeps a peak's moment finite
 
-/// emit(z) for each peak in a run of bins that are all at or above the threshold.
+/// emit(z) for each peak in a run of bins that are all at or above the threshold. heights[0] is the grid's bin
+/// `offset`.
 template <class Emit>
-KOKKOS_FORCEINLINE_FUNCTION void split_into_peaks(const PeakConfig& config, const float* heights, int first, int end,
-                                                  const Emit& emit) {
+KOKKOS_FORCEINLINE_FUNCTION void split_into_peaks(const PeakConfig& config, const float* heights, int offset, int first,
+                                                  int end, const Emit& emit) {
   float previous = 0;
   float sum = 0;
   float moment = 0;  // about the peak's first bin
@@ -29,7 +30,10 @@ KOKKOS_FORCEINLINE_FUNCTION void split_into_peaks(const PeakConfig& config, cons
     has_fallen = has_fallen || (previous > height + config.split_drop && previous > config.split_ratio * height);
     if (bin + 1 == end || (has_fallen && height > previous)) {
       if (bin + 1 - first >= config.min_width && sum >= config.min_integral) {
-        emit(config.grid_start + rounded_product(PvGrid::bin_length, static_cast<float>(first) + 0.5F + moment / sum));
+        const float mean = static_cast<float>(offset + first) + 0.5F + moment / sum;
+        const float z = config.grid_start + rounded_product(PvGrid::bin_length, mean);
+        const GasRegion& gas = config.gas;
+        emit(z < gas.below_z ? gas.below_z + rounded_product(z - gas.below_z, gas.scale) : z);
       }
       first = bin + 1;
       sum = moment = 0;
@@ -39,22 +43,22 @@ KOKKOS_FORCEINLINE_FUNCTION void split_into_peaks(const PeakConfig& config, cons
   }
 }
 
-/// Collective.
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION Outcome find_event_peaks(const Crew& crew, const PeakConfig& config, const float* heights,
-                                                     const Span<float, AnyMemory>& seeds, PeakMarks& marks) {
+/// Collective. Marks the bins that reach the threshold. False if one is not finite and within highest_bin.
+template <class Crew, class Marks>
+KOKKOS_FORCEINLINE_FUNCTION bool mark_high_bins(const Crew& crew, const PeakConfig& config, const float* heights,
+                                                int bins, Marks& marks) {
   constexpr int W = Crew::lanes;
   constexpr int run = Crew::alone ? 1 : 16;  // loads that a GPU thread has under way together
-  static_assert(PvGrid::bins % W == 0);
   marks.clear(crew);
   crew.barrier();
   Ints<W> bad{};
   const int stride = W * crew.size();
-  for (int start = W * crew.rank(); start < PvGrid::bins; start += run * stride) {
+  for (int start = W * crew.rank(); start < bins; start += run * stride) {
     Floats<W> loaded[run];
     REKO_DETAIL_UNROLL
     for (int k = 0; k < run; ++k) {
-      loaded[k] = start + k * stride < PvGrid::bins ? load<W>(heights + start + k * stride) : Floats<W>{};
+      const int first = start + k * stride;
+      loaded[k] = first < bins ? load<W>(heights + first, bins - first) : Floats<W>{};
     }
     REKO_DETAIL_UNROLL
     for (int k = 0; k < run; ++k) {
@@ -62,9 +66,16 @@ KOKKOS_FORCEINLINE_FUNCTION Outcome find_event_peaks(const Crew& crew, const Pea
       marks.mark(crew, start + k * stride, loaded[k] >= greater(config.threshold, 1e-20F));
     }
   }
-  if (any_thread(crew, any_lane(bad != 0))) return {Fault::bad_input};
-  return seeds_from_runs(crew, marks, seeds, [&](int first, int end, const auto& emit) {
-    split_into_peaks(config, heights, first, end, emit);
+  return !any_thread(crew, any_lane(bad != 0));
+}
+
+/// Collective.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION Outcome find_event_peaks(const Crew& crew, const PeakConfig& config, const float* heights,
+                                                     const Span<float, AnyMemory>& seeds, PeakMarks& marks) {
+  if (!mark_high_bins(crew, config, heights, PvGrid::bins, marks)) return {Fault::bad_input};
+  return seeds_from_runs(crew, marks, PvGrid::bins, seeds, [&](int first, int end, const auto& emit) {
+    split_into_peaks(config, heights, 0, first, end, emit);
   });
 }
 

@@ -41,12 +41,13 @@ struct BinMarks {
 };
 
 /// Collective, and ends with a barrier. walk(first, end, emit) calls emit(z) for each seed of the run [first, end), in
-/// order. It is called once to count and, if it found any, once more to write.
+/// order. It is called once to count and, if it found any, once more to write. Only the first `bins` may be marked.
+/// The seeds follow `total` earlier ones.
 template <class Crew, int Bins, class Walk>
-KOKKOS_FORCEINLINE_FUNCTION Outcome seeds_from_runs(const Crew& crew, const BinMarks<Bins>& marks,
-                                                    const Span<float, AnyMemory>& seeds, const Walk& walk) {
-  Index total = 0;
-  for_each_in_step(crew, marks.size, [&](int word, bool is_word) {
+KOKKOS_FORCEINLINE_FUNCTION Outcome seeds_from_runs(const Crew& crew, const BinMarks<Bins>& marks, int bins,
+                                                    const Span<float, AnyMemory>& seeds, const Walk& walk,
+                                                    Index total = 0) {
+  for_each_in_step(crew, (bins + 31) / 32, [&](int word, bool is_word) {
     const std::uint32_t starts = is_word ? marks.starts(word) : 0;
     const auto walk_runs = [&](Index place, std::size_t room) {
       for (std::uint32_t left = starts; left != 0; left &= left - 1) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include <reko/core/detail/batch.hpp>
+#include <reko/core/detail/scratch.hpp>
 #include <reko/core/ragged.hpp>
 #include <reko/vertex/detail/adaptive_fit.hpp>
 #include <reko/vertex/vertex_seeds.hpp>
@@ -44,14 +45,16 @@ KOKKOS_FORCEINLINE_FUNCTION int clean_up(const Crew& crew, const VertexFitConfig
 }
 
 /// Collective. `vertices` has a row for each seed.
-template <class Crew>
+template <bool Spills, class Crew>
 REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome fit_event_vertices(const Crew& crew, const VertexFitConfig& config,
                                                                   const LineStates& states,
                                                                   const Span<const float, AnyMemory>& seeds,
-                                                                  const VertexRows& vertices, TrackCache& cache) {
+                                                                  const VertexRows& vertices, TrackCache& cache,
+                                                                  const KeptTracks& spill = {}) {
   const auto count = static_cast<int>(seeds.size());
   if (any_of(crew, count, [&](int seed) { return !(magnitude(seeds[seed]) < 1e7F); })) return {Fault::bad_input};
-  const ContestedTracks<Squad::lanes> tracks{config, states, seeds, cache};
+  const ContestedTracks<Squad::lanes, Spills> tracks{config, states, seeds, cache, spill};
+  if (!tracks.is_within_limits()) return {Fault::too_large, static_cast<Index>(states.size()), Quantity::tracks};
   tracks.fill_cache(crew);
   const Squad squad(crew);
   squad.share(count, [&](int seed) {
@@ -62,6 +65,17 @@ REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome fit_event_vertices(const Crew& cr
   return {Fault::ok, static_cast<Index>(clean_up(crew, config, vertices, count)), Quantity::vertex_seeds};
 }
 
+/// A row for each track of the batch. An event's last pack may run into rows that later events leave unused, as they
+/// keep those tracks in their caches, or into the padding.
+struct VertexFitScratch {
+  static constexpr std::size_t padding = 16;
+  KeptTracks spill;
+
+  KOKKOS_FUNCTION VertexFitScratch(ScratchCarver& carver, std::size_t tracks)
+      : spill{carver.span<float>(KeptTracks::columns * (tracks + padding)).data(), tracks + padding} {}
+};
+
+template <bool Spills>
 struct FitPrimaryVertices {
   static constexpr const char* label = "reko::fit_primary_vertices";
   using Shared = TrackCache;
@@ -70,6 +84,7 @@ struct FitPrimaryVertices {
   VertexSeeds<AnyMemory> seeds;
   PrimaryVertices<AnyMemory> vertices;
   Index seed_room, vertex_room;
+  KeptTracks spill;
   AnyStatus status;
 
   template <class Crew>
@@ -79,11 +94,12 @@ struct FitPrimaryVertices {
     if (count > seed_room) {
       outcome = {Fault::bad_input};
     } else if (count > 0) {
-      outcome = fit_event_vertices(crew, config, tracks[event], seeds.z.slice(event * seed_room, count),
-                                   vertices.rows.slice(event * vertex_room, count), cache);
+      const KeptTracks own{Spills ? spill.values + tracks.offsets[event] : nullptr, spill.stride};
+      outcome = fit_event_vertices<Spills>(crew, config, tracks[event], seeds.z.slice(event * seed_room, count),
+                                           vertices.rows.slice(event * vertex_room, count), cache, own);
     }
     report(crew, status, event, outcome);
-    if (crew.rank() == 0) vertices.counts[event] = outcome.count;
+    if (crew.rank() == 0) vertices.counts[event] = outcome.fault == Fault::ok ? outcome.count : 0;
   }
 };
 
