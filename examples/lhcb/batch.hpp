@@ -105,7 +105,7 @@ struct Output {
     }
     if (sizes.details && sizes.raw) clusters = carver.template columns<reko::HitFields>(sizes.room.clusters);
     if (sizes.details && sizes.runs.pvfinder)
-      histograms = carver.template span<float>(sizes.events * reko::PvGrid::bins);
+      histograms = carver.template span<float>(sizes.events * reko::PvGrid::wide_bins);
   }
 };
 
@@ -138,6 +138,20 @@ struct Intermediate {
       seeds[finder] = {found.seed_counts, carver.template span<float>(found.vertices.rows.size())};
     }
   }
+};
+
+/// The input and the result of the beam's measurement.
+template <class Memory>
+struct BeamBatch {
+  reko::Span<reko::MeasuredBeam, Memory> beam;
+  reko::Status<Memory> status;
+  reko::Ragged<reko::LineStateFields, Memory> tracks;
+
+  BeamBatch() = default;
+  BeamBatch(reko::Carver<Memory>& carver, const reko::Limits& limits)
+      : beam(carver.template span<reko::MeasuredBeam>(1)),
+        status(carver.template columns<reko::StatusFields>(limits.events)),
+        tracks(carver.template ragged<reko::LineStateFields>(limits.events, limits.rows)) {}
 };
 
 }  // namespace lhcb

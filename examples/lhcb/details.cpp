@@ -24,7 +24,7 @@ std::string true_particle_columns() {
 
 Details::Details(const Settings& settings, common::RunLog& log)
     : runs_(settings.vertices.runs),
-      grid_start_(settings.vertices.peaks.grid_start),
+      peaks_(settings.vertices.peaks),
       hits_(common::add_detail_table(settings.details, log, "hit_positions.csv", "event,hit,x,y,z")),
       particles_(common::add_detail_table(settings.details, log, "true_particles.csv", true_particle_columns())),
       vertices_(common::add_detail_table(settings.details, log, "true_vertices.csv",
@@ -44,10 +44,13 @@ void Details::record(std::uint64_t number, const Event& event, const EventResult
 }
 
 void Details::write_histogram(std::uint64_t number, const EventResult& result) {
-  for (std::size_t bin = 0; bin < result.histogram.size(); ++bin) {
-    if (result.histogram[bin] < least_listed_height) continue;
-    const float z = grid_start_ + (static_cast<float>(bin) + 0.5F) * reko::PvGrid::bin_length;
-    histogram_->add_row(number, bin, z, result.histogram[bin]);
+  for (std::size_t i = 0; i < result.histogram.size(); ++i) {
+    if (result.histogram[i] < least_listed_height) continue;
+    const int bin = static_cast<int>(i) - reko::PvGrid::intervals_below * reko::PvGrid::interval_bins;
+    const float seen = peaks_.grid_start + (static_cast<float>(bin) + 0.5F) * reko::PvGrid::bin_length;
+    const float z =
+        seen < peaks_.gas.below_z ? peaks_.gas.below_z + (seen - peaks_.gas.below_z) * peaks_.gas.scale : seen;
+    histogram_->add_row(number, bin, z, result.histogram[i]);
   }
 }
 

@@ -28,7 +28,7 @@ class Details {
   void write_vertices(std::uint64_t number, Finder finder, const Truth& truth, const EventResult& result);
 
   ByFinder<bool> runs_;
-  float grid_start_;
+  reko::PeakConfig peaks_;
   common::Table* hits_;
   common::Table* particles_;
   common::Table* vertices_;

@@ -11,6 +11,11 @@
 
 namespace lhcb {
 
+struct EventId {
+  std::uint32_t run = 0;
+  std::uint64_t event = 0;
+};
+
 /// The VP banks of one event, in any order.
 struct RawEvent {
   std::vector<std::uint32_t> words;            // the bank bodies, end to end
@@ -69,7 +74,7 @@ struct EventResult {
   ByFinder<FinderResult> found;
   // Only with Settings::details.
   std::vector<HitPosition> hit_positions{};
-  std::vector<float> histogram{};  // PVFinder's, if it runs
+  std::vector<float> histogram{};  // PVFinder's, on the wide grid, if it runs
 };
 
 }  // namespace lhcb

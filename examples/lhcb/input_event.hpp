@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -19,6 +20,9 @@ struct Event {
   std::optional<Truth> truth;
   std::filesystem::path source;
   bool damaged = false;  // its framing is broken, and `data` is empty
+  // Only an MDF record has these.
+  std::optional<EventId> id{};
+  std::uint32_t error_banks = 0;
 };
 
 using EventSink = std::function<void(Event&&)>;

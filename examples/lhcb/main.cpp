@@ -44,7 +44,8 @@ int main(int argc, char** argv) {
     common::check_settings<lhcb::Reconstructor>(settings, nullptr);
     lhcb::GeometryFinder geometries(geometry_file);
     common::RunLog log(options, lhcb::Driver::more_event_columns);
-    lhcb::Driver driver(settings, std::move(geometries), log);
+    lhcb::Driver driver(settings, program.settings, std::move(geometries), log);
+    if (log.job().ranks() > 1) driver.agree_on_beam(options.inputs);
     return common::run(driver, log, options, program.settings);
   };
 

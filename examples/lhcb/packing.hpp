@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Between the host's events and a batch's columns.
+// Between the host's events and a batch's columns, whose x and y are measured from the beam.
 #pragma once
 
 #include <algorithm>
@@ -17,14 +17,19 @@ namespace lhcb {
 
 using Events = std::span<const EventData* const>;
 
+inline float beam_x_at(const reko::BeamLine& beam, float z) { return beam.x + beam.tx * z; }
+inline float beam_y_at(const reko::BeamLine& beam, float z) { return beam.y + beam.ty * z; }
+
 template <class Memory>
-void pack_detector(const Geometry& geometry, const Detector<Memory>& detector) {
+void pack_detector(const Geometry& geometry, const Detector<Memory>& detector, const reko::BeamLine& beam = {}) {
   constexpr std::size_t sensors_in_pair = sensor_count / pair_count;
   std::fill_n(detector.pair_z.data(), pair_count, 0.0F);
   for (std::size_t sensor = 0; sensor < sensor_count; ++sensor) {
     const auto& t = geometry.placement[sensor];
     const auto pair = static_cast<std::uint32_t>(sensor / sensors_in_pair);
-    detector.sensors.set_row(sensor, {t[9], t[10], t[11], t[0], t[3], t[6], t[1], t[4], t[7], pair});
+    detector.sensors.set_row(
+        sensor, {t[9] - beam_x_at(beam, t[11]), t[10] - beam_y_at(beam, t[11]), t[11], t[0] - beam.tx * t[6],
+                 t[3] - beam.ty * t[6], t[6], t[1] - beam.tx * t[7], t[4] - beam.ty * t[7], t[7], pair});
     detector.pair_z[pair] += t[11] / sensors_in_pair;
   }
   std::ranges::copy(geometry.column_centre, detector.columns.centre);
@@ -74,14 +79,14 @@ void pack_banks(Events events, const Input<Memory>& input) {
 }
 
 template <class Memory>
-void pack_hits(Events events, const Input<Memory>& input) {
+void pack_hits(Events events, const reko::BeamLine& beam, const Input<Memory>& input) {
   input.hits.offsets[0] = 0;
   for (std::size_t e = 0; e < events.size(); ++e) {
     const auto& event = std::get<HitEvent>(*events[e]);
     input.hits.offsets[e + 1] = input.hits.offsets[e] + static_cast<reko::Index>(event.x.size());
     const auto hits = input.hits[e];
-    std::ranges::copy(event.x, hits.x);
-    std::ranges::copy(event.y, hits.y);
+    std::ranges::transform(event.x, event.z, hits.x, [beam](float x, float z) { return x - beam_x_at(beam, z); });
+    std::ranges::transform(event.y, event.z, hits.y, [beam](float y, float z) { return y - beam_y_at(beam, z); });
     std::ranges::copy(event.z, hits.z);
     std::ranges::transform(event.modules, hits.layer,
                            [](std::uint8_t module) { return static_cast<std::uint16_t>(module / modules_per_pair); });
@@ -90,25 +95,35 @@ void pack_hits(Events events, const Input<Memory>& input) {
 }
 
 template <class Memory>
-FinderResult unpack_vertices(const FinderOutput<Memory>& found, std::size_t event) {
+FinderResult unpack_vertices(const reko::BeamLine& beam, const FinderOutput<Memory>& found, std::size_t event) {
   FinderResult result{reko::name(found.status.fault[event]), found.seed_counts[event], {}};
   const auto vertices = found.vertices[event];
   for (std::size_t i = 0; i < vertices.size(); ++i) {
     const auto v = vertices.row(i);
-    result.vertices.push_back({v.x, v.y, v.z, std::sqrt(v.var_x), std::sqrt(v.var_y), std::sqrt(v.var_z), v.tracks});
+    result.vertices.push_back({v.x + beam_x_at(beam, v.z), v.y + beam_y_at(beam, v.z), v.z,
+                               std::sqrt(v.var_x + beam.tx * (2 * v.cov_xz + beam.tx * v.var_z)),
+                               std::sqrt(v.var_y + beam.ty * (2 * v.cov_yz + beam.ty * v.var_z)), std::sqrt(v.var_z),
+                               v.tracks});
   }
   return result;
 }
 
 template <class Memory>
-EventResult unpack_event(bool raw, const Input<Memory>& input, const Output<Memory>& output, std::size_t event) {
+EventResult unpack_event(bool raw, const reko::BeamLine& beam, const Input<Memory>& input, const Output<Memory>& output,
+                         std::size_t event) {
   EventResult result;
   result.status = reko::name(output.status.fault[event]);
   if (output.status.fault[event] != reko::Fault::ok) return result;
   const auto& clusters = raw ? output.cluster_offsets : input.hits.offsets;
   result.clusters = clusters[event + 1] - clusters[event];
   for (reko::Index track = output.track_offsets[event]; track < output.track_offsets[event + 1]; ++track) {
-    const auto s = output.states.row(track);
+    auto s = output.states.row(track);
+    if (s.status == reko::FitStatus::ok || s.status == reko::FitStatus::parallel_to_beam) {  // others have no state
+      s.x += beam_x_at(beam, s.z);
+      s.y += beam_y_at(beam, s.z);
+      s.tx += beam.tx;
+      s.ty += beam.ty;
+    }
     result.tracks.push_back({s.chi2, s.ndf, s.x, s.y, s.z, s.tx, s.ty, s.var_position, s.cov_position_slope,
                              s.var_slope, s.backward != 0, reko::name(s.status)});
     for (reko::Index hit = output.track_hit_offsets[track]; hit < output.track_hit_offsets[track + 1]; ++hit) {
@@ -117,23 +132,25 @@ EventResult unpack_event(bool raw, const Input<Memory>& input, const Output<Memo
     result.hit_offsets.push_back(static_cast<std::uint32_t>(result.hits.size()));
   }
   for (const Finder finder : finders) {
-    if (output.found[finder].status.size() > 0) result.found[finder] = unpack_vertices(output.found[finder], event);
+    if (output.found[finder].status.size() > 0)
+      result.found[finder] = unpack_vertices(beam, output.found[finder], event);
   }
   return result;
 }
 
 /// Adds what Settings::details asks for, to the result of an event that is not flagged.
 template <class Memory>
-void unpack_details(bool raw, const Input<Memory>& input, const Output<Memory>& output, std::size_t event,
-                    EventResult& result) {
+void unpack_details(bool raw, const reko::BeamLine& beam, const Input<Memory>& input, const Output<Memory>& output,
+                    std::size_t event, EventResult& result) {
   const auto& hits = raw ? output.clusters : input.hits.rows;
   const reko::Index first = (raw ? output.cluster_offsets : input.hits.offsets)[event];
   for (reko::Index i = first; i < first + result.clusters; ++i) {
-    result.hit_positions.push_back({hits.id[i] | (raw ? channel_type_bits : 0), hits.x[i], hits.y[i], hits.z[i]});
+    result.hit_positions.push_back({hits.id[i] | (raw ? channel_type_bits : 0), hits.x[i] + beam_x_at(beam, hits.z[i]),
+                                    hits.y[i] + beam_y_at(beam, hits.z[i]), hits.z[i]});
   }
   if (output.histograms.size() == 0) return;
-  const float* bins = output.histograms.data() + event * reko::PvGrid::bins;
-  result.histogram.assign(bins, bins + reko::PvGrid::bins);
+  const float* bins = output.histograms.data() + event * reko::PvGrid::wide_bins;
+  result.histogram.assign(bins, bins + reko::PvGrid::wide_bins);
 }
 
 }  // namespace lhcb

@@ -17,14 +17,16 @@
 namespace lhcb {
 
 template <class Exec>
-std::size_t workspace_bytes(const Exec& exec, const Sizes& sizes) {
+std::size_t workspace_bytes(const Exec& exec, const Settings& settings, const Sizes& sizes) {
   const reko::Limits words{.events = sizes.events, .rows = sizes.words};
   const reko::Limits hits{.events = sizes.events, .rows = sizes.room.clusters};
-  return std::max(
-      {reko::decode_super_pixels_workspace_bytes(exec, words),
-       reko::cluster_pixels_workspace_bytes(exec, words, hits.rows), reko::sort_by_phi_workspace_bytes(exec, hits),
-       reko::search_by_triplet_workspace_bytes(exec, hits),
-       sizes.runs.pvfinder ? reko::nn::pvfinder_seeds_workspace_bytes(exec, {sizes.events, sizes.room.tracks}) : 0});
+  return std::max({reko::decode_super_pixels_workspace_bytes(exec, words),
+                   reko::cluster_pixels_workspace_bytes(exec, words, hits.rows),
+                   reko::sort_by_phi_workspace_bytes(exec, hits), reko::search_by_triplet_workspace_bytes(exec, hits),
+                   reko::fit_primary_vertices_workspace_bytes(exec, {sizes.events, sizes.room.tracks}),
+                   sizes.runs.pvfinder ? reko::nn::pvfinder_seeds_workspace_bytes(
+                                             exec, {sizes.events, sizes.room.tracks}, settings.vertices.peaks)
+                                       : 0});
 }
 
 /// Enqueues everything from the input to fitted tracks. Never allocates or waits.
@@ -61,21 +63,20 @@ void find_vertices(const Exec& exec, const VertexSettings& settings, const reko:
     reko::clear_status(exec, found.status);
     reko::find_beamline_seeds(exec, settings.beamline, tracks, data.seeds.beamline, found.status);
     done("beamline_seeds");
-    reko::fit_primary_vertices(exec, settings.fit, tracks, data.seeds.beamline, found.vertices, found.status);
+    reko::fit_primary_vertices(exec, settings.fit, tracks, data.seeds.beamline, found.vertices, work, found.status);
     done("beamline_fit");
   }
   if (settings.runs.pvfinder) {
     const FinderOutput<Memory>& found = out.found.pvfinder;
     reko::clear_status(exec, found.status);
-    reko::compute_track_features(exec, {settings.fit.beam, settings.peaks.grid_start}, tracks, data.features.rows);
+    reko::compute_track_features(exec, {settings.fit.beam, settings.peaks.grid_start, settings.peaks.gas}, tracks,
+                                 data.features.rows);
     if (out.histograms.size() > 0) {
       reko::nn::pvfinder_histograms(exec, network, data.features, out.histograms, work, found.status);
-      reko::find_peaks(exec, settings.peaks, out.histograms, data.seeds.pvfinder, found.status);
-    } else {
-      reko::nn::pvfinder_seeds(exec, settings.peaks, network, data.features, data.seeds.pvfinder, work, found.status);
     }
+    reko::nn::pvfinder_seeds(exec, settings.peaks, network, data.features, data.seeds.pvfinder, work, found.status);
     done("pvfinder_seeds");
-    reko::fit_primary_vertices(exec, settings.fit, tracks, data.seeds.pvfinder, found.vertices, found.status);
+    reko::fit_primary_vertices(exec, settings.fit, tracks, data.seeds.pvfinder, found.vertices, work, found.status);
     done("pvfinder_fit");
   }
 }

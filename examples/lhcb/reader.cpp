@@ -82,6 +82,8 @@ std::size_t read_mdf(InputFile& file, const EventSink& on_event, const ProblemSi
     Event event{RawEvent{}, std::nullopt, file.path(), !record};
     if (record) {
       event.data = std::move(record->banks);
+      event.id = record->id;
+      event.error_banks = record->error_banks;
       if (const std::optional<EventId> id = record->id) {
         event.truth =
             find_truth(file.path(), std::to_string(id->run) + "_" + std::to_string(id->event) + ".bin", on_problem);

@@ -41,14 +41,11 @@ std::size_t seeds_needed(const Output<Host>& output) {
 }
 
 /// Throws std::invalid_argument.
-VertexSettings checked_vertex_settings(const Settings& all) {
-  VertexSettings settings = all.vertices;
-  settings.beamline.beam = settings.fit.beam = {all.fit.beam_x, all.fit.beam_y, settings.beam_tx, settings.beam_ty};
+void validate_finders(const VertexSettings& settings) {
   reko::validate(settings.beamline);
   reko::validate(settings.peaks);
   reko::validate(settings.fit);
   if (settings.runs.pvfinder && !settings.model) throw std::invalid_argument("PVFinder needs a model");
-  return settings;
 }
 
 }  // namespace
@@ -71,7 +68,7 @@ struct Reconstructor::State final : common::BatchBuffers<Sizes, Input, Output> {
   State(const common::Stream& stream, Settings own) : BatchBuffers(stream, "lhcb"), settings(std::move(own)) {}
 
   void lay_out_outputs() override {
-    output.lay_out(sizes, workspace_bytes(exec, sizes), [&](reko::Carver<Device>& carver) {
+    output.lay_out(sizes, workspace_bytes(exec, settings, sizes), [&](reko::Carver<Device>& carver) {
       intermediate = {carver, sizes, output.device()};
     });
   }
@@ -93,8 +90,9 @@ Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings, c
     : common::Reconstructor<Capacities>(std::make_unique<State>(stream, settings)) {
   reko::validate(settings.search);
   reko::validate(settings.fit);
+  reko::validate(settings.beam);
+  validate_finders(settings.vertices);
   State& s = buffers<State>();
-  s.settings.vertices = checked_vertex_settings(settings);
   if (const VertexSettings& vertices = settings.vertices; vertices.runs.pvfinder) {
     const reko::nn::PvFinderModel& model = vertices.model->network;
     s.network_memory = {"lhcb::network", reko::nn::fused_pvfinder_bytes(s.exec, model, vertices.precision())};
@@ -102,7 +100,7 @@ Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings, c
   }
   s.has_geometry = geometry != nullptr;
   s.detector.lay_out(s.sizes);
-  pack_detector(geometry != nullptr ? *geometry : built_in_geometry(), s.detector.host());
+  pack_detector(geometry != nullptr ? *geometry : built_in_geometry(), s.detector.host(), settings.beam);
   s.detector.upload(s.exec);
 }
 
@@ -118,7 +116,11 @@ void Reconstructor::pack(Events events, const std::optional<Capacities>& capacit
   sizes.details = s.settings.details;
   s.sizes = sizes;
   s.input.lay_out(sizes);
-  (sizes.raw ? pack_banks<Host> : pack_hits<Host>)(events, s.input.host());
+  if (sizes.raw) {
+    pack_banks(events, s.input.host());
+  } else {
+    pack_hits(events, s.settings.beam, s.input.host());
+  }
   s.lay_out_outputs();
 }
 
@@ -127,12 +129,36 @@ std::vector<EventResult> Reconstructor::unpack() const {
   std::vector<EventResult> results;
   results.reserve(s.sizes.events);
   for (std::size_t event = 0; event < s.sizes.events; ++event) {
-    results.push_back(unpack_event(s.sizes.raw, s.input.host(), s.output.host(), event));
+    results.push_back(unpack_event(s.sizes.raw, s.settings.beam, s.input.host(), s.output.host(), event));
     if (s.sizes.details && results.back().status == "ok") {
-      unpack_details(s.sizes.raw, s.input.host(), s.output.host(), event, results.back());
+      unpack_details(s.sizes.raw, s.settings.beam, s.input.host(), s.output.host(), event, results.back());
     }
   }
   return results;
+}
+
+reko::MeasuredBeam measure_beam(const reko::BeamMeasurementConfig& config,
+                                const std::vector<std::vector<BeamTrack>>& events) {
+  reko::Limits limits{.events = events.size()};
+  for (const auto& tracks : events) limits.rows += tracks.size();
+  common::Mirrored<BeamBatch> batch("lhcb::beam");
+  batch.lay_out(limits);
+  const BeamBatch<Host>& host = batch.host();
+  reko::Index row = host.tracks.offsets[0] = 0;
+  for (std::size_t event = 0; event < events.size(); ++event) {
+    for (const BeamTrack& t : events[event]) {
+      host.tracks.rows.set_row(row++, {t.x, t.y, t.z, t.tx, t.ty, t.var_position, t.cov_position_slope, t.var_slope, 0,
+                                       0, 0, reko::FitStatus::ok});
+    }
+    host.tracks.offsets[event + 1] = row;
+  }
+  const Exec exec;
+  batch.upload(exec);
+  reko::clear_status(exec, batch.device().status);
+  reko::measure_beam(exec, config, batch.device().tracks, batch.device().beam, batch.device().status);
+  reko::copy(exec, host.beam, batch.device().beam);
+  exec.fence("lhcb::measure_beam");
+  return host.beam[0];
 }
 
 }  // namespace lhcb

@@ -9,6 +9,7 @@
 
 #include <reko/find/triplet_search_config.hpp>
 #include <reko/kalman/line_fit_config.hpp>
+#include <reko/vertex/measured_beam.hpp>
 
 #include "common/reconstructor.hpp"
 #include "common/settings.hpp"
@@ -24,6 +25,9 @@ struct Settings {
   reko::LineFitConfig fit;
   VertexSettings vertices{};
   bool details = false;  // results also have the clusters' positions and PVFinder's histogram
+  /// The kernels get positions less this line's, since the search orders hits by their azimuth about the z axis.
+  /// Results are in the input's frame.
+  reko::BeamLine beam{};
 };
 
 /// The cuts and errors tuned for the VELO, and no vertices.
@@ -62,5 +66,14 @@ class Reconstructor : public common::Reconstructor<Capacities> {
  private:
   struct State;
 };
+
+/// What the measurement of the beam reads of a Track.
+struct BeamTrack {
+  float x, y, z, tx, ty, var_position, cov_position_slope, var_slope;
+};
+
+/// reko::measure_beam on the default stream. Allocates and waits.
+reko::MeasuredBeam measure_beam(const reko::BeamMeasurementConfig& config,
+                                const std::vector<std::vector<BeamTrack>>& events);
 
 }  // namespace lhcb

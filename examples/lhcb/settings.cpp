@@ -9,9 +9,6 @@ namespace lhcb {
 namespace {
 
 void register_vertex_settings(common::Settings& registry, VertexSettings& settings) {
-  registry.add("beam_tx", settings.beam_tx, "", "Slope of the beam, for vertices; it passes beam_x at z = 0");
-  registry.add("beam_ty", settings.beam_ty, "", "Likewise in y");
-
   reko::BeamlineFinderConfig& beamline = settings.beamline;
   registry.add("beamline", settings.runs.beamline, "", "Run the beam-line finder of primary vertices");
   registry.add("beamline_max_chi2", beamline.max_beam_chi2, "", "Limit on a track's distance from the beam");
@@ -24,7 +21,9 @@ void register_vertex_settings(common::Settings& registry, VertexSettings& settin
   reko::PeakConfig& peaks = settings.peaks;
   registry.add("pvfinder", settings.runs.pvfinder, "", "Run PVFinder, the neural finder of primary vertices");
   registry.add("pvfinder_bf16", settings.bf16, "", "Compute in BF16, not FP32; faster with tensor cores only");
-  registry.add("pvfinder_grid_start", peaks.grid_start, "mm", "PVFinder sees the 400 mm from this z");
+  registry.add("pvfinder_grid_start", peaks.grid_start, "mm", "Where PVFinder's bin 0 starts");
+  registry.add("pvfinder_gas_below_z", peaks.gas.below_z, "mm", "Below this z PVFinder sees all lengths scaled down");
+  registry.add("pvfinder_gas_scale", peaks.gas.scale, "", "by this factor");
   registry.add("peak_threshold", peaks.threshold, "", "Height from which a bin of PVFinder's belongs to a peak");
   registry.add("peak_min_integral", peaks.min_integral, "", "Least sum of a peak's bins");
   registry.add("peak_min_width", peaks.min_width, "", "Least number of a peak's bins");
@@ -54,11 +53,12 @@ Settings tracking_settings() {
 
 Settings default_settings() {
   Settings settings = tracking_settings();
-  // The peaks' cuts suit the built-in model. The grid is centred on z = 0, as the collisions of LHCb's samples are.
-  settings.vertices = {.runs = {true, true},
-                       .model = built_in_model(),
-                       .bf16 = reko::nn::has_tensor_cores<Kokkos::DefaultExecutionSpace>,
-                       .peaks = {.min_integral = 1.1F, .grid_start = -200}};
+  // The peaks' cuts suit the built-in model. The wide grid ends at z = 760 mm, beyond the last module.
+  settings.vertices = {
+      .runs = {true, true},
+      .model = built_in_model(),
+      .bf16 = reko::nn::has_tensor_cores<Kokkos::DefaultExecutionSpace>,
+      .peaks = {.min_integral = 1.1F, .grid_start = -200, .max_intervals = reko::PvGrid::wide_intervals}};
   return settings;
 }
 
@@ -78,8 +78,10 @@ void register_settings(common::Settings& registry, Settings& settings) {
   registry.add("hit_error", settings.fit.hit_error, "mm", "Error of a hit in x and y");
   registry.add("scattering", settings.fit.scattering, "rad", "Scattering at each hit");
   registry.add("slope_scattering", settings.fit.slope_scattering, "rad", "Further scattering for each unit of slope");
-  registry.add("beam_x", settings.fit.beam_x, "mm", "Position of the beam");
-  registry.add("beam_y", settings.fit.beam_y, "mm", "Position of the beam");
+  registry.add("beam_x", settings.beam.x, "mm", "Position of the beam at z = 0; measured unless it is given");
+  registry.add("beam_y", settings.beam.y, "mm", "Likewise in y");
+  registry.add("beam_tx", settings.beam.tx, "", "Slope of the beam; measured unless it is given");
+  registry.add("beam_ty", settings.beam.ty, "", "Likewise in y");
   register_vertex_settings(registry, settings.vertices);
 }
 

@@ -14,10 +14,9 @@
 
 namespace lhcb {
 
-/// The Reconstructor gives `beamline` and `fit` their beam: that of the track fit, with these slopes.
+/// The pipeline works in the beam's frame, so `beamline` and `fit` keep their beam on the axis.
 struct VertexSettings {
   ByFinder<bool> runs{};
-  float beam_tx = 0, beam_ty = 0;
   reko::BeamlineFinderConfig beamline{};
   std::shared_ptr<const Model> model{};  // PVFinder needs one
   bool bf16 = false;

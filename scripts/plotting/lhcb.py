@@ -78,13 +78,16 @@ def event_display(folder: Folder, event: int) -> Figure:
 
 
 def histogram(folder: Folder, event: int) -> tuple[np.ndarray, np.ndarray]:
-    """The edges and heights of all of PVFinder's bins."""
+    """The edges and heights of PVFinder's bins: those of its grid, and beyond it as far as any has a row."""
     bins = folder.event_rows("pvfinder_bins", ["bin", "z", "height"], event)
     if bins.empty:
         raise Unavailable("the network's output is empty for this event")
-    heights = np.zeros(GRID_BINS)
-    heights[bins.bin.astype(int)] = bins.height
-    return bins.z[0] + (np.arange(GRID_BINS + 1) - bins.bin[0] - 0.5) * BIN_LENGTH, heights
+    first, end = min(int(bins.bin.min()), 0), max(int(bins.bin.max()) + 1, GRID_BINS)
+    heights = np.zeros(end - first)
+    heights[bins.bin.astype(int) - first] = bins.height
+    places = np.arange(first, end + 1) - 0.5
+    offsets = np.interp(places, bins.bin, bins.z - bins.bin * BIN_LENGTH)  # bins in the gas target are wider
+    return offsets + places * BIN_LENGTH, heights
 
 
 def pvfinder(folder: Folder, event: int) -> Figure:

@@ -42,6 +42,8 @@ constexpr std::size_t checksum_start = offsetof(Header, compression);
 constexpr std::uint16_t bank_magic = 0xCBCB;
 constexpr std::uint8_t vp_type = 63;
 constexpr std::uint8_t odin_type = 16;
+constexpr std::uint8_t time_alignment_type = 48;
+constexpr std::uint8_t first_error_type = 89, last_error_type = 94;
 constexpr std::uint8_t odin_version = 6;
 constexpr std::size_t size_field_bytes = 3;  // in the header of a compressed body
 
@@ -113,6 +115,10 @@ MdfRecord decode_banks(std::string_view bytes) {
       add_vp_bank(record.banks, header, body);
     } else if (header.type == odin_type) {
       record.id = id_in_odin(header.version, body);
+    } else if (header.type == time_alignment_type) {
+      throw FormatError("a time-alignment record (bank type 48) holds several bunch crossings, and is not read");
+    } else if (header.type >= first_error_type && header.type <= last_error_type) {
+      ++record.error_banks;
     }
   }
   if (record.banks.sources.empty()) {

@@ -19,14 +19,10 @@ inline constexpr std::size_t mdf_header_bytes = 20;
 
 inline constexpr std::size_t max_mdf_record_bytes = 16 * common::mebibyte;
 
-struct EventId {
-  std::uint32_t run = 0;
-  std::uint64_t event = 0;
-};
-
 struct MdfRecord {
   RawEvent banks;
-  std::optional<EventId> id;  // from the ODIN bank
+  std::optional<EventId> id;      // from the ODIN bank
+  std::uint32_t error_banks = 0;  // which the DAQ put in place of missing ones, of any detector
 };
 
 /// The record is sound, but uses a feature that is not implemented.

@@ -12,9 +12,9 @@ namespace {
 
 float height_near(const EventResult& result, float from_start) {
   using reko::PvGrid;
-  const int bin = static_cast<int>(from_start / PvGrid::bin_length);
-  return *std::max_element(result.histogram.begin() + std::clamp(bin - 10, 0, PvGrid::bins - 1),
-                           result.histogram.begin() + std::clamp(bin + 10, 1, PvGrid::bins));
+  const int bin = static_cast<int>(from_start / PvGrid::bin_length) + PvGrid::intervals_below * PvGrid::interval_bins;
+  return *std::max_element(result.histogram.begin() + std::clamp(bin - 10, 0, PvGrid::wide_bins - 1),
+                           result.histogram.begin() + std::clamp(bin + 10, 1, PvGrid::wide_bins));
 }
 
 TEST_CASE("The VELO's details hold its clusters and PVFinder's histogram, and change nothing else") {
@@ -38,7 +38,7 @@ TEST_CASE("The VELO's details hold its clusters and PVFinder's histogram, and ch
       return std::hypot(hit.x - simulated.hits.x[i], hit.y - simulated.hits.y[i], hit.z - simulated.hits.z[i]) < 1e-3F;
     }));
 
-    REQUIRE(result.histogram.size() == std::size_t{reko::PvGrid::bins});
+    REQUIRE(result.histogram.size() == std::size_t{reko::PvGrid::wide_bins});
     REQUIRE_FALSE(result.found.pvfinder.vertices.empty());
     const reko::PeakConfig& peaks = velo.settings.vertices.peaks;
     for (const FittedVertex& vertex : result.found.pvfinder.vertices) {

@@ -69,10 +69,7 @@ TEST_CASE("Both finders follow the beam's position and slopes") {
     hits.x[i] += 0.3F + 1e-3F * hits.z[i];
     hits.y[i] += -0.2F - 2e-3F * hits.z[i];
   }
-  velo.settings.fit.beam_x = 0.3F;
-  velo.settings.fit.beam_y = -0.2F;
-  velo.settings.vertices.beam_tx = 1e-3F;
-  velo.settings.vertices.beam_ty = -2e-3F;
+  velo.settings.beam = {0.3F, -0.2F, 1e-3F, -2e-3F};
   const EventResult moved = reko::test::results_of(velo, velo.events)[0];
   for (const Finder finder : finders) {
     REQUIRE_FALSE(on_axis.found[finder].vertices.empty());
@@ -141,6 +138,29 @@ TEST_CASE("Each finder places the large vertices of the six raw events", "[data]
     CAPTURE(name(finder), large);
     CHECK(large > 20);
     CHECK(missed <= 1);
+  }
+}
+
+TEST_CASE("Each finder finds collisions in the gas cell and far downstream") {
+  const float shift = GENERATE(-440.0F, 400.0F);
+  Velo velo = velo_with_finders(0);
+  Geometry moved = velo.geometry;  // the simulation's collisions are around z = 0
+  for (auto& sensor : moved.placement) sensor[11] -= shift;
+  std::vector<Truth> truths;
+  for (std::uint64_t index = 0; index < 100; ++index) {
+    SimulatedEvent event = simulate_event({.pile_up = 1}, moved, 12, index);
+    for (float& z : event.hits.z) z += shift;
+    for (Vertex& vertex : event.hit_truth.vertices) vertex.z += shift;
+    velo.events.emplace_back(event.hits);
+    truths.push_back(event.hit_truth);
+  }
+  const auto results = reko::test::results_of(velo, velo.events);
+  for (const Finder finder : finders) {
+    VertexScore score;
+    for (std::size_t i = 0; i < results.size(); ++i) score.add(truths[i].vertices, results[i].found[finder].vertices);
+    CAPTURE(shift, name(finder));
+    CHECK(score.all().efficiency() > 0.8);
+    CHECK(score.false_rate() < 0.06);
   }
 }
 

@@ -235,11 +235,43 @@ TEST_CASE("an unreadable input is named and the rest are done", "[lhcb][program]
   const Lines events = lines_of(scratch / "out/events.csv");
   REQUIRE(events.size() == 3);
   CHECK(events[1].starts_with(R"(0,"in/2, ""b"" \xe9.json",ok,)"));
-  CHECK(events[2] == "1,in/3.json,ok,0,0");
+  CHECK(events[2] == "1,in/3.json,ok,0,0,,,0,0,ok,ok");
   const json report = report_in(scratch / "out");
   CHECK(report.at("unreadable_inputs").size() == 4);
   CHECK(report.at("unreadable_inputs").at(2).at("file") == R"(in/4\xe9.mdf)");
   CHECK_FALSE(report.contains("physics"));
+}
+
+TEST_CASE("events.csv has each record's number in 64 bits, and what it lacks", "[lhcb][program]") {
+  const Scratch scratch;
+  scratch.write("velo_geometry.bin", lhcb::encode_geometry(lhcb::built_in_geometry()));
+  const auto record = [](int version, std::size_t lost_banks, std::uint64_t number, char other_type = 0) {
+    lhcb::RawEvent raw = lhcb::test::small_event(0, version).raw;
+    raw.sources.resize(raw.sources.size() - lost_banks);
+    std::string bytes = lhcb::encode_mdf_record(raw, {5, number}, false);
+    if (other_type != 0) {  // the ODIN bank becomes one of this type, and the checksum goes
+      bytes[52] = other_type;
+      bytes.replace(12, 4, 4, '\0');
+    }
+    return bytes;
+  };
+  scratch.write("a.mdf", record(2, 0, 7) + record(2, 3, (1ULL << 32U) + 7) + record(4, 3, ~0ULL) + record(2, 1, 8, 89) +
+                             record(2, 0, 9, 48));
+  const Outcome run = reko_lhcb(scratch, "run a.mdf --output out --set pvfinder=off");
+  CHECK(run.code == 0);
+  CHECK_THAT(run.out, ContainsSubstring("the banks of 10 sensors in 3 events"));
+  CHECK_THAT(run.err, ContainsSubstring("record 4") && ContainsSubstring("time-alignment"));
+  const Lines events = lines_of(scratch / "out/events.csv");
+  const Lines ends{",run,input_event,missing_sensors,error_banks,beamline_status,pvfinder_status",
+                   ",5,7,0,0,ok,",
+                   ",5,4294967303,3,0,ok,",
+                   ",5,18446744073709551615,6,0,ok,",
+                   ",,,1,1,ok,",
+                   "bad_input,0,0,,,0,0,,"};
+  REQUIRE(events.size() == ends.size());
+  for (std::size_t i = 0; i < ends.size(); ++i) CHECK_THAT(events[i], Catch::Matchers::EndsWith(ends[i]));
+  CHECK(report_in(scratch / "out").at("missing_sensors") == 10);
+  CHECK(report_in(scratch / "out").at("error_banks") == 1);
 }
 
 TEST_CASE("a damaged event is flagged and leaves the others unchanged", "[lhcb][program]") {
