@@ -73,8 +73,10 @@ void find_vertices(const Exec& exec, const VertexSettings& settings, const reko:
                                  data.features.rows);
     if (out.histograms.size() > 0) {
       reko::nn::pvfinder_histograms(exec, network, data.features, out.histograms, work, found.status);
+      reko::find_peaks(exec, settings.peaks, out.histograms, data.seeds.pvfinder, found.status);
+    } else {
+      reko::nn::pvfinder_seeds(exec, settings.peaks, network, data.features, data.seeds.pvfinder, work, found.status);
     }
-    reko::nn::pvfinder_seeds(exec, settings.peaks, network, data.features, data.seeds.pvfinder, work, found.status);
     done("pvfinder_seeds");
     reko::fit_primary_vertices(exec, settings.fit, tracks, data.seeds.pvfinder, found.vertices, work, found.status);
     done("pvfinder_fit");

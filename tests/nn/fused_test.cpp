@@ -282,6 +282,14 @@ TEST_CASE("PVFinder seeds collisions at any z, and flags an event with more inte
     CAPTURE(e, all.seeds[e]);
     CHECK(all_within(all.seeds[e], places[e], 0.5));
   }
+  const auto status = pool.status(events.size());
+  const auto wide = pool.junk<float>(events.size() * PvGrid::wide_bins);
+  const auto peaks = room_for_seeds(pool, events.size(), 60);
+  nn::pvfinder_histograms(Exec{}, fused.network, tracks, wide,
+                          pool.workspace(nn::pvfinder_histograms_workspace_bytes(Exec{}, {.events = 3})), status);
+  find_peaks(Exec{}, {.min_integral = 1.1F}, wide, peaks, status);
+  CHECK(read(peaks) == all.seeds);
+
   const SeedRun usual(fused, tracks, 60, {.min_integral = 1.1F});
   CHECK(usual.faults == std::vector{Fault::ok, Fault::too_large, Fault::ok});
   CHECK(usual.seeds == SeedLists{all.seeds[0], {}, all.seeds[2]});

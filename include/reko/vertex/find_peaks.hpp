@@ -13,9 +13,9 @@
 
 namespace reko {
 
-/// A seed at the weighted mean of each peak. `histograms` has PvGrid::bins heights for each event; those of a flagged
-/// event are not read. An event gets bad_input if a bin is not finite and within 1e30, and overflow if it has more
-/// peaks than room. Needs no workspace.
+/// A seed at the weighted mean of each peak. `histograms` has PvGrid::bins or PvGrid::wide_bins heights for each event;
+/// those of a flagged event are not read. An event gets bad_input if a bin is not finite and within 1e30, and overflow
+/// if it has more peaks than room. Needs no workspace.
 template <class Exec>
 void find_peaks(const Exec& exec, const PeakConfig& config, const Span<const float, MemoryOf<Exec>>& histograms,
                 const VertexSeeds<MemoryOf<Exec>>& seeds, const Status<MemoryOf<Exec>>& status) {
@@ -24,10 +24,14 @@ void find_peaks(const Exec& exec, const PeakConfig& config, const Span<const flo
   validate(config);
   require.bound("status", status);
   require.bound("histograms", histograms);
-  require.equal("the size of histograms", histograms.size(), events * PvGrid::bins);
+  const bool is_wide = histograms.size() == events * PvGrid::wide_bins;
+  if (!is_wide) require.equal("the size of histograms", histograms.size(), events * PvGrid::bins);
   const Index room = detail::require_seeds(require, seeds, events);
-  detail::launch_teams<detail::Traits<Exec>::peaks>(
-      exec, events, detail::FindPeaks{config, histograms.data(), {seeds.counts, seeds.z}, room, status});
+  const auto launch = [&](auto kernel) {
+    kernel = {config, histograms.data(), {seeds.counts, seeds.z}, room, status};
+    detail::launch_teams<detail::Traits<Exec>::peaks>(exec, events, kernel);
+  };
+  is_wide ? launch(detail::FindPeaks<PvGrid::wide_bins>{}) : launch(detail::FindPeaks<PvGrid::bins>{});
 }
 
 /// For any event.
@@ -35,7 +39,7 @@ KOKKOS_INLINE_FUNCTION std::size_t team_find_peaks_workspace_bytes() {
   return detail::bytes_for_one<detail::PeakMarks>();
 }
 
-/// find_peaks() for one event and a team. See Outcome for the rules of a team call.
+/// find_peaks() for one event of PvGrid::bins, and a team. See Outcome for the rules of a team call.
 template <class Member>
 KOKKOS_FUNCTION Outcome team_find_peaks(const Member& team, const PeakConfig& config,
                                         const Span<const float, AnyMemory>& histogram,

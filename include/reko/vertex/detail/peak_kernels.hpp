@@ -69,19 +69,21 @@ KOKKOS_FORCEINLINE_FUNCTION bool mark_high_bins(const Crew& crew, const PeakConf
   return !any_thread(crew, any_lane(bad != 0));
 }
 
-/// Collective.
-template <class Crew>
+/// Collective. Bins is that of the grid or of the wide grid.
+template <class Crew, int Bins>
 KOKKOS_FORCEINLINE_FUNCTION Outcome find_event_peaks(const Crew& crew, const PeakConfig& config, const float* heights,
-                                                     const Span<float, AnyMemory>& seeds, PeakMarks& marks) {
-  if (!mark_high_bins(crew, config, heights, PvGrid::bins, marks)) return {Fault::bad_input};
-  return seeds_from_runs(crew, marks, PvGrid::bins, seeds, [&](int first, int end, const auto& emit) {
-    split_into_peaks(config, heights, 0, first, end, emit);
+                                                     const Span<float, AnyMemory>& seeds, BinMarks<Bins>& marks) {
+  if (!mark_high_bins(crew, config, heights, Bins, marks)) return {Fault::bad_input};
+  return seeds_from_runs(crew, marks, Bins, seeds, [&](int first, int end, const auto& emit) {
+    constexpr int below = Bins == PvGrid::bins ? 0 : PvGrid::intervals_below * PvGrid::interval_bins;
+    split_into_peaks(config, heights, -below, first, end, emit);
   });
 }
 
+template <int Bins>
 struct FindPeaks {
   static constexpr const char* label = "reko::find_peaks";
-  using Shared = PeakMarks;
+  using Shared = BinMarks<Bins>;
   PeakConfig config;
   const float* histograms;
   VertexSeeds<AnyMemory> seeds;
@@ -91,7 +93,7 @@ struct FindPeaks {
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& marks) const {
     seed_event(crew, event, seeds, room, status, [&](const Span<float, AnyMemory>& own) {
-      return find_event_peaks(crew, config, histograms + event * PvGrid::bins, own, marks);
+      return find_event_peaks(crew, config, histograms + event * Bins, own, marks);
     });
   }
 };
