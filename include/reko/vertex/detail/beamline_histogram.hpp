@@ -19,26 +19,23 @@ struct BeamlineHistogram {
   static constexpr int group = 64;  ///< bins that a CPU reads at once, from a multiple of this
 
   std::uint32_t counts[window_bins + widest_pack];
-
-  struct Filled {
-    bool is_full;       ///< a bin has reached 4096 tracks, which it cannot hold
-    int tracks_beyond;  ///< in the next window, or later ones
-  };
+  int tracks_beyond;  ///< in the next window, or later ones
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float tracks(int bin) const {
     return static_cast<float>(counts[bin]) * (1.0F / one_track);
   }
 
-  /// Collective, and ends with a barrier. The window has `bins` bins, from the histogram's bin `start`.
+  /// Collective, and ends with a barrier. The window has `bins` bins, from the histogram's bin `start`. False if a bin
+  /// has reached 4096 tracks, which it cannot hold.
   template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION Filled fill(const Crew& crew, const BeamlineFinderConfig& config,
-                                          const LineStates& states, int start, int bins) {
+  KOKKOS_FORCEINLINE_FUNCTION bool fill(const Crew& crew, const BeamlineFinderConfig& config, const LineStates& states,
+                                        int start, int bins) {
     constexpr int W = Crew::lanes;
     for_each(crew, (bins + group - 1) / group * group + widest_pack, [&](int bin) { counts[bin] = 0; });
+    if (crew.rank() == 0) tracks_beyond = 0;
     crew.barrier();
     const float per_mm = 1 / config.bin_length;
     bool is_full = false;
-    Ints<W> beyond{};
     for_each_pack(crew, static_cast<int>(states.size()), [&](int first, int remaining) {
       const auto track = load_beam_track<W>(config.beam, states, first, remaining);
       const Floats<W> centre =
@@ -49,11 +46,12 @@ struct BeamlineHistogram {
       const auto used = sigma_z < max_sigma_z && centre > 0 && centre < static_cast<float>(config.bins - start) &&
                         (track.x * track.x + track.y * track.y) * track.weight < config.max_beam_chi2;
       const Floats<W> half_width = root_7 * per_mm * sigma_z;
-      beyond += used && centre > static_cast<float>(window_bins - overlap) ? 1 : 0;
+      for_each_lane(used && centre > static_cast<float>(window_bins - overlap),
+                    [&](int) { crew.fetch_add(tracks_beyond, 1); });
       for_each_lane(used && centre < static_cast<float>(bins),
                     [&](int i) { is_full |= spread(crew, lane(centre, i), lane(half_width, i), bins); });
     });
-    return {any_thread(crew, is_full), crew.reduce(across_lanes<std::int32_t, W>(beyond, Sum{}), Sum{})};
+    return !any_thread(crew, is_full);
   }
 
  private:

@@ -120,11 +120,14 @@ REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome find_event_seeds(const Crew& crew
   const auto needs_next_after = [&](int start) {
     const int bins = lesser(config.bins - start, int{BeamlineHistogram::window_bins});
     shared.marks.clear(crew);
-    const auto filled = shared.histogram.fill(crew, config, states, start, bins);
-    found = filled.is_full ? Outcome{Fault::too_large, static_cast<Index>(states.size()), Quantity::tracks}
-                           : add_window_seeds(crew, config, start, bins, seeds, found.count, shared);
-    const float fewest = lesser(config.collisions.min_tracks, config.gas.min_tracks);
-    return !filled.is_full && start + bins<config.bins&& static_cast<float>(filled.tracks_beyond)> fewest;
+    if (!shared.histogram.fill(crew, config, states, start, bins)) {
+      found = {Fault::too_large, static_cast<Index>(states.size()), Quantity::tracks};
+      return false;
+    }
+    const bool goes_on = start + bins<config.bins&& static_cast<float>(shared.histogram.tracks_beyond)> lesser(
+                                     config.collisions.min_tracks, config.gas.min_tracks);
+    found = add_window_seeds(crew, config, start, bins, seeds, found.count, shared);
+    return goes_on;
   };
   if (!needs_next_after(0)) return found;
   constexpr int step = BeamlineHistogram::window_bins - BeamlineHistogram::overlap;
