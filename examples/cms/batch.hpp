@@ -25,10 +25,12 @@ struct DetectorSizes {
   bool placed = false;
 };
 
-/// DigiEvents each have their own conditions, so to the library a batch of them is one event with all their modules.
+/// DigiEvents each have their own conditions, so to the library a batch of them is one event with all their modules,
+/// and each of them is a part of the detector.
 struct Sizes {
   bool raw = false;
   std::size_t events = 0;
+  std::size_t results = 0;  // FedEvents or DigiEvents
   std::size_t buffers = 0, words = 0;
   std::size_t digis = 0;  // given, or room for those unpacked
   DetectorSizes detector;
@@ -68,6 +70,7 @@ struct Input {
   reko::Span<std::uint64_t, Memory> words;
   reko::Ragged<reko::StripDigiFields, Memory> digis;
   Detector<Memory> detector;
+  reko::Span<reko::Index, Memory> part_of_module;
 
   Input() = default;
   Input(reko::Carver<Memory>& carver, const Sizes& sizes) {
@@ -77,6 +80,7 @@ struct Input {
     } else {
       digis = carver.template ragged<reko::StripDigiFields>(sizes.segments(), sizes.digis);
       detector = {carver, sizes.detector};
+      part_of_module = carver.template span<reko::Index>(sizes.detector.modules);
     }
   }
 };
@@ -86,6 +90,7 @@ template <class Memory>
 struct Output {
   reko::Status<Memory> status;
   reko::FedReport<Memory> report;
+  reko::Columns<reko::StripCountFields, Memory> counts;
   reko::Span<reko::Index, Memory> offsets;
   reko::Span<std::uint16_t, Memory> first_strips, widths;
   reko::Span<float, Memory> barycentres;
@@ -96,7 +101,9 @@ struct Output {
   Output(reko::Carver<Memory>& carver, const Sizes& sizes)
       : status(carver.template columns<reko::StatusFields>(sizes.events)),
         report{carver.template span<reko::FedFault>(sizes.buffers),
-               carver.template span<reko::Index>(sizes.raw ? sizes.events * reko::fed_fault_kinds : 0)},
+               carver.template span<reko::Index>(sizes.raw ? sizes.events * reko::fed_fault_kinds : 0),
+               carver.template columns<reko::FedVolumeFields>(sizes.raw ? sizes.events : 0)},
+        counts(carver.template columns<reko::StripCountFields>(sizes.results)),
         offsets(carver.template span<reko::Index>(sizes.segments() + 1)),
         first_strips(carver.template span<std::uint16_t>(sizes.room.clusters)),
         widths(carver.template span<std::uint16_t>(sizes.room.clusters)),
@@ -112,7 +119,7 @@ struct Intermediate {
   reko::StripClusters<Memory> found;
 
   Intermediate() = default;
-  Intermediate(reko::Carver<Memory>& carver, const Sizes& sizes, const Output<Memory>& out) {
+  Intermediate(reko::Carver<Memory>& carver, const Sizes& sizes, const Input<Memory>& in, const Output<Memory>& out) {
     if (sizes.raw && sizes.digis > 0)
       digis = carver.template ragged<reko::StripDigiFields>(sizes.segments(), sizes.digis);
     const std::size_t rows = sizes.room.clusters;
@@ -120,7 +127,9 @@ struct Intermediate {
     found = {
         {out.offsets,
          {{column(), out.first_strips.data(), out.widths.data(), column(), out.barycentres.data(), column()}, rows}},
-        out.amplitudes};
+        out.amplitudes,
+        out.counts,
+        in.part_of_module};
   }
 };
 

@@ -2,6 +2,8 @@
 #include "cms/driver.hpp"
 
 #include <algorithm>
+#include <bitset>
+#include <optional>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -16,19 +18,13 @@ namespace {
 
 using common::number_text;
 
-/// visit(cause, count) for each cause of dropped FEDs, or else of dropped channels, that occurred.
-template <class Visit>
-void for_each_cause(const FaultCounts& faults, bool feds, const Visit& visit) {
-  for (std::size_t kind = 0; kind < faults.size(); ++kind) {
-    const auto fault = static_cast<reko::FedFault>(kind);
-    if (faults[kind] > 0 && reko::drops_buffer(fault) == feds) visit(std::string(reko::name(fault)), faults[kind]);
+Attendance attendance(const FedEvent& event, std::bitset<reko::fed_count> awaited) {
+  const std::size_t cabled = awaited.count();
+  for (const FedBuffer& buffer : event.buffers) {
+    const std::size_t fed = static_cast<std::uint32_t>(buffer.fed_id) - std::uint32_t{reko::first_fed_id};
+    if (fed < awaited.size()) awaited.reset(fed);
   }
-}
-
-std::uint64_t dropped(const FaultCounts& faults, bool feds) {
-  std::uint64_t total = 0;
-  for_each_cause(faults, feds, [&](const std::string& /*cause*/, std::uint64_t count) { total += count; });
-  return total;
+  return {cabled, awaited.count()};
 }
 
 }  // namespace
@@ -43,7 +39,9 @@ Driver::Driver(const Settings& settings, ConditionsFinder conditions, const Geom
                                    std::string("event,module,first_strip,size,charge,barycentre,amplitudes") +
                                        (geometry != nullptr ? ",x,y,z,var_x,var_y,var_z,cov_xy,cov_xz,cov_yz" : ""))),
       fed_table_(log.add_table("dropped_feds.csv", "event,fed,cause")),
-      details_(details, geometry, log) {
+      loss_table_(log.add_table("dropped.csv", "event,what,cause,count")),
+      details_(details, geometry, log),
+      coverage_(settings) {
   note_conditions();
 }
 
@@ -62,15 +60,12 @@ std::size_t Driver::read(const std::filesystem::path& file, const std::function<
                          const common::ProblemSink& on_problem) {
   std::shared_ptr<const SharedConditions> conditions;
   const auto complete = [&](cms::Event&& event) {
-    std::size_t uncabled = 0;
+    Attendance feds;
     if (auto* raw = std::get_if<FedEvent>(&event.data)) {
       if (!conditions) conditions = conditions_.find(file);
       note_conditions();
       raw->conditions = conditions;
-      for (const FedBuffer& buffer : raw->buffers) {
-        const std::size_t fed = static_cast<std::uint32_t>(buffer.fed_id) - std::uint32_t{reko::first_fed_id};
-        if (fed < reko::fed_count && !conditions_.loaded().back().cabled_feds[fed]) ++uncabled;
-      }
+      feds = attendance(*raw, conditions_.loaded().back().cabled_feds);
     } else if (auto& digis = std::get<DigiEvent>(event.data); geometry_ != nullptr) {
       try {
         digis.sensors = sensors_of(digis.modules, *geometry_);
@@ -80,7 +75,7 @@ std::size_t Driver::read(const std::filesystem::path& file, const std::function<
         event.damaged = true;
       }
     }
-    on_event({std::move(event), conditions ? conditions_.loaded().size() : 0, uncabled});
+    on_event({std::move(event), conditions ? conditions_.loaded().size() : 0, feds});
   };
   return read_event_file(file, complete, on_problem);
 }
@@ -96,19 +91,32 @@ std::size_t Driver::bytes(const Event& event) {
 }
 
 void Driver::record(const Event& event, const Result& result) {
-  const std::uint64_t number =
-      log_->add_event(event.source, result.status, event.id ? number_text(*event.id) : "", result.clusters.size(),
-                      dropped(result.faults, true), dropped(result.faults, false));
-  clusters_ += result.clusters.size();
-  amplitudes_ += result.amplitudes.size();
-  uncabled_feds_ += event.uncabled_feds;
-  for (std::size_t kind = 0; kind < faults_.size(); ++kind) faults_[kind] += result.faults[kind];
-  if (event.truth) score_.add(*event.truth, result);
-  if (event.truth) details_.add_true_hits(number, *event.truth, result);
-  if (cluster_table_ != nullptr) write_tables(number, result);
+  coverage_.add(event, event.kind > 0 ? conditions_.loaded()[event.kind - 1].file : event.source, result);
+  Losses losses = losses_of(result);
+  const std::optional<Flag> flag = flag_of(event, event.feds, result, settings_);
+  if (!flag) return add_event(event, result, losses);
+  log_->add_problem(
+      {common::Problem::Kind::damaged_event, event.source,
+       (event.id ? "event number " + number_text(*event.id) : "an event with no number") + ": " + flag->cause});
+  losses.add("clusters", flag->status, result.clusters.size());
+  Result flagged;
+  flagged.status = flag->status;
+  flagged.dropped_feds = result.dropped_feds;
+  add_event(event, flagged, losses);
 }
 
-void Driver::write_tables(std::uint64_t event, const Result& result) {
+void Driver::add_event(const Event& event, const Result& result, const Losses& losses) {
+  const std::uint64_t number = log_->add_event(event.source, result.status, event.id ? number_text(*event.id) : "",
+                                               result.clusters.size(), losses.total("feds"), losses.total("channels"));
+  clusters_ += result.clusters.size();
+  amplitudes_ += result.amplitudes.size();
+  losses_.add(losses);
+  if (event.truth) score_.add(*event.truth, result);
+  if (event.truth) details_.add_true_hits(number, *event.truth, result);
+  if (cluster_table_ != nullptr) write_tables(number, result, losses);
+}
+
+void Driver::write_tables(std::uint64_t event, const Result& result, const Losses& losses) {
   std::string amplitudes;
   auto next = result.amplitudes.begin();
   for (std::size_t i = 0; i < result.clusters.size(); ++i) {
@@ -128,10 +136,13 @@ void Driver::write_tables(std::uint64_t event, const Result& result) {
     }
   }
   for (const DroppedFed& fed : result.dropped_feds) fed_table_->add_row(event, fed.fed_id, reko::name(fed.cause));
+  for (const auto& [what, causes] : losses.counts) {
+    for (const auto& [cause, count] : causes) loss_table_->add_row(event, what, cause, count);
+  }
 }
 
 void Driver::merge(common::Merger& merger) {
-  merger.sum(clusters_, amplitudes_, uncabled_feds_, faults_, score_);
+  merger.sum(clusters_, amplitudes_, losses_, coverage_, score_);
   merger.append(used_);
   used_.erase(std::ranges::unique(used_, {}, &UsedConditions::file).begin(), used_.end());
 }
@@ -140,12 +151,11 @@ void Driver::add_to(common::Report& report) const {
   details_.add_to(report);
   report.set("/clusters", clusters_);
   report.set("/amplitudes", amplitudes_);
-  for (const bool feds : {true, false}) {
-    const std::string place = feds ? "/dropped_feds" : "/dropped_channels";
-    report.set(place, dropped(faults_, feds));
-    for_each_cause(faults_, feds, [&](const std::string& cause, std::uint64_t count) {
-      report.set(place + "_by_cause/" += cause, count);
-    });
+  for (const std::string what : {"feds", "channels", "digis", "clusters"})
+    report.set("/dropped_" + what, losses_.total(what));
+  for (const auto& [what, causes] : losses_.counts) {
+    const std::string place = "/dropped_" + what + "_by_cause/";
+    for (const auto& [cause, count] : causes) report.set(place + cause, count);
   }
   report.set_list("/conditions");
   for (std::size_t i = 0; i < used_.size(); ++i) {
@@ -156,7 +166,7 @@ void Driver::add_to(common::Report& report) const {
     report.set(place + "/bad_strips", loaded.bad_strips);
     report.set(place + "/has_gains", loaded.has_gains);
   }
-  report.set("/uncabled_feds", uncabled_feds_);
+  report.set("/uncabled_feds", losses_.of("feds", reko::name(reko::FedFault::uncabled_fed)));
   if (geometry_ != nullptr) report.set("/geometry", geometry_->name());
   if (score_.events > 0) score_.add_to(report);
 }
@@ -168,21 +178,18 @@ std::string Driver::summary() const {
                                                  number_text(loaded.bad_strips) + " bad strips, " +
                                                  (loaded.has_gains ? "with gains" : "all gains 1"));
   }
-  if (uncabled_feds_ > 0)
-    text += common::summary_line("Uncabled",
-                                 number_text(uncabled_feds_) + " buffers are of FEDs that the conditions do not name");
   if (geometry_ != nullptr) {
     text +=
         common::summary_line("Geometry", geometry_->name() + (geometry_->is_approximate() ? ": not that of CMS" : ""));
   }
   text +=
       common::summary_line("Clusters", number_text(clusters_) + ", with " + number_text(amplitudes_) + " amplitudes");
-  for (const bool feds : {true, false}) {
-    std::string causes;
-    for_each_cause(faults_, feds, [&](const std::string& cause, std::uint64_t count) {
-      causes += (causes.empty() ? "" : ", ") + cause + " " + number_text(count);
-    });
-    if (!causes.empty()) text += common::summary_line("Dropped", (feds ? "FEDs: " : "channels: ") + causes);
+  for (const auto& [what, causes] : losses_.counts) {
+    std::string line = what == "feds" ? "FEDs" : what;
+    for (const char* separator = ": "; const auto& [cause, count] : causes) {
+      line.append(std::exchange(separator, ", ")).append(cause).append(" ").append(number_text(count));
+    }
+    text += common::summary_line("Dropped", line);
   }
   return score_.events > 0 ? text + score_.describe() : text;
 }

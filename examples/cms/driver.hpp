@@ -13,6 +13,7 @@
 
 #include "cms/conditions_finder.hpp"
 #include "cms/details.hpp"
+#include "cms/losses.hpp"
 #include "cms/reader.hpp"
 #include "cms/reconstructor.hpp"
 #include "cms/score.hpp"
@@ -25,7 +26,7 @@ class Driver {
  public:
   struct Event : cms::Event {
     std::size_t kind = 0;  // 0 for digis; for FED buffers, how many sets of conditions have been loaded
-    std::size_t uncabled_feds = 0;
+    Attendance feds;
   };
   using Result = EventResult;
   using Reconstructor = cms::Reconstructor;
@@ -51,6 +52,7 @@ class Driver {
 
   void record(const Event& event, const Result& result);
   void merge(common::Merger& merger);
+  void end_output() const { coverage_.require_enough(); }
   void add_to(common::Report& report) const;
   [[nodiscard]] std::string summary() const;
 
@@ -65,7 +67,8 @@ class Driver {
   };
 
   void note_conditions();
-  void write_tables(std::uint64_t event, const Result& result);
+  void add_event(const Event& event, const Result& result, const Losses& losses);
+  void write_tables(std::uint64_t event, const Result& result, const Losses& losses);
 
   Settings settings_;
   ConditionsFinder conditions_;
@@ -74,11 +77,12 @@ class Driver {
   common::RunLog* log_;
   common::Table* cluster_table_;
   common::Table* fed_table_;
+  common::Table* loss_table_;
   Details details_;
   std::uint64_t clusters_ = 0;
   std::uint64_t amplitudes_ = 0;
-  std::uint64_t uncabled_feds_ = 0;
-  FaultCounts faults_{};
+  Losses losses_;
+  Coverage coverage_;
   Score score_;
 };
 

@@ -86,11 +86,20 @@ using Point = std::array<float, 9>;
 struct DroppedFed {
   std::int32_t fed_id = 0;
   reko::FedFault cause = reko::FedFault::ok;
+  std::uint32_t buffer = 0;  // its place in the event
 
   friend bool operator==(const DroppedFed&, const DroppedFed&) = default;
 };
 
 using FaultCounts = std::array<std::uint64_t, reko::fed_fault_kinds>;
+
+/// As reko::FedVolumeFields and reko::StripCountFields.
+struct StripCounts {
+  std::uint64_t bytes = 0, uncabled_bytes = 0;
+  std::uint64_t digis = 0, masked_digis = 0, wide_clusters = 0, faint_clusters = 0;
+
+  friend bool operator==(const StripCounts&, const StripCounts&) = default;
+};
 
 struct EventResult {
   std::string status = "ok";             // if every buffer was dropped, the cause of the first
@@ -99,6 +108,7 @@ struct EventResult {
   std::vector<Point> points;             // for each cluster, if there is a geometry
   std::vector<DroppedFed> dropped_feds;
   FaultCounts faults{};
+  StripCounts counts;
 
   friend bool operator==(const EventResult&, const EventResult&) = default;
 };

@@ -47,6 +47,7 @@ inline Sizes measure(Events events) {
   Sizes sizes;
   sizes.raw = !events.empty() && std::holds_alternative<FedEvent>(*events.front());
   sizes.events = sizes.raw ? events.size() : 1;
+  sizes.results = events.size();
   for (const EventData* event : events) {
     if (event->index() != events.front()->index()) throw std::invalid_argument("a batch holds one kind of event");
     if (const auto* raw = std::get_if<FedEvent>(event)) {
@@ -88,8 +89,9 @@ void pack_digis(Events events, float thickness, const Input<Memory>& to) {
   std::fill_n(detector.inverse_gains.data(), detector.inverse_gains.size(), 1.0F);
   std::size_t modules = 0, strips = 0;
   reko::Index digis = 0;
-  for (const EventData* data : events) {
-    const auto& event = std::get<DigiEvent>(*data);
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    const auto& event = std::get<DigiEvent>(*events[e]);
+    std::fill_n(to.part_of_module.data() + modules, event.modules.size(), static_cast<reko::Index>(e));
     pack_modules(event.modules, event.sensors, thickness, modules, strips, detector);
     for (std::size_t m = 0; m < event.modules.size(); ++m) {
       to.digis.offsets[modules++] = digis;
@@ -130,11 +132,20 @@ void unpack_clusters(const Output<Memory>& from, std::span<const ModuleId> ids, 
 }
 
 template <class Memory>
+StripCounts unpack_counts(const Output<Memory>& from, std::size_t event) {
+  const auto volume =
+      from.report.volumes.size() > 0 ? from.report.volumes.row(event) : reko::Row<reko::FedVolumeFields>{};
+  const auto own = from.counts.row(event);
+  return {volume.bytes, volume.uncabled_bytes, own.digis, own.masked_digis, own.wide_clusters, own.faint_clusters};
+}
+
+template <class Memory>
 void unpack_faults(const Input<Memory>& input, const Output<Memory>& from, std::size_t event, EventResult& result) {
   std::copy_n(&from.report.counts[event * reko::fed_fault_kinds], reko::fed_fault_kinds, result.faults.begin());
   for (reko::Index i = input.buffers.offsets[event]; i < input.buffers.offsets[event + 1]; ++i) {
     const reko::FedFault fault = from.report.buffer_faults[i];
-    if (fault != reko::FedFault::ok) result.dropped_feds.push_back({input.buffers.rows.fed_id[i], fault});
+    if (fault != reko::FedFault::ok)
+      result.dropped_feds.push_back({input.buffers.rows.fed_id[i], fault, i - input.buffers.offsets[event]});
   }
   if (!result.dropped_feds.empty() && result.dropped_feds.size() == input.buffers[event].size()) {
     result.status = reko::name(result.dropped_feds.front().cause);

@@ -70,7 +70,7 @@ struct Reconstructor::State final : common::BatchBuffers<Sizes, Input, Output> {
 
   void lay_out_outputs() override {
     output.lay_out(sizes, workspace_bytes(exec, settings, sizes), [&](reko::Carver<Device>& carver) {
-      intermediate = {carver, sizes, output.device()};
+      intermediate = {carver, sizes, input.device(), output.device()};
     });
   }
 
@@ -89,6 +89,10 @@ Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings)
     : common::Reconstructor<Capacities>(std::make_unique<State>(stream, settings)) {
   reko::validate(settings.clustering);
   if (!(settings.thickness >= 0)) throw std::invalid_argument("thickness must not be negative");
+  for (const float share : {settings.max_uncabled, settings.max_masked, settings.max_missing}) {
+    if (!(share >= 0 && share <= 1))
+      throw std::invalid_argument("max_uncabled, max_masked and max_missing must be from 0 to 1");
+  }
 }
 
 void Reconstructor::pack(Events events, const std::optional<Capacities>& capacities) {
@@ -121,7 +125,7 @@ void Reconstructor::pack(Events events, const std::optional<Capacities>& capacit
 
 std::vector<EventResult> Reconstructor::unpack() const {
   const State& s = buffers<State>();
-  std::vector<EventResult> results(s.sizes.raw ? s.sizes.events : s.digi_module_counts.size());
+  std::vector<EventResult> results(s.sizes.results);
   std::size_t segment = 0, amplitude = 0;
   for (std::size_t event = 0; event < results.size(); ++event) {
     EventResult& result = results[event];
@@ -129,6 +133,7 @@ std::vector<EventResult> Reconstructor::unpack() const {
     const auto ids = s.conditions ? std::span<const ModuleId>(s.conditions->state_->ids)
                                   : std::span(s.digi_modules).subspan(segment, s.digi_module_counts[event]);
     unpack_clusters(s.output.host(), ids, segment, amplitude, result);
+    result.counts = unpack_counts(s.output.host(), event);
     if (s.sizes.raw) unpack_faults(s.input.host(), s.output.host(), event, result);
   }
   return results;

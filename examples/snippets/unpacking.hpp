@@ -38,8 +38,7 @@ inline Unpacked unpack_feds(const Exec& exec, reko::Carver<Memory>& memory, cons
                                 .counts = memory.span<Index>(events * reko::fed_fault_kinds)}};
   const std::size_t bytes = reko::unpack_fed_buffers_workspace_bytes(exec, {.events = events}, modules);
 
-  reko::unpack_fed_buffers(exec, {.check_crc = true}, cabling, input, out.digis, out.report, memory.workspace(bytes),
-                           status);
+  reko::unpack_fed_buffers(exec, {}, cabling, input, out.digis, out.report, memory.workspace(bytes), status);
   return out;
 }
 // [/feds]

@@ -44,19 +44,25 @@ RawEvent random_event(Random& random, bool plain) {
 struct Fused {
   ModuleClusters clusters;
   FaultCounts counts;
+  LeftOut left_out;
 };
+
+/// So that damage reaches the decoders.
+constexpr FedConfig without_crc{.check_crc = false};
 
 Fused fuse(const StripClusterConfig& config, const Tracker& tracker, const std::vector<RawEvent>& events,
            StripRoom room) {
   Pool pool;
   const std::size_t modules = tracker.detector.modules.size();
   const FedBatch batch(pool, events);
-  const auto output = room.in(pool, events.size() * modules);
+  auto output = room.in(pool, events.size() * modules);
+  output.counts = junk_counts(pool, events.size());
   const Limits limits{events.size(), batch.input.words.size()};
-  cluster_fed_buffers(Exec{}, {}, config, pool.hold(tracker.cabling), tracker.detector.in(pool), batch.input, output,
-                      batch.report, pool.workspace(cluster_fed_buffers_workspace_bytes(Exec{}, limits, modules)),
+  cluster_fed_buffers(Exec{}, without_crc, config, pool.hold(tracker.cabling), tracker.detector.in(pool), batch.input,
+                      output, batch.report,
+                      pool.workspace(cluster_fed_buffers_workspace_bytes(Exec{}, limits, modules)),
                       pool.status(events.size()));
-  return {read(output, modules), counted(batch.report)};
+  return {read(output, modules), counted(batch.report), left_out_of(output)};
 }
 
 /// The library's digis, clustered serially.
@@ -65,10 +71,11 @@ Fused in_two_steps(const StripClusterConfig& config, const Tracker& tracker, con
   const std::size_t modules = tracker.detector.modules.size();
   const FedBatch batch(pool, events);
   const auto digis = pool.ragged<StripDigiFields>(events.size() * modules, 8 * batch.input.words.size());
-  unpack_fed_buffers(Exec{}, {}, pool.hold(tracker.cabling), batch.input, digis, batch.report,
+  unpack_fed_buffers(Exec{}, without_crc, pool.hold(tracker.cabling), batch.input, digis, batch.report,
                      pool.workspace(unpack_fed_buffers_workspace_bytes(Exec{}, {.events = events.size()}, modules)),
                      pool.status(events.size()));
-  return {serial_clusters(config, tracker.detector, read(digis)), counted(batch.report)};
+  return {serial_clusters(config, tracker.detector, read(digis)), counted(batch.report),
+          serial_left_out(config, tracker.detector, read(digis))};
 }
 
 TEST_CASE("The fused path gives the serial clusters of the unpacked digis, from sound and damaged buffers") {
@@ -88,6 +95,7 @@ TEST_CASE("The fused path gives the serial clusters of the unpacked digis, from 
     const Fused found = fuse(config, tracker, events, room_for(expected.clusters));
     REQUIRE((found.clusters == expected.clusters));
     CHECK(found.counts == expected.counts);
+    CHECK(found.left_out == expected.left_out);
     clusters += room_for(found.clusters).clusters;
     faults += found.counts.size();
   }
@@ -143,6 +151,7 @@ TEST_CASE("Tiles that find no room in the workspace give the same clusters, and 
   const Fused found = fuse({}, tracker, events, room_for(expected.clusters));
   CHECK((found.clusters == expected.clusters));
   CHECK(found.counts == FaultCounts{{FedFault::unordered_runs, 12}});
+  CHECK(found.left_out == expected.left_out);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <functional>
 #include <limits>
 
 #include "cluster/serial_strips.hpp"
@@ -71,6 +72,43 @@ TEST_CASE("Strip clusters equal the serial algorithm's for random settings, nois
     clusters += room_for(expected).clusters;
   }
   CHECK(clusters > 20000);
+}
+
+TEST_CASE("Digis on bad strips and clusters that are cut are counted, for each event and part") {
+  Random random(7);
+  std::array<std::size_t, 4> totals{};
+  for (int trial = 0; trial < 40; ++trial) {
+    CAPTURE(trial);
+    const std::size_t modules = 1 + below(random, 30), events = 2, parts = trial % 2 == 0 ? 1 : 3;
+    const StripDetector detector = random_detector(random, modules, trial % 3 == 0 ? 768 : 130);
+    const StripClusterConfig config = random_strip_config(random);
+    Segments<StripDigiFields> digis;
+    for (std::size_t s = 0; s < events * modules; ++s)
+      digis.push_back(random_digis(random, detector.modules[s % modules].strips));
+    std::vector<Index> part_of_module;
+    while (parts > 1 && part_of_module.size() < modules)
+      part_of_module.resize(std::min(part_of_module.size() + 1 + below(random, 5), modules), below(random, parts + 1));
+
+    Pool pool;
+    const auto input = pool.ragged(digis);
+    const ModuleClusters clusters = serial_clusters(config, detector, digis);
+    auto output = room_for(clusters).in(pool, digis.size());
+    output.counts = junk_counts(pool, events * parts);
+    output.part_of_module = pool.hold(part_of_module);
+    const auto run = [&] {
+      cluster_strips(Exec{}, config, detector.in(pool), input, output,
+                     pool.workspace(cluster_strips_workspace_bytes(Exec{}, {events, input.rows.size()}, modules)),
+                     pool.status(events));
+    };
+    run();
+    const LeftOut expected = serial_left_out(config, detector, digis, part_of_module, parts);
+    CHECK(left_out_of(output) == expected);
+    CHECK((read(output, modules) == clusters));
+    for (const auto& row : expected) std::ranges::transform(row, totals, totals.begin(), std::plus{});
+    output.counts = junk_counts(pool, 3);
+    CHECK_THROWS_WITH(run(), ContainsSubstring("counts"));
+  }
+  CHECK(std::ranges::min(totals) > 100);
 }
 
 TEST_CASE("A cluster crosses chips and bridges a bad strip, but never leaves its module") {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <reko/cluster.hpp>
 #include <vector>
@@ -150,6 +151,45 @@ inline ModuleClusters serial_clusters(const StripClusterConfig& config, const St
   for (std::size_t s = 0; s < digis.size(); ++s)
     all.push_back(SerialStrips(config, detector, s % detector.modules.size()).cluster(digis[s]));
   return all;
+}
+
+/// Rows of StripCountFields.
+using LeftOut = std::vector<std::array<std::size_t, 4>>;
+
+/// From what the serial algorithm finds as its cuts are lifted, one after the other.
+inline LeftOut serial_left_out(const StripClusterConfig& config, const StripDetector& detector,
+                               const Segments<StripDigiFields>& digis, const std::vector<Index>& part_of_module = {},
+                               std::size_t parts = 1) {
+  StripClusterConfig any_charge = config, uncut = config;
+  any_charge.min_charge = uncut.min_charge = 0;
+  uncut.max_size = max_module_strips;
+  const std::size_t modules = detector.modules.size();
+  LeftOut rows(digis.size() / modules * parts);
+  for (std::size_t s = 0; s < digis.size(); ++s) {
+    const std::size_t module = s % modules, part = part_of_module.empty() ? 0 : part_of_module[module];
+    if (part >= parts) continue;
+    const auto found = [&](const StripClusterConfig& own) {
+      return SerialStrips(own, detector, module).cluster(digis[s]).size();
+    };
+    auto& [all, masked, wide, faint] = rows[s / modules * parts + part];
+    all += digis[s].size();
+    for (const auto& digi : digis[s])
+      masked += digi.adc > 0 && detector.strips[detector.modules[module].first_strip + digi.strip] >= bad_strip ? 1 : 0;
+    wide += found(uncut) - found(any_charge);
+    faint += found(any_charge) - found(config);
+  }
+  return rows;
+}
+
+inline Columns<StripCountFields, Memory> junk_counts(Pool& pool, std::size_t rows) {
+  return pool.columns<StripCountFields>(std::vector<Row<StripCountFields>>(rows, {9, 9, 9, 9}));
+}
+
+inline LeftOut left_out_of(const StripClusters<Memory>& output) {
+  LeftOut rows;
+  for (const auto& row : read(output.counts))
+    rows.push_back({row.digis, row.masked_digis, row.wide_clusters, row.faint_clusters});
+  return rows;
 }
 
 struct StripRoom {

@@ -71,6 +71,8 @@ TEST_CASE("The launcher places each cluster on its own sensor, and leaves unused
   }
   CHECK(found[3].x == 0);
   CHECK_THROWS(place_strip_clusters(Exec{}, pool.columns<StripSensorFields>(sensors), clusters, points.slice(0, 3)));
+  place_strip_clusters(Exec{}, pool.columns<StripSensorFields>({rectangle}), clusters, points);
+  CHECK(std::isnan(read(points)[1].x));
 }
 
 }  // namespace

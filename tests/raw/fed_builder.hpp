@@ -93,6 +93,9 @@ struct Fed {
   std::array<Bytes, channels_in_fed> channels{};    // an empty one is written with no runs
   std::array<int, channels_in_fed> status_flaws{};  // the status bits that are not good
   unsigned enabled = 0xFF, present = 0xFF, addressed = 0xFF;
+  unsigned event_counter = 7;
+  std::size_t spare_words = 0;  // after the last channel
+  bool link_crc_error = false;
 
   [[nodiscard]] Bytes encode() const {
     Bytes bytes(kind.full_debug ? 144 : 40), payload;
@@ -101,7 +104,7 @@ struct Fed {
         bytes[(first_bit + k) / 8] |= static_cast<std::uint8_t>((value >> k & 1U) << (first_bit + k) % 8);
     };
     put(8, 12, id);
-    put(32, 32, 0x51000007);
+    put(32, 32, 0x51000000 | event_counter);
     put(72, 32, (kind.full_debug ? 0 : ~present & 0xFFU) | enabled << 16U | addressed << 24U);
     put(112, 16,
         (kind.order == WordOrder::inner_swapped ? 0xC500 : 0xED00) | (kind.full_debug ? 0x10 : 0x20) | kind.mode);
@@ -118,10 +121,12 @@ struct Fed {
         put(240 + unit * 128, 16, std::max<std::size_t>(payload.size() - start, 1));
       payload.resize((payload.size() + 7) / 8 * 8);
     }
+    for (std::size_t i = 0; i < 8 * spare_words; ++i) payload.push_back(static_cast<std::uint8_t>(i * i + id));
     for (std::size_t i = 0; i < payload.size(); ++i) bytes.push_back(payload[i ^ 7U]);
     const std::size_t trailer = 8 * bytes.size();
     bytes.resize(bytes.size() + 8);
     put(trailer + 32, 32, 0xA0000000 | bytes.size() / 8);
+    put(trailer + 2, 1, link_crc_error ? 1 : 0);
     Bytes sent(bytes.size());
     for (std::size_t i = 0; i < bytes.size(); ++i) sent[i] = bytes[i ^ 7U];
     put(trailer + 16, 16, bitwise_crc(sent));
@@ -173,7 +178,8 @@ struct FedBatch {
       }
     }
     input = {pool.ragged(rows), pool.hold(words)};
-    report = {pool.junk<FedFault>(input.buffers.rows.size()), pool.junk<Index>(events.size() * fed_fault_kinds)};
+    report = {pool.junk<FedFault>(input.buffers.rows.size()), pool.junk<Index>(events.size() * fed_fault_kinds),
+              pool.columns<FedVolumeFields>(std::vector<Row<FedVolumeFields>>(events.size(), {9, 9}))};
   }
 };
 

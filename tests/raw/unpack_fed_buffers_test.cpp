@@ -16,6 +16,7 @@ struct Unpacked {
   std::vector<FedFault> buffer_faults;
   FaultCounts counts;  // of the first event
   std::vector<Fault> faults;
+  std::vector<Row<FedVolumeFields>> volumes;
 };
 
 /// Makes each channel of the first `feds` FEDs a module.
@@ -37,7 +38,8 @@ Unpacked unpack(const std::vector<RawEvent>& events, const std::vector<std::uint
   unpack_fed_buffers(Exec{}, config, pool.hold(cabling), batch.input, digis, batch.report,
                      pool.workspace(unpack_fed_buffers_workspace_bytes(Exec{}, {.events = events.size()}, modules)),
                      status);
-  Unpacked result{{}, read(batch.report.buffer_faults), counted(batch.report), faults(status)};
+  Unpacked result{
+      {}, read(batch.report.buffer_faults), counted(batch.report), faults(status), read(batch.report.volumes)};
   for (const auto& segment : read(digis)) {
     result.modules.emplace_back();
     for (const auto& digi : segment) result.modules.back().emplace_back(digi.strip, digi.adc);
@@ -85,7 +87,7 @@ TEST_CASE("Every zero-suppressed mode, header and word order gives back its samp
       }
       digis += expected[k].size();
     }
-    const Unpacked found = unpack(fed, {.check_crc = true, .keep_ten_bits = keep_ten_bits}, digis);
+    const Unpacked found = unpack(fed, {.keep_ten_bits = keep_ten_bits}, digis);
     CHECK(found.buffer_faults == std::vector{FedFault::ok});
     CHECK(found.modules == expected);
   }
@@ -188,12 +190,13 @@ TEST_CASE("A damaged buffer costs only itself, and is named by cause") {
                                                          {flipped(trailer, 8), "transmission_error"},
                                                          {flipped(trailer + 1, 0x80), "transmission_error"},
                                                          {flipped(trailer + 1, 0x40), "transmission_error"},
+                                                         {flipped(148, 0x20), "bad_crc"},
                                                          {flipped(150, 0x40), "bad_channel_lengths"},
                                                          {flipped(151, 4), "bad_channel_lengths"}};
   for (const auto& [bytes, cause] : cases) {
     CAPTURE(cause);
-    const Unpacked found =
-        unpack({{{52, busy_fed(52).encode()}, {51, bytes}, {50, busy_fed(50).encode()}}}, plain_cabling(3));
+    const Unpacked found = unpack({{{52, busy_fed(52).encode()}, {51, bytes}, {50, busy_fed(50).encode()}}},
+                                  plain_cabling(3), {.check_crc = cause != "bad_channel_lengths"});
     CHECK(name(found.buffer_faults[1]) == cause);
     CHECK(drops_buffer(found.buffer_faults[1]));
     CHECK(found.counts == FaultCounts{{found.buffer_faults[1], 1}});
@@ -201,18 +204,99 @@ TEST_CASE("A damaged buffer costs only itself, and is named by cause") {
   }
 }
 
-TEST_CASE("The CRC check, if asked for, finds a flip of any bit") {
+TEST_CASE("The CRC check finds flips that leave a buffer well-formed") {
   const Bytes sound = busy_fed().encode();
   std::vector<RawEvent> events;
   for (std::size_t i = 0; i < 40; ++i) {
     events.push_back({{first_fed_id, sound}});
     events.back()[0].bytes.at(i * (sound.size() - 1) / 39) ^= static_cast<std::uint8_t>(1U << i % 8);
   }
-  const auto checked = unpack(events, plain_cabling(1), {.check_crc = true}).buffer_faults;
-  const auto unchecked = unpack(events, plain_cabling(1)).buffer_faults;
+  const auto checked = unpack(events, plain_cabling(1)).buffer_faults;
+  const auto unchecked = unpack(events, plain_cabling(1), {.check_crc = false}).buffer_faults;
   CHECK(std::ranges::count(checked, FedFault::ok) == 0);
   CHECK(std::ranges::count(checked, FedFault::bad_crc) >= std::ranges::count(unchecked, FedFault::ok));
   CHECK(std::ranges::count(unchecked, FedFault::ok) > 10);
+}
+
+TEST_CASE("The CRC is right for every length and word order, and wrong after a burst of up to 16 bits") {
+  Random random(4);
+  RawEvent sound, damaged;
+  for (int i = 0; i < 300; ++i) {
+    Fed fed{.id = first_fed_id + i, .kind = {.full_debug = false, .order = static_cast<WordOrder>(below(random, 3))}};
+    fed.present = 0;
+    fed.spare_words = i < 280 ? i : below(random, 3000);
+    Bytes bytes = fed.encode();
+    sound.push_back({fed.id, bytes});
+    // Within half a word, of all but those that the checks of the headers read.
+    const std::size_t half = i % 4 == 0 ? bytes.size() / 4 - 2 : 4 + below(random, bytes.size() / 4 - 6);
+    const std::size_t place = 4 * (i % 4 == 0 && fed.kind.order == WordOrder::all_swapped ? half + 1 : half);
+    const Index burst = (1 + below(random, 0xFFFF)) << (i % 4 == 0 ? 16 : below(random, 17));
+    for (std::size_t k = 0; k < 4; ++k) bytes[place + k] ^= static_cast<std::uint8_t>(burst >> 8 * k);
+    damaged.push_back({fed.id, bytes});
+  }
+  std::vector<std::uint16_t> cabling;
+  for (const Received& buffer : sound) cabling.push_back(fed_channel_number(buffer.fed_id, 0));
+  std::vector expected(300, FedFault::ok);
+  expected.resize(600, FedFault::bad_crc);
+  CHECK(unpack({sound, damaged}, cabling).buffer_faults == expected);
+}
+
+TEST_CASE("A CRC that the link has found wrong drops its buffer, and a sound repeat takes its place") {
+  Fed mended_on_link = busy_fed();
+  mended_on_link.link_crc_error = true;
+  CHECK(unpack(mended_on_link).counts == FaultCounts{{FedFault::bad_crc, 1}});
+  CHECK(unpack(mended_on_link, {.check_crc = false}).counts.empty());
+  const Unpacked found = unpack({{{50, mended_on_link.encode()}, {50, busy_fed().encode()}}}, plain_cabling(1));
+  CHECK(found.buffer_faults == std::vector{FedFault::bad_crc, FedFault::ok});
+  CHECK(found.modules == busy_digis(1, [](int /*k*/) { return false; }));
+}
+
+TEST_CASE("Data that the cabling lacks are counted, in channels, buffers and bytes") {
+  Random random(5);
+  for (int trial = 0; trial < 6; ++trial) {
+    std::vector<std::uint16_t> cabling = plain_cabling(2);
+    RawEvent event;
+    Index channels = 0, bytes = 0, uncabled_bytes = 0, bad = 0;
+    for (const int id : {52, 50, 51}) {
+      Fed fed{.id = id, .kind = {.mode = trial % 2 == 0 ? 0xA : 0xC}};
+      for (int k = 0; k < channels_in_fed; ++k) {
+        const Index digis = below(random, 3);
+        const bool is_cabled = id < 52 && below(random, 3) > 0, is_good = below(random, 9) > 0;
+        if (digis > 0) fed.channels.at(k) = encode_channel(fed.kind, {{k, std::vector<int>(digis, 50)}});
+        fed.status_flaws.at(k) = is_good ? 0 : 1;
+        if (id < 52 && !is_cabled) cabling.at(std::size_t{3} * fed_channel_number(id, k)) = no_fed_channel;
+        bad += is_cabled && !is_good ? 1 : 0;
+        if (!is_good || digis == 0) continue;
+        bytes += 2 + digis;
+        uncabled_bytes += is_cabled ? 0 : 2 + digis;
+        channels += is_cabled || id == 52 ? 0 : 1;
+      }
+      event.push_back({id, fed.encode()});
+    }
+    const Unpacked found = unpack({event, {}}, cabling);
+    CHECK(found.counts ==
+          FaultCounts{{FedFault::bad_status, bad}, {FedFault::uncabled, channels}, {FedFault::uncabled_fed, 1}});
+    CHECK(found.buffer_faults == std::vector{FedFault::uncabled_fed, FedFault::ok, FedFault::ok});
+    CHECK(std::vector{found.volumes[0].bytes, found.volumes[0].uncabled_bytes, found.volumes[1].bytes} ==
+          std::vector<Index>{bytes, uncabled_bytes, 0});
+  }
+  CHECK((drops_buffer(FedFault::uncabled_fed) && !drops_buffer(FedFault::uncabled)));
+}
+
+TEST_CASE("A buffer of another event is dropped, and all are if no event has most of them") {
+  const auto unpacked = [](const std::vector<unsigned>& counters) {
+    RawEvent event;
+    for (const unsigned counter : counters) {
+      Fed fed = busy_fed(first_fed_id + static_cast<int>(event.size()));
+      fed.event_counter = counter;
+      event.push_back({fed.id, fed.encode()});
+    }
+    return unpack({event}, plain_cabling(static_cast<int>(counters.size())));
+  };
+  const Unpacked found = unpacked({0xFFFFFF, 0x800000, 0x800000, 0, 0x800000});
+  CHECK(found.counts == FaultCounts{{FedFault::wrong_event, 2}});
+  CHECK(found.modules == busy_digis(5, [](int k) { return k / channels_in_fed % 3 == 0; }));
+  CHECK(unpacked({6, 7, 6, 7}).counts == FaultCounts{{FedFault::wrong_event, 4}});
 }
 
 TEST_CASE("A FED's first sound buffer counts, and ids and cables out of range are counted") {

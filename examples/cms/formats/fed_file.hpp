@@ -17,9 +17,13 @@ inline constexpr std::size_t max_fed_event_bytes = 64 * common::mebibyte;
 
 inline constexpr std::string_view fed_event_mark = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
 
-/// An event that is cut short or over a limit is delivered as damaged, and reading goes on at the next that can be
-/// found. The events have no conditions yet. Throws InputError if the file does not start with an event.
+/// An event that is cut short, over a limit or wrongly framed is delivered as damaged, and reading goes on at the next
+/// that can be found. An event's id is its buffers' counter of 24 bits, carried on where that wraps. The events have no
+/// conditions yet. Throws InputError if the file does not start with an event.
 void read_fed_file(common::InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem);
+
+/// For a buffer with sound headers.
+bool has_zero_crc(std::string_view buffer);
 
 std::string encode_fed_event(const FedEvent& event);
 

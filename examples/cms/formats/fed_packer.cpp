@@ -69,7 +69,7 @@ std::string pack_fed(std::uint64_t fed_id, std::span<const Channel> channels, st
 
 }  // namespace
 
-FedEvent pack_feds(const Conditions& conditions, const DigiEvent& digis, std::uint32_t event_number, ReadoutMode mode) {
+FedEvent pack_feds(const Conditions& conditions, const DigiEvent& digis, std::uint64_t event_number, ReadoutMode mode) {
   std::vector<Channel> channels(std::size_t{reko::fed_count} * reko::channels_in_fed);
   std::vector<bool> is_cabled(reko::fed_count);
   for (std::size_t entry = 0; entry < conditions.cabling.size(); ++entry) {

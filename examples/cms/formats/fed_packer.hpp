@@ -12,7 +12,7 @@ namespace cms {
 enum class ReadoutMode : std::uint8_t { zero_suppressed = 0xA, lite = 0xC };
 
 /// A buffer with a full-debug header for each FED that has a cabled channel. `digis` has the modules of `conditions`.
-FedEvent pack_feds(const Conditions& conditions, const DigiEvent& digis, std::uint32_t event_number,
+FedEvent pack_feds(const Conditions& conditions, const DigiEvent& digis, std::uint64_t event_number,
                    ReadoutMode mode = ReadoutMode::zero_suppressed);
 
 }  // namespace cms

@@ -15,13 +15,13 @@ namespace detail {
 
 template <class Exec>
 struct FusedStripScratch {
-  FedChannel* table;
+  FedWalkScratch walk;
   CountedChannel* counted;
   StripScratch strips;
 
   /// The staging area has three times the input's bytes, of which CMS's events fill two.
   KOKKOS_FUNCTION FusedStripScratch(ScratchCarver& carver, std::size_t events, std::size_t modules, std::size_t words)
-      : table(carver.span<FedChannel>(events * fed_channel_count).data()),
+      : walk(carver, events),
         counted(carver.span<CountedChannel>(is_host<Exec> ? 0 : events * modules * fed_channels_in_module).data()),
         strips(carver, events, modules, 6 * words) {}
 };
@@ -73,13 +73,12 @@ void cluster_fed_buffers(const Exec& exec, const FedConfig& fed_config, const St
   detail::require_conditions(require, conditions);
   require.equal("the number of modules in the conditions", conditions.modules.size(), modules);
   require.equal("conditions.strips_per_gain", conditions.strips_per_gain, detail::FedSource::strips_per_gain);
-  detail::require_strip_output(require, output, events * modules);
+  detail::require_strip_output(require, output, events, modules);
   const auto scratch = detail::carve<detail::FusedStripScratch<Exec>>(require, workspace, events, modules, words);
 
-  const detail::FedSource source{detail::walk_feds(exec, fed_config, cabling, input, report, scratch.table, status)};
+  const detail::FedSource source{detail::walk_feds(exec, fed_config, cabling, input, report, scratch.walk, status)};
   const auto cluster = [&](const auto& from, std::size_t digis) {
-    detail::launch_strip_clustering(exec, {config, conditions}, from, digis, {output.clusters, output.amplitudes},
-                                    scratch.strips, status);
+    detail::launch_strip_clustering(exec, {config, conditions}, from, digis, output, scratch.strips, status);
   };
   if constexpr (detail::is_host<Exec>) {
     cluster(source, 7 * words);

@@ -55,12 +55,11 @@ void cluster_strips(const Exec& exec, const StripClusterConfig& config,
   require.bound("status", status);
   detail::require_conditions(require, conditions);
   require.ragged("digis", digis, events * modules);
-  detail::require_strip_output(require, output, events * modules);
+  detail::require_strip_output(require, output, events, modules);
   const auto scratch =
       detail::carve<detail::StripScratch>(require, workspace, events, modules, detail::staging_for_digis(rows));
 
-  detail::launch_strip_clustering(exec, {config, conditions}, detail::DigiSource{digis}, rows,
-                                  {output.clusters, output.amplitudes}, scratch, status);
+  detail::launch_strip_clustering(exec, {config, conditions}, detail::DigiSource{digis}, rows, output, scratch, status);
 }
 
 /// For any module.

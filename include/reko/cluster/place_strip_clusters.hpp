@@ -19,7 +19,11 @@ struct PlaceStripClusters {
   Columns<StripPointFields, AnyMemory> points;
 
   KOKKOS_FUNCTION void operator()(std::size_t i) const {
-    if (i >= clusters.offsets[clusters.segments()] || clusters.rows.module[i] >= sensors.size()) return;
+    if (i >= clusters.offsets[clusters.segments()]) return;
+    if (clusters.rows.module[i] >= sensors.size()) {
+      constexpr float none = Kokkos::Experimental::quiet_NaN_v<float>;
+      return points.set_row(i, {none, none, none, none, none, none, none, none, none});
+    }
     const Row<StripSensorFields> sensor = sensors.row(clusters.rows.module[i]);
     points.set_row(i, global_strip_point(sensor, local_strip_point(sensor, clusters.rows.barycentre[i])));
   }
@@ -28,7 +32,7 @@ struct PlaceStripClusters {
 }  // namespace detail
 
 /// Writes points[i] for each cluster i, with the variance of a cluster that has no track. There is a sensor for each
-/// module; a cluster of any other module is passed over.
+/// module; a cluster of any other module gets a point of NaNs.
 template <class Exec>
 void place_strip_clusters(const Exec& exec, const ConstColumns<StripSensorFields, MemoryOf<Exec>>& sensors,
                           const ConstRagged<StripClusterFields, MemoryOf<Exec>>& clusters,

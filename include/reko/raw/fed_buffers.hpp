@@ -32,14 +32,23 @@ struct FedBuffers {
 template <class Memory>
 using FedCabling = Span<const std::uint16_t, Memory>;
 
+/// How much of an event the cabling leaves unread.
+template <template <class> class Field>
+struct FedVolumeFields {
+  Field<Index> bytes;           ///< of runs, in the channels whose buffers, headers and status are sound
+  Field<Index> uncabled_bytes;  ///< those of them in channels that the cabling does not name
+};
+
 /// A fault costs its buffer or its channel, and leaves the event's status ok.
 template <class Memory>
 struct FedReport {
   /// One for each buffer. Written for the events that start ok.
   Span<FedFault, Memory> buffer_faults;
-  /// At event * fed_fault_kinds + fault: the buffers, or the cabled channels of sound buffers, that it dropped.
+  /// At event * fed_fault_kinds + fault: the buffers, or the channels of other buffers, that it dropped.
   /// Those of an event that gets bad_input may be incomplete.
   Span<Index, Memory> counts;
+  /// A row for each event, or none.
+  Columns<FedVolumeFields, Memory> volumes{};
 };
 
 }  // namespace reko

@@ -24,7 +24,7 @@ constexpr std::uint16_t fed_channel_number(int fed_id, int channel) {
 
 struct FedConfig {
   bool check_status = true;         ///< drop a channel whose status bits are not all good
-  bool check_crc = false;           ///< drop a buffer whose CRC is wrong
+  bool check_crc = true;            ///< drop a buffer whose CRC is wrong
   bool check_unit_address = false;  ///< drop a unit whose APV address is flagged as wrong, as all are in simulation
   bool keep_ten_bits = false;       ///< for digis only: leave wide samples as they are, not reduced to a byte
 };
@@ -46,7 +46,7 @@ enum class FedFault : std::uint8_t {
   bad_fed_id,          ///< out of range, or not the one in the header
   repeated_fed,        ///< an earlier buffer of the event has this id
   transmission_error,  ///< or an unexpected id, or more headers or trailers follow
-  bad_crc,
+  bad_crc,             ///< it does not match, or the trailer says that it did not on the link
   bad_channel_lengths,
   // These drop a channel.
   absent,  ///< its FED sent nothing, or its unit is disabled or missing
@@ -57,12 +57,18 @@ enum class FedFault : std::uint8_t {
   bad_run,   ///< runs past the channel's bytes or its last strip
   unordered_runs,
   bad_cabling,  ///< to a channel that cannot exist, or beyond the module's strips
+  uncabled,     ///< it is sound and has data, but the cabling does not name it
+  // These drop a buffer too.
+  uncabled_fed,  ///< the cabling names none of its channels
+  wrong_event,   ///< its event counter is not that of more than half of the event's FEDs
 };
 
-inline constexpr std::size_t fed_fault_kinds = static_cast<std::size_t>(FedFault::bad_cabling) + 1;
+inline constexpr std::size_t fed_fault_kinds = static_cast<std::size_t>(FedFault::wrong_event) + 1;
 
 /// Whether the fault costs a whole buffer, rather than one channel.
-constexpr bool drops_buffer(FedFault fault) { return fault != FedFault::ok && fault < FedFault::absent; }
+constexpr bool drops_buffer(FedFault fault) {
+  return fault != FedFault::ok && (fault < FedFault::absent || fault > FedFault::uncabled);
+}
 
 constexpr const char* name(FedFault fault) {
   constexpr std::array<const char*, fed_fault_kinds> names{"ok",
@@ -88,7 +94,10 @@ constexpr const char* name(FedFault fault) {
                                                            "too_long",
                                                            "bad_run",
                                                            "unordered_runs",
-                                                           "bad_cabling"};
+                                                           "bad_cabling",
+                                                           "uncabled",
+                                                           "uncabled_fed",
+                                                           "wrong_event"};
   return static_cast<std::size_t>(fault) < names.size() ? names[static_cast<std::size_t>(fault)] : "unknown";
 }
 

@@ -32,7 +32,7 @@ void unpack_fed_buffers(const Exec& exec, const FedConfig& config, const FedCabl
   require.ragged("digis", digis, events * modules);
   const auto scratch = detail::carve<detail::UnpackScratch>(require, workspace, events, modules);
 
-  const detail::FedUnpacking unpacking{detail::walk_feds(exec, config, cabling, input, report, scratch.table, status),
+  const detail::FedUnpacking unpacking{detail::walk_feds(exec, config, cabling, input, report, scratch.walk, status),
                                        modules, digis, scratch, status};
   detail::launch_fed_channels(exec, detail::CountFedDigis{unpacking});
   detail::launch_teams<Traits::whole_event>(exec, events, detail::SumFedDigis{unpacking});

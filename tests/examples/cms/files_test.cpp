@@ -130,6 +130,8 @@ TEST_CASE("A file of FED buffers is read on after a broken event", "[cms]") {
   REQUIRE(problems.size() == 2);
   CHECK_THAT(problems[0].cause, ContainsSubstring("event 1, at byte " + std::to_string(sound[0].size() + 8)));
   CHECK_THAT(problems[1].cause, ContainsSubstring("the file ends within the event"));
+  CHECK(problems[0].kind == common::Problem::Kind::damaged_event);
+  CHECK(problems[1].kind == common::Problem::Kind::unreadable);
   CHECK_FALSE(events_in(scratch.write("e.fed", sound[0] + sound[1].substr(0, 5)), &problems).at(0).damaged);
   CHECK(problems.size() == 3);
   CHECK_THROWS_WITH(events_in(scratch.write("e.fed", "text, and no buffers")),
@@ -149,6 +151,54 @@ TEST_CASE("A flipped or cut file of FED buffers keeps the events before the dama
     REQUIRE(events.size() >= 2);
     CHECK(encode_fed_event(std::get<FedEvent>(events[0].data)) == sound[0]);
     CHECK(std::ranges::count(events, true, &Event::damaged) == std::ssize(problems));
+  }
+}
+
+TEST_CASE("A wrong size, a damaged mark or a cut within a file costs that event alone", "[cms]") {
+  const Scratch scratch;
+  const std::vector<std::string> sound = three_events();
+  std::vector<std::string> broken;
+  for (std::size_t bit = 0; bit < 128; ++bit) {  // of the mark, then of the first size
+    broken.push_back(sound[1]);
+    broken.back()[bit / 8] = static_cast<char>(sound[1][bit / 8] ^ 1 << bit % 8);
+  }
+  broken.push_back(std::string(8, '\0') + sound[1].substr(8));
+  for (const std::size_t lost : {1, 4, 8, 27, 300}) broken.push_back(sound[1].substr(0, sound[1].size() - lost));
+  std::string later;
+  for (int i = 0; i < 20; ++i) later += sound[2];
+  for (std::size_t i = 0; i < broken.size(); ++i) {
+    CAPTURE(i);
+    std::vector<common::Problem> problems;
+    const auto events = events_in(scratch.write("e.fed", sound[0] + broken[i] + later), &problems);
+    REQUIRE(events.size() == 22);
+    CHECK(events[1].damaged);
+    CHECK(encode_fed_event(std::get<FedEvent>(events[0].data)) == sound[0]);
+    CHECK(encode_fed_event(std::get<FedEvent>(events[2].data)) == sound[2]);
+    REQUIRE(problems.size() == 1);
+    CHECK(problems[0].kind == common::Problem::Kind::damaged_event);
+  }
+}
+
+TEST_CASE("Event numbers go on where the FEDs' counter wraps, and a damaged buffer does not change them", "[cms]") {
+  const Scratch scratch;
+  const Conditions conditions = small_tracker();
+  const DigiEvent digis = simulate_event(conditions, 5, 1, 0).digis;
+  constexpr std::uint32_t turn = 1U << 24U;
+  const std::vector<std::uint32_t> numbers{turn - 2, turn - 1, turn, turn + 1, turn - 3, turn + 2};
+  std::string bytes, truth = encode_truth_header();
+  for (const std::uint32_t number : numbers) {
+    FedEvent event = pack_feds(conditions, digis, number);
+    event.words[0] ^= 1ULL << 32U;
+    bytes += encode_fed_event(event);
+  }
+  for (const std::uint32_t id : {0U, 1U, turn - 2, turn - 1, turn, turn + 1, turn + 2})
+    truth += encode_truth(id, {{id, 1}});
+  scratch.write("e.truth", truth);
+  const std::vector<Event> events = events_in(scratch.write("e.fed", bytes));
+  REQUIRE(events.size() == numbers.size());
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    CHECK(events[i].id == numbers[i]);
+    CHECK(events[i].truth.value_or(Truth{{0, 0}}).at(0).module == (i == 4 ? 0 : numbers[i]));
   }
 }
 

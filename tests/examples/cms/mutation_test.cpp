@@ -51,16 +51,21 @@ void check_mutations(FedEvent sound, const Conditions& conditions, int trials) {
     }
     events.emplace_back(std::move(event));
   }
-  const auto results = reconstruct_all(events);
-  CHECK((reconstruct_all(events, {.clustering = {}, .unpacking = {}, .fused = false}) == results));
-  const auto with_crc = reconstruct_all(events, {.clustering = {}, .unpacking = {.check_crc = true}});
+  const reko::FedConfig without_crc{.check_crc = false};
+  const auto results = reconstruct_all(events, {.clustering = {}, .unpacking = without_crc});
+  CHECK((reconstruct_all(events, {.clustering = {}, .unpacking = without_crc, .fused = false}) == results));
+  const auto with_crc = reconstruct_all(events);
   std::set<std::size_t> causes;
   for (std::size_t e = 1; e < events.size(); ++e) {
     const std::vector<Cluster> expected = untouched(results[0], conditions, damaged[e]);
     CHECK(results[e].status == "ok");
     CHECK(expected.size() > results[0].clusters.size() / 4);
     CHECK((untouched(results[e], conditions, damaged[e]) == expected));
-    CHECK(with_crc[e].dropped_feds.size() == damaged[e].size());
+    std::set<int> dropped;
+    for (const DroppedFed& fed : with_crc[e].dropped_feds) {
+      if (fed.cause != reko::FedFault::uncabled_fed) dropped.insert(fed.fed_id);
+    }
+    CHECK(dropped == damaged[e]);
     for (std::size_t kind = 0; kind < reko::fed_fault_kinds; ++kind) {
       if (results[e].faults[kind] > 0) causes.insert(kind);
     }

@@ -62,11 +62,13 @@ TEST_CASE("CMS's simulated event gives the serial algorithm's clusters, fused an
                             109907,
                             0x597DA949}}) {
     CAPTURE(target.clusters);
-    const EventResult found =
-        reconstruct_one(event, *target.conditions, {target.config, {.check_crc = true}, target.thickness});
+    const EventResult found = reconstruct_one(event, *target.conditions, {target.config, {}, target.thickness});
     CHECK(found.clusters.size() == target.clusters);
     CHECK(hash_of(found) == target.hash);
     CHECK(found.faults == FaultCounts{});
+    CHECK(found.counts.digis == 517941);
+    if (target.conditions == &plain)
+      CHECK(found.clusters.size() + found.counts.wide_clusters + found.counts.faint_clusters == 128428);
     CHECK((reconstruct_one(event, *target.conditions, {target.config, {}, target.thickness, false}) == found));
     if (target.hash != 0xBD8078C2) continue;
     const auto add = [](double sum, const Cluster& cluster) { return sum + cluster.barycentre; };

@@ -14,8 +14,8 @@ TEST_CASE("The toy resembles CMS's event at pile-up 70", "[cms][statistics]") {
   CHECK(conditions.modules.size() == 15148);
   const SimulatedEvent event = simulate_event(conditions, 70, 11, 0);
   const FedEvent buffers = pack_feds(conditions, event.digis, 0);
-  const EventResult result = reconstruct_one(
-      buffers, conditions, {.clustering = {}, .unpacking = {.check_crc = true, .check_unit_address = true}});
+  const EventResult result =
+      reconstruct_one(buffers, conditions, {.clustering = {}, .unpacking = {.check_unit_address = true}});
   CHECK(result.faults == FaultCounts{});
 
   // One event's collisions vary by an eighth, so sizes are compared for each cluster.

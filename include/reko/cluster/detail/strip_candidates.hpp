@@ -53,9 +53,10 @@ KOKKOS_FORCEINLINE_FUNCTION Floats<W> barycentre_of(Words<W> key, Words<W> size,
   return charge > 0 ? first + real(moment) / real(greater(charge, broadcast<W>(1U))) + 0.5F : first + 0.5F * real(size);
 }
 
-/// Applies the cuts to the candidate of digis [begin, end), and appends adjoining bad strips.
-KOKKOS_FORCEINLINE_FUNCTION TileCluster judge_candidate(const StripRules& rules, Index first_module,
-                                                        const StripTile& tile, int begin, int end) {
+/// Applies the cuts to the candidate of digis [begin, end), counts what they drop, and appends adjoining bad strips.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION TileCluster judge_candidate(const Crew& crew, const StripRules& rules, Index first_module,
+                                                        StripTile& tile, int begin, int end) {
   const StripClusterConfig& config = rules.config;
   CandidateSums sums = sum_candidate(rules, tile, begin, end);
   Index key = tile.words[begin] >> key_shift;
@@ -65,6 +66,10 @@ KOKKOS_FORCEINLINE_FUNCTION TileCluster judge_candidate(const StripRules& rules,
   if (config.min_charge > 0) {
     const float inverse_thickness = 1.0F / rules.modules.thickness[first_module + module];
     kept = kept && static_cast<float>(sums.charge) * inverse_thickness > config.min_charge;
+  }
+  if (sums.significant && !kept) {
+    crew.fetch_add(size > static_cast<Index>(config.max_size) ? tile.counts.wide_clusters : tile.counts.faint_clusters,
+                   Index{1});
   }
   if (config.max_adjacent_bad > 0 && kept) {
     const Index strip = key & strip_mask;
@@ -118,12 +123,12 @@ struct FinalClusters {
 /// Collective. put(first digi, end digi, cluster, totals before it) for each candidate that is kept.
 template <class Crew, class Put>
 KOKKOS_FORCEINLINE_FUNCTION TileTotals emit_clusters(const Crew& crew, const StripRules& rules, Index first_module,
-                                                     const StripTile& tile, int candidates, const Put& put) {
+                                                     StripTile& tile, int candidates, const Put& put) {
   constexpr Index one_cluster = 1U << 20U;  // more than the amplitudes of a tile, which count no strip over twice
   Index total = 0;
   for_each_in_step(crew, candidates, [&](int i, bool exists) {
     const int begin = exists ? tile.heads[i] : 0, end = exists ? tile.heads[i + 1] : 0;
-    const TileCluster cluster = exists ? judge_candidate(rules, first_module, tile, begin, end) : TileCluster{};
+    const TileCluster cluster = exists ? judge_candidate(crew, rules, first_module, tile, begin, end) : TileCluster{};
     const Index before = crew.prefix(cluster.size > 0 ? one_cluster + cluster.size : 0, total);
     if (cluster.size > 0) put(begin, end, cluster, TileTotals{before / one_cluster, before % one_cluster});
   });

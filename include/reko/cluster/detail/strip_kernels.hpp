@@ -29,6 +29,7 @@ struct TileFields {
       amplitudes;          ///< first the tile's own, or damaged_tile; then those of the event's earlier tiles
   Field<Index> staged_at;  ///< before that, for a module, the bound on its digis
   Field<std::uint16_t> candidates;
+  Field<std::uint16_t> digis, masked_digis, wide_clusters, faint_clusters;  ///< as in StripCountFields
 };
 
 template <template <class> class Field>
@@ -86,6 +87,7 @@ template <class Source>
 struct PlanStripTiles : StripBatch {
   static constexpr const char* label = "reko::cluster_strips::plan";
   Source source;
+  Span<const Index, AnyMemory> part_of_module;
 
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
@@ -106,7 +108,9 @@ struct PlanStripTiles : StripBatch {
       const Index own = exists ? sizes[module] : 0;
       const Index previous = exists && module > 0 ? sizes[module - 1] : tile_step;
       const std::uint64_t before = crew.prefix(std::uint64_t{own}, digis);
-      const bool starts = exists && (greater(own, previous) > large_module || before % tile_step < previous);
+      const bool starts =
+          exists && (greater(own, previous) > large_module || before % tile_step < previous ||
+                     (part_of_module.size() > 0 && part_of_module[module] != part_of_module[module - 1]));
       const int place = crew.append(starts, count);
       if (starts) tiles.first_module[place] = module;
     });
@@ -147,6 +151,10 @@ struct ClusterStripTiles : StripBatch {
       tiles.amplitudes[i] = totals.amplitudes;
       tiles.staged_at[i] = tile.staged_at;
       tiles.candidates[i] = static_cast<std::uint16_t>(candidates.count);
+      tiles.digis[i] = static_cast<std::uint16_t>(tile.counts.digis);
+      tiles.masked_digis[i] = static_cast<std::uint16_t>(tile.counts.masked_digis);
+      tiles.wide_clusters[i] = static_cast<std::uint16_t>(tile.counts.wide_clusters);
+      tiles.faint_clusters[i] = static_cast<std::uint16_t>(tile.counts.faint_clusters);
     });
   }
 
@@ -186,15 +194,30 @@ struct ClusterStripTiles : StripBatch {
 
 struct SumStripTiles : StripBatch {
   static constexpr const char* label = "reko::cluster_strips::sum";
+  Columns<StripCountFields, AnyMemory> left_out;
+  Span<const Index, AnyMemory> part_of_module;
+  Index parts;  ///< rows of left_out for each event
 
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+    for_each(crew, static_cast<int>(parts), [&](int part) { left_out.set_row(event * parts + part, {}); });
     if (!is_ok(status, event)) return;
     const TileFields<Pointer> tiles = tiles_of(event);
     const auto count = static_cast<int>(scratch.events.tiles[event]);
     if (any_of(crew, count, [&](int i) { return tiles.clusters[i] == damaged_tile; })) {
       return report(crew, status, event, {Fault::bad_input});
     }
+    for_each(crew, count, [&](int i) {
+      const Index part = part_of_module.size() > 0 ? part_of_module[tiles.first_module[i]] : 0;
+      if (part >= parts) return;
+      const auto add = [&](Index* column, Index own) {
+        if (own > 0) crew.fetch_add(column[event * parts + part], own);
+      };
+      add(left_out.digis, tiles.digis[i]);
+      add(left_out.masked_digis, tiles.masked_digis[i]);
+      add(left_out.wide_clusters, tiles.wide_clusters[i]);
+      add(left_out.faint_clusters, tiles.faint_clusters[i]);
+    });
     const auto sum = [&](Index* counts, Index* totals) {
       const auto total = exclusive_sums<std::uint64_t>(
           crew, count, [&](int i) { return counts[i]; },
@@ -287,9 +310,9 @@ struct CloseStripOffsets : StripBatch {
 };
 
 /// `digis` is roughly the sum of the source's bounds, over the batch.
-template <class Exec, class Source>
+template <class Exec, class Source, class Memory>
 void launch_strip_clustering(const Exec& exec, const StripRules& rules, const Source& source, std::size_t digis,
-                             const StripClusters<AnyMemory>& output, const StripScratch& scratch,
+                             const StripClusters<Memory>& output, const StripScratch& scratch,
                              const AnyStatus& status) {
   using Shapes = Traits<Exec>;
   const std::size_t events = status.size();
@@ -299,26 +322,37 @@ void launch_strip_clustering(const Exec& exec, const StripRules& rules, const So
   };
   const StripBatch batch{rules, scratch, status, teams(Shapes::strip_tiles_per_team)};
   const StripBatch few_teams{rules, scratch, status, teams(16)};
+  const StripClusters<AnyMemory> rows{output.clusters, output.amplitudes};
+  const auto parts = static_cast<Index>(output.counts.size() / greater(events, std::size_t{1}));
   const auto& sums = scratch.events;
 
-  launch_teams<Shapes::whole_event>(exec, events, PlanStripTiles<Source>{batch, source});
+  launch_teams<Shapes::whole_event>(exec, events, PlanStripTiles<Source>{batch, source, output.part_of_module});
   launch_teams<Shapes::strip_tile>(exec, events * batch.teams_per_event, ClusterStripTiles<Source>{batch, source});
-  launch_teams<Shapes::long_segment>(exec, events, SumStripTiles{batch});
+  launch_teams<Shapes::long_segment>(exec, events, SumStripTiles{batch, output.counts, output.part_of_module, parts});
   allot(
       exec, status,
       Allotment{sums.clusters, sums.first_cluster, static_cast<Index>(output.clusters.rows.size()), Quantity::clusters},
       Allotment{sums.amplitudes, sums.first_amplitude, static_cast<Index>(output.amplitudes.size()),
                 Quantity::amplitudes});
-  launch_teams<Shapes::strip_copy>(exec, events * batch.teams_per_event, CopyStripTiles{{batch, output}});
+  launch_teams<Shapes::strip_copy>(exec, events * batch.teams_per_event, CopyStripTiles{{batch, rows}});
   launch_teams<Shapes::strip_tile>(exec, events * few_teams.teams_per_event,
-                                   RedoStripTiles<Source>{{few_teams, output}, source.quiet()});
+                                   RedoStripTiles<Source>{{few_teams, rows}, source.quiet()});
   launch_teams<Shapes::long_segment>(exec, events + 1, CloseStripOffsets{batch, output.clusters.offsets.data()});
 }
 
 template <class Memory>
-void require_strip_output(const Require& require, const StripClusters<Memory>& output, std::size_t segments) {
-  require.ragged("clusters", output.clusters, segments);
+void require_strip_output(const Require& require, const StripClusters<Memory>& output, std::size_t events,
+                          std::size_t modules) {
+  require.ragged("clusters", output.clusters, events * modules);
   require.bound("amplitudes", output.amplitudes);
+  require.bound("counts", output.counts);
+  require.bound("part_of_module", output.part_of_module);
+  if (output.part_of_module.size() > 0) {
+    require.equal("the size of part_of_module", output.part_of_module.size(), modules);
+    require.that(events == 0 || output.counts.size() % events == 0, "counts must have a row for each event and part");
+  } else if (output.counts.size() > 0 && modules > 0) {
+    require.equal("the size of counts", output.counts.size(), events);
+  }
 }
 
 }  // namespace reko::detail

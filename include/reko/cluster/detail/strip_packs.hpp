@@ -33,8 +33,8 @@ class CandidatePacks {
     store<W>(previous_key_ + place, compressed<W>(load_clamped<W>(tile.words, first - 1, used) >> key_shift, heads));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION TileTotals stage(const StripRules& rules, Index first_module, const StripTile& tile,
-                                               int used, int candidates, const StagedClusters staged) {
+  KOKKOS_FORCEINLINE_FUNCTION TileTotals stage(const StripRules& rules, Index first_module, StripTile& tile, int used,
+                                               int candidates, const StagedClusters staged) {
     if (candidates == 0) return {0, 0};
     for (int k = 0; k < sums; ++k) before_[k][candidates] = totals_[k];
     previous_key_[candidates] = tile.words[used - 1] >> key_shift;
@@ -73,7 +73,7 @@ class CandidatePacks {
   static constexpr Index one_seed = 1U << 20U;                             // above the raw counts
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TileClusters<W> judge(const StripRules& rules, Index first_module,
-                                                                  const StripTile& tile, int first, int candidates,
+                                                                  StripTile& tile, int first, int candidates,
                                                                   const Words<W>& digis) const {
     constexpr float rounding = 1e-4F;   // three times what this many float additions can lose
     constexpr Index most_summed = 255;  // squared codes in a word
@@ -89,7 +89,7 @@ class CandidatePacks {
     const Floats<W> limit = scale * scale * convert<Floats<W>>(sum(squared_codes));
     const Floats<W> margin = signal * signal - limit;
 
-    auto kept = exists && sum(signals) >= one_seed && size <= static_cast<Index>(config.max_size);
+    auto kept = exists && sum(signals) >= one_seed;
     const auto is_clear = magnitude(margin) > rounding * limit && signal > 0 && digis <= most_summed;
     const auto to_walk = kept && !is_clear;
     kept = kept && margin > 0;
@@ -97,10 +97,15 @@ class CandidatePacks {
       const bool passes = sum_candidate(rules, tile, tile.heads[first + i], tile.heads[first + i + 1]).significant;
       kept = lane_numbers<W>() == i ? broadcast<W>(passes ? -1 : 0) : kept;
     });
+    const auto cut = [&](const auto& passes, Index& count) {
+      count += static_cast<Index>(Kokkos::Experimental::popcount_builtin(lane_bits(kept) & ~lane_bits(passes)));
+      kept = kept && passes;
+    };
+    cut(size <= static_cast<Index>(config.max_size), tile.counts.wide_clusters);
     if (config.min_charge > 0) {
       const Floats<W> thickness =
           gather<W>(rules.modules.thickness + first_module, convert<Ints<W>>(key >> strip_bits));
-      kept = kept && real(charge) * (1.0F / thickness) > config.min_charge;
+      cut(real(charge) * (1.0F / thickness) > config.min_charge, tile.counts.faint_clusters);
     }
     return {key, kept ? size : Words<W>{}, charge, barycentre_of<W>(key, size, charge, sum(moments) - charge * key)};
   }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <reko/cluster/strip_clusters.hpp>
 #include <reko/cluster/strip_conditions.hpp>
 #include <reko/core/detail/loops.hpp>
 
@@ -34,6 +35,7 @@ struct StripTile {
   Index first_strip[most_modules];
   std::uint16_t strips[most_modules];
   Index staged_at;
+  Row<StripCountFields> counts;  ///< whole once the candidates are judged
 };
 
 /// The settings and conditions, as kernels read them.
@@ -82,6 +84,7 @@ KOKKOS_FORCEINLINE_FUNCTION void load_modules(const Crew& crew, const StripRules
     tile.first_strip[i] = rules.modules.first_strip[modules.first + i];
     tile.strips[i] = rules.modules.strips[modules.first + i];
   });
+  if (crew.rank() == 0) tile.counts = {};
   crew.barrier();
 }
 
@@ -130,22 +133,29 @@ KOKKOS_FORCEINLINE_FUNCTION int keep_used_digis(const Crew& crew, const StripRul
     Words<W> word, amplitudes;
   };
   const float step = rules.noise_step, channel = rules.config.channel, seed = rules.config.seed;
+  Index masked = 0;
   const auto judge = [&](int first) {
     const LoadedDigis<W> loaded = digis_at(first);
     const Words<W> code = loaded.condition & Index{max_noise_code};
     const auto adc = convert<Floats<W>>(convert<Ints<W>>(loaded.adc));
     const Floats<W> noise = step * convert<Floats<W>>(convert<Ints<W>>(code));
     const Words<W> word = loaded.key << key_shift | code;
-    return Judged{lane_bits(loaded.condition < Index{bad_strip}) & lane_bits(reaches<W>(adc, noise * channel)),
+    const unsigned good = lane_bits(loaded.condition < Index{bad_strip});
+    const unsigned lost = lane_bits(loaded.adc != 0) & lane_bits(lane_numbers<W>() < digis - first) & ~good;
+    masked += W == 1 ? lost : static_cast<Index>(Kokkos::Experimental::popcount_builtin(lost));
+    return Judged{good & lane_bits(reaches<W>(adc, noise * channel)),
                   reaches<W>(adc, noise * seed) ? word | seed_bit : word,
                   loaded.adc | after_gain<W>(adc, loaded.inverse_gain) << 8U};
   };
-  return select_packs<digis_in_a_row>(crew, digis, judge, [&](int place, const Judged& digi) {
+  const int used = select_packs<digis_in_a_row>(crew, digis, judge, [&](int place, const Judged& digi) {
     const Words<W> amplitudes = compressed<W>(digi.amplitudes, digi.wanted);
     store<W>(tile.words + place, compressed<W>(digi.word, digi.wanted));
     store_narrowed<W>(tile.raw + place, amplitudes, W);
     store_narrowed<W>(tile.gained + place, amplitudes >> 8U, W);
   });
+  if (crew.rank() == 0) tile.counts.digis = static_cast<Index>(digis);
+  if (masked > 0) crew.fetch_add(tile.counts.masked_digis, masked);
+  return used;
 }
 
 struct Candidates {

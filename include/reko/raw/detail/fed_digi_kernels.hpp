@@ -11,13 +11,13 @@
 namespace reko::detail {
 
 struct UnpackScratch {
-  FedChannel* table;
+  FedWalkScratch walk;
   std::uint16_t* pair_digis;  ///< for each event and entry of the cabling
   Index* event_digis;
   Index* event_offsets;
 
   KOKKOS_FUNCTION UnpackScratch(ScratchCarver& carver, std::size_t events, std::size_t modules)
-      : table(carver.span<FedChannel>(events * fed_channel_count).data()),
+      : walk(carver, events),
         pair_digis(carver.span<std::uint16_t>(events * modules * fed_channels_in_module).data()),
         event_digis(carver.span<Index>(events).data()),
         event_offsets(carver.span<Index>(events + 1).data()) {}

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
-// The headers, trailer and CRC of one FED buffer.
+// The headers and trailer of one FED buffer.
 #pragma once
 
 #include <cstdint>
 
+#include <reko/core/detail/pack_memory.hpp>
 #include <reko/raw/detail/fed_channel.hpp>
 
 namespace reko::detail {
@@ -74,11 +75,20 @@ class FedFrame {
     }
   }
 
+  /// In words.
+  [[nodiscard]] KOKKOS_FUNCTION Index size() const { return size_; }
   /// With its halves in the right order.
   [[nodiscard]] KOKKOS_FUNCTION std::uint64_t word(Index i) const {
     const bool swapped =
         order_ == Order::all_words_swapped || (order_ == Order::inner_words_swapped && i >= 2 && i + 1 < size_);
-    return swapped ? Kokkos::rotl(words_[i], 32) : words_[i];
+    const std::uint64_t stored = words_[i];
+    return swapped ? Kokkos::rotl(stored, 32) : stored;
+  }
+  /// W times word(), after the first two and before the last.
+  template <int W>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<std::uint64_t, W> inner_words(Index first) const {
+    const Pack<std::uint64_t, W> stored = load<W>(words_ + first);
+    return order_ == Order::as_received ? stored : stored << 32U | stored >> 32U;
   }
   [[nodiscard]] KOKKOS_FUNCTION Index byte(Index i) const { return bit_field(word(i / 8), i % 8 * 8, 8); }
 
@@ -101,6 +111,11 @@ class FedFrame {
     return (word(0) & 8U) != 0 || (trailer & 0xC008U) != 0 ? FedFault::transmission_error : FedFault::ok;
   }
 
+  /// The low 24 bits of the event's number.
+  [[nodiscard]] KOKKOS_FUNCTION Index event_counter() const { return bit_field(word(0), 32, 24); }
+  /// The link found the CRC wrong, and may have replaced it with one that fits the damaged bytes.
+  [[nodiscard]] KOKKOS_FUNCTION bool has_link_crc_error() const { return (word(size_ - 1) & 4U) != 0; }
+
   [[nodiscard]] KOKKOS_FUNCTION bool has_unit(Index unit) const {
     const bool present = is_full_debug() ? word(3 + 2 * unit) >> 48U != 0 : (byte(9) >> unit & 1U) == 0;
     return present && (byte(11) >> unit & 1U) != 0;
@@ -119,23 +134,6 @@ class FedFrame {
       good |= (bit_field(k < 10 ? ~low : ~high, (k < 10 ? k : k - 10) * width, width) == 0 ? 1U : 0U) << k;
     }
     return good;
-  }
-
-  /// The polynomial 0x8005 is (x + 1)(x^15 + x + 1), so the CRC follows from the parity and the remainder by the second
-  /// factor. There x^30 = x^2 + 1 and x^64 = x^8 + x^4, which folds a word at a time with no table.
-  [[nodiscard]] KOKKOS_FUNCTION bool crc_matches() const {
-    constexpr std::uint64_t start = 0xFFFFULL << 48U;
-    constexpr std::uint64_t crc_bits = 0xFFFF0000U;
-    std::uint64_t rest = 0, parity = 0;
-    for (Index i = 0; i < size_; ++i) {
-      const std::uint64_t fed = (word(i) ^ (i == 0 ? start : 0)) & ~(i + 1 == size_ ? crc_bits : 0);
-      parity ^= fed;
-      rest = rest << 8U ^ rest << 4U ^ fed;
-      rest = (rest & 0x3FFFFFFFU) ^ rest >> 30U << 2U ^ rest >> 30U;
-    }
-    for (rest <<= 16U; rest >> 15U != 0;) rest = (rest & 0x7FFFU) ^ rest >> 15U << 1U ^ rest >> 15U;
-    if (Kokkos::Experimental::popcount_builtin(rest ^ parity) % 2 != 0) rest ^= 0x8003U;
-    return rest == bit_field(word(size_ - 1), 16, 16);
   }
 
  private:

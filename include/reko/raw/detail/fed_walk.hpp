@@ -7,8 +7,7 @@
 
 #include <reko/core/detail/batch.hpp>
 #include <reko/core/detail/scratch.hpp>
-#include <reko/raw/detail/fed_frame.hpp>
-#include <reko/raw/fed_buffers.hpp>
+#include <reko/raw/detail/fed_checks.hpp>
 
 namespace reko::detail {
 
@@ -48,15 +47,43 @@ struct FedChannels {
   }
 };
 
+struct FedWalkScratch {
+  FedChannel* table;
+  std::uint8_t* cabled;  ///< 1 or 0 at channel * fed_count + FED, so that the threads of a walk read neighbours
+
+  KOKKOS_FUNCTION FedWalkScratch(ScratchCarver& carver, std::size_t events)
+      : table(carver.span<FedChannel>(events * fed_channel_count).data()),
+        cabled(carver.span<std::uint8_t>(fed_channel_count).data()) {}
+};
+
+struct MarkCabledChannels {
+  static constexpr const char* label = "reko::fed_buffers::cabling";
+  const std::uint16_t* cabling;
+  std::uint8_t* cabled;
+
+  KOKKOS_FUNCTION void operator()(std::size_t entry) const {
+    const Index number = cabling[entry];
+    if (number < fed_channel_count) cabled[number % channels_in_fed * fed_count + number / channels_in_fed] = 1;
+  }
+};
+
+/// As FedVolumeFields, with the channels that hold the uncabled bytes.
+struct FedVolume {
+  Index bytes, uncabled_bytes, uncabled_channels;
+};
+
 /// Follows the chain of lengths through the payload of the buffer that starts at byte `origin`, and writes its 96
-/// channels. Returns false if the chain leaves the payload.
+/// channels. `cabled` is its FED's column of FedWalkScratch's. Returns false if the chain leaves the payload, and
+/// otherwise sets `found`.
 KOKKOS_INLINE_FUNCTION bool walk_channels(const FedConfig& config, const FedFrame& frame, const std::uint64_t* words,
-                                          Index origin, FedChannel* channels) {
+                                          Index origin, const std::uint8_t* cabled, FedChannel* channels,
+                                          FedVolume& found) {
   constexpr Index longest = 4095, look_ahead = 192;
   const FedMode mode = frame.mode();
   const FedBytes at{words, frame.payload_flip()};
   const Index end = origin + frame.payload_end();
   Index byte = origin + frame.payload_begin();
+  FedVolume volume{};
   for (Index unit = 0; unit < 8; ++unit, channels += 12) {
     if (!frame.has_unit(unit)) {
       for (Index k = 0; k < 12; ++k) channels[k] = dropped_channel(FedFault::absent);
@@ -66,6 +93,7 @@ KOKKOS_INLINE_FUNCTION bool walk_channels(const FedConfig& config, const FedFram
     const bool misaddressed = config.check_unit_address && !frame.has_right_address(unit);
     for (Index k = 0; k < 12; ++k) {
       prefetch(Solo<>{}, words + (byte + lesser(end - byte, Index{look_ahead})) / 8, 1);
+      const bool is_cabled = cabled[(12 * unit + k) * fed_count] != 0;
       const Index length = at[byte] | at[byte + 1] << 8U;  // at the payload's end these are bytes of the trailer
       if (length < mode.header_bytes || length > end - byte) return false;
       const Samples samples = mode.samples == Samples::unknown ? samples_of_packet(at[byte + 2]) : mode.samples;
@@ -73,49 +101,66 @@ KOKKOS_INLINE_FUNCTION bool walk_channels(const FedConfig& config, const FedFram
       if (samples == Samples::unknown) fault = FedFault::bad_packet_code;
       if ((good >> (11 - k) & 1U) == 0) fault = FedFault::bad_status;
       if (misaddressed) fault = FedFault::bad_unit_address;
-      channels[k] = {byte + mode.header_bytes,
-                     static_cast<std::uint16_t>(fault == FedFault::ok ? length - mode.header_bytes : 0),
+      const Index bytes = fault == FedFault::ok ? length - mode.header_bytes : 0;
+      channels[k] = {byte + mode.header_bytes, static_cast<std::uint16_t>(bytes),
                      static_cast<std::uint8_t>(static_cast<Index>(samples) << 4U | at.flip), fault};
+      volume.bytes += bytes;
+      if (!is_cabled && bytes > 0) {
+        volume.uncabled_bytes += bytes;
+        ++volume.uncabled_channels;
+      }
       byte += length;
     }
     byte = (byte + 7) / 8 * 8;
   }
+  found = volume;
   return true;
 }
 
-struct WalkFeds {
+struct WalkFeds : FedChecks {
   static constexpr const char* label = "reko::fed_buffers::walk";
-  /// For each FED its first buffer with sound headers; failing that, one of these.
+  /// For each FED its first buffer that passes the checks; failing that, one of these.
   static constexpr Index only_damaged = 0xFFFFFFFE, no_buffer = 0xFFFFFFFF;
   struct Shared {
     Index buffer_of[fed_count];
   };
-  FedConfig config;
-  FedBuffers<AnyMemory> input;
   FedChannels channels;
-  FedFault* faults;
-  AnyStatus status;
+  const std::uint8_t* cabled;
+  Columns<FedVolumeFields, AnyMemory> volumes;
 
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event, Shared& shared) const {
-    for_each(crew, fed_fault_kinds, [&](int kind) { channels.counts[event * fed_fault_kinds + kind] = 0; });
-    if (!is_ok(status, event)) return;
+    Index* const counts = channels.counts + event * fed_fault_kinds;
+    for_each(crew, fed_fault_kinds, [&](int kind) { counts[kind] = 0; });
+    const FedVolume own = is_ok(status, event) ? walk_event(crew, event, shared) : FedVolume{};
+    const FedVolume all{crew.reduce(own.bytes, Sum{}), crew.reduce(own.uncabled_bytes, Sum{}),
+                        crew.reduce(own.uncabled_channels, Sum{})};
+    if (crew.rank() != 0) return;
+    counts[static_cast<Index>(FedFault::uncabled)] = all.uncabled_channels;
+    if (volumes.size() > 0) volumes.set_row(event, {all.bytes, all.uncabled_bytes});
+  }
+
+  /// Collective. Returns the volume of this thread's FEDs.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION FedVolume walk_event(const Crew& crew, std::size_t event, Shared& shared) const {
     const Index first = input.buffers.offsets[event];
     const auto buffers = static_cast<int>(input.buffers.offsets[event + 1] - first);
     for_each(crew, fed_count, [&](int fed) { shared.buffer_of[fed] = no_buffer; });
     crew.barrier();
     for_each(crew, buffers, [&](int i) {
       const Index buffer = first + i;
-      faults[buffer] = fed_of(buffer) < fed_count ? header_fault(buffer) : FedFault::bad_fed_id;
+      if constexpr (Crew::alone) faults[buffer] = check(crew, buffer);
       if (fed_of(buffer) >= fed_count) return;
       crew.fetch_min(shared.buffer_of[fed_of(buffer)], faults[buffer] == FedFault::ok ? buffer : only_damaged);
     });
     crew.barrier();
+    const Index counter = common_counter(crew, shared);
+    FedVolume volume{};
     for_each(crew, fed_count, [&](int fed) {
       FedChannel* own = channels.table + event * fed_channel_count + std::size_t{channels_in_fed} * fed;
       const Index buffer = shared.buffer_of[fed];
       if (buffer < only_damaged) {
-        faults[buffer] = walk(buffer, own);
+        faults[buffer] = walk(buffer, counter, cabled + fed, own, volume);
         if (faults[buffer] == FedFault::ok) return;
       }
       const FedChannel lost = dropped_channel(buffer == no_buffer ? FedFault::absent : FedFault::ok);
@@ -129,27 +174,54 @@ struct WalkFeds {
       }
       channels.count(event, faults[buffer]);
     });
+    return volume;
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION Index fed_of(Index buffer) const {
-    return static_cast<Index>(input.buffers.rows.fed_id[buffer]) - first_fed_id;
+  /// Collective. The event counter of more than half of the FEDs that have a buffer, or else a value that none has.
+  template <class Crew>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index common_counter(const Crew& crew, const Shared& shared) const {
+    constexpr Index counter_bits = 24, none = 1U << counter_bits;
+    const auto for_counters = [&](const auto& visit) {
+      for_each(crew, fed_count, [&](int fed) {
+        if (shared.buffer_of[fed] < only_damaged) visit(frame(shared.buffer_of[fed]).event_counter());
+      });
+    };
+    Index least = none, most = 0;
+    for_counters([&](Index counter) {
+      least = lesser(least, counter);
+      most = greater(most, counter);
+    });
+    least = crew.reduce(least, Least{});
+    if (least >= crew.reduce(most, Most{})) return least;
+
+    const auto most_have = [&](Index mask, Index bits) {
+      int lead = 0;
+      for_counters([&](Index counter) { lead += (counter & mask) == bits ? 1 : -1; });
+      return crew.reduce(lead, Sum{}) > 0;
+    };
+    Index counter = 0;
+    REKO_DETAIL_KEEP_LOOP
+    for (Index bit = 1; bit < none; bit *= 2) counter |= most_have(bit, bit) ? bit : 0;
+    return most_have(none - 1, counter) ? counter : none;
   }
-  [[nodiscard]] KOKKOS_FUNCTION FedFrame frame(Index buffer) const {
-    return {input.words.data() + input.buffers.rows.first_word[buffer], input.buffers.rows.bytes[buffer] / 8};
-  }
-  [[nodiscard]] KOKKOS_FUNCTION FedFault header_fault(Index buffer) const {
-    const Row<FedBufferFields> row = input.buffers.rows.row(buffer);
-    if (row.bytes < 24) return FedFault::too_short;
-    if (row.bytes % 8 != 0 || std::size_t{row.first_word} + row.bytes / 8 > input.words.size())
-      return FedFault::bad_size;
-    return frame(buffer).header_fault(row.fed_id);
-  }
-  KOKKOS_FUNCTION FedFault walk(Index buffer, FedChannel* own) const {
+
+  KOKKOS_FUNCTION FedFault walk(Index buffer, Index counter, const std::uint8_t* own_cabled, FedChannel* own,
+                                FedVolume& volume) const {
     const FedFrame sound = frame(buffer);
-    if (config.check_crc && !sound.crc_matches()) return FedFault::bad_crc;
-    return walk_channels(config, sound, input.words.data(), 8 * input.buffers.rows.first_word[buffer], own)
-               ? FedFault::ok
-               : FedFault::bad_channel_lengths;
+    if (sound.event_counter() != counter) return FedFault::wrong_event;
+    FedVolume found{};
+    if (!walk_channels(config, sound, input.words.data(), 8 * input.buffers.rows.first_word[buffer], own_cabled, own,
+                       found)) {
+      return FedFault::bad_channel_lengths;
+    }
+    volume.bytes += found.bytes;
+    volume.uncabled_bytes += found.uncabled_bytes;
+    for (Index k = 0; k < channels_in_fed; ++k) {
+      if (own_cabled[k * fed_count] == 0) continue;
+      volume.uncabled_channels += found.uncabled_channels;
+      return FedFault::ok;
+    }
+    return FedFault::uncabled_fed;
   }
 };
 
@@ -168,19 +240,27 @@ std::size_t require_fed_arguments(const Require& require, const FedCabling<Memor
   require.equal("the size of report.buffer_faults", report.buffer_faults.size(), input.buffers.rows.size());
   require.bound("report.counts", report.counts);
   require.equal("the size of report.counts", report.counts.size(), status.size() * fed_fault_kinds);
+  require.bound("report.volumes", report.volumes);
+  if (report.volumes.size() > 0) require.equal("the size of report.volumes", report.volumes.size(), status.size());
   return cabling.size() / fed_channels_in_module;
 }
 
-/// Enqueues the walk into `table`, which has fed_channel_count entries for each event.
+/// Enqueues the checks and the walk.
 template <class Exec, class Memory>
 FedChannels walk_feds(const Exec& exec, const FedConfig& config, const FedCabling<Memory>& cabling,
-                      const FedBuffers<Memory>& input, const FedReport<Memory>& report, FedChannel* table,
+                      const FedBuffers<Memory>& input, const FedReport<Memory>& report, const FedWalkScratch& scratch,
                       const AnyStatus& status) {
-  const FedChannels channels{input.words.data(), cabling.data(), table, report.counts.data()};
+  const FedChannels channels{input.words.data(), cabling.data(), scratch.table, report.counts.data()};
+  const FedChecks checks{config, {input.buffers, input.words}, report.buffer_faults.data(), status};
+  if (status.size() == 0) return channels;
   check_offsets(exec, input.buffers.offsets.data(), input.buffers.rows.size(), status);
-  launch_teams<Traits<Exec>::walk_feds>(
-      exec, status.size(),
-      WalkFeds{config, {input.buffers, input.words}, channels, report.buffer_faults.data(), status});
+  launch_zeros(exec, scratch.cabled, fed_channel_count);
+  launch_range(exec, cabling.size(), MarkCabledChannels{cabling.data(), scratch.cabled});
+  if constexpr (!is_host<Exec>) {
+    launch_teams<Traits<Exec>::short_segment>(exec, input.buffers.rows.size(), CheckFedBuffers{checks});
+  }
+  launch_teams<Traits<Exec>::walk_feds>(exec, status.size(),
+                                        WalkFeds{checks, channels, scratch.cabled, report.volumes});
   return channels;
 }
 
