@@ -178,6 +178,7 @@ TEST_CASE("A damaged buffer costs only itself, and is named by cause") {
                                                          {Bytes(sound.begin(), sound.begin() + 24), "too_short"},
                                                          {Bytes(sound.begin(), sound.end() - 4), "bad_size"},
                                                          {Bytes(sound.begin(), sound.end() - 8), "bad_size"},
+                                                         {Bytes(6'400'000), "bad_size"},
                                                          {flipped(14, 0x20), "bad_header_type"},
                                                          {flipped(14, 0xC), "bad_mode"},
                                                          {flipped(14, 0xC ^ 0x1), "scope_mode"},

@@ -34,7 +34,7 @@ enum class FedFault : std::uint8_t {
   ok,
   // These drop a buffer.
   too_short,  ///< for its headers and trailer
-  bad_size,   ///< not whole words, not the trailer's length, or outside the input
+  bad_size,   ///< not whole words, not the trailer's length, more than its channels can fill, or outside the input
   bad_format,
   bad_header_type,
   bad_mode,

@@ -107,9 +107,14 @@ TEST_CASE("The sums that stop a run are the same however ranks share its events"
   for (Coverage* rank : {&first, &second}) rank->add(event, "c.csv", little);
   CHECK_NOTHROW(first.require_enough());
   common::Merger packer(common::Merger::Numbering([](std::uint64_t own) { return own; }));
-  second.merge(packer);
+  Losses own, theirs;
+  own.add("feds", "bad_crc", 1);
+  theirs.add("feds", "bad_crc", 2);
+  theirs.add("digis", "bad_strip", 5);
+  packer.sum(theirs, second);
   common::Merger adder{std::string_view(packer.packed())};
-  first.merge(adder);
+  adder.sum(own, first);
+  CHECK(own.counts == decltype(own.counts){{"digis", {{"bad_strip", 5}}}, {"feds", {{"bad_crc", 3}}}});
   CHECK_THROWS_WITH(first.require_enough(), ContainsSubstring("c.csv: 50.0 % of the data"));
 }
 

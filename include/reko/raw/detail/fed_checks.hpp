@@ -11,6 +11,8 @@
 namespace reko::detail {
 
 struct FedChecks {
+  /// What 96 channels with lengths of 16 bits can fill. It bounds the time of a buffer's wave.
+  static constexpr Index most_bytes = (channels_in_fed << 16U) + 152;
   FedConfig config;
   FedBuffers<AnyMemory> input;
   FedFault* faults;
@@ -29,7 +31,8 @@ struct FedChecks {
     const Row<FedBufferFields> row = input.buffers.rows.row(buffer);
     if (fed_of(buffer) >= fed_count) return FedFault::bad_fed_id;
     if (row.bytes < 24) return FedFault::too_short;
-    if (row.bytes % 8 != 0 || std::size_t{row.first_word} + row.bytes / 8 > input.words.size())
+    if (row.bytes % 8 != 0 || row.bytes > most_bytes ||
+        std::size_t{row.first_word} + row.bytes / 8 > input.words.size())
       return FedFault::bad_size;
     const FedFrame own = frame(buffer);
     const FedFault fault = own.header_fault(row.fed_id);
