@@ -79,10 +79,11 @@ class FedFrame {
   [[nodiscard]] KOKKOS_FUNCTION Index size() const { return size_; }
   /// With its halves in the right order.
   [[nodiscard]] KOKKOS_FUNCTION std::uint64_t word(Index i) const {
-    const bool swapped =
-        order_ == Order::all_words_swapped || (order_ == Order::inner_words_swapped && i >= 2 && i + 1 < size_);
+    // With no branch on i, so that a GPU can have several loads under way.
+    const bool inner = order_ == Order::inner_words_swapped;
+    const Index first = inner ? 2 : 0, swapped = inner ? size_ - 3 : (order_ == Order::all_words_swapped ? size_ : 0);
     const std::uint64_t stored = words_[i];
-    return swapped ? Kokkos::rotl(stored, 32) : stored;
+    return i - first < swapped ? Kokkos::rotl(stored, 32) : stored;
   }
   /// W times word(), after the first two and before the last.
   template <int W>
