@@ -151,8 +151,8 @@ void Driver::add_to(common::Report& report) const {
   details_.add_to(report);
   report.set("/clusters", clusters_);
   report.set("/amplitudes", amplitudes_);
-  for (const std::string what : {"feds", "channels", "digis", "clusters"})
-    report.set("/dropped_" + what, losses_.total(what));
+  for (const char* what : {"feds", "channels", "digis", "clusters"})
+    report.set(std::string("/dropped_") + what, losses_.total(what));
   for (const auto& [what, causes] : losses_.counts) {
     const std::string place = "/dropped_" + what + "_by_cause/";
     for (const auto& [cause, count] : causes) report.set(place + cause, count);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "cms/formats/truth_file.hpp"
 
+#include <limits>
 #include <utility>
 
 #include "common/bytes.hpp"
@@ -37,6 +38,7 @@ TruthReader::TruthReader(const std::filesystem::path& event_file, common::Proble
 
 std::optional<Truth> TruthReader::take(std::uint64_t id) {
   std::optional<Truth> truth;
+  if (id > std::numeric_limits<std::uint32_t>::max()) return truth;
   follower_.take(id, [&](std::string_view record) {
     common::ByteReader(record.substr(header_bytes)).read_into(truth.emplace(), hits_in(record));
   });

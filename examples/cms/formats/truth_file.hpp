@@ -22,7 +22,7 @@ class TruthReader {
  public:
   TruthReader(const std::filesystem::path& event_file, common::ProblemSink on_problem);
 
-  /// Nothing unless the file has this event next, or after the next few.
+  /// Nothing unless the file has this event next, or after the next few. Its ids have 32 bits.
   std::optional<Truth> take(std::uint64_t id);
 
  private:

@@ -211,6 +211,10 @@ TEST_CASE("Truth follows its events, and a later version is named", "[cms]") {
   CHECK(truth.substr(0, 12) == std::string("REKOSTRP\1\0\0\0", 12));
   scratch.write("e.truth", truth);
   CHECK(events_in(file).at(1).truth.value_or(Truth{}).at(0).strip == 2.5F);
+  const auto wide = events_in(
+      scratch.write("e.csv", "event,module,strip,adc,noise,gain,good\n4294967298,5,1,50,4,1,1\n2,5,1,50,4,1,1\n"));
+  CHECK(wide.at(0).id == 4294967298);
+  CHECK(std::vector{wide.at(0).truth.has_value(), wide.at(1).truth.has_value()} == std::vector{false, true});
   truth[8] = 2;
   scratch.write("e.truth", truth);
   CHECK_THROWS_WITH(events_in(file), ContainsSubstring("e.truth: format version 2"));
