@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <reko/raw/frame_chunks.hpp>
+#include <reko/raw/repeated_hits.hpp>
 
 #include "support/catch.hpp"
 #include "support/device.hpp"
@@ -37,6 +38,29 @@ TEST_CASE("A chunk takes frames until it is exactly full, and its reader numbers
   CHECK(offsets_of(3, {Fault::ok, Fault::ok, Fault::overflow}) == std::vector<Index>{0, 2, 2, 2});
   ++words[9];  // a hit more than there is room for
   CHECK(offsets_of(4, {Fault::bad_input, Fault::ok, Fault::ok}) == std::vector<Index>{0, 0, 0, 2});
+}
+
+TEST_CASE("A hit is masked if it repeats one of its own frame and layer") {
+  const ChunkHit a{1, 2, 3}, b{1, 2, 4};
+  const auto chunk_of = [](const std::vector<ChunkHit>& first, const std::vector<ChunkHit>& second) {
+    std::vector<std::uint32_t> words(2 + 2 * 4 + 6 * (first.size() + second.size()));
+    ChunkPacker packer(words);
+    for (int frame = 0; frame < 2; ++frame) packer.add({first, second, {}, {}});
+    return words;
+  };
+  std::vector<ChunkHit> many;
+  for (int i = 0; i < 2047; ++i) many.push_back({1, 2, static_cast<float>(i)});
+  std::vector<ChunkHit> masked = many;
+  many.push_back(a);
+  masked.push_back(masked_hit);
+  std::vector<std::uint32_t> words = chunk_of({a, b, a, a}, many), broken = words;
+  std::vector<std::size_t> frames;
+  mask_repeated_hits(words, [&](std::size_t frame) { frames.push_back(frame); });
+  CHECK(frames == std::vector<std::size_t>{0, 0, 0, 1, 1, 1});
+  CHECK((words == chunk_of({a, b, masked_hit, masked_hit}, masked)));
+
+  broken[broken.size() - 3] = 0xFFFFFFFF;
+  mask_repeated_hits(broken, [](std::size_t) { FAIL("the offsets pass the hits"); });
 }
 
 }  // namespace

@@ -49,12 +49,20 @@ struct FrameSelectionConfig {
   ThreeTrackConfig vertex;
   int parent_charge = 1;  ///< or -1: that of two of the three tracks
   DecayCuts decay;
+
+  /// The most that each search may try: pairs with third hits, triplets with fourth hits, and three tracks. A frame
+  /// that needs more is kept unseen.
+  int max_combinations = 10'000'000;
+
+  /// A cylinder that gives no hits, between the second and third layers: its thickness, and its place as a share of the
+  /// way from the second to the third.
+  float passive_x_over_x0 = 0, passive_place = 0;
 };
 
 template <template <class> class Field>
 struct FrameDecisionFields {
   Field<KeepReason> reason;
-  Field<Index> triplets;                          ///< that passed the cuts; counting ends at one more than max_triplets
+  Field<Index> triplets;                          ///< that passed the cuts; counting ends at one more than the limit
   Field<std::uint16_t> tracks;                    ///< 0 in a frame that is kept unseen
   Field<float> x, y, z, score, energy, momentum;  ///< of the vertex with the least score, or 0
 };

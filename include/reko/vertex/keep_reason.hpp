@@ -14,7 +14,8 @@ enum class KeepReason : std::uint8_t {
   too_many_hits,
   too_many_triplets,
   too_many_tracks,
-  too_many_triples,  ///< of tracks whose sums are near those of a decay
+  too_many_triples,       ///< of tracks whose sums are near those of a decay
+  too_many_combinations,  ///< of a pair with a third hit
 };
 
 constexpr const char* name(KeepReason reason) {
@@ -33,6 +34,8 @@ constexpr const char* name(KeepReason reason) {
       return "too_many_tracks";
     case KeepReason::too_many_triples:
       return "too_many_triples";
+    case KeepReason::too_many_combinations:
+      return "too_many_combinations";
   }
   return "unknown";
 }

@@ -16,11 +16,15 @@ inline void validate(const FrameSelectionConfig& config) {
   const detail::Require require("FrameSelectionConfig");
   for (const float thickness : config.x_over_x0)
     require.that(thickness >= 1e-6F && thickness <= 1, "x_over_x0 must be from 1e-6 to 1");
+  for (const float share : {config.passive_x_over_x0, config.passive_place})
+    require.that(share >= 0 && share <= 1, "passive_x_over_x0 and passive_place must be from 0 to 1");
   require.that(config.last_radius > 0 && config.last_radius <= 1e6F, "last_radius must be above 0 and up to 1e6");
   require.that(config.max_triplet_chi2 > 0 && config.max_track_chi2 > 0,
                "max_triplet_chi2 and max_track_chi2 must be above 0");
   require.that(config.max_triplets >= 0 && config.max_triplets <= 1 << 30, "max_triplets must be from 0 to 2^30");
   require.that(config.max_triples >= 0 && config.max_triples <= 1 << 30, "max_triples must be from 0 to 2^30");
+  require.that(config.max_combinations >= 0 && config.max_combinations <= 1 << 30,
+               "max_combinations must be from 0 to 2^30");
   require.that(config.max_tracks >= 0 && config.max_tracks <= 8192, "max_tracks must be from 0 to 8192");
   require.that(config.parent_charge == 1 || config.parent_charge == -1, "parent_charge must be 1 or -1");
   const DecayCuts& decay = config.decay;
@@ -49,6 +53,7 @@ SelectFrames frame_kernel(const Exec& exec, const Require& require, const FrameS
   require.bound("frame_offsets", frame_offsets);
   require.bound("decisions", decisions);
   return {config,
+          kink_material(config),
           require_chunks(require, chunks, frame_offsets.size(), status),
           {frame_offsets.data(), status},
           static_cast<Index>(decisions.size()),

@@ -36,6 +36,7 @@ struct SelectFrames {
   static constexpr const char* label = "reko::select_frames";
   using Shared = FrameQueues;
   FrameSelectionConfig config;
+  KinkMaterial material;
   FrameChunks<AnyMemory> chunks;
   RowEvents frames;
   Index frame_capacity;
@@ -58,7 +59,7 @@ struct SelectFrames {
         if (!is_ok(frames.status, chunk) || (lists() && listed[frame].size() == 0)) continue;
         FrameTracks found{chunks.frame(chunk, frame - frames.offsets[chunk]),
                           scratch.tracks.slice(task * config.max_tracks, 0)};
-        FrameTracker<Crew> tracker(crew, config, queues, found);
+        FrameTracker<Crew> tracker(crew, config, material, queues, found);
         const KeepReason reason = tracker.run();
         if (reason != KeepReason::none) found.count = 0;
         if (lists()) {

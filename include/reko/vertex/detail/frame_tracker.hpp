@@ -10,6 +10,7 @@
 #include <reko/raw/frame_chunks.hpp>
 #include <reko/triplet/cylinder_crossing.hpp>
 #include <reko/triplet/triplet_sum.hpp>
+#include <reko/vertex/detail/frame_material.hpp>
 #include <reko/vertex/frame_selection.hpp>
 #include <reko/vertex/vertex_track.hpp>
 
@@ -62,9 +63,9 @@ KOKKOS_FORCEINLINE_FUNCTION Real radius_of(const Point3<Real>& hit) {
 template <class Crew>
 class FrameTracker {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION FrameTracker(const Crew& crew, const FrameSelectionConfig& config, FrameQueues& queues,
-                                           FrameTracks& found)
-      : crew_(crew), config_(config), queues_(queues), found_(found) {}
+  KOKKOS_FORCEINLINE_FUNCTION FrameTracker(const Crew& crew, const FrameSelectionConfig& config,
+                                           const KinkMaterial& material, FrameQueues& queues, FrameTracks& found)
+      : crew_(crew), config_(config), material_(material), queues_(queues), found_(found) {}
 
   /// Collective; ends with a barrier. Returns `none` if the tracks are complete.
   KOKKOS_FORCEINLINE_FUNCTION KeepReason run() {
@@ -76,15 +77,26 @@ class FrameTracker {
       return KeepReason::too_many_hits;
     if (found_.hits_in(0) == 0 || found_.hits_in(2) == 0) return KeepReason::none;
 
-    for (int first_b = 0, a = 0; first_b < found_.hits_in(1) && triplets_ <= config_.max_triplets;) {
-      extend_pairs(queue_pairs(first_b, a));
+    // The pairs are counted on after the triplets overflow, so that the reason does not depend on their order.
+    for (int first_b = 0, a = 0, tried = 0; first_b < found_.hits_in(1);) {
+      const int pairs = queue_pairs(first_b, a);
+      tried += pairs * found_.hits_in(2);
+      if (tried > config_.max_combinations) {
+        crew_.barrier();
+        triplets_ = 0;
+        return KeepReason::too_many_combinations;
+      }
+      extend_pairs(pairs);
     }
     crew_.barrier();
-    if (triplets_ > config_.max_triplets) return KeepReason::too_many_triplets;
+    if (has_too_many_triplets()) {
+      triplets_ = lesser(config_.max_triplets, config_.max_combinations / greater(found_.hits_in(3), 1)) + 1;
+      return KeepReason::too_many_triplets;
+    }
     return found_.count > config_.max_tracks ? KeepReason::too_many_tracks : KeepReason::none;
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int triplets() const { return lesser(triplets_, config_.max_triplets + 1); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int triplets() const { return triplets_; }
 
  private:
   static constexpr int W = Crew::lanes;
@@ -97,6 +109,10 @@ class FrameTracker {
   }
   KOKKOS_FORCEINLINE_FUNCTION static Points spread(const Point3<float>& hit) {
     return {broadcast<W>(hit.x), broadcast<W>(hit.y), broadcast<W>(hit.z)};
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool has_too_many_triplets() const {
+    return triplets_ > config_.max_triplets || std::int64_t{triplets_} * found_.hits_in(3) > config_.max_combinations;
   }
 
   /// Goes on from hit `a` of the first layer and a crew's width of the second, until the queue is full.
@@ -121,7 +137,7 @@ class FrameTracker {
 
   KOKKOS_FORCEINLINE_FUNCTION void extend_pairs(int pairs) {
     crew_.barrier();
-    for (int first = 0, c = 0; first < pairs;) {
+    for (int first = 0, c = 0; first < pairs && !has_too_many_triplets();) {
       const int count = queue_triplets(pairs, first, c);
       triplets_ += count;
       crew_.barrier();
@@ -171,14 +187,14 @@ class FrameTracker {
     const Points b = found_.template hit<W>(1, hits >> hit_bits & hit_mask),
                  c = found_.template hit<W>(2, hits & hit_mask);
     const TripletFit<Reals> inner = fit_triplet(found_.template hit<W>(0, hits >> 2 * hit_bits), b, c);
-    TripletSum<Reals> sum(inner, material_weight(inner, broadcast<W>(config_.x_over_x0[0]), bz));
+    TripletSum<Reals> sum(inner, material_weight(inner, broadcast<W>(material_.x_over_x0[0]), bz));
     const CylinderCrossing<Reals> crossing = cross_cylinder(end_of(inner, inner.k), broadcast<W>(config_.last_radius));
     auto good = both(both(place < count, inner.ok),
                      both(crossing.ok, sum.with_material(least_k).chi2 < config_.max_triplet_chi2));
 
     const Ints<W> last = nearest_last_hit(crossing.track.position);
     const TripletFit<Reals> outer = fit_triplet(b, c, found_.template hit<W>(3, last));
-    sum.add(outer, material_weight(outer, broadcast<W>(config_.x_over_x0[1]), bz));
+    add_outer(material_, sum, outer, material_weight(outer, broadcast<W>(material_.x_over_x0[1]), bz));
     const CurvatureFit<Reals> track = sum.with_material(least_k);
     good = both(both(good, outer.ok), track.chi2 < config_.max_track_chi2);
 
@@ -213,6 +229,7 @@ class FrameTracker {
 
   const Crew& crew_;
   const FrameSelectionConfig& config_;
+  const KinkMaterial& material_;
   FrameQueues& queues_;
   FrameTracks& found_;
   int triplets_ = 0;

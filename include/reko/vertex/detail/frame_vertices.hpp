@@ -26,6 +26,7 @@ class FrameVertexer {
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION bool find(const Crew& crew, FrameQueues& queues, ThreeTrackVertex<float>& best) const {
     const int like = sort_by_charge(crew, lists_.by_charge);
+    if (has_too_many_sums(crew, like)) return false;
     int triples = 0;
     for (Cursor next{0, like, 0}; like >= 2 && next.odd < found_.count;) {
       const int count = queue_triples(crew, like, next, queues);
@@ -45,6 +46,18 @@ class FrameVertexer {
   struct Cursor {
     int first, odd, a;
   };
+
+  /// Collective. The triples that queue_triples() would try are counted only if there could be too many.
+  template <class Crew>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool has_too_many_sums(const Crew& crew, int like) const {
+    if (std::int64_t{like * (like - 1) / 2} * (found_.count - like) <= config_.max_combinations) return false;
+    int sums = 0;
+    for (int odd = like; odd < found_.count && sums <= config_.max_combinations; ++odd) {
+      const int near = list_near(crew, like, lists_.by_charge[odd]);
+      sums += near * (near - 1) / 2;
+    }
+    return sums > config_.max_combinations;
+  }
 
   /// Collective. Goes on from `next` until the queue is full, with the triples whose sums are near those of a decay.
   /// A track's pT at a point is its arm from the centre, turned. So three balance only at the sum of their centres,
