@@ -63,6 +63,11 @@ class SoundChunk {
 
   [[nodiscard]] std::size_t hits(std::size_t frame) const { return start(frame + 1, 0) - start(frame, 0); }
 
+  /// A position among the frame's hits. For the layer after the last it is their number.
+  [[nodiscard]] std::size_t first_hit(std::size_t frame, std::size_t layer) const {
+    return start(frame, layer) - start(frame, 0);
+  }
+
   [[nodiscard]] reko::ChunkHit hit(std::size_t frame, std::size_t position) const {
     const auto xyz = words_.subspan(3 * (start(frame, 0) + position), 3);
     return {std::bit_cast<float>(xyz[0]), std::bit_cast<float>(xyz[1]), std::bit_cast<float>(xyz[2])};

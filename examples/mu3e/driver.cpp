@@ -2,6 +2,7 @@
 #include "mu3e/driver.hpp"
 
 #include <algorithm>
+#include <array>
 #include <system_error>
 #include <utility>
 
@@ -19,10 +20,10 @@ using common::number_text;
 using common::ratio;
 using Kind = common::Problem::Kind;
 
-constexpr const char* kept_name = "kept.chunks";
 // Neither has the columns of a table of hits, so a run on the output folder passes over them.
 constexpr const char* frame_columns =
-    "event,kept,reason,input_frame,hits,triplets,tracks,vertex_x,vertex_y,vertex_z,score,energy,momentum";
+    "event,kept,reason,input_frame,hits,triplets,tracks,vertex_x,vertex_y,vertex_z,score,energy,momentum,"
+    "repeated_hits,unreadable_rows,surplus_rows";
 constexpr const char* track_columns = "event,track,chi2,ndf,x0,y0,z0,phi,theta,k,sigma_k,charge,px,py,pz,vx,vy,vz";
 constexpr int track_ndf = 3;
 
@@ -30,7 +31,10 @@ constexpr int track_ndf = 3;
 
 Driver::Driver(const Settings& settings, const common::RunOptions& options, bool details, common::RunLog& log)
     : settings_(settings),
+      earlier_kept_(options.inputs),
       reader_(static_cast<std::size_t>(options.batch)),
+      prober_(probe_stream_, field_probe_settings(settings)),
+      check_(settings.bz, [this](const Chunk& chunk) { return probe(chunk); }),
       log_(&log),
       frame_table_(log.add_table("frames.csv", frame_columns)),
       track_table_(log.add_table("tracks.csv", track_columns)),
@@ -52,13 +56,22 @@ void Driver::write_kept(std::string_view record) {
 }
 
 bool Driver::may_hold_events(const fs::path& path, bool is_folder) {
-  if (path.filename() != kept_name || !log_->outputs().is_of_earlier_run(path)) return may_hold_frames(path, is_folder);
+  if (path.filename() != kept_name || !log_->outputs().is_of_earlier_run(path)) {
+    return may_hold_frames(path, is_folder) && !earlier_kept_.passes_over(path);
+  }
   passed_over_ = path;
   return false;
 }
 
-ChunkSink Driver::asking_for_tracks(const ChunkSink& on_chunk) const {
+ChunkResult Driver::probe(const Chunk& chunk) {
+  prober_.pack(std::array{&chunk});
+  common::complete(prober_, probe_stream_);
+  return prober_.unpack().at(0);
+}
+
+ChunkSink Driver::preparing(const ChunkSink& on_chunk) {
   return [this, &on_chunk](InputChunk&& chunk) {
+    check_.add(chunk);
     const auto has_truth = [](const InputFrame& frame) { return frame.truth.has_value(); };
     chunk.data.wants_tracks =
         settings_.tracks && (track_table_ != nullptr || std::ranges::any_of(chunk.frames, has_truth));
@@ -67,13 +80,17 @@ ChunkSink Driver::asking_for_tracks(const ChunkSink& on_chunk) const {
 }
 
 std::size_t Driver::read(const fs::path& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem) {
-  reader_.read(file, asking_for_tracks(on_chunk), on_problem);
+  reader_.read(file, preparing(on_chunk), on_problem);
   return 1;
 }
 
-void Driver::end_input(const ChunkSink& on_chunk) { reader_.flush(asking_for_tracks(on_chunk)); }
+void Driver::end_input(const ChunkSink& on_chunk) {
+  reader_.flush(preparing(on_chunk));
+  check_.end_file();
+}
 
 void Driver::end_output() {
+  check_.end_run();
   if (!passed_over_.empty() && frames_ == 0) common::refuse_to_replace(passed_over_);
   if (kept_file_) kept_file_->finish();
 }
@@ -102,14 +119,14 @@ void Driver::record(const Event& chunk, const Result& result) {
 void Driver::record_broken(const Event& chunk, const std::string& status) {
   if (!chunk.damaged) {  // or the reader has named it
     const std::string fault = chunk_fault(chunk.data.words);
-    log_->add_problem({Kind::unreadable, *chunk.source, chunk.place + ": " + (fault.empty() ? status : fault)});
+    log_->add_problem({Kind::damaged_event, *chunk.source, chunk.place + ": " + (fault.empty() ? status : fault)});
   }
   for (std::size_t frame = 0; frame < chunk.event_count; ++frame) {
     const fs::path& source = chunk.damaged ? *chunk.source : *chunk.frames[frame].source;
     const std::string number = chunk.damaged ? "" : number_text(chunk.frames[frame].number);
     const std::uint64_t event = log_->add_event(source, status, number, "");
     if (frame_table_ == nullptr) continue;
-    frame_table_->add_row(event, false, "broken_chunk", number, "", "", "", "", "", "", "", "", "");
+    frame_table_->add_row(event, false, "broken_chunk", number, "", "", "", "", "", "", "", "", "", "", "", "");
   }
   broken_frames_ += chunk.event_count;
 }
@@ -125,10 +142,14 @@ void Driver::record_frame(const Event& chunk, const Result& result, std::size_t 
   if (input.is_incomplete && !chunk.place.empty()) {
     report(Kind::damaged_event, chunk, input, "is kept: it was incomplete when it was first read");
   }
-  const bool is_flagged = input.is_incomplete || is_wild;
+  const bool is_damaged = input.is_incomplete || is_wild;
+  if (input.is_misplaced && !is_damaged) {
+    report(Kind::damaged_event, chunk, input, "is kept: its hits lie off the layers that they name");
+  }
+  const bool is_flagged = is_damaged || input.is_misplaced;
   const bool is_kept = is_flagged || decision.kept();
-  const char* reason =
-      input.is_incomplete ? "bad_input" : name(is_wild ? reko::KeepReason::not_finite : decision.reason);
+  const char* reason = input.is_misplaced ? "misplaced_hits" : name(decision.reason);
+  if (is_damaged) reason = input.is_incomplete ? "bad_input" : name(reko::KeepReason::not_finite);
   const std::size_t hits = words.hits(frame), first = result.track_offsets.at(frame);
   const auto tracks =
       std::span(result.tracks).subspan(first, is_flagged ? 0 : result.track_offsets.at(frame + 1) - first);
@@ -142,6 +163,7 @@ void Driver::record_frame(const Event& chunk, const Result& result, std::size_t 
   const std::uint64_t event = log_->add_event(*input.source, is_flagged ? "bad_input" : "ok", input.number, hits);
   ++frames_;
   hits_ += hits;
+  repeated_hits_ += decision.repeated_hits;
   triplets_ += is_flagged ? 0 : decision.triplets;
   if (is_kept) ++kept_[reason];
   if (chunk.data.wants_tracks) {
@@ -154,7 +176,8 @@ void Driver::record_frame(const Event& chunk, const Result& result, std::size_t 
   }
   if (!kept_file_) return;
   if (is_kept) keep_(event, common::pack_all(input.number, input.is_incomplete, frame_hits_.layers));
-  write_frame(event, reason, input, hits, is_flagged ? Decision{} : decision, tracks.size());
+  write_frame(event, reason, input, hits, is_flagged ? Decision{.repeated_hits = decision.repeated_hits} : decision,
+              tracks.size());
   write_tracks(event, chunk, frame, tracks);
   details_.add_hits(event, chunk, frame);
 }
@@ -168,7 +191,8 @@ void Driver::write_frame(std::uint64_t event, std::string_view reason, const Inp
                          const Decision& decision, std::size_t tracks) {
   const auto write = [&](const auto&... vertex) {
     frame_table_->add_row(event, reason != name(reko::KeepReason::none), reason, input.number, hits, decision.triplets,
-                          settings_.tracks ? number_text(tracks) : "", vertex...);
+                          settings_.tracks ? number_text(tracks) : "", vertex..., decision.repeated_hits,
+                          input.unreadable_rows, input.surplus_rows);
   };
   if (decision.reason == reko::KeepReason::vertex) {
     write(decision.x, decision.y, decision.z, decision.score, decision.energy, decision.momentum);
@@ -195,13 +219,15 @@ std::uint64_t Driver::kept_frames() const {
 }
 
 void Driver::merge(common::Merger& merger) {
-  merger.sum(frames_, broken_frames_, hits_, triplets_, tracks_, frames_listing_tracks_, kept_, score_);
+  merger.sum(frames_, broken_frames_, hits_, repeated_hits_, triplets_, tracks_, frames_listing_tracks_, kept_, score_,
+             check_);
 }
 
 void Driver::add_to(common::Report& report) const {
   details_.add_to(report);
   report.set("/hits", hits_);
   report.set("/hits_per_frame", ratio(hits_, frames_));
+  report.set("/repeated_hits", repeated_hits_);
   report.set("/triplets", triplets_);
   if (frames_listing_tracks_ > 0) report.set("/tracks", tracks_);
   report.set("/kept_frames", kept_frames());

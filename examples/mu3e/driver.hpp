@@ -16,6 +16,8 @@
 #include "common/run_log.hpp"
 #include "mu3e/details.hpp"
 #include "mu3e/formats/chunk_file.hpp"
+#include "mu3e/input_check.hpp"
+#include "mu3e/kept_files.hpp"
 #include "mu3e/reader.hpp"
 #include "mu3e/reconstructor.hpp"
 #include "mu3e/score.hpp"
@@ -33,8 +35,8 @@ class Driver {
   /// `log` must outlive this object.
   Driver(const Settings& settings, const common::RunOptions& options, bool details, common::RunLog& log);
 
-  /// A folder's file of kept frames is passed over if this run will replace it. `read` throws UsageError if it is
-  /// named, and `end_output` if there was nothing else to read.
+  /// A folder's file of kept frames is passed over if KeptFiles says so, or if this run will replace it. For the latter
+  /// `read` throws UsageError if it is named, and `end_output` if there was nothing else to read.
   bool may_hold_events(const std::filesystem::path& path, bool is_folder);
   /// Returns 1, so that a sound file with no frames, which a selection may leave, is not taken for a wrong input.
   std::size_t read(const std::filesystem::path& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem);
@@ -51,7 +53,9 @@ class Driver {
   [[nodiscard]] std::string summary() const;
 
  private:
-  [[nodiscard]] ChunkSink asking_for_tracks(const ChunkSink& on_chunk) const;
+  /// Checks each chunk, and says whether it wants tracks.
+  [[nodiscard]] ChunkSink preparing(const ChunkSink& on_chunk);
+  ChunkResult probe(const Chunk& chunk);
   void write_kept(std::string_view record);
   void record_broken(const Event& chunk, const std::string& status);
   void record_frame(const Event& chunk, const Result& result, std::size_t frame);
@@ -62,7 +66,11 @@ class Driver {
   [[nodiscard]] std::uint64_t kept_frames() const;
 
   Settings settings_;
+  KeptFiles earlier_kept_;
   Reader reader_;
+  common::Stream probe_stream_;
+  Reconstructor prober_;
+  InputCheck check_;
   common::RunLog* log_;
   common::Table* frame_table_;
   common::Table* track_table_;
@@ -72,7 +80,7 @@ class Driver {
   common::RecordWriter keep_;          // on to write_kept, where the frames of all ranks are packed into chunks
   std::filesystem::path passed_over_;  // the earlier run's kept frames, if they lie in an input folder
   Frame frame_hits_;                   // scratch
-  std::uint64_t frames_ = 0, broken_frames_ = 0, hits_ = 0, triplets_ = 0;
+  std::uint64_t frames_ = 0, broken_frames_ = 0, hits_ = 0, repeated_hits_ = 0, triplets_ = 0;
   std::uint64_t tracks_ = 0, frames_listing_tracks_ = 0;
   std::map<std::string, std::uint64_t> kept_;  // by reason
   Score score_;

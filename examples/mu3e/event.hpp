@@ -33,6 +33,7 @@ struct Decision {
   std::uint32_t triplets = 0;  // that passed the cuts
   // Of the best vertex, if that is the reason.
   float x = 0, y = 0, z = 0, score = 0, energy = 0, momentum = 0;
+  std::uint32_t repeated_hits = 0;  // which the selection did not see
 
   [[nodiscard]] bool kept() const { return reason != reko::KeepReason::none; }
   friend bool operator==(const Decision&, const Decision&) = default;

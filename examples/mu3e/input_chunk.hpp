@@ -31,6 +31,8 @@ struct InputFrame {
   bool has_wild_value = false;      // one that is not finite or beyond 1 km, which the reader has named
   std::vector<std::uint32_t> rows;  // each hit's position in the input; empty if that is its position in the chunk
   std::optional<StoredTruth> truth;
+  bool is_misplaced = false;                            // its hits lie off their layers, so it must be kept
+  std::uint64_t unreadable_rows = 0, surplus_rows = 0;  // of a table; the second are those beyond max_frame_hits
 };
 
 struct InputChunk {

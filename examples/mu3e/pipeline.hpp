@@ -56,7 +56,11 @@ inline reko::FrameSelectionConfig selection_of(const Settings& s) {
                 .max_shared_hits = s.shared_hits,
                 .suspect_penalty = s.suspect_penalty,
                 .duplicate_margin = s.duplicate_margin,
-                .recurl_angle = s.recurl_angle}};
+                .recurl_angle = s.recurl_angle},
+      .max_combinations = s.max_combinations,
+      .passive_x_over_x0 = s.fibre_thickness,
+      .passive_place =
+          single((fibres.radius - pixel_layers[1].radius) / (pixel_layers[2].radius - pixel_layers[1].radius))};
   reko::validate(config);
   return config;
 }

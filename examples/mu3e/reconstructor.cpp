@@ -2,6 +2,9 @@
 #include "mu3e/reconstructor.hpp"
 
 #include <array>
+#include <utility>
+
+#include <reko/raw/repeated_hits.hpp>
 
 #include "common/batch_buffers.hpp"
 #include "common/room.hpp"
@@ -39,6 +42,7 @@ Track track_of(const reko::Row<reko::FrameTrackFields>& fit, const reko::FrameVi
 struct Reconstructor::State final : common::BatchBuffers<Sizes, Input, Output> {
   reko::FrameSelectionConfig config;
   std::vector<bool> wants_tracks{};
+  std::vector<std::pair<std::size_t, std::size_t>> repeats{};  // the chunk and frame of each masked hit
   // For each word. The number of frames is known, and tracks are as at 1e8 stops/s.
   std::array<common::Room<Capacities>, 2> rooms{
       {{&Capacities::frames, reko::Quantity::frames, 0, 0}, {&Capacities::tracks, reko::Quantity::tracks, 0.09, 64}}};
@@ -79,8 +83,12 @@ void Reconstructor::pack(std::span<const Chunk* const> chunks, const std::option
   if (capacities) sizes.room = *capacities;
   s.sizes = sizes;
   s.input.lay_out(sizes);
-  std::uint32_t* words = s.input.host().words.data();
-  for (const Chunk* chunk : chunks) words = std::ranges::copy(chunk->words, words).out;
+  s.repeats.clear();
+  for (std::size_t chunk = 0; chunk < chunks.size(); ++chunk) {
+    const std::span words(s.input.host().words.data() + chunk * sizes.chunk_words, sizes.chunk_words);
+    std::ranges::copy(chunks[chunk]->words, words.begin());
+    reko::mask_repeated_hits(words, [&](std::size_t frame) { s.repeats.emplace_back(chunk, frame); });
+  }
   s.lay_out_outputs();
 }
 
@@ -103,6 +111,9 @@ std::vector<ChunkResult> Reconstructor::unpack() const {
       }
       result.track_offsets.push_back(static_cast<std::uint32_t>(result.tracks.size()));
     }
+  }
+  for (const auto& [chunk, frame] : s.repeats) {
+    if (frame < results[chunk].frames.size()) ++results[chunk].frames[frame].repeated_hits;
   }
   return results;
 }

@@ -13,11 +13,13 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("second_angle", s.second_angle, "rad", "And between its last two");
   registry.add("min_radius", s.min_radius, "mm", "Of its transverse circle");
   registry.add("max_radius", s.max_radius, "mm", "Likewise");
+  registry.add("fibre_thickness", s.fibre_thickness, "X0", "Of the fibres between the second and third layers");
   registry.add("triplet_chi2", s.triplet_chi2, "", "Limit for three hits");
   registry.add("track_chi2", s.track_chi2, "", "Limit for four hits");
   registry.add("max_triplets", s.max_triplets, "", "A frame with more is kept unseen");
   registry.add("max_tracks", s.max_tracks, "", "Likewise; this sets the workspace");
   registry.add("max_triples", s.max_triples, "", "Likewise, of three tracks whose sums are near a decay's");
+  registry.add("max_combinations", s.max_combinations, "", "Likewise, for what each search would have to try");
 
   registry.add("energy_window", s.energy_window, "MeV", "About the muon's mass, for three tracks");
   registry.add("max_gap", s.max_gap, "mm", "Circles that miss by less count as crossing");
@@ -31,7 +33,7 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("quiet_gain", s.quiet_gain, "", "By this for each factor of e");
   registry.add("vertex_weight", s.vertex_weight, "", "Of the vertex's chi2 in the score");
   registry.add("track_weight", s.track_weight, "", "Of its tracks' chi2");
-  registry.add("momentum_error", s.momentum_error, "", "In the balance, over the fit's, which knows no fibres");
+  registry.add("momentum_error", s.momentum_error, "", "In the balance, over the fit's");
   registry.add("kick", s.kick, "MeV", "The error there of a momentum across its direction");
   registry.add("z_margin", s.z_margin, "mm",
                "Widens each track's range of z inside the first layer; the three must overlap");

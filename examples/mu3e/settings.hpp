@@ -15,27 +15,30 @@ struct Settings {
   float slope_change = 0.5F;
   float first_angle = 0.3F, second_angle = 0.9F;
   float min_radius = 30, max_radius = 250;
-  float triplet_chi2 = 64, track_chi2 = 48;
+  float triplet_chi2 = 56, track_chi2 = 34;
   int max_triplets = 100000, max_tracks = 1024, max_triples = 20000;
 
   float energy_window = 16;
   float max_gap = 3;
   float vertex_radius = 23;
-  float vertex_chi2 = 400;
+  float vertex_chi2 = 800;
   float target_distance = 8;
   float momentum = 12;
 
   float max_score = 40;
-  float quiet_gain = 20;
+  float quiet_gain = 18;
   int busy_tracks = 130;
-  float vertex_weight = 0.1F, track_weight = 0.3F;
-  float momentum_error = 1.5F;
+  float vertex_weight = 0.1F, track_weight = 0.45F;
+  float momentum_error = 1.1F;
   float kick = 0.6F;
   float z_margin = 1.5F;
   int shared_hits = 0;
   float suspect_penalty = 15;
-  float duplicate_margin = 5;
+  float duplicate_margin = 3.3F;
   float recurl_angle = 0.06F;
+
+  int max_combinations = 10'000'000;
+  float fibre_thickness = static_cast<float>(fibres.thickness);
 };
 
 /// The published steps alone, with cuts tuned on the toy, since the published ones are not known. At 1e9 stops/s most
@@ -43,6 +46,7 @@ struct Settings {
 inline Settings published_settings(float bz) {
   return {.bz = bz,
           .second_angle = 0.8F,
+          .triplet_chi2 = 64,
           .track_chi2 = 32,
           .max_triplets = 768,
           .max_tracks = 128,
@@ -56,10 +60,12 @@ inline Settings published_settings(float bz) {
           .max_score = 1e30F,
           .vertex_weight = 1,
           .track_weight = 0,
+          .momentum_error = 1.5F,
           .kick = 1e4F,
           .z_margin = 1e30F,
           .shared_hits = 4,
-          .suspect_penalty = 0};
+          .suspect_penalty = 0,
+          .fibre_thickness = 0};
 }
 
 void register_settings(common::Settings& registry, Settings& settings);

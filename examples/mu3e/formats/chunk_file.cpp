@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "mu3e/formats/chunk_file.hpp"
 
+#include <optional>
 #include <utility>
 
 #include "common/bytes.hpp"
@@ -54,12 +55,15 @@ Header peek_header(InputFile& file) {
   return header;
 }
 
-/// Moves on only if the record is sound, and returns whether it is marked as the last. Throws FormatError.
-bool read_record(InputFile& file, InputChunk& chunk) {
-  const Header header = peek_header(file);
+std::size_t record_size(const Header& header) {
+  return header_bytes + header.words * sizeof(std::uint32_t) + header.frames * sizeof(std::uint64_t);
+}
+
+/// Moves on only if the record is sound. Throws FormatError.
+void read_record(InputFile& file, const Header& header, InputChunk& chunk) {
   chunk.event_count = header.frames;
   const std::size_t word_bytes = header.words * sizeof(std::uint32_t);
-  const std::size_t size = header_bytes + word_bytes + header.frames * sizeof(std::uint64_t);
+  const std::size_t size = record_size(header);
   const std::string_view body = peek_all(file, size).substr(header_bytes);
   if (common::checksum_of(body) != header.body_checksum) throw FormatError("its checksum is wrong");
   if (const auto count = value_at<std::uint32_t>(body, word_bytes - sizeof(std::uint32_t)); count != header.frames) {
@@ -76,7 +80,6 @@ bool read_record(InputFile& file, InputChunk& chunk) {
     frame.is_incomplete = (tag & incomplete_bit) != 0;
   }
   file.skip(size);
-  return header.is_last != 0;
 }
 
 }  // namespace
@@ -92,15 +95,22 @@ void read_chunk_file(InputFile& file, const ChunkSink& on_chunk, const common::P
     InputChunk chunk;
     chunk.event_count = 1;
     chunk.source = source;
-    chunk.place = "chunk " + number_text(index) + ", at byte " + number_text(file.position());
+    const std::uint64_t start = file.position();
+    chunk.place = "chunk " + number_text(index) + ", at byte " + number_text(start);
+    std::optional<Header> header;
     try {
-      may_end = read_record(file, chunk);
+      header = peek_header(file);
+      may_end = header->is_last != 0;
+      read_record(file, *header, chunk);
     } catch (const FormatError& error) {
-      on_problem({common::Problem::Kind::unreadable, file.path(), chunk.place + ": " + error.what()});
       fault_is_named = error.what() == file.fault();
-      may_end = true;
       chunk.damaged = true;
       file.skip_to_next(chunk_signature);
+      // Only if no bytes are missing or extra are the flagged frames all that is lost.
+      const bool is_whole = header && file.position() == start + record_size(*header);
+      may_end = may_end || !is_whole;
+      using Kind = common::Problem::Kind;
+      on_problem({is_whole ? Kind::damaged_event : Kind::unreadable, file.path(), chunk.place + ": " + error.what()});
     }
     on_chunk(std::move(chunk));
   }

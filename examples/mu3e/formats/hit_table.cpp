@@ -43,6 +43,7 @@ class FrameBuilder final : public common::EventBuilder {
       }
       if (has_hit) read_hit(table);
     } catch (const common::FormatError& error) {
+      ++unreadable_rows_;
       throw common::FormatError(error.what() + ("; " + name(table)) + " is kept without this row");
     }
   }
@@ -54,6 +55,8 @@ class FrameBuilder final : public common::EventBuilder {
     frame.number = *id;
     frame.is_incomplete = damaged;
     frame.has_wild_value = std::exchange(has_wild_value_, false);
+    frame.unreadable_rows = std::exchange(unreadable_rows_, 0);
+    frame.surplus_rows = rows_read_ - std::min(rows_read_, max_frame_hits);
     frame.rows.reserve(hits_.hits());
     for (const auto& rows : rows_) frame.rows.insert(frame.rows.end(), rows.begin(), rows.end());
     (*on_frame_)(std::move(frame), hits_.spans());
@@ -84,15 +87,32 @@ class FrameBuilder final : public common::EventBuilder {
   Frame hits_;
   std::array<std::vector<std::uint32_t>, reko::frame_layers> rows_;
   std::size_t rows_read_ = 0;  // of this frame, readable or not
+  std::size_t unreadable_rows_ = 0;
   bool has_wild_value_ = false;
 };
+
+CsvReader open_hit_table(common::InputFile& file) {
+  return {file, {"frame", "layer", "x", "y", "z"}, {"format_version"}};
+}
 
 }  // namespace
 
 void read_hit_table(common::InputFile& file, const FrameSink& on_frame, const common::ProblemSink& on_problem) {
-  CsvReader table(file, {"frame", "layer", "x", "y", "z"}, {"format_version"});
+  CsvReader table = open_hit_table(file);
   FrameBuilder builder(file.path(), on_frame, on_problem);
   common::read_event_rows(table, frame_number, builder, file.path(), on_problem, row_rules);
+}
+
+bool is_hit_table(const std::filesystem::path& path) {
+  try {
+    common::InputFile file(path);
+    open_hit_table(file);
+    return true;
+  } catch (const common::FormatError&) {
+    return false;
+  } catch (const common::InputError&) {
+    return false;
+  }
 }
 
 void write_hit_rows(common::Table& table, std::uint64_t number, const FrameView& frame) {

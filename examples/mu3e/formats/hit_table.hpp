@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 
 #include "common/errors.hpp"
@@ -20,6 +21,9 @@ using FrameSink = std::function<void(InputFrame&&, const FrameView&)>;
 /// Hits keep their order within a layer. A frame with a wrong row is delivered as incomplete, with its other rows.
 /// Throws InputError, FormatError or NotAnEvent if the header is wrong.
 void read_hit_table(common::InputFile& file, const FrameSink& on_frame, const common::ProblemSink& on_problem);
+
+/// Whether the file starts with the header of one.
+bool is_hit_table(const std::filesystem::path& path);
 
 void write_hit_rows(common::Table& table, std::uint64_t number, const FrameView& frame);
 

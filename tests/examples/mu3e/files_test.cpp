@@ -90,6 +90,7 @@ TEST_CASE("a Mu3e frame with a wrong row keeps its other rows", "[mu3e][files]")
     CHECK_THAT(reading.errors, ContainsSubstring("line 3: ") && ContainsSubstring("frame 4 is kept without this row"));
     CHECK(reading.listing == "4!(0:2,2,2 1:1,1,1 )5(0:3,3,3 )");
     CHECK(reading.frames.at(0).rows == Rows{2, 0});
+    CHECK((reading.frames.at(0).unreadable_rows == 1 && reading.frames.at(1).unreadable_rows == 0));
   }
   CHECK(read_table("4,0,1,1,1\n?,0,1,1,1\n5,0,2,2,2\n6,,,,\n").listing == "4!(0:1,1,1 )5!(0:2,2,2 )6()");
 
@@ -140,7 +141,7 @@ TEST_CASE("a Mu3e simulation reads back alike in either form, with its truth", "
   std::string bytes = common::read_whole_file(scratch / "a/hits.chunks");
   bytes[100] ^= 1;
   const Reading damaged = read(scratch.write("a/hits.chunks", gzipped(bytes)));
-  CHECK(damaged.errors == "chunk 0, at byte 0: its checksum is wrong\n");
+  CHECK((damaged.errors.empty() && damaged.warnings == "chunk 0, at byte 0: its checksum is wrong\n"));
   CHECK(damaged.chunks.at(0).event_count == binary.chunks[0].event_count);
   CHECK(damaged.frames.at(0).truth.has_value());
 }
@@ -176,7 +177,9 @@ TEST_CASE("a file of chunks is checked against its header", "[mu3e][files]") {
       {"frame,layer,x,y,z\n", "does not start with"}};
   for (const auto& [record, cause] : cases) {
     const Reading reading = read_bytes(record + last);
-    CHECK_THAT(reading.errors, ContainsSubstring("chunk 0, at byte 0: ") && ContainsSubstring(cause));
+    const bool is_whole = cause == "frame count is 2";  // so that its frames are flagged, and nothing else is lost
+    CHECK_THAT(is_whole ? reading.warnings : reading.errors,
+               ContainsSubstring("chunk 0, at byte 0: ") && ContainsSubstring(cause));
     CHECK(reading.listing == "6(1:1,0,0 )");
   }
 }
@@ -208,7 +211,8 @@ TEST_CASE("no damage to Mu3e's binary files passes unnoticed, or changes what is
       const Reading reading = read(scratch / "hits.chunks");
       INFO(name << ", trial " << trial);
       const bool is_truth = name == "hits.truth";
-      REQUIRE((reading.errors.empty() == is_truth && reading.warnings.empty() != is_truth));
+      const bool is_flagged = is_truth || (trial % 3 == 0 && place >= 32);  // or else bytes or the header are lost
+      REQUIRE((reading.errors.empty() == is_flagged && reading.warnings.empty() != is_flagged));
       REQUIRE(reading.listing == (is_truth ? intact.listing : ""));
       for (const InputFrame& frame : reading.frames) {
         REQUIRE((!frame.truth || frame.truth->truth == intact.frames.at(frame.number).truth->truth));

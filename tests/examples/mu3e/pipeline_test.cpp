@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "mu3e/chunks.hpp"
+#include "mu3e/matching.hpp"
 #include "mu3e/reader.hpp"
 #include "mu3e/reconstructor.hpp"
 #include "mu3e/score.hpp"
@@ -75,7 +76,7 @@ TEST_CASE("The Mu3e pipeline keeps the contracts") {
 }
 
 TEST_CASE("A track has its hits, curvature and momentum") {
-  const ChunkResult result = decide({bundle({1, 1, 1, 1})});
+  const ChunkResult result = decide({bundle({1, 1, 1, 1})}, {.fibre_thickness = 0});
   REQUIRE(result.tracks.size() == 1);
   const Track& t = result.tracks[0];
   CHECK(t.hits == std::array<std::uint16_t, 4>{0, 1, 2, 3});
@@ -120,6 +121,74 @@ TEST_CASE("A decay whose hits are each repeated is kept without judging all its 
   CHECK(result.frames[1].reason == KeepReason::too_many_triples);
   CHECK(result.tracks.size() == 3);
   CHECK_THROWS_AS(decide(frames, {.suspect_penalty = -1}), std::invalid_argument);
+}
+
+TEST_CASE("A frame is kept if one of its searches would try more than max_combinations") {
+  using enum KeepReason;
+  const auto decision = [](const Frame& frame, int most) {
+    return decide({frame}, {.max_combinations = most}).frames[0];
+  };
+  Frame straight = bundle({40, 50, 30, 1});  // its pairs pass, and no triplet does
+  for (reko::ChunkHit& hit : straight.layers[2]) hit.z += 100;
+  for (int i = 0; i < 9; ++i) straight.layers[0].push_back({-23.75F, 0, static_cast<float>(i)});  // in no pair
+  CHECK(decision(straight, 40 * 50 * 30) == Decision{});
+  CHECK(decision(straight, 40 * 50 * 30 - 1) == Decision{.reason = too_many_combinations});
+
+  CHECK(decision(bundle({2, 3, 4, 50}), 24 * 50) == Decision{.triplets = 24});
+  CHECK(decision(bundle({2, 3, 4, 50}), 24 * 50 - 1) == Decision{.reason = too_many_triplets, .triplets = 24});
+  CHECK(decision(bundle({20, 3, 4, 50}), 500) == Decision{.reason = too_many_triplets, .triplets = 11});
+  CHECK(decision(bundle({30, 30, 30, 50}), 26'999) == Decision{.reason = too_many_combinations});
+
+  Frame both_charges = bundle({30, 1, 1, 1});  // and their mirror image, whose sums are far from a decay's
+  for (auto& layer : both_charges.layers) {
+    for (const reko::ChunkHit hit : std::vector(layer)) layer.push_back({-hit.x, hit.y, hit.z});
+  }
+  CHECK(decision(both_charges, 30 * 29 / 2 * 30).reason == none);
+  CHECK(decision(both_charges, 30 * 29 / 2 * 30 - 1).reason == too_many_triples);
+
+  CHECK(decide({bundle({1024, 1024, 1024, 1024})}).frames[0].reason == too_many_combinations);
+  CHECK_THROWS_AS(decision({}, -1), std::invalid_argument);
+}
+
+TEST_CASE("Repeated hits are counted, and change nothing else") {
+  reko::test::Random random(2);
+  std::vector<Frame> frames, repeated;
+  for (std::uint64_t i = 0; i < 200; ++i) {
+    frames.push_back(simulate_frame({.signal = 0.5}, 8, i).hits);
+    for (auto& layer : repeated.emplace_back(frames.back()).layers) {
+      for (std::size_t left = layer.size(); left > 0; --left) layer.push_back(layer[below(random, layer.size())]);
+    }
+  }
+  const ChunkResult plain = decide(frames);
+  ChunkResult result = decide(repeated);
+  REQUIRE(result.track_offsets == plain.track_offsets);
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    result.frames[i].repeated_hits -= static_cast<std::uint32_t>(frames[i].hits());
+    CHECK(result.frames[i] == plain.frames[i]);
+  }
+  CHECK(std::ranges::equal(result.tracks, plain.tracks, {}, &Track::k, &Track::k));
+}
+
+TEST_CASE("Mu3e's curvatures have pulls of width 1, at every momentum", "[statistics]") {
+  const SimulatedChunks sample = with_tracks(simulate_chunks({}, 78, 0, 2000));
+  std::array<std::vector<double>, 3> pulls;
+  auto truth = sample.truths.begin();
+  for (const ChunkResult& result : results_of(Trigger{}, sample.chunks)) {
+    for (std::size_t frame = 0; frame < result.frames.size(); ++frame, ++truth) {
+      for (const auto& [index, track] : match_particles(*truth, result, frame)) {
+        if (track == nullptr) continue;
+        const TrueParticle& particle = truth->particles[index];
+        const double p = std::hypot(particle.px, particle.py, particle.pz);
+        pulls[p < 30 ? 0 : (p < 42 ? 1 : 2)].push_back((track->k - 0.299792458 / p) / track->sigma_k);
+      }
+    }
+  }
+  for (const std::vector<double>& own : pulls) {
+    REQUIRE(own.size() > 1000);
+    double squares = 0;
+    for (const double pull : own) squares += pull * pull;
+    CHECK(std::abs(std::sqrt(squares / static_cast<double>(own.size())) - 1) < 0.12);
+  }
 }
 
 TEST_CASE("A frame that is not finite is kept, and its neighbours are unchanged") {

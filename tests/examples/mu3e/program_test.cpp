@@ -125,6 +125,57 @@ TEST_CASE("reko-mu3e names broken chunks, and does the others", "[mu3e][program]
         Lines{"bad_input,0", "bad_input,1", "bad_input,2", "bad_input,3", "ok,4", "ok,5", "bad_input,", "bad_input,"});
   CHECK(std::ranges::count(columns(scratch / "out/frames.csv", 1, 2), "0,broken_chunk") == 6);
   CHECK(report_in(scratch / "out").at("frames_in_broken_chunks") == 6);
+
+  std::string flipped = record(sound, 2);
+  flipped[50] ^= 1;
+  const std::uint64_t high = (std::uint64_t{1} << 62U) + 7;
+  scratch.write("b.chunks", record(falling, 0) + flipped + encode_chunk(sound, std::array{high, high + 1}, true));
+  CHECK(reko_mu3e(scratch, "run b.chunks --output out").code == 0);  // no bytes are lost
+  CHECK(report_in(scratch / "out").at("damaged_events_count") == 2);
+  CHECK(columns(scratch / "out/events.csv", 2, 2) == Lines{"bad_input,0", "bad_input,1", "bad_input,", "bad_input,",
+                                                           "ok,4611686018427387911", "ok,4611686018427387912"});
+}
+
+TEST_CASE("reko-mu3e stops at a wrong unit or field, and leaves earlier results", "[mu3e][program]") {
+  const Scratch scratch;
+  REQUIRE(reko_mu3e(scratch, "simulate --events 100 --format csv --output in").code == 0);
+  REQUIRE(reko_mu3e(scratch, "run in --output out").code == 0);
+  const std::string before = read_whole_file(scratch / "out/report.json");
+  const std::string in_cm = "100,0,2.375,0,0.1,1\n100,1,3,0.15,0.4,1\n100,2,6.45,3.25,2.6,1\n";
+  scratch.write("cm.csv", "frame,layer,x,y,z,format_version\n" + in_cm);
+  for (const auto& [arguments, cause] : {std::pair{"cm.csv", "cm.csv: the hits seem to be in cm"},
+                                         {"--set bz=1", "--set bz=-1"},
+                                         {"--set bz=1 --set tracks=false --batch 3 --streams 2", "--set bz=-1"}}) {
+    const Outcome run = reko_mu3e(scratch, std::string("run --output out in ") + arguments);
+    CHECK(run.code == 1);
+    CHECK_THAT(run.err, ContainsSubstring(cause));
+    CHECK(read_whole_file(scratch / "out/report.json") == before);
+  }
+
+  scratch.write("late.csv", read_whole_file(scratch / "in/hits.csv") + in_cm + "100,2,6.45,3.25,2.6,1\n");
+  CHECK(reko_mu3e(scratch, "run late.csv --output out").code == 0);
+  CHECK(lines_of(scratch / "out/frames.csv").back() == "100,1,misplaced_hits,100,4,0,0,,,,,,,1,0,0");
+  CHECK(report_in(scratch / "out").at("flagged_events") == 1);
+}
+
+TEST_CASE("reko-mu3e reads an earlier run's kept frames only where they are the input", "[mu3e][program]") {
+  const Scratch scratch;
+  const auto frames_of = [&](const std::string& inputs, const std::string& output) {
+    REQUIRE(reko_mu3e(scratch, "run " + inputs + " --output " + output).code == 0);
+    return report_in(scratch / output).at("events").get<int>();
+  };
+  for (const std::string format : {"binary", "csv"}) {
+    std::filesystem::remove_all(scratch / "D");
+    REQUIRE(reko_mu3e(scratch, "simulate --events 30 --signal 1 --output D --format " + format).code == 0);
+    CHECK(frames_of("D", "D/r1") == 30);
+    const int kept = report_in(scratch / "D/r1").at("kept_frames");
+    REQUIRE(kept > 0);
+    CHECK(frames_of("D", "D/r2") == 30);
+    for (const char* output : {"D/r1/again", "D/r1/again", "D/r2"}) CHECK(frames_of("D/r1/", output) == kept);
+    CHECK(frames_of("D D/r1 D/r2/kept.chunks", "out") == 30 + 2 * kept);
+    CHECK(frames_of("D", "D") == 30);
+    CHECK(frames_of("./D", "D/r2") == 30);
+  }
 }
 
 TEST_CASE("reko-mu3e refuses a wrong command line, and writes nothing", "[mu3e][program]") {
