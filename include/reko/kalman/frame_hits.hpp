@@ -4,6 +4,11 @@
 
 #include <cstdint>
 
+#include <Kokkos_MathematicalFunctions.hpp>
+
+#include <reko/core/columns.hpp>
+#include <reko/kalman/track_hits.hpp>
+
 namespace reko {
 
 /// Bits of a hit's `flags`.
@@ -19,5 +24,11 @@ struct FrameHitFields {
   Field<std::uint8_t> layer;  ///< for the model of its errors
   Field<std::uint8_t> flags;
 };
+
+/// The hit in the global frame, as the line and triplet fits take it.
+KOKKOS_INLINE_FUNCTION Row<TrackHitFields> to_global(const Row<FrameHitFields>& hit, std::uint32_t id = 0) {
+  const float cos = Kokkos::cos(hit.alpha), sin = Kokkos::sin(hit.alpha);
+  return {hit.x * cos - hit.y * sin, hit.x * sin + hit.y * cos, hit.z, id};
+}
 
 }  // namespace reko

@@ -43,9 +43,22 @@ using SpacePointFields = SpacePointOf<float, Field>;
 template <template <class> class Field>
 using DoubleSpacePointFields = SpacePointOf<double, Field>;
 
-/// The x, y and z of any hits in float, such as a finder's, without a copy.
+namespace detail {
+
+/// Such a hit's x and y are not global: it names its frame by an angle or by a sector.
+template <class Hit>
+concept InOwnFrame = requires(Hit hit) {
+  hit.alpha;
+}
+|| requires(Hit hit) { hit.sector; };
+
+}  // namespace detail
+
+/// The x, y and z of any global hits in float, such as a finder's, without a copy. Hits with an `alpha` or a `sector`
+/// are refused: convert each by to_global() first.
 template <template <template <class> class> class Fields, template <class> class Field, class Memory>
-KOKKOS_FUNCTION ConstRagged<SpacePointFields, Memory> positions_of(const BasicRagged<Fields, Field, Memory>& hits) {
+requires(!detail::InOwnFrame<Row<Fields>>)
+    KOKKOS_FUNCTION ConstRagged<SpacePointFields, Memory> positions_of(const BasicRagged<Fields, Field, Memory>& hits) {
   return {hits.offsets, {{hits.rows.x, hits.rows.y, hits.rows.z}, hits.rows.size()}};
 }
 
