@@ -62,6 +62,7 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   estimate_track_times(exec, {}, {}, {}, {}, {}, {});
   correct_track_hits(exec, {}, {}, {}, {}, {});
   measure_energy_loss(exec, {}, {}, {}, {}, {}, {}, {}, {}, {});
+  choose_masses(exec, {}, {}, {}, {}, {}, {}, {});
   find_track_drifts(exec, {}, {}, {}, {}, {});
   prolong_tracks(exec, {}, PolynomialField{}, {}, {}, {}, {}, {}, {}, {}, {});
   refit_with_layers(exec, {}, PolynomialField{}, {}, DriftErrors{}, {}, {}, {}, {}, {}, {});

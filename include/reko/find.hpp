@@ -3,6 +3,7 @@
 #pragma once
 
 #include <reko/find/chain_neighbours.hpp>
+#include <reko/find/choose_masses.hpp>
 #include <reko/find/estimate_track_times.hpp>
 #include <reko/find/find_neighbours.hpp>
 #include <reko/find/find_track_drifts.hpp>

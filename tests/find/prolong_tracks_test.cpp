@@ -44,7 +44,7 @@ std::vector<Row<HelixStateFields>> refit(const Sample& sample, Layers& barrel, c
   refit_with_layers(Exec{}, {}, ConstantField{static_cast<float>(bz)}, vacuum, chamber_errors,
                     {barrel.offsets(sample.states.size()), hits, pool.columns<HelixStateFields>(sample.states),
                      pool.hold(std::vector<std::uint8_t>(hits.rows.size(), 1))},
-                    inner, outer, {}, at_beam, barrel.status);
+                    inner, outer, {}, at_beam, barrel.status, barrel.masses);
   return read(at_beam);
 }
 
@@ -118,6 +118,121 @@ TEST_CASE("The refit's errors are true, and each set of layers makes them smalle
   CHECK(var_q[1] < 0.8 * var_q[0]);
 }
 
+TEST_CASE("Slow protons get their hits and their momentum once their mass is given") {
+  const Sample sample(500, 0.38, 8, 0, 0.938);
+  Layers barrel(sample.barrel, true);
+  std::vector<double> shares, biases;
+  for (const float mass : {0.0F, 0.938F}) {
+    barrel.masses = barrel.pool.hold(std::vector(500, mass));
+    const Found found = barrel.prolong(inwards, sample.states);
+    shares.push_back(whole_share(found, sample.barrel));
+    const auto states = refit(sample, barrel, {barrel.sparse, found}, {});
+    std::vector<double> ratios;
+    for (std::size_t i = 0; i < states.size(); ++i) {
+      if (states[i].status == HelixStatus::ok && std::abs(sample.births[i].q_over_pt) > 1 / 0.6)
+        ratios.push_back(sample.births[i].q_over_pt / states[i].helix.q_over_pt);
+    }
+    std::ranges::sort(ratios);
+    biases.push_back(ratios.at(ratios.size() / 2) - 1);
+  }
+  CHECK(shares[0] < 0.85);
+  CHECK(shares[1] > 0.96);
+  CHECK(biases[0] < -0.03);
+  CHECK(std::abs(biases[1]) < 0.006);
+}
+
+/// 0.5 T outside, and reversed within about 300 mm of the beam.
+struct TwoSolenoids {
+  template <class Real>
+  KOKKOS_FUNCTION FieldVector<Real> operator()(Real x, Real y, Real /*z*/) const {
+    return {0, 0, Real{0.5} * Kokkos::tanh((Kokkos::sqrt(x * x + y * y) - 300) / 40)};
+  }
+};
+
+TEST_CASE("The search and the refit follow a field that changes between the layers") {
+  // Each track is the one that starts at the beam, with no material. Its state is taken at a radius of 800 mm.
+  Stack stack;
+  std::vector<Row<HelixStateFields>> states;
+  for (int track = 0; track < 20; ++track) {
+    const double q_over_pt = (track % 2 == 0 ? 1 : -1) * (0.5 + 0.15 * track), step = 0.05;
+    Flight f{0, 0, 0, 0.3 * track - 3, 0.2, q_over_pt};
+    stack.own.emplace_back().fill(no_layer_hit);
+    for (std::size_t layer = 1; std::hypot(f.x, f.y) < 800;) {
+      f.q_over_pt = q_over_pt * TwoSolenoids{}(f.x, f.y, f.z).z / bz;
+      f = f.after(step);
+      if (layer > 6 || std::hypot(f.x, f.y) < barrel_radii[layer]) continue;
+      stack.own.back()[layer] = static_cast<Index>(stack.hits.size());
+      stack.hits.push_back({static_cast<float>(std::hypot(f.x, f.y)),
+                            static_cast<float>(barrel_radii[layer] * f.azimuth()), static_cast<float>(f.z), 0,
+                            static_cast<std::uint8_t>(layer)});
+      stack.times.push_back(0);
+      ++layer;
+    }
+    auto& state = states.emplace_back();
+    state.alpha = static_cast<float>(f.phi);
+    state.helix = {
+        static_cast<float>(f.along(f.phi)), static_cast<float>(f.across(f.phi)), static_cast<float>(f.z), 0, 0.2F,
+        static_cast<float>(q_over_pt)};
+    state.covariance = Symmetric<float, 5>::diagonal({0.01F, 0.01F, 1e-7F, 1e-7F, 1e-4F});
+  }
+  Layers barrel(stack, true);
+  Pool& pool = barrel.pool;
+  auto layers = std::vector<Row<ThinLayerFields>>(barrel_radii.size(), {0, 0, 1e-4F, 1e-4F, depth});
+  layers.front() = layers.back() = {};
+  barrel.sparse.layers = pool.columns<ThinLayerFields>(layers);
+  const auto found = pool.columns<LayerMatchFields>(20);
+  const auto fitted = pool.columns<HelixStateFields>(states), at_beam = pool.columns<HelixStateFields>(20);
+  prolong_tracks(Exec{}, inwards, TwoSolenoids{}, barrel.sparse, barrel.grids, barrel.offsets(20), fitted, {}, found,
+                 {}, barrel.status);
+  CHECK(whole_share(found, stack) == 1);
+  refit_with_layers(Exec{}, {}, TwoSolenoids{}, vacuum, chamber_errors,
+                    {barrel.offsets(20), pool.ragged<FrameHitFields>(Segments<FrameHitFields>(20)), fitted, {}},
+                    {barrel.sparse, found}, {}, {}, at_beam, barrel.status);
+  for (std::size_t track = 0; const auto& state : read(at_beam)) {
+    CHECK(state.chi2 < 1);
+    CHECK(std::abs(state.helix.y) < 0.01);
+    CHECK(state.helix.q_over_pt == Approx(states[track++].helix.q_over_pt).epsilon(1e-3));
+  }
+}
+
+TEST_CASE("A search that reaches a cap says which") {
+  Sample sample(20, 1, 9);
+  Layers barrel(sample.barrel, true);
+  const auto caps_with = [&](Layers& layers, const ProlongConfig& config) {
+    layers.prolong(config, sample.states);
+    return read(layers.caps);
+  };
+  using Caps = std::vector<std::uint8_t>;
+  CHECK(caps_with(barrel, inwards) == Caps(20, 0));
+  ProlongConfig brief = inwards, choosy = inwards;
+  brief.max_steps = 3;
+  choosy.max_first_crowd = 1e-6F;
+  CHECK(caps_with(barrel, brief) == Caps(20, reached_max_steps));
+  CHECK(caps_with(barrel, choosy) == Caps(20, met_crowded_window));
+
+  Stack& stack = sample.barrel;
+  stack.hits.insert(stack.hits.end(), 2000, Row<LayerHitFields>(stack.hits[stack.own[0][3]]));
+  stack.times.resize(stack.hits.size());
+  Layers hot(stack, true);
+  CHECK((caps_with(hot, inwards)[0] & met_full_window) != 0);
+}
+
+TEST_CASE("A track keeps a time that is better than the layers', and one from the beam line loosens without hits") {
+  Sample sample(3, 1, 10);
+  for (std::size_t layer = 1; layer <= 6; ++layer) lose_hit(sample.barrel, 2, layer);
+  Layers barrel(sample.barrel, true);
+  ProlongConfig config = inwards;
+  config.unmatched_spread = 4000 * drift_velocity;
+  const auto times = barrel.pool.columns<TrackTimeFields>(
+      {{0, 1, TimeSource::central_electrode}, {0, 3000, TimeSource::beam_line}, {0, 3000, TimeSource::beam_line}});
+  barrel.sparse.mismatch.z = 36;
+  barrel.prolong(config, sample.states, times, barrel.pool.hold(std::vector(3, drift_velocity)));
+  const auto after = read(times);
+  CHECK((after[0].source == TimeSource::central_electrode && after[0].error == 1));
+  CHECK((after[1].source == TimeSource::other_detector && after[1].error < 200));
+  CHECK((after[2].source == TimeSource::beam_line && after[2].error == Approx(5000)));
+}
+
 TEST_CASE("Among noise, several hypotheses find more whole tracks than one") {
   Sample sample(300, 0.5, 3);
   sample.add_noise(12000);
@@ -179,6 +294,7 @@ TEST_CASE("Hits count only at the track's time, and the first one tells that tim
   }
   for (const Index sides : {2, 16, 256}) {
     Layers barrel(stack, true, sides);
+    barrel.sparse.mismatch.z = 36;  // which passes for a shift in time, and is not in its error
     const auto better = barrel.pool.columns<TrackTimeFields>(times);
     CHECK(whole_share(barrel.prolong(inwards, sample.states, better, barrel.pool.hold(drifts)), stack) > 0.97);
     double count = 0, squares = 0;

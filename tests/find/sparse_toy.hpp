@@ -69,7 +69,8 @@ struct Sample {
   Stack barrel, planes;
 
   /// With `time_span`, tracks start at any time within it.
-  Sample(int tracks, double min_pt, unsigned seed, double time_span = 0) : random_(seed) {
+  Sample(int tracks, double min_pt, unsigned seed, double time_span = 0, double mass = pion)
+      : random_(seed), mass_(mass) {
     for (int i = 0; i < tracks; ++i) add_track(min_pt * std::pow(4, uniform(0, 1)), uniform(0, time_span));
   }
 
@@ -93,13 +94,13 @@ struct Sample {
 
   void scatter(Flight& f, double alpha) {
     const double secant = std::hypot(1, f.tan_dip), length = secant / std::cos(f.phi - alpha);
-    const double p = secant / std::abs(f.q_over_pt), energy = std::hypot(p, pion), beta = p / energy;
-    const double rise = p / pion * std::min(p / pion, 3.5);
+    const double p = secant / std::abs(f.q_over_pt), energy = std::hypot(p, mass_), beta = p / energy;
+    const double rise = p / mass_ * std::min(p / mass_, 3.5);
     const double left = energy - grams * length * 0.1535e-3 * (std::log(5940 * rise) / (beta * beta) - 1);
     const double angle = 0.0141 / (beta * p) * std::sqrt(thickness * length);
     f.phi += angle * secant * normal();
     f.tan_dip = std::tan(std::atan(f.tan_dip) + angle * normal());
-    f.q_over_pt = std::copysign(std::hypot(1, f.tan_dip) / std::sqrt(left * left - pion * pion), f.q_over_pt);
+    f.q_over_pt = std::copysign(std::hypot(1, f.tan_dip) / std::sqrt(left * left - mass_ * mass_), f.q_over_pt);
   }
 
   void record(Stack& stack, std::size_t layer, int sector, double x, double y, double z) {
@@ -157,6 +158,7 @@ struct Sample {
   }
 
   std::mt19937 random_;
+  double mass_;
 };
 
 inline constexpr ProlongConfig inwards{
@@ -169,6 +171,8 @@ struct Layers {
   SparseLayers<Memory> sparse;
   RowGrids<Memory> grids;
   Status<Memory> status;
+  Span<const float, Memory> masses;
+  Span<std::uint8_t, Memory> caps;  ///< of the last search
 
   /// With several sides the hits have times.
   Layers(Stack stack, bool cylinders, Index sides = 1, std::size_t events = 1) : status(pool.status(events)) {
@@ -213,8 +217,9 @@ struct Layers {
                                             const Columns<TrackTimeFields, Memory>& times = {},
                                             const Span<const float, Memory>& z_per_time = {}) {
     const auto found = pool.columns<LayerMatchFields>(states.size());
+    caps = pool.junk<std::uint8_t>(states.size());
     prolong_tracks(Exec{}, config, ConstantField{static_cast<float>(bz)}, sparse, grids, offsets(states.size()),
-                   pool.columns<HelixStateFields>(states), {times, z_per_time}, found, times, status);
+                   pool.columns<HelixStateFields>(states), {times, z_per_time}, found, times, status, masses, caps);
     return found;
   }
 };

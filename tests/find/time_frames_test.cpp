@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <random>
 #include <reko/find.hpp>
 #include <reko/scan/gather.hpp>
 #include <stdexcept>
@@ -30,10 +31,11 @@ std::vector<Row<LayerHitFields>> placed_hits(const DriftToy& toy, const DriftTra
   return read(placed);
 }
 
-std::vector<Row<TrackTimeFields>> times_of(const DriftToy& toy, const std::vector<Row<HitIdFields>>& ids = {}) {
+std::vector<Row<TrackTimeFields>> times_of(const DriftToy& toy, const std::vector<Row<HitIdFields>>& ids = {},
+                                           const TrackTimeConfig& config = toy_times) {
   Pool pool;
   const auto times = pool.columns<TrackTimeFields>(toy.starts.size() - 1);
-  estimate_track_times(Exec{}, toy_times, toy.chamber(pool), toy.readout(pool), toy.tracks(pool, ids), times,
+  estimate_track_times(Exec{}, config, toy.chamber(pool), toy.readout(pool), toy.tracks(pool, ids), times,
                        pool.status(2));
   return read(times);
 }
@@ -90,7 +92,7 @@ TEST_CASE("A track's t0 comes from the beam line, and its hits then from that") 
     const auto times = times_of(toy);
     for (std::size_t i = 0; i < times.size(); ++i) {
       CHECK(times[i].source == TimeSource::beam_line);
-      CHECK(times[i].error == toy_times.vertex_spread * (1 / DriftToy::velocity));
+      CHECK(times[i].error * DriftToy::velocity == Approx(toy_times.vertex_spread).epsilon(1e-3));
       CHECK(std::abs(times[i].t0 - 1e4 * static_cast<double>(i)) < (distortion == 0 ? 2 : 30));
     }
     auto tracks = toy.tracks(pool);
@@ -125,6 +127,82 @@ TEST_CASE("The central electrode tells t0 where the beam line cannot") {
       CHECK((drift > -0.01F && drift < DriftToy::drift_length + 0.01F));
     }
   }
+}
+
+TEST_CASE("The error of t0 at the central electrode follows the hits' scatter") {
+  for (const float scatter : {0.5F, 2.0F}) {
+    Random random(5);
+    std::normal_distribution<float> noise(0, scatter / DriftToy::velocity);
+    DriftToy toy;
+    for (int i = 0; i < 600; ++i) {
+      const double tan_dip = between(random, 0.05F, 0.5F) * (i % 2 == 0 ? 1 : -1);
+      toy.add({5e4, -tan_dip * between(random, 900, 1650), between(random, 0, 6.28F), tan_dip, 0.5});
+    }
+    for (auto& hit : toy.hits) hit.time += noise(random);
+    double squares = 0;
+    for (const auto& time : times_of(toy, {}, {.vertex_spread = 60, .max_impact = 100})) {
+      REQUIRE(time.source == TimeSource::central_electrode);
+      squares += std::pow((time.t0 - 5e4) / time.error, 2) / 600;
+    }
+    CHECK(std::sqrt(squares) == Approx(1).margin(0.15));
+  }
+}
+
+TEST_CASE("The error of t0 grows with the impact, and the drift volume limits it, but never to 0") {
+  DriftToy toy;
+  for (const double impact : {0, 90, 300, 500}) toy.add({5e4, 0, 3, 0.3, 0.5, impact});
+  for (const double impact : {0, 500}) {  // these span a whole drift time
+    toy.add({5e4, 0, 3, 0.3, 0.5, impact});
+    toy.hits.back().time =
+        toy.hits[toy.hits.size() - DriftToy::layers].time - DriftToy::drift_length / DriftToy::velocity;
+  }
+  const auto times = times_of(toy);
+  for (const int i : {1, 2, 3}) CHECK(times[i].error > 1.2 * times[i - 1].error);
+  for (const int i : {4, 5}) CHECK(times[i].error * DriftToy::velocity == Approx(1));
+}
+
+TEST_CASE("Slow kaons and protons get their mass, in any unit of charge; the rest stay pions") {
+  constexpr MassConfig config{.minimum_dedx = 0.1F};
+  struct Case {
+    float mass, momentum, chosen, excess = 1;
+    std::uint16_t hits = 120;
+  };
+  using M = ParticleMass;
+  std::vector<Case> cases{{M::proton, 0.3F, M::proton}, {M::proton, 0.8F, M::proton},     {M::kaon, 0.35F, M::kaon},
+                          {M::pion, 0.1F, M::pion},     {M::electron, 0.3F, M::pion},     {M::electron, 0.5F, M::pion},
+                          {M::pion, 0.3F, M::pion, 2},  {M::proton, 0.4F, M::pion, 1, 9}, {M::proton, 0.4F, M::pion, 3},
+                          {M::proton, 0.4F, M::pion}};
+  cases.insert(cases.end(), 4, {M::pion, 2, M::pion});
+  std::vector<Row<HelixStateFields>> states;
+  std::vector<Row<EnergyLossFields>> losses;
+  std::vector<Index> offsets{0}, wanted;
+  for (const float gain : {1.0F, 50.0F, 0.02F}) {
+    for (const Case& own : cases) {
+      if (own.chosen != M::pion) wanted.push_back(static_cast<Index>(states.size()));
+      auto& state = states.emplace_back();
+      state.helix = {0, 0, 0, 0, 0.75F, 1.25F / own.momentum};
+      state.covariance(4, 4) = 1e-4F * state.helix.q_over_pt * state.helix.q_over_pt;
+      losses.push_back({gain * own.excess * expected_dedx(config, own.momentum / own.mass), own.hits});
+    }
+    states[offsets.back() + 9].status = HelixStatus::no_start;
+    offsets.push_back(static_cast<Index>(states.size()));
+  }
+  Pool pool;
+  const ChosenMasses<Memory> chosen{pool.columns<MassFields>(states.size()), pool.junk<Index>(states.size()),
+                                    pool.junk<Index>(1)};
+  choose_masses(Exec{}, config, pool.hold(offsets), pool.columns<HelixStateFields>(states),
+                pool.columns<EnergyLossFields>(losses), chosen,
+                pool.workspace(choose_masses_workspace_bytes(Exec{}, {.events = 3})), pool.status(3));
+  const auto masses = read(chosen.masses);
+  for (std::size_t i = 0; i < masses.size(); ++i) {
+    CAPTURE(i);
+    CHECK(masses[i].mass == cases[i % cases.size()].chosen);
+  }
+  auto heavy = read(chosen.heavy);
+  heavy.resize(read(chosen.heavy_count)[0]);
+  std::ranges::sort(heavy);
+  CHECK(heavy == wanted);
+  CHECK_THROWS_AS(validate(MassConfig{}), std::invalid_argument);
 }
 
 TEST_CASE("A track with a hit that is not the input's has no time") {

@@ -66,6 +66,40 @@ TEST_CASE("float suffices for a few precise hits, far apart, in frames at any an
   check_pulls(tracks, fit(tracks, {}, pixels.field, pixels.errors));
 }
 
+TEST_CASE("each track may have its own mass, and some tracks may be fitted again alone", "[kalman]") {
+  toy::Setup slow{.min_pt = 0.25, .max_pt = 0.4, .max_tan_dip = 0.5};
+  const Tracks pions = toy::Chamber(slow).tracks(400);
+  slow.medium.mass = 0.938F;
+  const Tracks protons = toy::Chamber(slow).tracks(400);
+  Tracks tracks;
+  std::vector<float> own;
+  std::vector<Index> heavy{1000000};  // one that does not exist is passed over
+  for (Index t = 0; t < 400; ++t) {
+    tracks.insert(tracks.end(), {pions[t], protons[t]});
+    own.insert(own.end(), {std::array{0.F, nan, -1.F, toy::gas.mass}[t % 4], slow.medium.mass});
+    heavy.push_back(799 - 2 * t);
+  }
+  Batch<float> b(tracks);
+  const auto masses = b.pool.hold(own);
+  filter_helices(Exec{}, toy::solenoid, toy::gas, toy::drift, b.count, b.hits, b.starts, b.states, masses);
+  check_pulls(tracks, read(b.states), 1.5);
+  fit_helices(Exec{}, {}, toy::solenoid, toy::gas, toy::drift, b.count, b.hits, b.states, b.used, b.work, masses);
+  const auto wanted = read(b.states);
+  check_pulls(tracks, wanted, 1.5);
+
+  fit_helices(Exec{}, {}, toy::solenoid, toy::gas, toy::drift, b.count, b.hits, b.states, b.used, b.work);
+  const auto as_pions = read(b.states);
+  double bias = 0;
+  for (std::size_t t = 1; t < tracks.size(); t += 2) bias += pulls(as_pions[t], tracks[t].truth[0])[4] / 400;
+  CHECK(bias > 1);
+  fit_helices(Exec{}, {}, toy::solenoid, toy::gas, toy::drift, b.pool.hold<Index>({401}), b.hits, b.states, b.used,
+              b.work, masses, b.pool.hold(heavy));
+  CHECK(std::ranges::equal(read(b.states), wanted, same));
+  CHECK_THROWS_AS(fit_helices(Exec{}, {}, toy::solenoid, toy::gas, toy::drift, b.count, b.hits, b.states, b.used,
+                              b.work, masses.slice(0, 799)),
+                  std::invalid_argument);
+}
+
 TEST_CASE("a fit without a field measures all but the momentum", "[kalman]") {
   const Tracks tracks = toy::Chamber({.field = {}, .rows = 80, .min_pt = 0.5, .max_pt = 0.5}).tracks(1000);
   const auto fits = fit(tracks, {}, PolynomialField{});

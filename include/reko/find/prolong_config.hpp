@@ -29,6 +29,9 @@ struct ProlongConfig {
   float time_window = 0;
   float time_sigmas = 4;
   float pt_without_field = 0.5F;  ///< GeV; what the material is given where |bz| < 0.01 T
+  /// mm, in z. A track whose t0 is from the beam line, but which finds no hits, is likely from a decay. This is added
+  /// to its error.
+  float unmatched_spread = 0;
 };
 
 }  // namespace reko

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 
 #include <reko/find/detail/prolonger.hpp>
 #include <reko/find/prolong_config.hpp>
@@ -27,6 +28,7 @@ inline void validate(const ProlongConfig& c) {
   require.that(c.time_window >= 0 && c.time_sigmas >= 0 && std::isfinite(c.time_sigmas),
                "time_window and time_sigmas must not be negative, and the second finite");
   require.that(c.pt_without_field >= 1e-3F && c.pt_without_field <= 1e6F, "pt_without_field must be from 1e-3 to 1e6");
+  require.that(c.unmatched_spread >= 0 && c.unmatched_spread <= 1e6F, "unmatched_spread must be from 0 to 1e6");
 }
 
 /// Finds each track's cheapest hypothesis. `grids` are build_row_grids() of the layers' hits, and `states` lie before
@@ -34,15 +36,19 @@ inline void validate(const ProlongConfig& c) {
 /// last track, are left as they were.
 ///
 /// The hits' times count only if the tracks have some too. `better_times` is empty, or has a row for each state, and
-/// may be timing.times. Only for a track that drifts and gets hits is it written, with what its first hit's z says.
+/// may be timing.times. It is written only for a track that drifts: with what its first hit's z says, if that is more
+/// exact than its own time, or else as unmatched_spread says.
+///
+/// `masses` are as for fit_helices(). `caps` is empty, or gets for each state the bits of the caps that its search met.
 template <class Exec, class Field>
 void prolong_tracks(const Exec& exec, const ProlongConfig& config, const Field& field,
                     const SparseLayers<MemoryOf<Exec>>& layers, const RowGrids<MemoryOf<Exec>>& grids,
                     const Span<const Index, MemoryOf<Exec>>& track_offsets,
                     const ConstColumns<HelixStateFields, MemoryOf<Exec>>& states,
                     const TrackTiming<MemoryOf<Exec>>& timing, const Columns<LayerMatchFields, MemoryOf<Exec>>& found,
-                    const Columns<TrackTimeFields, MemoryOf<Exec>>& better_times,
-                    const Status<MemoryOf<Exec>>& status) {
+                    const Columns<TrackTimeFields, MemoryOf<Exec>>& better_times, const Status<MemoryOf<Exec>>& status,
+                    const Span<const float, MemoryOf<Exec>>& masses = {},
+                    const Span<std::uint8_t, MemoryOf<Exec>>& caps = {}) {
   const detail::Require require("prolong_tracks");
   validate(config);
   detail::check_model(require, field);
@@ -56,6 +62,9 @@ void prolong_tracks(const Exec& exec, const ProlongConfig& config, const Field& 
   if (better_times.size() > 0) require.at_least("the size of better_times", better_times.size(), states.size());
   require.bound("found", found);
   require.at_least("the size of found", found.size(), states.size());
+  const float* const own_masses = detail::checked_masses(require, masses, states.size());
+  require.bound("caps", caps);
+  if (caps.size() > 0) require.at_least("the size of caps", caps.size(), states.size());
 
   detail::check_offsets(exec, track_offsets.data(), states.size(), status);
   detail::launch_uneven(
@@ -70,7 +79,9 @@ void prolong_tracks(const Exec& exec, const ProlongConfig& config, const Field& 
                                    states,
                                    times,
                                    found,
-                                   better_times});
+                                   better_times,
+                                   own_masses,
+                                   caps});
 }
 
 }  // namespace reko

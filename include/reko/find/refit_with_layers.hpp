@@ -41,7 +41,7 @@ LayersOfTracks require_prolonged(const Require& require, const Prolonged<Memory>
 }  // namespace detail
 
 /// Gives each track's state nearest the beam, where x and sin_phi are 0, after all the layers that it meets on the way
-/// in. The models are those of the fit. No hit is rejected.
+/// in. The models and `masses` are those of the fit. No hit is rejected.
 ///
 /// A track with no hit in the layers gets bad_hits, one that cannot reach such a hit too_steep, and a failed fit keeps
 /// its status. Rows of flagged events, and those beyond the last track, are left as they were.
@@ -50,7 +50,8 @@ void refit_with_layers(const Exec& exec, const HelixFitConfig& config, const Fie
                        const UniformMaterial& material, const Errors& errors,
                        const FittedHelices<MemoryOf<Exec>>& tracks, const Prolonged<MemoryOf<Exec>>& inner,
                        const Prolonged<MemoryOf<Exec>>& outer, const TrackTiming<MemoryOf<Exec>>& timing,
-                       const Columns<HelixStateFields, MemoryOf<Exec>>& at_beam, const Status<MemoryOf<Exec>>& status) {
+                       const Columns<HelixStateFields, MemoryOf<Exec>>& at_beam, const Status<MemoryOf<Exec>>& status,
+                       const Span<const float, MemoryOf<Exec>>& masses = {}) {
   const detail::Require require("refit_with_layers");
   const std::size_t events = status.size(), count = tracks.hits.segments();
   validate(config);
@@ -58,7 +59,8 @@ void refit_with_layers(const Exec& exec, const HelixFitConfig& config, const Fie
   detail::check_model(require, material);
   detail::check_model(require, errors);
   require.bound("status", status);
-  detail::checked_batch<Exec>(require, tracks.track_offsets, tracks.hits, at_beam);
+  const detail::TrackBatch batch =
+      detail::checked_batch<Exec>(require, tracks.track_offsets, tracks.hits, at_beam, masses);
   require.equal("the number of track_offsets", tracks.track_offsets.size(), events + 1);
   require.bound("tracks.states", tracks.states);
   require.at_least("the size of tracks.states", tracks.states.size(), count);
@@ -75,7 +77,8 @@ void refit_with_layers(const Exec& exec, const HelixFitConfig& config, const Fie
                                                       tracks.hit_used.data(),
                                                       tracks.states,
                                                       {require, timing, count},
-                                                      at_beam};
+                                                      at_beam,
+                                                      batch.masses};
 
   detail::check_offsets(exec, tracks.track_offsets.data(), count, status);
   detail::launch_uneven(exec, count, kernel);

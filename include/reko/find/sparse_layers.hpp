@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <reko/find/layer_geometry.hpp>
 #include <reko/find/row_grids.hpp>
@@ -61,6 +62,11 @@ struct LayerMatchFields {
   /// For each layer, the position of the track's hit in its event, or no_layer_hit.
   Field<Kokkos::Array<Index, max_sparse_layers>> hits;
 };
+
+/// Bits that tell where a track's search left hits untried.
+inline constexpr std::uint8_t reached_max_steps = 1;
+inline constexpr std::uint8_t met_crowded_window = 2;  ///< beyond max_crowd or max_first_crowd, so it was passed over
+inline constexpr std::uint8_t met_full_window = 4;     ///< it was searched up to 1024 hits
 
 /// Each member is empty, or has a row for each track.
 template <class Memory>

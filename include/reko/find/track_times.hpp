@@ -24,7 +24,7 @@ struct TrackTimeFields {
 struct TrackTimeConfig {
   float vertex_spread = 0;   ///< of the collisions, in z
   float max_impact = 0;      ///< a track that passes further from the beam does not come from it
-  float crossing_error = 0;  ///< in z, of a track that crosses the electrode
+  float crossing_error = 0;  ///< in z, added to the measured error of a track that crosses the electrode
   float z_over_x = 0.5F;     ///< at the first hit of a track that misses the beam
 };
 

@@ -21,11 +21,12 @@ template <class Exec, class Steps, class Errors, template <template <class> clas
 void launch_filter(const Exec& exec, const Require& require, const Steps& steps, const Errors& errors,
                    const Span<const Index, AnyMemory>& track_offsets,
                    const ConstRagged<FrameHitFields, AnyMemory>& track_hits,
-                   const ConstColumns<Fields, MemoryOf<Exec>>& starts, const Columns<Fields, Memory>& states) {
+                   const ConstColumns<Fields, MemoryOf<Exec>>& starts, const Columns<Fields, Memory>& states,
+                   const Span<const float, AnyMemory>& masses = {}) {
   using Real = RealOfStates<Fields<Pointer>>;
   check_model(require, steps.field);
   check_model(require, errors);
-  const TrackBatch batch = checked_batch<Exec>(require, track_offsets, track_hits, states);
+  const TrackBatch batch = checked_batch<Exec>(require, track_offsets, track_hits, states, masses);
   require.bound("starts", starts);
   require.at_least("the size of starts", starts.size(), track_hits.segments());
   launch_tracks<Real>(exec, track_hits.segments(),
@@ -37,17 +38,18 @@ void launch_filter(const Exec& exec, const Require& require, const Steps& steps,
 /// FullFilter from each start's alpha, helix and covariance through the track's hits, in their order, in the scalar
 /// type of `states`. The state is that at the last hit, with an ndf of twice the hits; flags are not read. `starts` may
 /// be `states`. The last of `track_offsets` is the number of tracks; later rows of `states` are left as they were.
+/// `masses` are as for fit_helices().
 template <class Exec, class Field, class Material, class Errors, template <template <class> class> class Fields,
           class Memory>
 void filter_helices(const Exec& exec, const Field& field, const Material& material, const Errors& errors,
                     const Span<const Index, MemoryOf<Exec>>& track_offsets,
                     const ConstRagged<FrameHitFields, MemoryOf<Exec>>& track_hits,
                     const std::type_identity_t<ConstColumns<Fields, MemoryOf<Exec>>>& starts,
-                    const Columns<Fields, Memory>& states) {
+                    const Columns<Fields, Memory>& states, const Span<const float, MemoryOf<Exec>>& masses = {}) {
   const detail::Require require("filter_helices");
   detail::check_model(require, material);
   detail::launch_filter(exec, require, detail::FullSteps<Field, Material>{field, material}, errors, track_offsets,
-                        track_hits, starts, states);
+                        track_hits, starts, states, masses);
 }
 
 /// The same with SimplifiedFilter and its short step. It drops the covariances between bending and dip.

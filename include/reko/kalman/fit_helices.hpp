@@ -40,7 +40,7 @@ inline void validate(const HelixFitConfig& config) {
 
 /// One track's state at its first used hit. The fit ends before the first later_leg_hit. `hit_used` becomes 0 for an
 /// outlier and for all hits of a fit that fails, and else 1. It needs a byte for each hit, and `workspace` 16; with
-/// less the status is bad_hits.
+/// less the status is bad_hits. The track's mass is the material's.
 template <class Real = float, class Field, class Material, class Errors>
 KOKKOS_FUNCTION HelixStateOf<Real, Value> fit_helix(const HelixFitConfig& config, const Field& field,
                                                     const Material& material, const Errors& errors,
@@ -51,7 +51,8 @@ KOKKOS_FUNCTION HelixStateOf<Real, Value> fit_helix(const HelixFitConfig& config
                     hits.size() * sizeof(detail::Miss<float>) <= workspace.bytes();
   auto* misses = reinterpret_cast<detail::Miss<float>*>(workspace.data());
   HelixStateOf<Real, Value> s{};
-  detail::HelixFitter<Real, 1, Field, Material, Errors>{config, field, material, errors, hits, hit_used.data(), misses}
+  detail::HelixFitter<Real, 1, Field, Material, Errors>{config, field,           material, errors,
+                                                        hits,   hit_used.data(), misses,   0}
       .fit({0, fits ? static_cast<int>(hits.size()) : 0, 0, 1},
            {&s.alpha, &s.helix, &s.covariance, &s.chi2, &s.ndf, &s.hits, &s.status});
   return s;
@@ -66,19 +67,27 @@ std::size_t fit_helices_workspace_bytes(const Exec& /*exec*/, const Limits& limi
 /// fit_helix() for each track, in the scalar type of `states`. The last of `track_offsets` is the number of tracks;
 /// later rows of `states` are left as they were, and so is `hit_used` outside the tracks. Tracks whose offsets make
 /// them overlap get unspecified results.
+///
+/// `masses` is empty, or has one for each track, in GeV. One that is not a positive number stands for the material's.
+/// If `chosen` is not empty, only the tracks that it lists, once each, are fitted, and the last of `track_offsets` is
+/// the length of that list.
 template <class Exec, class Field, class Material, class Errors, template <template <class> class> class Fields,
           class Memory>
 void fit_helices(const Exec& exec, const HelixFitConfig& config, const Field& field, const Material& material,
                  const Errors& errors, const Span<const Index, MemoryOf<Exec>>& track_offsets,
                  const ConstRagged<FrameHitFields, MemoryOf<Exec>>& track_hits, const Columns<Fields, Memory>& states,
-                 const Span<std::uint8_t, MemoryOf<Exec>>& hit_used, const Workspace<MemoryOf<Exec>>& workspace) {
+                 const Span<std::uint8_t, MemoryOf<Exec>>& hit_used, const Workspace<MemoryOf<Exec>>& workspace,
+                 const Span<const float, MemoryOf<Exec>>& masses = {},
+                 const Span<const Index, MemoryOf<Exec>>& chosen = {}) {
   using Real = detail::RealOfStates<Fields<Pointer>>;
   const detail::Require require("fit_helices");
   validate(config);
   detail::check_model(require, field);
   detail::check_model(require, material);
   detail::check_model(require, errors);
-  const detail::TrackBatch batch = detail::checked_batch<Exec>(require, track_offsets, track_hits, states);
+  detail::TrackBatch batch = detail::checked_batch<Exec>(require, track_offsets, track_hits, states, masses);
+  require.bound("chosen", chosen);
+  batch.chosen = chosen;
   require.bound("hit_used", hit_used);
   require.at_least("the size of hit_used", hit_used.size(), track_hits.rows.size());
   const auto scratch = detail::carve<detail::HelixFitScratch>(require, workspace, track_hits.rows.size());

@@ -44,7 +44,8 @@ struct FullFilter {
   KOKKOS_FORCEINLINE_FUNCTION detail::MaskOf<Real> move_to(Real x, const FieldVector<Real>& field,
                                                            const Material& material) {
     const HelixStep<Real> step =
-        detail::transport<false>(helix, covariance, {detail::as<Real>(1), Real{}}, x, field, material, helix.q_over_pt);
+        detail::transport<false>(helix, covariance, {detail::as<Real>(1), Real{}}, {step_to(helix, x, field.z), field},
+                                 material, helix.q_over_pt);
     if (!detail::scalar_fails(step.ok)) helix = step.helix;
     return step.ok;
   }

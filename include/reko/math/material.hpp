@@ -27,10 +27,16 @@ struct UniformMaterial {
   /// Bethe's, with half the relativistic rise above beta gamma = 3.5 for the density effect.
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION MaterialEffect<Real> operator()(Real length, Real per_p2) const {
+    return (*this)(length, per_p2, detail::as<Real>(mass * mass));
+  }
+
+  /// The same for a particle with this square of its mass.
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION MaterialEffect<Real> operator()(Real length, Real per_p2, Real mass2) const {
     using detail::as;
     constexpr float bethe_factor = 0.307075e-4F;  // GeV cm^3 / (mol mm)
     constexpr float two_electron_masses = 1.021998e-3F;
-    const Real per_beta_gamma2 = detail::greater(mass * mass * per_p2, as<Real>(1e-20F));
+    const Real per_beta_gamma2 = detail::greater(mass2 * per_p2, as<Real>(1e-20F));
     const Real per_beta2 = 1 + per_beta_gamma2;
     const Real per_rise = detail::greater(per_beta_gamma2, detail::square_root(per_beta_gamma2) * (1 / 3.5F));
     const Real stopping = -detail::logarithm(per_rise * (excitation * (1 / two_electron_masses))) * per_beta2 - 1;

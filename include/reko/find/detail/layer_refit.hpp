@@ -54,13 +54,14 @@ struct RefitWithLayers {
   HelixStateFields<ConstPointer> states;
   DriftingTimes times;
   Columns<HelixStateFields, AnyMemory> at_beam;
+  const float* masses;
 
   struct Pass {
     FramedFilter filter;
     Index event;
     std::size_t track;
-    float bz;
     int hits;
+    float mass;
   };
 
   KOKKOS_FUNCTION void operator()(std::size_t track) const {
@@ -69,8 +70,8 @@ struct RefitWithLayers {
     Pass p{{{states.helix[track], states.covariance[track], states.chi2[track]}, states.alpha[track]},
            event,
            track,
-           0,
-           states.hits[track]};
+           states.hits[track],
+           read_masses<float>(masses, static_cast<int>(track))};
     Row<HelixStateFields> result{};
     result.status = states.status[track] == HelixStatus::ok ? refit(p) : states.status[track];
     if (result.status == HelixStatus::ok) {
@@ -93,8 +94,7 @@ struct RefitWithLayers {
     outer.ends(p.event, p.track, unused, outermost);
     if (innermost == inner.steps.count && outermost < 0) return HelixStatus::bad_hits;
     FramedFilter& filter = p.filter;
-    p.bz = filter.bz_in(field);
-    const float fixed_q = q_without_field(p.bz, config.pt_without_field);
+    const float fixed_q = q_without_field(filter, field, config.pt_without_field);
     const DriftingTime time = times.of(p.track);
 
     // Without outer hits, the given state is already the result of this part.
@@ -110,9 +110,13 @@ struct RefitWithLayers {
     inner.steps.loosen(filter, time);
     if (!pass_layers(p, inner, inner.steps.count - 1, innermost, fixed_q)) return HelixStatus::too_steep;
 
-    const float bz = filter.bz_in(field);
-    const BeamApproach<float> beam = nearest_to_beam(filter.helix, filter.alpha, bz);
-    if (!filter.shift_to({angle_of(beam.cos_phi, beam.sin_phi), 0}, bz)) return HelixStatus::too_steep;
+    REKO_DETAIL_KEEP_LOOP
+    for (int round = 0; round < 3; ++round) {  // more than one if the field changes on the way
+      const BeamApproach<float> beam = nearest_to_beam(filter.helix, filter.alpha, filter.bz_in(field));
+      if (!filter.go_to({angle_of(beam.cos_phi, beam.sin_phi), 0}, field, NoMaterial{}, 0))
+        return HelixStatus::too_steep;
+      if (magnitude(filter.helix.sin_phi) < 1e-4F) break;
+    }
     const bool sound = is_finite(filter.helix) && is_finite(filter.chi2) && is_positive(filter.covariance);
     return sound ? HelixStatus::ok : HelixStatus::bad_covariance;
   }
@@ -121,7 +125,8 @@ struct RefitWithLayers {
   KOKKOS_FORCEINLINE_FUNCTION bool start_at(Pass& p, int layer, const DriftingTime& time) const {
     constexpr float looseness = 1000;
     FramedFilter& filter = p.filter;
-    if (!filter.shift_to(outer.plane(outer.row(p.event, p.track, layer), layer), p.bz)) return false;
+    if (!filter.go_to(outer.plane(outer.row(p.event, p.track, layer), layer), field, NoMaterial{}, 0, true))
+      return false;
     const Symmetric<float, 5>& c = filter.covariance;
     filter.covariance =
         Symmetric<float, 5>::diagonal({c(0, 0) * looseness, c(1, 1) * looseness, c(2, 2) * looseness,
@@ -136,12 +141,13 @@ struct RefitWithLayers {
   KOKKOS_FORCEINLINE_FUNCTION bool pass_layers(Pass& p, const LayersOfTracks& layers, int from, int needed,
                                                float fixed_q) const {
     const LayerSteps& steps = layers.steps;
+    float bz = p.filter.bz_in(field);
     REKO_DETAIL_KEEP_LOOP
     for (int layer = from; layer >= 0; --layer) {
       const Index row = layers.row(p.event, p.track, layer);
-      FramePlane plane = row == no_layer_hit ? FramePlane{} : layers.plane(row, layer);
-      if (row == no_layer_hit && !steps.plane_of(layer, p.filter, p.bz, plane)) return layer < needed;
-      if (!p.filter.go_to(plane, field, steps.medium, fixed_q)) return layer < needed;
+      const FramePlane plane = row == no_layer_hit ? FramePlane{} : layers.plane(row, layer);
+      if (!steps.go_to(layer, row != no_layer_hit, plane, p.filter, bz, field, {fixed_q, p.mass}, false))
+        return layer < needed;
       if (row != no_layer_hit) {
         if (!p.filter.update(steps.y_on_plane(layers.hits.rows.y[row]), layers.hits.rows.z[row],
                              steps.layers.var_y[layer], steps.layers.var_z[layer])) {
@@ -149,7 +155,7 @@ struct RefitWithLayers {
         }
         ++p.hits;
       }
-      steps.cross(layer, p.filter, false, fixed_q);
+      steps.cross(layer, p.filter, false, {fixed_q, p.mass});
     }
     return true;
   }
@@ -162,7 +168,8 @@ struct RefitWithLayers {
     REKO_DETAIL_KEEP_LOOP
     for (Index row = leg_end; row-- > first;) {
       const Row<FrameHitFields> hit = own_hits.rows.row(row);
-      if (hit_used[row] == 0 || !p.filter.go_to({hit.alpha, hit.x}, field, material, fixed_q)) continue;
+      if (hit_used[row] == 0 || !p.filter.go_to({hit.alpha, hit.x}, field, for_mass(material, p.mass), fixed_q))
+        continue;
       if (hit.z * last_z < 0) p.filter.covariance(1, 1) += config.crossing_variance;
       last_z = hit.z;
       HitVariances<float> own = errors(int{hit.layer}, hit.z, p.filter.helix.sin_phi, p.filter.helix.tan_dip);

@@ -36,6 +36,11 @@ struct DriftingTimes {
   }
 };
 
+/// What the material is told of a track. 0 stands for the filter's momentum, and for the material's mass.
+struct Traveller {
+  float fixed_q, mass;
+};
+
 /// SparseLayers, as kernels read them.
 struct LayerSteps {
   static constexpr float full_turn = 2 * std::numbers::pi_v<float>;
@@ -69,17 +74,34 @@ struct LayerSteps {
              x};
     return true;
   }
+  /// Takes the filter to `plane`, or without one to where it meets the layer. False if it does not get there. `bz` is
+  /// that at the filter, before and after. A field that changes on the way brings the filter to another azimuth than
+  /// plane_of() foresaw, so it then goes on.
+  template <class Field>
+  KOKKOS_FORCEINLINE_FUNCTION bool go_to(int layer, bool has_plane, FramePlane plane, FramedFilter& filter, float& bz,
+                                         const Field& field, const Traveller& traveller, bool is_search) const {
+    REKO_DETAIL_KEEP_LOOP
+    for (int round = 0; round < 3; ++round) {
+      if (!has_plane && !plane_of(layer, filter, bz, plane)) return false;
+      if (!filter.go_to(plane, field, for_mass(medium, traveller.mass), traveller.fixed_q, is_search)) return false;
+      bz = filter.bz_in(field);
+      const float reach = cylinders ? 0.01F * plane.x : 1.1F * places.half_width[layer];
+      if (has_plane || !(magnitude(filter.helix.y) > reach)) break;
+    }
+    return true;
+  }
   /// The plane on which a hit measures. Its y there is y_on_plane().
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION FramePlane plane_of_hit(int layer, int sector, float x, float y) const {
     return {cylinders ? first_alpha + y / places.x[layer] : alpha_of(sector % sectors), x};
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float y_on_plane(float y) const { return cylinders ? 0 : y; }
 
-  KOKKOS_FORCEINLINE_FUNCTION void cross(int layer, FramedFilter& filter, bool along_flight, float fixed_q) const {
+  KOKKOS_FORCEINLINE_FUNCTION void cross(int layer, FramedFilter& filter, bool along_flight,
+                                         const Traveller& traveller) const {
     UniformMaterial sheet = medium;
     sheet.radiation_length = reciprocal(greater(layers.radiation_lengths[layer], 1e-20F));
     sheet.density = 10 * layers.grams[layer];
-    filter.cross(sheet, along_flight, fixed_q);
+    filter.cross(for_mass(sheet, traveller.mass), along_flight, traveller.fixed_q);
   }
 
   /// For a filter that passes between the chamber and these layers.
@@ -125,9 +147,15 @@ LayerSteps require_layers(const Require& require, const SparseLayers<Memory>& sp
           sparse.mismatch};
 }
 
-/// What the material is given where the field measures no momentum, and else 0.
-KOKKOS_FORCEINLINE_FUNCTION float q_without_field(float bz, float pt_without_field) {
-  return magnitude(bz) >= least_bending_field ? 0 : 1 / pt_without_field;
+/// What the material is given for a track whose fit has measured no momentum, and else 0. A state outside any
+/// field may have one from a magnet further on.
+template <class Field>
+KOKKOS_FORCEINLINE_FUNCTION float q_without_field(const FramedFilter& filter, const Field& field,
+                                                  float pt_without_field) {
+  const float q = filter.helix.q_over_pt;
+  return magnitude(filter.bz_in(field)) >= least_bending_field || 4 * filter.covariance(4, 4) < q * q
+             ? 0
+             : 1 / pt_without_field;
 }
 
 }  // namespace reko::detail

@@ -79,11 +79,14 @@ struct ProlongTracks {
   DriftingTimes times;
   LayerMatchFields<Pointer> found;
   Columns<TrackTimeFields, AnyMemory> better_times;
+  const float* masses;
+  Span<std::uint8_t, AnyMemory> caps;
 
   /// A hypothesis as it arrives at a layer.
   struct Node {
     FramedFilter filter;
     int hits, holes;
+    float bz = 0;  ///< there
   };
   /// What a search has saved for a layer.
   struct Level {
@@ -94,10 +97,9 @@ struct ProlongTracks {
   };
   /// What is common to a track's hypotheses.
   struct Search {
-    Index event;
-    Index* ids;
+    Index event, track;
     int layers_with_hits;
-    float bz, fixed_q;
+    Traveller traveller;
     DriftingTime start_time, time, best_time;  ///< `time` is that of the present hypothesis
     float best_cost;
   };
@@ -105,28 +107,52 @@ struct ProlongTracks {
   KOKKOS_FUNCTION void operator()(std::size_t track) const {
     const Index event = events.event_of(track);
     if (event == events.events()) return;
-    Search s{event, found.hits[track].data(), 0, 0, 0, {}, {}, {}, config.max_cost};
-    for (std::size_t layer = 0; layer < max_sparse_layers; ++layer) s.ids[layer] = no_layer_hit;
+    Search s{event, static_cast<Index>(track), 0, {}, {}, {}, {}, config.max_cost};
+    for (std::size_t layer = 0; layer < max_sparse_layers; ++layer) found.hits[track][layer] = no_layer_hit;
+    if (caps.size() > 0) caps[track] = 0;
     for (int layer = 0; layer < steps.count; ++layer) s.layers_with_hits += steps.has_hits(layer) ? 1 : 0;
     if (states.status[track] != HelixStatus::ok || grids.first_hit(event) == grids.first_hit(event + 1)) return;
     Node node{{{states.helix[track], states.covariance[track], 0}, states.alpha[track]}, 0, 0};
-    s.bz = node.filter.bz_in(field);
-    s.fixed_q = q_without_field(s.bz, config.pt_without_field);
-    if (s.fixed_q == 0 && !(magnitude(node.filter.helix.q_over_pt) <= config.max_q_over_pt)) return;
+    node.bz = node.filter.bz_in(field);
+    s.traveller = {q_without_field(node.filter, field, config.pt_without_field),
+                   read_masses<float>(masses, static_cast<int>(track))};
+    if (s.traveller.fixed_q == 0 && !(magnitude(node.filter.helix.q_over_pt) <= config.max_q_over_pt)) return;
     s.start_time = times.of(track);
     steps.loosen(node.filter, s.start_time);
+    s.start_time.error = square_root(s.start_time.error * s.start_time.error + mismatch_in_time(s));
     search(s, node);
-    if (better_times.size() > 0 && s.best_cost < config.max_cost && s.start_time.z_per_time != 0)
-      better_times.set_row(track,
-                           Row<TrackTimeFields>{s.best_time.time, s.best_time.error, TimeSource::other_detector});
+    if (better_times.size() > 0 && s.start_time.z_per_time != 0) write_time(s);
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION void write_time(const Search& s) const {
+    Row<TrackTimeFields> own = times.times.row(s.track);
+    if (s.best_cost < config.max_cost) {
+      if (!(s.best_time.error < own.error)) return;
+      own = {s.best_time.time, s.best_time.error, TimeSource::other_detector};
+    } else {
+      if (own.source != TimeSource::beam_line || config.unmatched_spread == 0) return;
+      const float more = config.unmatched_spread * reciprocal(s.start_time.z_per_time);
+      own.error = square_root(own.error * own.error + more * more);
+    }
+    better_times.set_row(s.track, own);
+  }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int layer_at(int level) const {
     return config.inwards ? steps.count - 1 - level : level;
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float cost_of(const Node& node, int holes) const {
     return node.filter.chi2 + config.hole_cost * static_cast<float>(holes);
+  }
+
+  /// For a track that drifts, a shift in z against the layers cannot be told from one of its time. The variance of
+  /// that.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float mismatch_in_time(const Search& s) const {
+    const float speed = s.start_time.z_per_time;
+    return speed == 0 ? 0 : steps.mismatch.z * reciprocal(speed * speed);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void note(const Search& s, std::uint8_t cap) const {
+    if (caps.size() > 0) caps[s.track] |= cap;
   }
 
   /// The outer loop takes the hypothesis without hits from layer to layer, so that the threads of a wave look through
@@ -142,10 +168,10 @@ struct ProlongTracks {
       int level = root, end = 0;
       REKO_DETAIL_KEEP_LOOP
       do {
-        FramePlane plane{};
-        if (steps_left-- > 0 && node.hits + node.holes < s.layers_with_hits &&
-            steps.plane_of(layer_at(level), node.filter, s.bz, plane) &&
-            node.filter.go_to(plane, field, steps.medium, s.fixed_q)) {
+        const bool goes_on = node.hits + node.holes < s.layers_with_hits;
+        if (goes_on && steps_left <= 0) note(s, reached_max_steps);
+        if (steps_left-- > 0 && goes_on &&
+            steps.go_to(layer_at(level), false, {}, node.filter, node.bz, field, s.traveller, true)) {
           levels[level].node = node;
           levels[level].first_branch = end;
           levels[level].crowding = branch_out(s, node, layer_at(level), branches, end);
@@ -158,7 +184,7 @@ struct ProlongTracks {
       node = levels[root].node;
       node.filter.chi2 += levels[root].crowding;
       node.holes += steps.has_hits(layer_at(root)) ? 1 : 0;
-      steps.cross(layer_at(root), node.filter, !config.inwards, s.fixed_q);
+      steps.cross(layer_at(root), node.filter, !config.inwards, s.traveller);
     }
   }
 
@@ -177,7 +203,7 @@ struct ProlongTracks {
         if (!take_hit(s, layer, branch.place, node)) continue;
         node.filter.chi2 += levels[level].crowding;
       }
-      steps.cross(layer, node.filter, !config.inwards, s.fixed_q);
+      steps.cross(layer, node.filter, !config.inwards, s.traveller);
       levels[level++].place = branch.place;
       return true;
     }
@@ -189,7 +215,7 @@ struct ProlongTracks {
     const auto sector = static_cast<int>(hit.row / steps.count % steps.sectors);
     const float y = steps.y_on_plane(hit.y), var_y = steps.layers.var_y[layer], var_z = steps.layers.var_z[layer];
     FramedFilter& filter = node.filter;
-    if (!filter.shift_to(steps.plane_of_hit(layer, sector, hit.x, hit.y), s.bz)) return false;
+    if (!filter.shift_to(steps.plane_of_hit(layer, sector, hit.x, hit.y), node.bz)) return false;
     if (node.hits++ == 0) {
       const TimeOfHit t = ResidualWeights(filter.covariance, var_y, var_z).time_of_hit(s.start_time);
       s.time = {t.at(y - filter.helix.y, hit.z - filter.helix.z), t.error, 0};
@@ -203,10 +229,13 @@ struct ProlongTracks {
     const float cost = cost_of(node, s.layers_with_hits - node.hits);
     if (node.hits < config.min_hits || !(cost < s.best_cost)) return;
     s.best_cost = cost;
+    // The more hits would fit, the likelier it is that the first, which tells the time, is another track's.
+    const float crowding = levels[root].node.filter.chi2 + levels[root].crowding;
     s.best_time = s.time;
+    s.best_time.error *= square_root(1 + 0.15F * crowding * reciprocal(greater(config.crowding_cost, 1.0F)));
     for (int level = 0; level < steps.count; ++level) {
       const Index place = level >= root && level < end ? levels[level].place : no_layer_hit;
-      s.ids[layer_at(level)] = place == no_layer_hit ? no_layer_hit : grids.ids[place];
+      found.hits[s.track][layer_at(level)] = place == no_layer_hit ? no_layer_hit : grids.ids[place];
     }
   }
 
@@ -220,7 +249,7 @@ struct ProlongTracks {
     float fitting = 0;
     if (steps.has_hits(layer) && max_chi2 > 0) {
       const float max_crowd = node.hits == 0 ? config.max_first_crowd : config.max_crowd;
-      for_each_hit(s, node.filter, layer, max_chi2, max_crowd, [&](Index place, float chi2) {
+      for_each_hit(s, node.filter, node.bz, layer, max_chi2, max_crowd, [&](Index place, float chi2) {
         branches.offer(first, end, most, {cost + chi2, place});
         ++fitting;
       });
@@ -265,8 +294,8 @@ struct ProlongTracks {
   /// visit(place, chi2) for the hits that agree with the filter in place and time. A window that passes the end of its
   /// row goes on in the next sector, or at the other end of the cylinder.
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_hit(const Search& s, FramedFilter filter, int layer, float max_chi2,
-                                                float max_crowd, const Visit& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_hit(const Search& s, FramedFilter filter, float bz, int layer,
+                                                float max_chi2, float max_crowd, const Visit& visit) const {
     const float depth = steps.layers.depth[layer], x = steps.places.x[layer];
     int sector = steps.sector_at(filter.alpha);
     float azimuth = filter.alpha - steps.first_alpha;
@@ -276,17 +305,20 @@ struct ProlongTracks {
       const Helix<float> h = filter.helix;
       const ResidualWeights weights(filter.covariance, steps.layers.var_y[layer], steps.layers.var_z[layer]);
       const TimeOfHit time = weights.time_of_hit(s.time);
-      const float time_window = config.time_window + config.time_sigmas * time.error;
+      const float time_window =
+          config.time_window + config.time_sigmas * square_root(time.error * time.error + mismatch_in_time(s));
       const float per_cos = reciprocal(cosine_of(h.sin_phi));
       const float y_slope = h.sin_phi * per_cos, z_slope = h.tan_dip * per_cos;
-      const float bend = curvature(h.q_over_pt, s.bz) * per_cos * per_cos * per_cos / 2;
+      const float bend = curvature(h.q_over_pt, bz) * per_cos * per_cos * per_cos / 2;
       const float centre = steps.cylinders ? x * azimuth : 0, per_x = reciprocal(x);
       const GridWindow window{
           centre + h.y, h.z,
           (lesser(square_root(max_chi2 * weights.var_y), config.max_y_window) + depth * magnitude(y_slope)) *
               (steps.cylinders ? x * reciprocal(x - depth) : 1),
           lesser(square_root(max_chi2 * weights.var_z), config.max_z_window) + depth * magnitude(z_slope)};
+      Index visited = 0;
       const auto judge = [&](Index place, const GridHit& hit) {
+        ++visited;
         if (!(magnitude(hit.y - window.y) <= window.half_y && magnitude(hit.z - window.z) <= window.half_z)) return;
         const Turn<float> turn = steps.cylinders ? turn_by((hit.y - centre) * per_x) : Turn<float>{1, 0};
         const float dx = hit.x * turn.cos - x;
@@ -308,7 +340,10 @@ struct ProlongTracks {
         const RowGrid grid = grids.rows[own];
         const float cells = lesser(2 * part.half_y * grid.per_y, static_cast<float>(grid.y_cells)) *
                             lesser(2 * part.half_z * grid.per_z, static_cast<float>(grid.z_cells));
-        if (lesser(cells, in_row) <= max_crowd) grids.for_each_near(grid, part, judge, most_visited);
+        if (!(lesser(cells, in_row) <= max_crowd)) return note(s, met_crowded_window);
+        visited = 0;
+        grids.for_each_near(grid, part, judge, most_visited);
+        if (visited == most_visited) note(s, met_full_window);
       });
 
       if (row == 1 || !(magnitude(window.y) + window.half_y > steps.places.half_width[layer])) return;
@@ -316,7 +351,7 @@ struct ProlongTracks {
         azimuth -= window.y > 0 ? LayerSteps::full_turn : -LayerSteps::full_turn;
       } else {
         sector = (sector + (window.y > 0 ? 1 : steps.sectors - 1)) % steps.sectors;
-        if (!filter.shift_to({steps.alpha_of(sector), x}, s.bz)) return;
+        if (!filter.shift_to({steps.alpha_of(sector), x}, bz)) return;
       }
     }
   }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <type_traits>
 
 #include <reko/kalman/detail/helix_lanes.hpp>
 #include <reko/kalman/detail/hit_reader.hpp>
@@ -34,12 +33,11 @@ struct FullSteps {
     return filter;
   }
   template <class Real>
-  KOKKOS_FORCEINLINE_FUNCTION MaskOf<Real> move(FullFilter<Real>& filter, Frame<Real>& frame,
-                                                const HitLanes<Real>& hit) const {
-    const Turn<Real> turn = frame.turn_to(hit.alpha);
-    const HelixStep<Real> step = transport<std::is_same_v<Field, ConstantField>>(
-        filter.helix, filter.covariance, turn, hit.x, field_towards(field, filter.helix, turn, hit, frame), material,
-        filter.helix.q_over_pt);
+  KOKKOS_FORCEINLINE_FUNCTION MaskOf<Real> move(FullFilter<Real>& filter, Frame<Real>& frame, const HitLanes<Real>& hit,
+                                                Real mass, MaskOf<Real> wanted) const {
+    const HelixStep<Real> step =
+        transport(filter.helix, filter.covariance, aim_at(hit, frame, filter.covariance(0, 0), wanted), field,
+                  for_mass(material, mass), filter.helix.q_over_pt);
     filter.helix = step.helix;
     return step.ok;
   }
@@ -64,7 +62,8 @@ struct SimplifiedSteps {
   }
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION MaskOf<Real> move(SimplifiedFilter<Real>& filter, Frame<Real>& frame,
-                                                const HitLanes<Real>& hit) const {
+                                                const HitLanes<Real>& hit, Real /*mass*/,
+                                                MaskOf<Real> /*wanted*/) const {
     const Real bz = as<Real>(field.bz);
     const MaskOf<Real> turns = hit.alpha != frame.alpha;
     MaskOf<Real> ok = !turns;
@@ -99,6 +98,7 @@ struct FilterHelices {
     auto filter = Steps::from_full(FullFilter<Reals>{state.helix, state.covariance, Reals{}});
     Frame<Reals> frame{state.alpha, turn_by(state.alpha)};
     HitReader<Reals> reader(batch.hits.rows, tracks);
+    const auto mass = read_masses<Reals>(batch.masses, tracks.number);
 
     // A lane runs on after its last hit, where its result is set aside.
     auto result = filter;
@@ -107,7 +107,7 @@ struct FilterHelices {
     const int longest = tracks.longest();
     for (int i = 0; i < longest && !scalar_fails(ok); ++i) {
       const HitLanes<Reals> hit = reader.read(i);
-      ok = both(ok, steps.move(filter, frame, hit));
+      ok = both(ok, steps.move(filter, frame, hit, mass, ok && i < tracks.count));
       const HitVariances<Reals> own =
           variances_of(errors, read_bytes<W>(batch.hits.rows.layer, tracks.row(broadcast<W>(i))), hit.z,
                        filter.helix.sin_phi, filter.helix.tan_dip);

@@ -2,8 +2,6 @@
 // The full filter with its frame, for a track that goes from one thin layer to the next.
 #pragma once
 
-#include <type_traits>
-
 #include <reko/kalman/detail/transport.hpp>
 #include <reko/kalman/full_filter.hpp>
 
@@ -37,17 +35,19 @@ struct FramedFilter : FullFilter<float> {
     return true;
   }
 
-  template <class Field>
-  KOKKOS_FORCEINLINE_FUNCTION bool go_to(FramePlane plane, const Field& field, const UniformMaterial& medium,
-                                         float fixed_q) {
-    const Turn<float> turn = turn_by(plane.alpha - alpha), global = turn_by(plane.alpha);
-    const float x = helix.x * turn.cos + helix.y * turn.sin, y = helix.y * turn.cos - helix.x * turn.sin;
-    const float half = (plane.x - x) / 2;
+  /// In a search the step need only be exact against the error of its prediction.
+  template <class Field, class Material>
+  KOKKOS_FORCEINLINE_FUNCTION bool go_to(FramePlane plane, const Field& field, const Material& medium, float fixed_q,
+                                         bool is_search = false) {
+    const Turn<float> turn = turn_by(plane.alpha - alpha);
+    const float dx = plane.x - (helix.x * turn.cos + helix.y * turn.sin), y = helix.y * turn.cos - helix.x * turn.sin;
     const float sin_phi = helix.sin_phi * turn.cos - cosine_of(helix.sin_phi) * turn.sin;
-    const FieldVector<float> b =
-        field_in_frame(field, global.cos, global.sin, x + half, y + half * sin_phi, helix.z + half * helix.tan_dip);
-    const HelixStep<float> step = transport<std::is_same_v<Field, ConstantField>>(
-        helix, covariance, turn, plane.x, b, medium, fixed_q == 0 ? helix.q_over_pt : fixed_q);
+    const float tolerance =
+        fit_tolerance(covariance(0, 0)) + (is_search ? 0.03F * magnitude(dx) * square_root(covariance(2, 2)) : 0);
+    const StepAim<float> aim{
+        turn, turn_by(plane.alpha), plane.x, y + dx * sin_phi, helix.z + dx * helix.tan_dip, tolerance, true};
+    const HelixStep<float> step =
+        transport(helix, covariance, aim, field, medium, fixed_q == 0 ? helix.q_over_pt : fixed_q);
     if (!step.ok) return false;
     helix = step.helix;
     alpha = plane.alpha;
@@ -66,11 +66,15 @@ struct FramedFilter : FullFilter<float> {
   }
 
   /// Passes through a sheet in the present plane, which is `sheet` when 1 mm thick.
-  KOKKOS_FORCEINLINE_FUNCTION void cross(const UniformMaterial& sheet, bool along_flight, float fixed_q) {
+  template <class Material>
+  KOKKOS_FORCEINLINE_FUNCTION void cross(const Material& sheet, bool along_flight, float fixed_q) {
     const float cos_phi = cosine_of(helix.sin_phi), per_cos = reciprocal(cos_phi);
     const float secant2 = 1 + helix.tan_dip * helix.tan_dip, q = fixed_q == 0 ? helix.q_over_pt : fixed_q;
-    const MaterialEffect<float> effect = sheet(square_root(secant2) * per_cos, q * q * reciprocal(secant2));
-    const float scale = along_flight ? 1 + effect.momentum_loss : 1 - effect.momentum_loss;
+    const float length = square_root(secant2) * per_cos, per_p2 = q * q * reciprocal(secant2);
+    const float sign = along_flight ? 1.0F : -1.0F;
+    MaterialEffect<float> effect = sheet(length, per_p2);
+    if (effect.momentum_loss > 0.01F) effect = sheet(length, per_p2 * (1 + sign * effect.momentum_loss));  // halfway
+    const float scale = (2 + sign * effect.momentum_loss) * reciprocal(2 - sign * effect.momentum_loss);
     helix.q_over_pt *= scale;
     REKO_DETAIL_UNROLL
     for (int i = 0; i < 5; ++i) covariance(4, i) *= scale;

@@ -40,6 +40,7 @@ struct HelixFitter {
   const FrameHitPointers& hits;
   std::uint8_t* hit_used;
   Miss<float>* misses;
+  Reals mass;
 
   KOKKOS_FORCEINLINE_FUNCTION void fit(TrackLanes<W> tracks, const HelixStateOf<Real, Pointer>& states) const {
     const TrackLanes<W> whole = tracks;
@@ -85,7 +86,7 @@ struct HelixFitter {
   };
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION StateLanes<Reals> try_fit(const TrackLanes<W>& tracks, bool again) const {
-    const HelixSeed<Reals> seed = HelixSeeder<Reals>(hits, tracks, again).best();
+    const HelixSeed<Reals> seed = HelixSeeder<Reals>(hits, tracks, again).in_field(field);
     Attempt attempt{tracks, again ? config.retry_scale : 1, Reals{}};
     attempt.tracks.count = seed.lever > 0 ? tracks.count : 0;
     Filter filter = start(seed, attempt);
@@ -111,13 +112,13 @@ struct HelixFitter {
             filter.hits,        status};
   }
 
-  /// The seed as a filter, with the errors that three hits give. A looser one would follow a run of wrong hits.
+  /// The seed as a filter, with the errors that three hits and the field's spread give. A looser one would follow a run
+  /// of wrong hits.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Filter start(const HelixSeed<Reals>& seed, Attempt& attempt) const {
     const HitLanes<Reals> hit = read_hits<Reals>(hits, seed.row);
     const Turn<Reals> global = turn_by(hit.alpha);
-    const Reals bz = field_in_frame(field, global.cos, global.sin, hit.x, hit.y, hit.z).z;
-    const Mask bends = magnitude(bz) >= least_bending_field;
-    const Reals q_per_k = reciprocal(curvature(as<Reals>(1), bends ? bz : as<Reals>(1)));
+    const Mask bends = seed.bz != 0;
+    const Reals q_per_k = reciprocal(curvature(as<Reals>(1), bends ? seed.bz : as<Reals>(1)));
     const Reals q = bends ? seed.curvature * q_per_k : Reals{};
     attempt.fixed_q = bends ? Reals{} : as<Reals>(1 / config.pt_without_field);
 
@@ -126,9 +127,11 @@ struct HelixFitter {
     const Reals var_y = attempt.scale * own.y;
     const Reals var_z = attempt.scale * own.z;
     const Reals per_lever2 = reciprocal(seed.lever * seed.lever);
-    const Reals var_q = 6 * var_y * per_lever2 * per_lever2 * q_per_k * q_per_k;
-    const auto covariance = Symmetric<Reals, 5>::diagonal(
-        {var_y, var_z, var_y * per_lever2, var_z * per_lever2, bends ? var_q : as<Reals>(max_var_q_over_pt)});
+    const Reals k_error = seed.curvature * seed.spread / 16, sin_error = k_error * seed.lever / 4;
+    const Reals var_q = (6 * var_y * per_lever2 * per_lever2 + k_error * k_error) * q_per_k * q_per_k;
+    const auto covariance =
+        Symmetric<Reals, 5>::diagonal({var_y, var_z, var_y * per_lever2 + sin_error * sin_error, var_z * per_lever2,
+                                       bends ? var_q : as<Reals>(max_var_q_over_pt)});
     return {{hit.alpha, global},
             {hit.x, hit.y, hit.z, seed.sin_phi, seed.tan_dip, q},
             covariance,
@@ -150,7 +153,7 @@ struct HelixFitter {
     const Miss<Reals> earlier = pass > 0 ? read_misses(row, exists) : Miss<Reals>{};
 
     Filter next = filter;
-    const Mask arrived = next.move_to(hit, field, material, attempt.fixed_q);
+    const Mask arrived = next.move_to(hit, field, for_mass(material, mass), attempt.fixed_q, exists);
     next.covariance(1, 1) += hit.z * filter.hit_z < 0 ? as<Reals>(config.crossing_variance) : Reals{};
     const Miss<Reals> miss{arrived ? hit.y - next.helix.y : Reals{}, arrived ? hit.z - next.helix.z : Reals{},
                            arrived ? next.covariance(0, 0) : as<Reals>(no_prediction),
@@ -227,7 +230,9 @@ struct FitHelices {
   KOKKOS_FORCEINLINE_FUNCTION void run(std::size_t track) const {
     const TrackLanes<W> tracks = batch.lanes_by_length<W>(track);
     if (tracks.tracks == 0) return;
-    HelixFitter<Real, W, Field, Material, Errors>{config, field, material, errors, batch.hits.rows, hit_used, misses}
+    HelixFitter<Real, W, Field, Material, Errors>{
+        config,          field,    material, errors,
+        batch.hits.rows, hit_used, misses,   read_masses<Pack<Real, W>>(batch.masses, tracks.number)}
         .fit(tracks, states);
   }
 };

@@ -10,6 +10,8 @@
 #include <reko/core/detail/pack_math.hpp>
 #include <reko/core/detail/pack_memory.hpp>
 #include <reko/core/ragged.hpp>
+#include <reko/kalman/detail/field_step.hpp>
+#include <reko/kalman/detail/track_mass.hpp>
 #include <reko/kalman/frame_hits.hpp>
 #include <reko/kalman/helix_state.hpp>
 #include <reko/kalman/hit_errors.hpp>
@@ -57,43 +59,58 @@ struct TrackLanes {
 struct TrackBatch {
   const Index* track_count;
   ConstRagged<FrameHitFields, AnyMemory> hits;
+  const float* masses = nullptr;
+  Span<const Index, AnyMemory> chosen{};  ///< if not empty, lanes_by_length() takes only these tracks
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::size_t tracks() const {
-    return lesser<std::size_t>(*track_count, hits.segments());
+    return lesser<std::size_t>(*track_count, chosen.size() > 0 ? chosen.size() : hits.segments());
   }
 
   /// The tracks from number `track` on.
   template <int W>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TrackLanes<W> lanes(std::size_t track) const {
     if (track >= tracks()) return {Ints<W>{}, Ints<W>{}, Ints<W>{}, 0};
-    const int in_use = lesser(static_cast<int>(tracks() - track), W);
-    const Words<W> first = load<W>(hits.offsets.data() + track, in_use);
-    const Words<W> end = load<W>(hits.offsets.data() + track + 1, in_use);
-    const auto sound = first < end && end <= static_cast<Index>(hits.rows.size()) && end - first <= max_helix_hits;
-    return {convert<Ints<W>>(sound ? first : Words<W>{}), convert<Ints<W>>(sound ? end - first : Words<W>{}),
-            lane_numbers<W>() + static_cast<int>(track), in_use};
+    return read<W>(track, lesser(static_cast<int>(tracks() - track), W));
   }
 
   /// The same, but each group of 16 Packs deals out its tracks by length, so that few lanes idle.
   template <int W>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TrackLanes<W> lanes_by_length(std::size_t track) const {
-    TrackLanes<W> dealt = lanes<W>(track);
-    if constexpr (W > 1) {
-      if (dealt.tracks == 0) return dealt;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TrackLanes<W> lanes_by_length(std::size_t place) const {
+    TrackLanes<W> dealt{Ints<W>{}, Ints<W>{}, Ints<W>{}, 0};
+    if (place >= tracks()) return dealt;
+    if constexpr (W == 1) {
+      return at(place);
+    } else {
       constexpr int group = 16 * W;
-      const std::size_t base = track - track % group;
+      const std::size_t base = place - place % group;
       int keys[group];
       int size = 0;
-      for (; size < group && base + size < tracks(); ++size) keys[size] = lanes<1>(base + size).count * group + size;
+      for (; size < group && base + size < tracks(); ++size) keys[size] = at(base + size).count * group + size;
       std::sort(keys, keys + size);
-      for (int i = 0; i < dealt.tracks; ++i) {
-        const TrackLanes<1> one = lanes<1>(base + keys[track - base + i] % group);
-        dealt.first[i] = one.first;
-        dealt.count[i] = one.count;
-        dealt.number[i] = one.number;
+      for (std::size_t i = place - base; i < lesser<std::size_t>(place - base + W, size); ++i) {
+        const TrackLanes<1> one = at(base + keys[i] % group);
+        dealt.first[dealt.tracks] = one.first;
+        dealt.count[dealt.tracks] = one.count;
+        dealt.number[dealt.tracks] = one.number;
+        dealt.tracks += one.tracks;
       }
+      return dealt;
     }
-    return dealt;
+  }
+
+ private:
+  template <int W>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TrackLanes<W> read(std::size_t track, int in_use) const {
+    const Words<W> first = load<W>(hits.offsets.data() + track, in_use);
+    const Words<W> end = load<W>(hits.offsets.data() + track + 1, in_use);
+    const auto sound = first < end && end <= static_cast<Index>(hits.rows.size()) && end - first <= max_helix_hits;
+    return {convert<Ints<W>>(sound ? first : Words<W>{}), convert<Ints<W>>(sound ? end - first : Words<W>{}),
+            lesser(lane_numbers<W>(), broadcast<W>(in_use - 1)) + static_cast<int>(track), in_use};
+  }
+  /// No track, for a chosen one that does not exist.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TrackLanes<1> at(std::size_t place) const {
+    const std::size_t track = chosen.size() > 0 ? chosen[place] : place;
+    return track < hits.segments() ? read<1>(track, 1) : TrackLanes<1>{};
   }
 };
 
@@ -114,15 +131,12 @@ struct Frame {
   }
 };
 
-/// The field halfway from a helix to a hit, in the hit's frame, which is `turn` further than the helix's.
-template <class Field, class Real>
-KOKKOS_FORCEINLINE_FUNCTION FieldVector<Real> field_towards(const Field& field, const Helix<Real>& from,
-                                                            const Turn<Real>& turn, const HitLanes<Real>& hit,
-                                                            const Frame<Real>& frame) {
-  const Real x = from.x * turn.cos + from.y * turn.sin;
-  const Real y = from.y * turn.cos - from.x * turn.sin;
-  return field_in_frame(field, frame.global.cos, frame.global.sin, (x + hit.x) / 2, (y + hit.y) / 2,
-                        (from.z + hit.z) / 2);
+/// The step to a hit, for a track with this variance of y. `frame` becomes the hit's.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION StepAim<Real> aim_at(const HitLanes<Real>& hit, Frame<Real>& frame, Real var_y,
+                                                 MaskOf<Real> wanted) {
+  const Turn<Real> turn = frame.turn_to(hit.alpha);
+  return {turn, frame.global, hit.x, hit.y, hit.z, fit_tolerance(var_y), wanted};
 }
 
 template <class Real>

@@ -57,7 +57,7 @@ using RealOfStates = std::remove_const_t<std::remove_pointer_t<decltype(States::
 template <class Exec, template <template <class> class> class Fields, class Memory>
 TrackBatch checked_batch(const Require& require, const Span<const Index, AnyMemory>& track_offsets,
                          const ConstRagged<FrameHitFields, AnyMemory>& track_hits,
-                         const Columns<Fields, Memory>& states) {
+                         const Columns<Fields, Memory>& states, const Span<const float, AnyMemory>& masses) {
   static_assert(std::is_base_of_v<HelixStateOf<RealOfStates<Fields<Pointer>>, Pointer>, Fields<Pointer>>,
                 "reko: states must be Columns of HelixStateFields or DoubleHelixStateFields");
   assert_reachable<MemoryOf<Exec>, Memory>();
@@ -66,7 +66,8 @@ TrackBatch checked_batch(const Require& require, const Span<const Index, AnyMemo
   require.ragged("track_hits", track_hits, track_hits.segments());
   require.bound("states", states);
   require.at_least("the size of states", states.size(), track_hits.segments());
-  return {track_offsets.data() + track_offsets.size() - 1, track_hits};
+  return {track_offsets.data() + track_offsets.size() - 1, track_hits,
+          checked_masses(require, masses, track_hits.segments())};
 }
 
 template <class Kernel>

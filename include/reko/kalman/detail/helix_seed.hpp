@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include <reko/kalman/detail/helix_lanes.hpp>
 
@@ -12,7 +13,9 @@ template <class Real>
 struct HelixSeed {
   Ints<lanes_of<Real>> row;  ///< of the middle hit, where the rest holds
   Real sin_phi, tan_dip, curvature;
-  Real lever;  ///< mm from there to the nearer of the other two hits; 0 if there is no seed
+  Real lever;     ///< mm from there to the nearer of the other two hits; 0 if there is no seed
+  Real bz{};      ///< in which the track has that curvature; 0 if it meets too little field to measure its momentum
+  Real spread{};  ///< of Bz along the track, as a share of the largest
 };
 
 template <class Real>
@@ -22,7 +25,8 @@ class HelixSeeder {
   static constexpr int triples = 5;
   // Three digits number the samples of a triple. Three triples share no sample, so two wrong hits leave one sound.
   static constexpr std::uint64_t triple_digits = 0x157'258'036'147'048;
-  static constexpr float farthest2 = 1e12F;  // mm^2, for a hit that is not finite
+  static constexpr float farthest2 = 1e12F;    // mm^2, for a hit that is not finite
+  static constexpr float most_spread = 0.25F;  // for which a circle will do
 
  public:
   /// With `inset`, an eighth of the hits at either end are left out.
@@ -31,6 +35,37 @@ class HelixSeeder {
         first_(tracks.first + (inset ? tracks.count / 8 : Ints<W>{})),
         span_(greater(tracks.count - 1 - (inset ? tracks.count / 8 * 2 : Ints<W>{}), Ints<W>{})) {}
 
+  /// In a field that changes much, no circle lies close to the track. The seed is then the track through the outer
+  /// samples and the middle one, to first order in its bending.
+  template <class Field>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION HelixSeed<Real> in_field(const Field& field) const {
+    HelixSeed<Real> seed = best();
+    const HitLanes<Real> hit = read_hits<Real>(hits_, seed.row);
+    const Turn<Real> global = turn_by(hit.alpha);
+    const Real bz = field_in_frame(field, global.cos, global.sin, hit.x, hit.y, hit.z).z;
+    seed.bz = magnitude(bz) >= least_bending_field ? bz : Real{};
+    if constexpr (!std::is_same_v<Field, ConstantField>) {
+      const Point first = point(0), middle = point(samples / 2), last = point(samples - 1);
+      const Arm in(field, middle, first), out(field, middle, last);
+      const Real low = lesser(in.low, out.low), high = greater(in.high, out.high), largest = greater(high, -low);
+      const auto counts = in.is_sound && out.is_sound && largest >= least_bending_field;
+      seed.spread = counts ? lesser((high - low) * reciprocal(largest), as<Real>(1)) : Real{};
+      if (!anywhere(seed.spread > most_spread)) return seed;
+
+      const Curve curve(first, middle, last);
+      const Real mean = 2 * (in.bend + out.bend) * reciprocal(in.length + out.length), least = 0.002F * largest;
+      const Real own_bz = magnitude(mean) > least ? mean : least;  // two magnets may cancel
+      const Real more_phi = curve.k * (in.bend * reciprocal(own_bz) - in.length / 2);
+      const Turn<Real> local =
+          curve.direction + turn_by(more_phi - convert<Real>(gather<W>(hits_.alpha, row(samples / 2))));
+      const auto better = seed.spread > most_spread && local.cos > 0.1F && is_finite(curve.k + curve.tan_dip);
+      take(seed, better, samples / 2, curve, local);
+      seed.bz = better ? own_bz : seed.bz;
+    }
+    return seed;
+  }
+
+ private:
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION HelixSeed<Real> best() const {
     Point points[samples];
     REKO_DETAIL_UNROLL
@@ -52,15 +87,41 @@ class HelixSeeder {
       const Turn<Real> local = curve.direction + turn_by(-convert<Real>(gather<W>(hits_.alpha, row(middle))));
       const auto better = score < least && local.cos > 0.1F && is_finite(curve.k + curve.tan_dip);
       least = better ? score : least;
-      seed = {better ? row(middle) : seed.row, better ? local.sin : seed.sin_phi, better ? curve.tan_dip : seed.tan_dip,
-              better ? curve.k : seed.curvature, better ? curve.lever : seed.lever};
+      take(seed, better, middle, curve, local);
     }
     return seed;
   }
 
- private:
   struct Point {
     Real x, y, z;  // global
+  };
+
+  /// Bz on the chord from the middle of a track to one end.
+  struct Arm {
+    Real length;  // across z
+    Real low = as<Real>(1e30F), high = as<Real>(-1e30F);
+    Real bend{};  // its integral, with a weight that falls from 1 at the middle to 0 at the end
+    MaskOf<Real> is_sound;
+
+    template <class Field>
+    KOKKOS_FORCEINLINE_FUNCTION Arm(const Field& field, const Point& from, const Point& to) {
+      const Real dx = to.x - from.x, dy = to.y - from.y, dz = to.z - from.z;
+      const Real across2 = dx * dx + dy * dy, whole2 = across2 + dz * dz;
+      length = square_root(across2);
+      is_sound = whole2 < farthest2;
+      const Real wanted = is_smooth<Field> ? Real{} : square_root(whole2) * (1 / field_spacing);
+      const auto readings = convert<Ints<W>>(is_sound ? lesser(wanted, as<Real>(most_readings)) : Real{}) + 3;
+      const Real stride = reciprocal(convert<Real>(readings));
+      REKO_DETAIL_KEEP_LOOP
+      for (int i = 0; anywhere(i < readings); ++i) {
+        const Real share = (as<Real>(i) + 0.5F) * stride;
+        const Real bz =
+            field_in_frame(field, as<Real>(1), Real{}, from.x + share * dx, from.y + share * dy, from.z + share * dz).z;
+        low = i < readings ? lesser(bz, low) : low;
+        high = i < readings ? greater(bz, high) : high;
+        bend = i < readings ? bend + bz * (1 - share) * stride * length : bend;
+      }
+    }
   };
 
   /// The circle through three points, and the dip from the first to the last.
@@ -92,6 +153,16 @@ class HelixSeeder {
       return across * across + along_z * along_z;
     }
   };
+
+  template <class Mask>
+  KOKKOS_FORCEINLINE_FUNCTION void take(HelixSeed<Real>& seed, const Mask& better, int middle, const Curve& curve,
+                                        const Turn<Real>& local) const {
+    seed.row = better ? row(middle) : seed.row;
+    seed.sin_phi = better ? local.sin : seed.sin_phi;
+    seed.tan_dip = better ? curve.tan_dip : seed.tan_dip;
+    seed.curvature = better ? curve.k : seed.curvature;
+    seed.lever = better ? curve.lever : seed.lever;
+  }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Ints<W> row(int sample) const {
     return first_ + (span_ * sample + samples / 2) / (samples - 1);

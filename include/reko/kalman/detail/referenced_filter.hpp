@@ -2,8 +2,6 @@
 // The full filter, linearised about a reference track.
 #pragma once
 
-#include <type_traits>
-
 #include <reko/kalman/detail/helix_lanes.hpp>
 #include <reko/kalman/detail/transport.hpp>
 #include <reko/kalman/full_filter.hpp>
@@ -42,11 +40,10 @@ struct ReferencedFilter {
   /// Goes to a hit's plane. Where that fails, the filter is unspecified. The material sees `fixed_q` if that is not 0.
   template <class Field, class Material>
   KOKKOS_FORCEINLINE_FUNCTION MaskOf<Real> move_to(const HitLanes<Real>& hit, const Field& field,
-                                                   const Material& material, Real fixed_q) {
-    const Turn<Real> turn = frame.turn_to(hit.alpha);
-    const HelixStep<Real> step = transport<std::is_same_v<Field, ConstantField>>(
-        Helix<Real>{helix.x, helix.y, helix.z, sin_phi, tan_dip, q_over_pt}, covariance, turn, hit.x,
-        field_towards(field, helix, turn, hit, frame), material, fixed_q == 0 ? q_over_pt : fixed_q);
+                                                   const Material& material, Real fixed_q, MaskOf<Real> wanted) {
+    const HelixStep<Real> step =
+        transport(Helix<Real>{helix.x, helix.y, helix.z, sin_phi, tan_dip, q_over_pt}, covariance,
+                  aim_at(hit, frame, covariance(0, 0), wanted), field, material, fixed_q == 0 ? q_over_pt : fixed_q);
     const HelixJacobian<Real>& f = step.jacobian;
     const Real more_sin = helix.sin_phi - sin_phi;
     const Real more_tan = helix.tan_dip - tan_dip;
