@@ -87,13 +87,17 @@ template <class Memory>
 struct TrackExtras {
   reko::Columns<reko::TrackTimeFields, Memory> times;
   reko::Columns<reko::EnergyLossFields, Memory> losses;
+  reko::Columns<reko::MassFields, Memory> masses;
   LayerResults<Memory> layers;
 
   TrackExtras() = default;
   TrackExtras(reko::Carver<Memory>& carver, const Contents& has, std::size_t tracks)
       : times(carver.template columns<reko::TrackTimeFields>(has.slices ? tracks : 0)),
         losses(carver.template columns<reko::EnergyLossFields>(has.charges ? tracks : 0)),
+        masses(carver.template columns<reko::MassFields>(losses.size())),
         layers(carver, has.its, has.trd, tracks) {}
+
+  [[nodiscard]] reko::Span<const float, Memory> mass_values() const { return {masses.mass, masses.size()}; }
 };
 
 template <class Memory>
@@ -131,6 +135,7 @@ struct Intermediate {
   reko::Span<reko::Index, Memory> sources;  // of each selected track, among the merged ones
   reko::RowGrids<Memory> its_grids, trd_grids;
   reko::Span<float, Memory> z_per_time;
+  reko::Span<reko::Index, Memory> heavy, heavy_count;  // the tracks that are not taken as pions
 
   Intermediate() = default;
   Intermediate(reko::Carver<Memory>& carver, const Sizes& sizes)
@@ -144,6 +149,8 @@ struct Intermediate {
         hit_used(carver.template span<std::uint8_t>(sizes.piece_hits)),
         extras(carver, sizes.has, sizes.pieces),
         sources(carver.template span<reko::Index>(sizes.room.tracks)) {
+    heavy = carver.template span<reko::Index>(extras.masses.size());
+    heavy_count = carver.template span<reko::Index>(sizes.has.charges ? 1 : 0);
     if (!sizes.has.points()) return;
     its_grids = {carver, its_rows(sizes.has.slices), {.events = sizes.events, .rows = sizes.has.its}};
     if (sizes.has.trd > 0)

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "alice/conditions.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include "alice/detector.hpp"
@@ -44,7 +47,71 @@ std::size_t points_off_layers(const Points& points, const std::array<double, 6>&
   return count;
 }
 
+/// In their sectors' frames the TRD's hits have the right radii, but all seem to lie in one sector's width around the x
+/// axis, where the event has few of its clusters.
+bool is_trd_in_sector_frames(const Clusters& hits) {
+  const Points& trd = hits.trd;
+  for (std::size_t i = 0; i < trd.layer.size(); ++i) {
+    if (!(std::abs(trd.y[i]) < trd.x[i] * std::tan(sector_angle / 2) + 1)) return false;
+  }
+  const auto is_near_axis = [](int sector) { return (sector + 3) % sectors_per_side < 6; };
+  const auto near = static_cast<std::size_t>(std::ranges::count_if(hits.sector, is_near_axis));
+  return 2 * near < hits.sector.size() && trd.layer.size() >= (near < 10 ? 5 : 48);  // a few tracks may go that way
+}
+
+struct Misplaced {
+  std::size_t count = 0;
+  bool is_fatal = false;
+  std::filesystem::path file{};
+  std::string cause{};
+};
+
+/// Of the TPC, the ITS and the TRD.
+std::array<Misplaced, 3> misplaced_hits(const Event& event, int run) {
+  const auto is_many = [](std::size_t count, std::size_t all) { return count >= 10 && 10 * count > all; };
+  const auto share = [&](std::size_t count, std::size_t all) {
+    return number_text(count) + (event.slice ? " of a slice's " : " of an event's ") + number_text(all);
+  };
+  const auto file_of = [&](const PointSource& source) { return source.file.empty() ? event.source : source.file; };
+  const auto of_points = [&](const char* detector, const PointSource& source, const Points& points,
+                             const std::array<double, 6>& radii, double stretch) {
+    const std::size_t count = points_off_layers(points, radii, stretch);
+    if (count == 0) return Misplaced{};
+    return Misplaced{count, is_many(count, points.layer.size()), file_of(source),
+                     share(count, points.layer.size()) + " hits are over 3 cm from their layer of the " + detector +
+                         "; check that they are that detector's, and that x and y are in cm and global"};
+  };
+  const Clusters& data = event.data;
+  std::array all{Misplaced{}, of_points("ITS", event.its_source, data.its, its_radii, 1),
+                 of_points("TRD", event.trd_source, data.trd, trd_planes, 1 / std::cos(sector_angle / 2))};
+  if (const std::size_t count = clusters_off_rows(data, layout_of_run(run)); count > 0) {
+    all[0] = {count, is_many(count, data.x.size()), event.source,
+              "for " + share(count, data.x.size()) + " clusters x is over 3 cm from their row of Run " +
+                  number_text(run) + "; check --set run, and that x is in cm and in the sector's frame"};
+  }
+  if (is_trd_in_sector_frames(data)) {
+    all[2] = {data.trd.layer.size(), true, file_of(event.trd_source),
+              "all " + number_text(data.trd.layer.size()) +
+                  " hits of the TRD lie around the x axis, unlike the clusters; x and y must be global, not in the "
+                  "sector's frame"};
+  }
+  return all;
+}
+
 }  // namespace
+
+void flag_if_misplaced(Event& event, int run, const common::ProblemSink& on_problem) {
+  for (const Misplaced& hits : misplaced_hits(event, run)) {
+    if (!hits.is_fatal) continue;
+    on_problem({common::Problem::Kind::damaged_event, hits.file,
+                (event.id ? "event " + number_text(*event.id) + ": " : "") + hits.cause});
+    if (event.slice) event.slice->status = "bad_input";
+    event.dropped.add("clusters", "misplaced_hits", event.data.row.size());
+    event.damaged = true;
+    event.data = {};
+    return;
+  }
+}
 
 void ConditionsLog::Files::add(const std::filesystem::path& file, bool serves) {
   if (!file.empty()) served[file.string()] |= serves;
@@ -100,23 +167,11 @@ void ConditionsLog::add(const Event& event, Conditions used) {
 }
 
 void ConditionsLog::check_rows(const Event& event, int run) {
-  if (const std::size_t count = clusters_off_rows(event.data, layout_of_run(run)); count > 0) {
-    off_rows_.add(event_, event.source.string() + ": for " + number_text(count) +
-                              (event.slice ? " of a slice's " : " of an event's ") + number_text(event.data.x.size()) +
-                              " clusters x is over 3 cm from their row of Run " + number_text(run) +
-                              "; check --set run, and that x is in cm and in the sector's frame");
+  const std::array warnings{&off_rows_, &off_its_, &off_trd_};
+  for (std::size_t i = 0; const Misplaced& hits : misplaced_hits(event, run)) {
+    if (hits.count > 0) warnings.at(i)->add(event_, hits.file.string() + ": " + hits.cause);
+    ++i;
   }
-  const auto check_layers = [&](Warning& warning, const char* detector, const PointSource& source, const Points& points,
-                                const std::array<double, 6>& radii, double stretch) {
-    const std::size_t count = points_off_layers(points, radii, stretch);
-    if (count == 0) return;
-    warning.add(event_, (source.file.empty() ? event.source : source.file).string() + ": " + number_text(count) +
-                            (event.slice ? " of a slice's " : " of an event's ") + number_text(points.layer.size()) +
-                            " hits are over 3 cm from their layer of the " + detector +
-                            "; check that they are that detector's, and that x and y are in cm and global");
-  };
-  check_layers(off_its_, its_.title, event.its_source, event.data.its, its_radii, 1);
-  check_layers(off_trd_, trd_.title, event.trd_source, event.data.trd, trd_planes, 1 / std::cos(sector_angle / 2));
 }
 
 std::vector<std::string> ConditionsLog::warnings() const {
@@ -147,6 +202,16 @@ void ConditionsLog::add_to(common::Report& report) const {
     if (conditions.drift_velocity > 0) report.set(place + "/drift_velocity", conditions.drift_velocity);
     report.set(place + "/events", events);
   }
+  const auto set_if_shared = [&](const char* name, auto value, bool may_be_zero) {
+    std::set<std::remove_cvref_t<decltype(Conditions{}.*value)>> used;
+    for (const auto& [conditions, events] : events_) {
+      if (may_be_zero || conditions.*value != 0) used.insert(conditions.*value);
+    }
+    if (used.size() == 1) report.set(std::string("/settings/") + name, *used.begin());
+  };
+  set_if_shared("run", &Conditions::run, true);
+  set_if_shared("bz", &Conditions::bz, true);
+  set_if_shared("drift_velocity", &Conditions::drift_velocity, false);
   const auto set_texts = [&](const std::string& place, const std::vector<std::string>& texts) {
     report.set_list(place);
     for (std::size_t i = 0; i < texts.size(); ++i) report.set(place + "/" + number_text(i), texts[i]);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "alice/input_event.hpp"
+#include "common/errors.hpp"
 #include "common/merger.hpp"
 #include "common/report.hpp"
 
@@ -21,6 +22,10 @@ struct Conditions {
 
   friend auto operator<=>(const Conditions&, const Conditions&) = default;
 };
+
+/// Makes an event or a slice damaged, and tells the cause, if a tenth of its hits of one detector and ten at least
+/// cannot lie where they are said to. That is the sign of a wrong run, unit or frame.
+void flag_if_misplaced(Event& event, int run, const common::ProblemSink& on_problem);
 
 class ConditionsLog {
  public:

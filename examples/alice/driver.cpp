@@ -22,7 +22,17 @@ Driver::Driver(const Settings& settings, const SliceLimits& slices, const common
       log_(&log),
       tables_(log),
       frames_(log, tables_),
+      drops_(log),
       details_(details, log) {}
+
+std::size_t Driver::read(const std::filesystem::path& file, const EventSink& on_event,
+                         const common::ProblemSink& on_problem) const {
+  const auto check = [&](Event&& event) {
+    flag_if_misplaced(event, run_.given(event.run), on_problem);
+    on_event(std::move(event));
+  };
+  return read_event_file(file, run_, check, on_problem, reading_);
+}
 
 bool Driver::is_side_file(const std::filesystem::path& file) {
   const std::string name = common::plain_name(file).string();
@@ -105,6 +115,10 @@ void Driver::record_frame(const Event& end) {
 void Driver::add_event(const Event& event, const Result& result, std::uint64_t clusters, std::uint64_t tracks) {
   log_->add_event(event.source, result.status, event.id ? common::number_text(*event.id) : "", clusters, tracks);
   if (event.truth) details_.add_particles(events_, *event.truth, result);
+  Dropped dropped = event.dropped;
+  dropped.add(result.dropped);
+  if (!event.damaged && result.status != "ok") dropped.add("clusters", result.status, clusters);
+  drops_.add(events_, dropped);
   ++events_;
   clusters_ += clusters;
   if (event.truth) score_.add(*event.truth, result);
@@ -123,6 +137,7 @@ std::size_t Driver::peak_bytes() const { return std::max(memory_.peak(), peak_of
 void Driver::merge(common::Merger& merger) {
   merger.sum(clusters_, reconstructed_, tables_, frames_, conditions_, score_, reference_score_);
   peak_of_ranks_ = peak_bytes();
+  drops_.merge(merger);
   merger.most(peak_of_ranks_);
 }
 
@@ -137,6 +152,7 @@ void Driver::add_to(common::Report& report) const {
   report.set("/device_bytes", peak_bytes());
   frames_.add_to(report, timing_, repeat_);
   conditions_.add_to(report);
+  drops_.add_to(report);
   if (score_.events > 0) score_.add_to(report);
   if (reference_) reference_score_.add_to(report);
 }
@@ -158,6 +174,7 @@ std::string Driver::summary() const {
   }
   text += conditions_.describe() + common::summary_line("Tracks", tracks);
   if (score_.events > 0) text += score_.describe();
+  text += drops_.describe();
   if (reference_) text += reference_score_.describe();
   return text;
 }

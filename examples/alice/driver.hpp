@@ -12,6 +12,7 @@
 
 #include "alice/conditions.hpp"
 #include "alice/details.hpp"
+#include "alice/drop_log.hpp"
 #include "alice/frame_log.hpp"
 #include "alice/metered_reconstructor.hpp"
 #include "alice/reader.hpp"
@@ -40,9 +41,7 @@ class Driver {
     return alice::may_hold_events(path, is_folder);
   }
   [[nodiscard]] std::size_t read(const std::filesystem::path& file, const EventSink& on_event,
-                                 const common::ProblemSink& on_problem) const {
-    return read_event_file(file, run_, on_event, on_problem, reading_);
-  }
+                                 const common::ProblemSink& on_problem) const;
 
   static bool is_side_file(const std::filesystem::path& file);
   /// A table of --its or --trd may name no event, and then serves the first of all inputs.
@@ -87,6 +86,7 @@ class Driver {
   common::RunLog* log_;
   TrackTables tables_;
   FrameLog frames_;
+  DropLog drops_;
   Details details_;
   std::uint64_t events_ = 0, clusters_ = 0;
   std::uint64_t reconstructed_ = 0;  // events and frames

@@ -9,6 +9,8 @@
 
 #include <reko/find/track_times.hpp>
 
+#include "alice/dropped.hpp"
+
 namespace alice {
 
 /// Hits of the silicon tracker (ITS) or of the transition radiation detector (TRD), in any order, in the global frame.
@@ -56,6 +58,7 @@ struct Track {
   float dedx = 0;              // charge in a cm
   // For each layer, a position in the Points. If there is any, the values nearest the beam come from a fit with them.
   std::array<std::uint32_t, 6> its_hits = no_points, trd_hits = no_points;
+  float mass = 0.13957F;  // that it was fitted with: a pion's, unless its dE/dx shows a slow kaon or proton
 
   friend bool operator==(const Track&, const Track&) = default;
 };
@@ -66,6 +69,8 @@ struct EventResult {
   std::vector<Track> tracks;
   std::vector<std::uint32_t> hit_offsets{0};  // track t is hits[hit_offsets[t], hit_offsets[t + 1])
   std::vector<std::uint32_t> hits;            // positions in the Clusters; leg by leg, each outwards
+
+  Dropped dropped{};
 
   friend bool operator==(const EventResult&, const EventResult&) = default;
 };

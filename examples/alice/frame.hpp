@@ -23,7 +23,7 @@ inline double on_time_grid(double time) { return std::nearbyint(time * 0x1p13) *
 
 /// What a file states about a frame.
 struct FrameHeader {
-  std::uint32_t id = 0;
+  std::uint64_t id = 0;
   int run = 1;               // of the LHC
   float bz = 0;              // tesla
   float drift_velocity = 0;  // cm/us

@@ -22,8 +22,11 @@ void FrameLog::add_slice(std::uint64_t frame, const Event& slice, const EventRes
   open_.tracks += taken.tracks.size();
 
   const std::string& status = slice.damaged ? place.status : result.status;
+  open_.result.dropped.add(result.dropped);
+  open_.result.dropped.add(taken.dropped);
   if (status != "ok") {
     ++flagged_[status];
+    open_.result.dropped.add("clusters", status, place.core_clusters);
     open_.result.status = "flagged_slices";
   }
   if (status == "too_many_clusters") needed_ = std::max(needed_, place.clusters);

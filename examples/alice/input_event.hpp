@@ -43,6 +43,7 @@ struct Event {
   std::optional<Truth> truth;
   bool damaged = false;        // `data` is empty, and is not to be reconstructed
   bool lacks_charges = false;  // only some of its clusters had one, so `data` has none
+  Dropped dropped;             // in reading; for a frame, its end has all that
 
   std::optional<SlicePlace> slice;
   std::optional<FrameTotals> frame_end;
@@ -61,6 +62,8 @@ class FrameSink {
   virtual void add(FramePiece&& piece) = 0;
   /// Hits between these times could not be read. Comes before any piece with a later origin than `from`.
   virtual void lose(double from, double until) = 0;
+  /// For what the frame has lost in all.
+  virtual void add_dropped(const Dropped& /*dropped*/) {}
   virtual void end() = 0;
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <reko/core.hpp>
 #include <reko/find.hpp>
@@ -42,17 +43,25 @@ struct LayerInput {
         times(carver.template span<float>(has_times ? points : 0)) {}
 };
 
+template <template <class> class Field>
+struct CapFields {
+  Field<std::uint8_t> caps;  // as prolong_tracks gives them
+};
+
 /// A row for each track, if there are such points.
 template <class Memory>
 struct LayerResults {
   reko::Columns<reko::LayerMatchFields, Memory> its, trd;
   reko::Columns<reko::HelixStateFields, Memory> at_beam;
+  reko::Columns<CapFields, Memory> its_caps, trd_caps;
 
   LayerResults() = default;
   LayerResults(reko::Carver<Memory>& carver, std::size_t its_points, std::size_t trd_points, std::size_t tracks)
       : its(carver.template columns<reko::LayerMatchFields>(its_points + trd_points > 0 ? tracks : 0)),
         trd(carver.template columns<reko::LayerMatchFields>(trd_points > 0 ? tracks : 0)),
-        at_beam(carver.template columns<reko::HelixStateFields>(its.size())) {}
+        at_beam(carver.template columns<reko::HelixStateFields>(its.size())),
+        its_caps(carver.template columns<CapFields>(its.size())),
+        trd_caps(carver.template columns<CapFields>(trd.size())) {}
 };
 
 }  // namespace alice

@@ -83,4 +83,20 @@ void add_points(Track& track, const Track& combined, const LayerResults<Memory>&
   track.charge = combined.charge;
 }
 
+/// The caps that a track's searches met, and the hits that it lost with its combined fit.
+template <class Memory>
+void count_dropped_points(Dropped& dropped, const LayerResults<Memory>& results, std::size_t row) {
+  const auto count = [&](const char* searches, const char* hits, const auto& found, const auto& caps) {
+    if (found.size() == 0) return;
+    if ((caps.caps[row] & reko::reached_max_steps) != 0) dropped.add(searches, "max_steps", 1);
+    if ((caps.caps[row] & reko::met_crowded_window) != 0) dropped.add(searches, "crowded_window", 1);
+    if ((caps.caps[row] & reko::met_full_window) != 0) dropped.add(searches, "full_window", 1);
+    const auto holes = std::count(found.hits[row].data(), found.hits[row].data() + reko::max_sparse_layers, no_point);
+    const std::size_t taken = reko::max_sparse_layers - holes;
+    if (taken > 0 && results.at_beam.status[row] != reko::HelixStatus::ok) dropped.add(hits, "failed_fit", taken);
+  };
+  count("its_searches", "its_hits", results.its, results.its_caps);
+  count("trd_searches", "trd_hits", results.trd, results.trd_caps);
+}
+
 }  // namespace alice

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 #include "alice/batch.hpp"
 #include "alice/layers_tuning.hpp"
@@ -49,13 +50,15 @@ struct LayerStages {
   void follow_into_its() const {
     reko::build_row_grids(exec, its().geometry, in.its.hits, data.its_grids, work, status);
     reko::prolong_tracks(exec, tuning.its.search, tpc.field, its(), data.its_grids, data.merged.track_offsets,
-                         data.merged.states, timing(), data.extras.layers.its, data.extras.times, status);
+                         data.merged.states, timing(), data.extras.layers.its, data.extras.times, status,
+                         data.extras.mass_values(), caps(data.extras.layers.its_caps));
   }
 
   void follow_into_trd() const {
     reko::build_row_grids(exec, trd().geometry, in.trd.hits, data.trd_grids, work, status);
     reko::prolong_tracks(exec, tuning.trd.search, tpc.field, trd(), data.trd_grids, data.merged.track_offsets,
-                         data.merged.states, timing(), data.extras.layers.trd, {}, status);
+                         data.merged.states, timing(), data.extras.layers.trd, {}, status, data.extras.mass_values(),
+                         caps(data.extras.layers.trd_caps));
   }
 
   /// The ITS's material counts even if it has no hits.
@@ -64,10 +67,13 @@ struct LayerStages {
     const auto outer = found.trd.size() > 0 ? reko::Prolonged<Memory>{trd(), found.trd} : reko::Prolonged<Memory>{};
     reko::refit_with_layers(exec, tpc.fit, tpc.field, tpc.gas, tpc.errors,
                             {data.merged.track_offsets, data.merged_hits, data.merged.states, data.hit_used},
-                            {its(), found.its}, outer, timing(), found.at_beam, status);
+                            {its(), found.its}, outer, timing(), found.at_beam, status, data.extras.mass_values());
   }
 
  private:
+  static reko::Span<std::uint8_t, Memory> caps(const reko::Columns<CapFields, Memory>& rows) {
+    return {rows.caps, rows.size()};
+  }
   [[nodiscard]] reko::SparseLayers<Memory> its() const {
     return sparse_layers(tuning.its, detector.its, in.its, slices);
   }

@@ -74,7 +74,8 @@ inline LayerTuning its_tuning(const Settings& s) {
                 .max_z_window = 220,
                 .max_first_crowd = s.first_crowd,
                 .max_crowd = s.crowd,
-                .time_window = static_cast<float>(ns_in_us * its_frame_length / 2)};
+                .time_window = static_cast<float>(ns_in_us * its_frame_length / 2),
+                .unmatched_spread = 80};
   reko::validate(its.search);
   return its;
 }
@@ -91,7 +92,9 @@ inline LayerTuning trd_tuning(const Settings& s, const LayerTuning& its) {
   trd.search.max_q_over_pt = 1 / s.trd_min_pt;
   trd.search.max_y_window = 100;
   trd.search.max_z_window = 400;
-  trd.search.time_window = static_cast<float>(ns_in_us * trd_frame_length / 2);
+  // A shift of the TPC against the ITS passes for one of t0.
+  trd.search.time_window =
+      static_cast<float>(ns_in_us * (trd_frame_length / 2 + 3 * s.its_z_offset / s.drift_velocity));
   reko::validate(trd.search);
   return trd;
 }

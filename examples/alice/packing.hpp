@@ -137,6 +137,7 @@ void add_extras(Track& track, const TrackExtras<Memory>& extras, std::size_t row
   if (extras.losses.size() > 0) {
     track.dedx_clusters = extras.losses.hits[row];
     track.dedx = mm_in_cm * extras.losses.dedx[row];
+    track.mass = extras.masses.mass[row];
   }
 }
 
@@ -179,6 +180,7 @@ EventResult unpack_event(float bz, const Input<Memory>& input, const Output<Memo
     const LayerResults<Memory>& layers = output.extras.layers;
     if (layers.at_beam.size() > 0 && layers.at_beam.status[t] == reko::HelixStatus::ok)
       add_points(track, track_of(layers.at_beam.row(t), bz), layers, t);
+    count_dropped_points(result.dropped, layers, t);
     const auto hits = output.tracks.hits[t];
     for (std::size_t k = 1; k < hits.size(); ++k) track.legs += rows[hits.id[k]] <= rows[hits.id[k - 1]] ? 1 : 0;
     result.hits.insert(result.hits.end(), hits.id, hits.id + hits.size());

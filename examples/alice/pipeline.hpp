@@ -21,7 +21,7 @@ std::size_t workspace_bytes(const Exec& exec, const Tuning& tuning, const Sizes&
                    reko::follow_tracks_workspace_bytes(exec, clusters, tuning.follow),
                    reko::merge_tracks_workspace_bytes(exec, clusters, sizes.pieces, sectors_per_side),
                    reko::fit_helices_workspace_bytes(exec, {.rows = sizes.piece_hits}),
-                   layers_workspace_bytes(exec, sizes),
+                   reko::choose_masses_workspace_bytes(exec, clusters), layers_workspace_bytes(exec, sizes),
                    reko::select_fitted_tracks_workspace_bytes(exec, {.events = sizes.events, .rows = sizes.pieces})});
 }
 
@@ -58,12 +58,24 @@ void reconstruct(const Exec& exec, const Tuning& t, const LayersTuning& layers_t
     reko::correct_track_hits(exec, chamber, read, data.extras.times, merged, out.status);
     done("t0");
   }
-  const auto fit = [&] {
-    reko::fit_helices(exec, t.fit, t.field, t.gas, t.errors, data.merged.track_offsets, data.merged_hits,
-                      data.merged.states, data.hit_used, work);
+  const auto fit = [&](const reko::Span<const reko::Index, Memory>& count,
+                       const reko::Span<const float, Memory>& masses,
+                       const reko::Span<const reko::Index, Memory>& chosen) {
+    reko::fit_helices(exec, t.fit, t.field, t.gas, t.errors, count, data.merged_hits, data.merged.states, data.hit_used,
+                      work, masses, chosen);
   };
-  fit();
+  fit(data.merged.track_offsets, {}, {});
   done("fit");
+  if (has.charges) {
+    reko::measure_energy_loss(exec, t.loss, geometry, {detector.pad_lengths, detector.gains},
+                              {in.offsets, in.charge, {in.sectors(), in.charge.size()}}, merged, data.merged.states,
+                              data.hit_used, data.extras.losses, out.status);
+    done("dedx");
+    reko::choose_masses(exec, t.masses, data.merged.track_offsets, data.merged.states, data.extras.losses,
+                        {data.extras.masses, data.heavy, data.heavy_count}, work, out.status);
+    fit(data.heavy_count, data.extras.mass_values(), data.heavy);
+    done("mass");
+  }
   if (has.points()) {
     const LayerStages<Exec, Memory> layers{exec, t, layers_tuning, detector, has.slices, in, data, work, out.status};
     if (has.slices) reko::find_track_drifts(exec, chamber, read, merged, data.z_per_time, out.status);
@@ -71,7 +83,7 @@ void reconstruct(const Exec& exec, const Tuning& t, const LayersTuning& layers_t
     done("its");
     if (has.slices && has.its > 0) {
       reko::correct_track_hits(exec, chamber, read, data.extras.times, merged, out.status);
-      fit();
+      fit(data.merged.track_offsets, data.extras.mass_values(), {});
       done("fit_at_t0");
     }
     if (has.trd > 0) {
@@ -81,12 +93,6 @@ void reconstruct(const Exec& exec, const Tuning& t, const LayersTuning& layers_t
     layers.refit();
     done("refit");
   }
-  if (has.charges) {
-    reko::measure_energy_loss(exec, t.loss, geometry, {detector.pad_lengths, detector.gains},
-                              {in.offsets, in.charge, {in.sectors(), in.charge.size()}}, merged, data.merged.states,
-                              data.hit_used, data.extras.losses, out.status);
-    done("dedx");
-  }
   reko::HelixTracks<Memory> selected = out.tracks;
   selected.sources = data.sources;
   reko::select_fitted_tracks(exec, t.cuts, data.merged, data.hit_used, selected, work, out.status);
@@ -95,6 +101,9 @@ void reconstruct(const Exec& exec, const Tuning& t, const LayersTuning& layers_t
   };
   gather(data.extras.times, out.extras.times);
   gather(data.extras.losses, out.extras.losses);
+  gather(data.extras.masses, out.extras.masses);
+  gather(data.extras.layers.its_caps, out.extras.layers.its_caps);
+  gather(data.extras.layers.trd_caps, out.extras.layers.trd_caps);
   gather(data.extras.layers.its, out.extras.layers.its);
   gather(data.extras.layers.trd, out.extras.layers.trd);
   gather(data.extras.layers.at_beam, out.extras.layers.at_beam);

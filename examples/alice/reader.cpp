@@ -41,6 +41,7 @@ class EventCompleter final : public FrameSink {
     if (!event.damaged) {
       if (!event.data.its.layer.empty()) event.its_source = {path_};
       if (!event.data.trd.layer.empty()) event.trd_source = {path_};
+      count_replaced(event.data, event.dropped);
       if (side_.its) event.data.its = take_points(*side_.its, event, false, event.its_source).points;
       if (side_.trd) event.data.trd = take_points(*side_.trd, event, false, event.trd_source).points;
     }
@@ -62,6 +63,7 @@ class EventCompleter final : public FrameSink {
     side_pieces_ = cut_into_pieces(listed);
     std::ranges::reverse(side_pieces_);
     head_ = std::move(head);
+    dropped_ = std::exchange(head_.dropped, {});
     head_.truth_follows = head_.id && truth_->has_file();
     digest_ = {};
     has_loss_ = false;
@@ -76,6 +78,7 @@ class EventCompleter final : public FrameSink {
 
   void add(FramePiece&& piece) override {
     add_side_pieces(piece.origin);
+    count_replaced(piece.hits, dropped_);
     if (side_.its) piece.hits.its = {};
     if (side_.trd) piece.hits.trd = {};
     if (!piece.hits.its.layer.empty()) head_.its_source = {path_};
@@ -88,11 +91,16 @@ class EventCompleter final : public FrameSink {
     slicer_->lose(from, until);
   }
 
+  void add_dropped(const Dropped& dropped) override { dropped_.add(dropped); }
+
   void end() override {
     add_side_pieces(std::numeric_limits<double>::max());
     Event event = head_;
     event.frame_end = slicer_->finish();
     event.damaged = true;
+    event.dropped = dropped_;
+    event.dropped.add("its_hits", "in_no_slice", event.frame_end->unused_its);
+    event.dropped.add("trd_hits", "in_no_slice", event.frame_end->unused_trd);
     slicer_.reset();
     if (event.truth_follows) event.truth = truth_->take(*event.id, has_loss_ ? std::nullopt : std::optional(digest_));
     if (has_loss_) event.truth.reset();  // its positions could not be checked
@@ -128,6 +136,11 @@ class EventCompleter final : public FrameSink {
     return hits;
   }
 
+  void count_replaced(const Clusters& own, Dropped& dropped) const {
+    if (side_.its) dropped.add("its_hits", "replaced_by_table", own.its.layer.size());
+    if (side_.trd) dropped.add("trd_hits", "replaced_by_table", own.trd.layer.size());
+  }
+
   void slice(FramePiece&& piece) {
     if (head_.truth_follows) {
       const auto& [clusters, its, trd] = piece.positions.value();
@@ -155,6 +168,7 @@ class EventCompleter final : public FrameSink {
   std::optional<Slicer> slicer_;
   std::vector<FramePiece> side_pieces_;  // the next is last
   HitDigest digest_;
+  Dropped dropped_;
   bool has_loss_ = false;
 };
 

@@ -78,8 +78,12 @@ EventResult SeamJoiner::take(const Clusters& slice, const SlicePlace& place, con
   for (std::size_t t = 0; t < result.tracks.size(); ++t) {
     const std::size_t first = result.hit_offsets[t];
     const auto hits = std::span(result.hits).subspan(first, result.hit_offsets[t + 1] - first);
-    if (std::ranges::none_of(hits, is_early) || (!is_last && std::ranges::any_of(hits, is_at_end))) continue;
-    if (claims.are_repeated_by(hits, earlier_tracks)) continue;
+    if (std::ranges::none_of(hits, is_early)) continue;
+    const bool is_cut = !is_last && std::ranges::any_of(hits, is_at_end);
+    if (is_cut || claims.are_repeated_by(hits, earlier_tracks)) {
+      kept.dropped.add("tracks", is_cut ? "left_to_next_slice" : "repeated_at_seam", 1);
+      continue;
+    }
     for (const std::uint32_t hit : hits) {
       if (is_handed_on(hit)) claims.add(hit, {positions[hit], tracks_, static_cast<std::uint32_t>(hits.size())});
       kept.hits.push_back(positions[hit]);

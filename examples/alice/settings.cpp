@@ -40,7 +40,7 @@ void register_settings(common::Settings& registry, Settings& s) {
                "Of the electrons, in a time frame; for Run 3 the default is 2.58");
   registry.add("vertex_spread", s.vertex_spread, "cm", "Of the collisions in z, for the error of t0");
   registry.add("max_impact", s.max_impact, "cm", "A track that passes the beam further off gets no t0 from it");
-  registry.add("crossing_error", s.crossing_error, "cm", "Of the z of a track that crosses the central electrode");
+  registry.add("crossing_error", s.crossing_error, "cm", "Added to the error of z that the central electrode gives");
   registry.add("map_distortion", s.map_distortion, "rad", "Added to distortion while a map lacks a track's t0");
 
   registry.add("its_min_pt", s.its_min_pt, "GeV", "Softer tracks are not followed into the ITS");

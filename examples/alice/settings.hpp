@@ -46,7 +46,7 @@ struct Settings {
 
   float vertex_spread = 6;
   float max_impact = 25;
-  float crossing_error = 0.5F;
+  float crossing_error = 0.01F;
   float map_distortion = 2e-4F;
   float drift_velocity = static_cast<float>(drift_velocity_of(1));  // cm/us
   std::shared_ptr<const Calibration> calibration{};                 // null for no distortions and even gains

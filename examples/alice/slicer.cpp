@@ -145,6 +145,8 @@ void Slicer::add(FramePiece piece) {
   next_positions_.its.first += static_cast<std::uint32_t>(hits.its.time.size());
   next_positions_.trd.first += static_cast<std::uint32_t>(hits.trd.time.size());
   count_clusters(piece);
+  unused_its_ += hits.its.time.size();
+  unused_trd_ += hits.trd.time.size();
   const double end = piece.origin + latest;
   held_.push_back({std::move(piece), end});
   cut(false);
@@ -170,7 +172,7 @@ void Slicer::lose(double from, double until) {
 
 FrameTotals Slicer::finish() {
   cut(true);
-  return {clusters_, std::max(0.0, latest_ - earliest_)};
+  return {clusters_, std::max(0.0, latest_ - earliest_), unused_its_, unused_trd_};
 }
 
 std::optional<SlicePlace> Slicer::next_place(bool has_ended) const {
@@ -219,7 +221,7 @@ void Slicer::cut(bool has_ended) {
   }
 }
 
-Slice Slicer::fill(SlicePlace place) const {
+Slice Slicer::fill(SlicePlace place) {
   Slice slice{{}, std::move(place)};
   SlicePlace& p = slice.place;
   const SliceGatherer<Clusters> clusters{&slice.data, &p.positions.clusters.listed, p.origin, p.begin, p.end,
@@ -237,6 +239,10 @@ Slice Slicer::fill(SlicePlace place) const {
   clusters.sort_by_position();
   its.sort_by_position();
   trd.sort_by_position();
+  const auto is_new = [&](float time) { return p.origin + time >= last_points_end_; };
+  unused_its_ -= std::ranges::count_if(slice.data.its.time, is_new);
+  unused_trd_ -= std::ranges::count_if(slice.data.trd.time, is_new);
+  last_points_end_ = std::max(last_points_end_, points_end);
   return slice;
 }
 

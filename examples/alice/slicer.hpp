@@ -53,7 +53,7 @@ class Slicer {
 
   [[nodiscard]] std::optional<SlicePlace> next_place(bool has_ended) const;
   void cut(bool has_ended);
-  [[nodiscard]] Slice fill(SlicePlace place) const;
+  [[nodiscard]] Slice fill(SlicePlace place);
   void count_clusters(const FramePiece& piece);
 
   SliceLimits limits_;
@@ -67,6 +67,8 @@ class Slicer {
   double last_origin_ = -max_frame_time, last_core_end_ = -max_frame_time;
   double earliest_ = max_frame_time + max_piece_time, latest_ = -max_frame_time;  // of the clusters
   std::uint64_t clusters_ = 0;
+  std::uint64_t unused_its_ = 0, unused_trd_ = 0;
+  double last_points_end_ = -max_frame_time;  // of the last slice that was filled
 };
 
 }  // namespace alice

@@ -16,7 +16,7 @@ constexpr const char* track_columns =
     "event,track,chi2,ndf,alpha,x,y,z,sin_phi,tan_dip,q_over_pt,var_y,var_z,var_sin_phi,var_tan_dip,var_q_over_pt,"
     "charge,px,py,pz,vx,vy,vz,hits,legs,cov_y_z,cov_y_sin_phi,cov_z_sin_phi,cov_y_tan_dip,cov_z_tan_dip,"
     "cov_sin_phi_tan_dip,cov_y_q_over_pt,cov_z_q_over_pt,cov_sin_phi_q_over_pt,cov_tan_dip_q_over_pt,"
-    "t0,t0_error,t0_source,dedx,dedx_clusters,its_hits,trd_hits";
+    "t0,t0_error,t0_source,dedx,dedx_clusters,its_hits,trd_hits,mass";
 
 // In the order of TimeSource.
 constexpr std::array time_source_names{"", "drift_volume", "beam_line", "central_electrode", "its"};
@@ -51,7 +51,7 @@ void TrackTables::add(std::uint64_t event, const EventResult& result, std::uint6
                      c[5], c[9], c[14], t.charge, t.px, t.py, t.pz, t.vx, t.vy, t.vz, hits.size(), t.legs, c[1], c[3],
                      c[4], c[6], c[7], c[8], c[10], c[11], c[12], c[13], cell_if(has_time, origin + t.t0),
                      cell_if(has_time, t.t0_error), time_source_names.at(static_cast<std::size_t>(t.time_source)),
-                     cell_if(has_dedx, t.dedx), cell_if(has_dedx, t.dedx_clusters), its_hits, trd_hits);
+                     cell_if(has_dedx, t.dedx), cell_if(has_dedx, t.dedx_clusters), its_hits, trd_hits, t.mass);
     for (const std::uint32_t hit : hits) hits_->add_row(event, track, hit);
     for (const auto& [detector, points] : {std::pair{"its", t.its_hits}, {"trd", t.trd_hits}}) {
       for (std::size_t layer = 0; layer < points.size(); ++layer) {

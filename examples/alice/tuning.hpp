@@ -78,6 +78,7 @@ struct Tuning {
   Finding in_events, in_slices;
   reko::TrackTimeConfig times;
   reko::EnergyLossConfig loss;
+  reko::MassConfig masses{.minimum_dedx = 1 / mm_in_cm};
   reko::HelixFitConfig fit;
   reko::TrackCuts cuts;
 

@@ -19,7 +19,7 @@ void read_cluster_file(common::InputFile& file, Choice<int> run, const EventSink
                        const common::ProblemSink& on_problem);
 
 /// A record, with the charges and the ITS and TRD hits if there are any.
-std::string encode_clusters(std::uint32_t id, int run, float bz, const Clusters& clusters);
+std::string encode_clusters(std::uint64_t id, int run, float bz, const Clusters& clusters);
 
 /// The CRC-32 of the columns x, y, z, sector and row.
 std::uint32_t checksum_of(const Clusters& clusters);

@@ -80,8 +80,10 @@ class ClusterBuilder final : public common::EventBuilder {
     event.source = file_;
     event.id = id;
     event.damaged = damaged;
+    if (damaged) event.dropped.add("records", "damaged", 1);
     if (!frame.hits.charge.empty() && frame.hits.charge.size() != frame.hits.row.size()) {
       event.lacks_charges = true;
+      if (!damaged) event.dropped.add("charges", "incomplete", frame.hits.charge.size());
       frame.hits.charge = {};
     }
     if (is_frame_ && !damaged) {

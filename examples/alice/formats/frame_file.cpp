@@ -19,14 +19,16 @@ using common::InputFile;
 using common::number_text;
 using common::value_at;
 
-constexpr std::uint32_t frame_version = 1;
+constexpr std::uint32_t frame_version = 2;
 
 enum BlockFlag : std::uint32_t { has_pads = 1, has_charges = 2, ends_frame = 4 };
 
-/// It follows the signature, and is followed by the checksum of both.
-struct BlockHeader {
-  std::uint32_t version;
-  FrameHeader frame;
+/// It follows the signature. Then come the upper half of the frame's number, from version 2 on, and the checksum of
+/// all.
+struct StoredHeader {
+  std::uint32_t version, id_low;
+  std::int32_t run;
+  float bz, drift_velocity;
   std::uint32_t flags;
   double origin;
   double latest_before;  // no hit in the frame's earlier blocks is later
@@ -35,23 +37,31 @@ struct BlockHeader {
   std::uint32_t column_checksum;
 
   [[nodiscard]] ClusterForm form() const { return {true, (flags & has_pads) != 0, (flags & has_charges) != 0}; }
+  [[nodiscard]] std::size_t bytes() const {
+    return frame_signature.size() + sizeof(StoredHeader) + (version > 1 ? 2 : 1) * sizeof(std::uint32_t);
+  }
 };
-static_assert(sizeof(BlockHeader) == 72, "the file holds it as it lies in memory");
+static_assert(sizeof(StoredHeader) == 72, "the file holds it as it lies in memory");
 
-constexpr std::size_t checked_block_bytes = frame_signature.size() + sizeof(BlockHeader);
-constexpr std::size_t block_header_bytes = checked_block_bytes + sizeof(std::uint32_t);
+struct BlockHeader : StoredHeader {
+  FrameHeader frame;
+};
+
 constexpr std::array hit_kinds{&HitCounts::clusters, &HitCounts::its, &HitCounts::trd};
 
 BlockHeader peek_block_header(InputFile& file) {
-  const std::string_view bytes = peek_whole(file, block_header_bytes, "block");
-  const auto header = value_at<BlockHeader>(bytes, frame_signature.size());
-  if (bytes.starts_with(frame_signature) && header.version != frame_version) {
-    throw FormatError("format version " + number_text(header.version) + " is not known to this release");
+  constexpr std::size_t shared_bytes = frame_signature.size() + sizeof(StoredHeader);
+  const auto stored = value_at<StoredHeader>(peek_whole(file, shared_bytes, "block"), frame_signature.size());
+  if (file.peek(frame_signature.size()) == frame_signature && (stored.version < 1 || stored.version > frame_version)) {
+    throw UnreadableRecord::of_version(stored.version);
   }
-  if (common::checksum_of(bytes.substr(0, checked_block_bytes)) !=
-      value_at<std::uint32_t>(bytes, checked_block_bytes)) {
+  const std::string_view bytes = peek_whole(file, stored.bytes(), "block");
+  const std::size_t checked_bytes = bytes.size() - sizeof(std::uint32_t);
+  if (common::checksum_of(bytes.substr(0, checked_bytes)) != value_at<std::uint32_t>(bytes, checked_bytes)) {
     throw FormatError("the block's header is damaged");
   }
+  const std::uint64_t id_high = stored.version > 1 ? value_at<std::uint32_t>(bytes, shared_bytes) : 0;
+  const BlockHeader header{stored, {id_high << 32U | stored.id_low, stored.run, stored.bz, stored.drift_velocity}};
   check_run_and_field(header.frame.run, header.frame.bz);
   if (!(header.frame.drift_velocity >= least_drift_velocity && header.frame.drift_velocity <= max_drift_velocity)) {
     throw FormatError("the drift velocity must be from " + number_text(least_drift_velocity) + " to " +
@@ -91,18 +101,19 @@ class BlockReader {
     try {
       header = peek_block_header(*file_);
     } catch (const FormatError& error) {
-      return lose_block(error.what());
+      return lose_block(error);
     }
     if (last_ && (header->frame.id != last_->frame.id || header->index <= last_->index)) abandon_frame();
     if (!last_) begin_frame(*header);
-    const std::size_t size = block_header_bytes + hit_column_bytes(header->form(), header->counts);
+    const std::size_t size = header->bytes() + hit_column_bytes(header->form(), header->counts);
     try {
       follow(*header);
       piece = peek_piece(*header, size);
     } catch (const FormatError& error) {
-      return lose_block(error.what());
+      return lose_block(error);
     }
     file_->skip(size);
+    for (const auto kind : hit_kinds) delivered_.*kind += header->counts.*kind;
     frames_->add(std::move(piece));
     if ((header->flags & ends_frame) != 0) end_frame();
     return true;
@@ -131,7 +142,8 @@ class BlockReader {
         throw FormatError("the block is out of order");
       }
     }
-    if (!has_loss_ && header.index != (last_ ? last_->index + 1 : 0)) lose_block("blocks before this one are missing");
+    if (!has_loss_ && header.index != (last_ ? last_->index + 1 : 0))
+      lose_block(FormatError("blocks before this one are missing"));
     if (std::exchange(has_loss_, false)) {
       const double from = last_ ? last_->origin : std::min(header.origin, header.latest_before);
       frames_->lose(from, std::max(from, header.latest_before));
@@ -140,7 +152,7 @@ class BlockReader {
   }
 
   FramePiece peek_piece(const BlockHeader& header, std::size_t size) {
-    const std::string_view columns = peek_whole(*file_, size, "block").substr(block_header_bytes);
+    const std::string_view columns = peek_whole(*file_, size, "block").substr(header.bytes());
     if (common::checksum_of(columns) != header.column_checksum) throw FormatError("the hits' checksum is wrong");
     if (header.counts.clusters > 0) {
       if (!form_) form_ = header.form();
@@ -152,8 +164,10 @@ class BlockReader {
             FramePositions{{first.clusters}, {first.its}, {first.trd}}};
   }
 
-  bool lose_block(const std::string& cause) {
-    (*on_problem_)({common::Problem::Kind::unreadable, file_->path(),
+  bool lose_block(const FormatError& error) {
+    const std::string cause = error.what();
+    ++lost_blocks_;
+    (*on_problem_)({kind_of(error), file_->path(),
                     (last_ ? "frame " + number_text(last_->frame.id) + ", " : "") + "at byte " +
                         number_text(file_->position()) + ": " + cause});
     has_loss_ = true;
@@ -162,6 +176,11 @@ class BlockReader {
   }
 
   void end_frame() {
+    HitCounts lost;
+    for (const auto kind : hit_kinds)
+      lost.*kind = last_ ? last_->first.*kind + last_->counts.*kind - delivered_.*kind : 0;
+    frames_->add_dropped(damaged_records(std::exchange(lost_blocks_, 0), lost));
+    delivered_ = {};
     last_.reset();
     form_.reset();
     frames_->end();
@@ -170,13 +189,15 @@ class BlockReader {
   /// Settles a frame that lacks its last block, or damage outside any frame.
   void abandon_frame() {
     if (last_) {
-      if (!has_loss_) lose_block(file_->fault().empty() ? "the frame lacks its last block" : file_->fault());
+      if (!has_loss_)
+        lose_block(UnreadableRecord(file_->fault().empty() ? "the frame lacks its last block" : file_->fault()));
       frames_->lose(last_->origin, last_->origin + max_piece_time);
       end_frame();
     } else if (has_loss_) {
       Event lost;
       lost.source = file_->path();
       lost.damaged = true;
+      lost.dropped = damaged_records(std::exchange(lost_blocks_, 0), {});
       (*on_event_)(std::move(lost));
     }
     has_loss_ = false;
@@ -191,6 +212,8 @@ class BlockReader {
   std::optional<ClusterForm> form_;
   bool has_loss_ = false;  // that `frames_` has not been told of
   bool fault_is_named_ = false;
+  HitCounts delivered_;  // of the open frame
+  std::uint64_t lost_blocks_ = 0;
 };
 
 std::vector<std::uint32_t> rows_of_block(std::uint32_t first, std::uint32_t count) {
@@ -238,8 +261,10 @@ void FrameEncoder::append_block(std::string& bytes, const Clusters& hits, bool i
   const std::uint32_t flags =
       (form.pads ? has_pads : 0U) | (form.charges ? has_charges : 0U) | (is_last ? ends_frame : 0U);
   const HitCounts counts = HitCounts::of(hits);
-  common::append_value(head, BlockHeader{frame_version, header_, flags, origin_, latest_time_, blocks_++, written_,
-                                         counts, common::checksum_of(columns)});
+  common::append_value(head, StoredHeader{frame_version, static_cast<std::uint32_t>(header_.id), header_.run,
+                                          header_.bz, header_.drift_velocity, flags, origin_, latest_time_, blocks_++,
+                                          written_, counts, common::checksum_of(columns)});
+  common::append_value(head, static_cast<std::uint32_t>(header_.id >> 32U));
   common::append_value(head, common::checksum_of(head));
   bytes.append(head).append(columns);
   for (const auto kind : hit_kinds) written_.*kind += counts.*kind;

@@ -111,6 +111,24 @@ Clusters read_hit_columns(std::string_view bytes, ClusterForm form, HitCounts co
   return hits;
 }
 
+UnreadableRecord UnreadableRecord::of_version(std::uint32_t version) {
+  return UnreadableRecord("format version " + number_text(version) + " is not known to this release");
+}
+
+common::Problem::Kind kind_of(const FormatError& error) {
+  using Kind = common::Problem::Kind;
+  return dynamic_cast<const UnreadableRecord*>(&error) != nullptr ? Kind::unreadable : Kind::damaged_event;
+}
+
+Dropped damaged_records(std::uint64_t records, HitCounts hits) {
+  Dropped dropped;
+  dropped.add("records", "damaged", records);
+  dropped.add("clusters", "damaged_record", hits.clusters);
+  dropped.add("its_hits", "damaged_record", hits.its);
+  dropped.add("trd_hits", "damaged_record", hits.trd);
+  return dropped;
+}
+
 void check_run_and_field(int run, float bz) {
   if (run < 1 || run > 3) throw FormatError("the run must be 1, 2 or 3");
   if (!(std::abs(bz) <= max_bz)) throw FormatError("bz must be within " + number_text(max_bz) + " T of 0");
@@ -119,7 +137,7 @@ void check_run_and_field(int run, float bz) {
 std::string_view peek_whole(common::InputFile& file, std::size_t count, const char* noun) {
   const std::string_view bytes = file.peek(count);
   if (bytes.size() == count) return bytes;
-  throw FormatError(file.fault().empty() ? std::string("the file ends within the ") + noun : file.fault());
+  throw UnreadableRecord(file.fault().empty() ? std::string("the file ends within the ") + noun : file.fault());
 }
 
 }  // namespace alice

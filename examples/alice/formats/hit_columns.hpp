@@ -9,6 +9,7 @@
 
 #include "alice/columns.hpp"
 #include "alice/detector.hpp"
+#include "common/errors.hpp"
 #include "common/input_file.hpp"
 
 namespace alice {
@@ -26,9 +27,19 @@ std::size_t hit_column_bytes(ClusterForm form, HitCounts counts);
 Clusters read_hit_columns(std::string_view bytes, ClusterForm form, HitCounts counts, const Layout& layout,
                           HitCounts first = {});
 
+/// A record that is cut short or of a later release. Unlike a damaged one it leaves a part of the file unread.
+class UnreadableRecord : public common::FormatError {
+ public:
+  using FormatError::FormatError;
+  static UnreadableRecord of_version(std::uint32_t version);
+};
+common::Problem::Kind kind_of(const common::FormatError& error);
+/// `hits` are those that they are known to have held.
+Dropped damaged_records(std::uint64_t records, HitCounts hits);
+
 /// Throws FormatError.
 void check_run_and_field(int run, float bz);
-/// The next `count` bytes of a `noun`. Throws FormatError if there are fewer.
+/// The next `count` bytes of a `noun`. Throws UnreadableRecord if there are fewer.
 std::string_view peek_whole(common::InputFile& file, std::size_t count, const char* noun);
 
 }  // namespace alice

@@ -21,7 +21,7 @@ PointTable::PointTable(std::filesystem::path path) : path_(std::move(path)) {
       if (rows == max_table_points) table.fail("there are more than 2^26 rows");
       table.require_whole_row();
       check_table_version(table, Column::version);
-      auto& [points, times] = events_[names_events_ ? table.whole(Column::event) : 0];
+      auto& [points, times] = events_[names_events_ ? event_number_in(table, Column::event) : 0];
       points.layer.push_back(static_cast<std::uint8_t>(table.whole(Column::layer, 0, its_radii.size() - 1)));
       points.x.push_back(coordinate_in(table, Column::x));
       points.y.push_back(coordinate_in(table, Column::y));

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "alice/formats/table_values.hpp"
 #include "alice/reference.hpp"
 #include "common/whole_table.hpp"
 
@@ -19,7 +20,8 @@ std::map<std::uint64_t, double> read_fields(const std::filesystem::path& path) {
   enum Column : std::uint8_t { event, bz };
   std::map<std::uint64_t, double> fields;
   common::read_whole_table(path, {"event", "bz"}, {}, max_rows, [&](const CsvReader& table) {
-    if (!fields.emplace(table.whole(event), table.finite(bz) / 10.0).second) table.fail(event, "in one row only");
+    if (!fields.emplace(event_number_in(table, event), table.finite(bz) / 10.0).second)
+      table.fail(event, "in one row only");
   });
   return fields;
 }
@@ -40,7 +42,7 @@ Reference read_reference(const std::filesystem::path& folder) {
     if (bz != 0) reference.try_emplace(number);
   }
   const auto add_track = [&](const CsvReader& table) {
-    const auto field = fields.find(table.whole(event));
+    const auto field = fields.find(event_number_in(table, event));
     if (field == fields.end()) table.fail(event, "in events.csv");
     const auto sign = static_cast<int>(table.whole(charge, -1, 1));
     if (sign == 0) table.fail(charge, "1 or -1");

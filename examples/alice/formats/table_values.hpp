@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 
 #include "alice/input_event.hpp"
 #include "common/csv_reader.hpp"
@@ -17,6 +18,12 @@ inline void check_table_version(const common::CsvReader& table, std::size_t colu
   if (table.has(column) && table.whole(column, 1) > table_version) {
     table.fail(column, "at most " + common::number_text(table_version) + ": the file is from a later release");
   }
+}
+
+/// With all 64 bits.
+inline std::uint64_t event_number_in(const common::CsvReader& table, std::size_t column) {
+  const auto number = common::parse_number<std::uint64_t>(table.text(column));
+  return number ? *number : static_cast<std::uint64_t>(table.whole(column));
 }
 
 inline float value_within(const common::CsvReader& table, std::size_t column, float least, float most,

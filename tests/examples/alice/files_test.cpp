@@ -8,6 +8,8 @@
 #include "alice/formats/truth_file.hpp"
 #include "alice/reading.hpp"
 #include "alice/simulation.hpp"
+#include "common/bytes.hpp"
+#include "common/checksum.hpp"
 #include "support/catch.hpp"
 
 namespace alice::test {
@@ -197,8 +199,21 @@ TEST_CASE("Wrong values in a sound record are named", "[alice]") {
   CHECK_THAT(problems(encode_clusters(0, 3, 0, two)), ContainsSubstring("cluster 1: row is 158"));
   CHECK_THAT(problems(encode_clusters(0, 4, 0, two)), ContainsSubstring("the run must be"));
   CHECK_THAT(problems(encode_clusters(0, 1, nan, two)), ContainsSubstring("bz must be"));
-  CHECK_THAT(problems(encode_clusters(0, 1, 0, two).replace(8, 1, "\3")), ContainsSubstring("format version 3"));
+  CHECK_THAT(problems(encode_clusters(0, 1, 0, two).replace(8, 1, "\4")), ContainsSubstring("format version 4"));
   CHECK_THROWS_WITH(read(scratch.write("a.tpc", "")), ContainsSubstring("empty"));
+}
+
+TEST_CASE("Event numbers keep their 64 bits, and records of version 2 are still read", "[alice]") {
+  const Scratch scratch;
+  constexpr std::uint64_t large = 0xFEDC'BA98'0000'0007;
+  const std::string record = encode_clusters(large, 1, 0, two);
+  std::string older = record.substr(0, 44).replace(8, 1, "\2");
+  common::append_value(older, common::checksum_of(older));
+  scratch.write("a.its.csv", "event,layer,x,y,z\n" + std::to_string(large) + ",0,3.9,0,0\n");
+  const Read file = read(scratch.write("a.tpc", record + older + record.substr(52)));
+  REQUIRE((file.problems.empty() && file.events.size() == 2));
+  CHECK((file.events[0].id == large && file.events[1].id == 7 && same(file.events[1].data, two)));
+  CHECK((file.events[0].data.its.x.size() == 1 && file.events[1].data.its.x.empty()));
 }
 
 TEST_CASE("Truth is refused for other clusters, or with labels out of range", "[alice]") {

@@ -7,6 +7,8 @@
 #include "alice/formats/frame_file.hpp"
 #include "alice/formats/map_file.hpp"
 #include "alice/reading.hpp"
+#include "common/bytes.hpp"
+#include "common/checksum.hpp"
 #include "support/catch.hpp"
 
 namespace alice::test::frame_files {
@@ -140,8 +142,40 @@ TEST_CASE("A wrong or missing block is named, and costs only its slices", "[alic
   };
   check_file(b[0] + b[2] + b[3], "blocks before this one are missing", {"bad_input", "from 4", "end"});
   check_file(b[0] + b[1], "lacks its last block", {"from 0", "bad_input", "end"});
-  check_file(std::string(b[3]).replace(8, 1, "\2"), "format version 2", {"lost"});
+  check_file(std::string(b[3]).replace(8, 1, "\3"), "format version 3", {"lost"});
   check_file(FrameEncoder({0, 1, 0, 0}).encode_end(), "the drift velocity must be", {"lost"});
+}
+
+TEST_CASE("Frame numbers keep their 64 bits, and blocks of version 1 are still read", "[alice]") {
+  constexpr std::uint64_t large = (std::uint64_t{1} << 32U) + 7;
+  const Texts blocks = blocks_of_frame({large, 3, 0, 2.5F});
+  std::string bytes = joined(blocks);
+  for (const std::string& block : blocks) {
+    std::string older = block.substr(0, 80).replace(8, 1, "\1");
+    common::append_value(older, common::checksum_of(older));
+    bytes += older + block.substr(88);
+  }
+  const Read file = read(Scratch().write("a.tpc", bytes));
+  REQUIRE((file.problems.empty() && file.events.size() == 8));
+  CHECK((file.events[0].id == large && file.events[4].id == 7 && file.events[4].data.pad == piece_at(0).hits.pad));
+}
+
+TEST_CASE("A frame counts what it has lost, by cause", "[alice]") {
+  Texts blocks = blocks_of_frame();
+  blocks[1].back() ^= 1;
+  FrameEncoder encoder(stated);
+  FramePiece late = piece_at(0);
+  late.hits.its.time[0] = 2000;  // long after the last cluster
+  std::string bytes = joined(blocks) + encoder.encode(late);
+  bytes += encoder.encode_end();
+  const Read file = read(Scratch().write("a.tpc", bytes));
+  using Counts = decltype(Dropped::counts);
+  REQUIRE(file.events.size() == 6);
+  CHECK(file.events[3].dropped.counts == Counts{{"records/damaged", 1},
+                                                {"clusters/damaged_record", 2},
+                                                {"its_hits/damaged_record", 1},
+                                                {"trd_hits/damaged_record", 1}});
+  CHECK(file.events[5].dropped.counts == Counts{{"its_hits/in_no_slice", 1}});
 }
 
 TEST_CASE("Damage to a frame is noticed, and leaves the frames around it whole", "[alice]") {

@@ -2,9 +2,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <memory>
 #include <numeric>
 
+#include "alice/matching.hpp"
 #include "alice/reader.hpp"
 #include "alice/reconstructor.hpp"
 #include "alice/reference.hpp"
@@ -166,6 +168,7 @@ TEST_CASE("ITS and TRD hits change only the values nearest the beam, and a bad o
       track.*value = results[1].tracks[i].*value;
     track.its_hits = track.trd_hits = no_points;
   }
+  results[0].dropped = {};
   CHECK(results[0] == results[1]);
   events[0].trd.z.pop_back();
   CHECK_THROWS_AS(result_of(events[0]), std::invalid_argument);
@@ -251,6 +254,41 @@ TEST_CASE("Clusters anywhere, and settings at their limits, give finite tracks")
   }
   CHECK_THROWS_AS(result_of(clusters, {.run = 4}), std::invalid_argument);
   CHECK_THROWS_AS(result_of(clusters, {.piece_clusters = 0}), std::invalid_argument);
+}
+
+TEST_CASE("In a time frame, slow kaons and protons get their mass, and t0 has true errors", "[statistics]") {
+  SimulatedEvent frame = simulate_frame({.system = pp_system, .rate = 500, .length = 500}, 21);
+  for (TrueCollision& collision : frame.truth.collisions) collision.on_ramp = 0;
+  const EventResult result = result_of(frame.clusters);
+  std::vector<double> biases;
+  std::map<TimeSource, std::vector<double>> pulls;
+  double slow = 0, heavy_pions = 0;
+  for (const ParticleMatch& match : match_particles(frame.truth, result)) {
+    if (match.good == 0) continue;
+    const TrueParticle& particle = frame.truth.particles[match.particle];
+    const Track& track = result.tracks[match.longest];
+    pulls[track.time_source].push_back(std::abs(track.t0 - frame.truth.collisions[particle.collision].time) /
+                                       track.t0_error);
+    heavy_pions += particle.species == Species::pion && track.mass > 0.2F ? 1 : 0;
+    const double mass = mass_of(particle.species);
+    if (particle.origin != Origin::primary || mass < 0.2 || particle.pt * std::cosh(particle.eta) > 0.75 * mass)
+      continue;
+    ++slow;
+    if (std::abs(track.mass - mass) < 1e-3 && track.its_hits != no_points)
+      biases.push_back(std::hypot(track.px, track.py) / particle.pt - 1);
+  }
+  const auto quantile = [](std::vector<double>& values, double share) {
+    std::ranges::sort(values);
+    return values.at(static_cast<std::size_t>(share * static_cast<double>(values.size())));
+  };
+  CHECK((slow > 40 && static_cast<double>(biases.size()) > 0.9 * slow && heavy_pions < 3));
+  CHECK(std::abs(quantile(biases, 0.5)) < 0.005);
+  CHECK(pulls.size() == 4);
+  for (auto& [source, own] : pulls) {
+    CAPTURE(static_cast<int>(source), own.size());
+    CHECK(std::abs(quantile(own, 0.683) - 1) < 0.15 + 1 / std::sqrt(own.size()));  // with its statistical error
+  }
+  CHECK(std::ranges::all_of(result.tracks, [](const Track& track) { return track.t0_error > 0; }));
 }
 
 TEST_CASE("The toy's primaries are found in both layouts, within 150 bytes a cluster", "[statistics]") {

@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "alice/detector.hpp"
+#include "alice/formats/cluster_file.hpp"
+#include "alice/reader.hpp"
 #include "common/text.hpp"
 
 namespace alice::test {
@@ -58,9 +60,11 @@ TEST_CASE("reko-alice scores its simulation alike in either form, with the simul
   CHECK((lines_of(scratch / "table/track_hits.csv") == lines_of(scratch / "binary/track_hits.csv")));
   CHECK(report_in(scratch / "table").at("physics") == report.at("physics"));
 
-  CHECK_THAT(reko_alice(scratch, "run in --set run=1").out,
-             ContainsSubstring("states run=3 bz=0.4, but --set gives run=1 bz=0.4") &&
-                 ContainsSubstring("over 3 cm from their row of Run 1"));
+  const Outcome other = reko_alice(scratch, "run in --set run=1 --output other");
+  CHECK_THAT(other.err, ContainsSubstring("over 3 cm from their row of Run 1"));
+  CHECK(report_in(scratch / "other").at("flagged_events") == 3);
+  CHECK_THAT(reko_alice(scratch, "run in --set bz=0.5").out,
+             ContainsSubstring("states run=3 bz=0.4, but --set gives run=3 bz=0.5"));
 }
 
 TEST_CASE("reko-alice compares with a reference, and goes on after a wrong row", "[alice][program]") {
@@ -118,7 +122,9 @@ TEST_CASE("a frame that states no drift velocity gets that of its run", "[alice]
   const auto velocity = [&](const std::string& run, const std::string& options) {
     scratch.write("frame.csv", "sector,row,x,y,time,lhc_run\n0,0,85.2,0,10," + run + "\n");
     REQUIRE(reko_alice(scratch, "run frame.csv --output out" + options).code == 0);
-    return common::test::report_in(scratch / "out").at("conditions").at(0).at("drift_velocity").get<float>();
+    const nlohmann::json report = report_in(scratch / "out");
+    CHECK(report.at("settings").at("drift_velocity") == report.at("conditions").at(0).at("drift_velocity"));
+    return report.at("settings").at("drift_velocity").get<float>();
   };
   CHECK(velocity("1", "") == 2.65F);
   CHECK(velocity("3", "") == 2.58F);
@@ -150,6 +156,7 @@ TEST_CASE("reko-alice times the tracks of a frame, and goes on after a slice tha
   CHECK((report.at("events") == 3 && report.at("flagged_events") == 1 && report.at("device_bytes") > 0));
   CHECK((report.at("time_frames").at("frames") == 2 && report.at("time_frames").at("slices") == slices.size() - 1));
   CHECK(report.at("time_frames").at("needed_slice_clusters") == 254);
+  CHECK(report.at("dropped").at("clusters").at("too_many_clusters") > 0);
   CHECK_THAT(run.out, ContainsSubstring("needs --set slice_clusters=254"));
 }
 
@@ -205,10 +212,38 @@ TEST_CASE("reko-alice scores simulated frames alike in either form, and refuses 
   std::string bytes = common::read_whole_file(scratch / "a/clusters.tpc");
   bytes[bytes.size() - 100] ^= 1;
   scratch.write("a/clusters.tpc", bytes);
-  CHECK(reko_alice(scratch, "run a --output hurt --set slice_core=150").code == 1);
+  CHECK(reko_alice(scratch, "run a --output hurt --set slice_core=150").code == 0);
+  CHECK(report_in(scratch / "hurt").at("damaged_events_count") == 1);
   const Lines slices = lines_of(scratch / "hurt/slices.csv");
   CHECK((slices.at(1) == lines_of(scratch / "binary/slices.csv").at(1) &&
          cell(slices, slices.size() - 1, "status") == "bad_input"));
+}
+
+TEST_CASE("reko-alice flags a damaged record or hits in the wrong frame, counts them, and goes on",
+          "[alice][program]") {
+  const Scratch scratch;
+  const Clusters sound = read_clusters(scratch.write("one.csv", one_track()));
+  Clusters global = sound, local_trd = sound;
+  std::swap(global.x, global.y);  // sector 4 looks along y
+  local_trd.trd = {{300, 313, 325, 338, 351}, {9, 9, 9, 9, 9}, {1, 1, 1, 1, 1}, {}, {0, 1, 2, 3, 4}};
+  std::string damaged = encode_clusters(0, 1, -0.5F, sound);
+  damaged.back() ^= 1;
+  const std::string bytes = damaged + encode_clusters(1, 1, -0.5F, global) + encode_clusters(2, 1, -0.5F, local_trd) +
+                            encode_clusters(0x1'0000'0007, 1, -0.5F, sound);
+  scratch.write("a.tpc", bytes);
+  const Outcome run = reko_alice(scratch, "run a.tpc --output out");
+  CHECK(run.code == 0);
+  CHECK_THAT(run.err, ContainsSubstring("checksum") && ContainsSubstring("in the sector's frame") &&
+                          ContainsSubstring("must be global"));
+  const Lines events = lines_of(scratch / "out/events.csv");
+  for (const std::size_t row : {1, 2, 3}) CHECK(cell(events, row, "status") == "bad_input");
+  CHECK((cell(events, 4, "input_event") == "4294967303" && cell(events, 4, "tracks") == "1"));
+  CHECK(lines_of(scratch / "out/dropped.csv") == Lines{"event,what,cause,count", "0,clusters,damaged_record,127",
+                                                       "0,records,damaged,1", "1,clusters,misplaced_hits,127",
+                                                       "2,clusters,misplaced_hits,127"});
+
+  scratch.write("a.tpc", bytes.substr(0, bytes.size() - 5));
+  CHECK(reko_alice(scratch, "run a.tpc").code == 1);
 }
 
 TEST_CASE("reko-alice refuses a wrong command line, and writes nothing", "[alice][program]") {
