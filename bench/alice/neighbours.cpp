@@ -27,12 +27,14 @@ double share_linked_alike(const PlainNeighbours& plain, const std::vector<reko::
   const auto same = [&](reko::Index ours, reko::Index theirs) {
     return ours == reko::no_link || theirs == reko::no_link ? ours == theirs : ids.at(ours) == hits[theirs].id;
   };
-  std::size_t alike = 0;
+  std::size_t compared = 0, alike = 0;
   for (std::size_t place = 0; place < hits.size(); ++place) {
     const PlainNeighbours::Hit& hit = *by_id.at(ids[place]);
+    if (plain.is_near_empty_row(static_cast<std::uint32_t>(&hit - hits.data()))) continue;
+    ++compared;
     alike += same(links[place].up, hit.up) && same(links[place].down, hit.down);
   }
-  return static_cast<double>(alike) / static_cast<double>(hits.size());
+  return static_cast<double>(alike) / static_cast<double>(compared);
 }
 
 void neighbours(benchmark::State& state, const std::string& name, std::size_t count) {
@@ -40,7 +42,8 @@ void neighbours(benchmark::State& state, const std::string& name, std::size_t co
   const auto events = batch_of(tpc_sample(name, count)->events, 0, count);
   const alice::Settings settings;
   const alice::Layout& layout = alice::layout_of_run(settings.run);
-  const reko::NeighbourConfig config = alice::Tuning(settings).neighbours;
+  reko::NeighbourConfig config = alice::Tuning(settings).neighbours;
+  config.max_y_slope = 0;  // the plain one has no wider window for sparse rows
   alice::Sizes sizes;
   sizes.layers = layout.rows();
   sizes.events = count;

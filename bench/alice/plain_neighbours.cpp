@@ -23,6 +23,15 @@ PlainNeighbours::PlainNeighbours(const reko::NeighbourConfig& config, const alic
   }
 }
 
+bool PlainNeighbours::is_near_empty_row(std::uint32_t place) const {
+  const auto row = static_cast<int>(std::ranges::upper_bound(starts_, place) - starts_.begin()) - 1;
+  for (int step = -2 * config_.layer_step; step <= 2 * config_.layer_step; step += config_.layer_step) {
+    const int layer = row % layers_ + step;
+    if (layer >= 0 && layer < layers_ && starts_[row + step] == starts_[row + step + 1]) return true;
+  }
+  return false;
+}
+
 void PlainNeighbours::find_near(const Hit& hit, int row, int step, std::vector<Near>& found) const {
   const float own_x = x_[row % layers_], x = x_[row % layers_ + step], per_dx = 1 / (x - own_x);
   const float y = hit.y * (x / own_x);

@@ -26,6 +26,8 @@ class PlainNeighbours {
 
   void run();
   [[nodiscard]] const std::vector<Hit>& hits() const { return hits_; }
+  /// Whether a row within two steps of the hit's has no hits. The library links over such rows, and this does not.
+  [[nodiscard]] bool is_near_empty_row(std::uint32_t place) const;
   /// Of the last run: 4 for each hit in a window, and 5 for each pair of those.
   [[nodiscard]] std::size_t flops() const { return flops_; }
 

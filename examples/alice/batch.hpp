@@ -112,12 +112,14 @@ struct Output {
   reko::Status<Memory> status;
   reko::HelixTracks<Memory> tracks;
   TrackExtras<Memory> extras;
+  reko::Columns<reko::SearchCountFields, Memory> searches;
 
   Output() = default;
   Output(reko::Carver<Memory>& carver, const Sizes& sizes)
       : status(carver.template columns<reko::StatusFields>(sizes.events)),
         tracks(carve_tracks(carver, sizes.events, sizes.room)),
-        extras(carver, sizes.has, sizes.room.tracks) {}
+        extras(carver, sizes.has, sizes.room.tracks),
+        searches(carver.template columns<reko::SearchCountFields>(sizes.events)) {}
 };
 
 /// What stays on the device.

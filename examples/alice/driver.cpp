@@ -113,7 +113,10 @@ void Driver::record_frame(const Event& end) {
 }
 
 void Driver::add_event(const Event& event, const Result& result, std::uint64_t clusters, std::uint64_t tracks) {
-  log_->add_event(event.source, result.status, event.id ? common::number_text(*event.id) : "", clusters, tracks);
+  log_->add_event(event.source, result.status, event.id ? common::number_text(*event.id) : "", clusters, tracks,
+                  result.repeated_clusters, result.capped_searches);
+  repeated_clusters_ += result.repeated_clusters;
+  capped_searches_ += result.capped_searches;
   if (event.truth) details_.add_particles(events_, *event.truth, result);
   Dropped dropped = event.dropped;
   dropped.add(result.dropped);
@@ -136,6 +139,7 @@ std::size_t Driver::peak_bytes() const { return std::max(memory_.peak(), peak_of
 
 void Driver::merge(common::Merger& merger) {
   merger.sum(clusters_, reconstructed_, tables_, frames_, conditions_, score_, reference_score_);
+  merger.sum(repeated_clusters_, capped_searches_);
   peak_of_ranks_ = peak_bytes();
   drops_.merge(merger);
   merger.most(peak_of_ranks_);
@@ -145,6 +149,8 @@ void Driver::add_to(common::Report& report) const {
   details_.add_to(report);
   const TrackCounts& counts = tables_.counts();
   report.set("/clusters", clusters_);
+  report.set("/repeated_clusters", repeated_clusters_);
+  report.set("/capped_searches", capped_searches_);
   report.set("/tracks", counts.tracks);
   report.set("/track_hits", counts.hits);
   report.set("/track_its_hits", counts.its_hits);
@@ -173,6 +179,10 @@ std::string Driver::summary() const {
                                                " MiB on the device, in all streams");
   }
   text += conditions_.describe() + common::summary_line("Tracks", tracks);
+  if (repeated_clusters_ + capped_searches_ > 0) {
+    text += common::summary_line("Left out", number_text(repeated_clusters_) + " repeated clusters; " +
+                                                 number_text(capped_searches_) + " searches reached a cap");
+  }
   if (score_.events > 0) text += score_.describe();
   text += drops_.describe();
   if (reference_) text += reference_score_.describe();

@@ -30,7 +30,7 @@ class Driver {
   using Result = EventResult;
   using Reconstructor = MeteredReconstructor;
 
-  static constexpr const char* more_event_columns = ",input_event,clusters,tracks";
+  static constexpr const char* more_event_columns = ",input_event,clusters,tracks,repeated_clusters,capped_searches";
   static constexpr const char* memory_advice = "; for time frames, lower the setting slice_clusters";
 
   /// `registry` tells which of `settings` the user has set. `log` must outlive this object.
@@ -89,6 +89,7 @@ class Driver {
   DropLog drops_;
   Details details_;
   std::uint64_t events_ = 0, clusters_ = 0;
+  std::uint64_t repeated_clusters_ = 0, capped_searches_ = 0;
   std::uint64_t reconstructed_ = 0;  // events and frames
   common::Timing timing_;
   int repeat_ = 1;

@@ -69,6 +69,8 @@ struct EventResult {
   std::vector<Track> tracks;
   std::vector<std::uint32_t> hit_offsets{0};  // track t is hits[hit_offsets[t], hit_offsets[t + 1])
   std::vector<std::uint32_t> hits;            // positions in the Clusters; leg by leg, each outwards
+  std::uint64_t repeated_clusters = 0;        // exact copies of an earlier one, which are left out
+  std::uint64_t capped_searches = 0;          // that met more clusters than they look at
 
   Dropped dropped{};
 

@@ -20,6 +20,8 @@ void FrameLog::add_slice(std::uint64_t frame, const Event& slice, const EventRes
   tables_->add(frame, taken, open_.tracks, place.origin);
   if (slice.truth_follows) append_to_frame(open_.result, taken, place);
   open_.tracks += taken.tracks.size();
+  open_.result.repeated_clusters += result.repeated_clusters;
+  open_.result.capped_searches += result.capped_searches;
 
   const std::string& status = slice.damaged ? place.status : result.status;
   open_.result.dropped.add(result.dropped);

@@ -173,6 +173,8 @@ template <class Memory>
 EventResult unpack_event(float bz, const Input<Memory>& input, const Output<Memory>& output, std::size_t event) {
   EventResult result;
   result.status = reko::name(output.status.fault[event]);
+  result.repeated_clusters = output.searches.repeated_hits[event];
+  result.capped_searches = output.searches.capped_searches[event];
   const std::uint8_t* const rows = input.rows() + input.offsets[event];
   for (reko::Index t = output.tracks.track_offsets[event]; t < output.tracks.track_offsets[event + 1]; ++t) {
     Track& track = result.tracks.emplace_back(track_of(output.tracks.states.row(t), bz));

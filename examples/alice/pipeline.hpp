@@ -42,15 +42,16 @@ void reconstruct(const Exec& exec, const Tuning& t, const LayersTuning& layers_t
     reko::transform_drift_hits(exec, t.transform, chamber, read, data.placed, out.status);
     done("transform");
   }
-  reko::build_row_grids(exec, geometry, {in.offsets, has.slices ? data.placed : in.placed}, data.grids, work,
-                        out.status);
+  reko::RowGrids<Memory> grids = data.grids;
+  grids.counts = out.searches;
+  reko::build_row_grids(exec, geometry, {in.offsets, has.slices ? data.placed : in.placed}, grids, work, out.status);
   done("grids");
-  reko::find_neighbours(exec, t.neighbours, geometry, data.grids, data.links, work, out.status);
+  reko::find_neighbours(exec, t.neighbours, geometry, grids, data.links, work, out.status);
   done("neighbours");
-  reko::follow_tracks(exec, t.follow, find.model, find.errors, geometry, data.grids, data.links, data.piece_offsets,
+  reko::follow_tracks(exec, t.follow, find.model, find.errors, geometry, grids, data.links, data.piece_offsets,
                       data.pieces, work, out.status);
   done("follow");
-  reko::merge_tracks(exec, find.merge, find.model, find.errors, geometry, data.grids, data.piece_offsets, data.pieces,
+  reko::merge_tracks(exec, find.merge, find.model, find.errors, geometry, grids, data.piece_offsets, data.pieces,
                      data.merged.track_offsets, data.merged_hits, data.merged.hits.rows, work, out.status);
   done("merge");
   if (has.slices) {

@@ -10,6 +10,7 @@ void register_settings(common::Settings& registry, Settings& s) {
 
   registry.add("neighbour_y", s.neighbour_y, "cm", "Half width of the window for a cluster's neighbours");
   registry.add("neighbour_z_slope", s.neighbour_z_slope, "", "The same in z, over the distance between the rows");
+  registry.add("neighbour_y_slope", s.neighbour_y_slope, "", "Likewise, how far the window in y grows in sparse rows");
   registry.add("max_kink", s.max_kink, "", "The most that the slopes may change at a cluster");
 
   registry.add("extra_error", s.extra_error, "cm", "Added to a cluster's errors in following and merging");
@@ -29,7 +30,7 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("merge_chi2", s.merge_chi2, "", "Limit for joining two pieces");
   registry.add("merge_gap", s.merge_gap, "cm", "Longest gap between them");
   registry.add("side_error", s.side_error, "cm", "Mismatch in z across the central electrode");
-  registry.add("looper_radius", s.looper_radius, "cm", "Largest looper whose legs are joined; 0 for none");
+  registry.add("looper_radius", s.looper_radius, "cm", "Largest looper whose legs are joined; 0 for none, nor cosmics");
 
   registry.add("outlier_chi2", s.outlier_chi2, "", "The fit drops a cluster that is further off in y or z");
   registry.add("shared_error", s.shared_error, "cm", "Added there to the errors of a shared cluster");

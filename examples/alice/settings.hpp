@@ -17,6 +17,7 @@ struct Settings {
 
   float neighbour_y = 3;
   float neighbour_z_slope = 2.5F;
+  float neighbour_y_slope = 3;
   float max_kink = 2;
 
   float extra_error = 0.1F;
@@ -34,7 +35,7 @@ struct Settings {
   float max_shared = 0.25F;
 
   float merge_chi2 = 40;
-  float merge_gap = 50;
+  float merge_gap = 180;
   float side_error = 0.7F;
   float looper_radius = 140;
 

@@ -93,8 +93,11 @@ struct Tuning {
     const float root_mm = std::sqrt(mm_in_cm);
     field = field_of(s.bz);
     errors = in_events.errors = cluster_errors(s.run);
-    neighbours = {
-        .layer_step = 2, .y_window = mm_in_cm * s.neighbour_y, .z_slope = s.neighbour_z_slope, .max_kink = s.max_kink};
+    neighbours = {.layer_step = 2,
+                  .y_window = mm_in_cm * s.neighbour_y,
+                  .z_slope = s.neighbour_z_slope,
+                  .max_kink = s.max_kink,
+                  .max_y_slope = s.neighbour_y_slope};
     model = {.bz = s.bz,
              .max_q_over_pt = 1 / s.min_pt,
              .extra_error = mm_in_cm * s.extra_error,

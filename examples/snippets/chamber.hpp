@@ -17,11 +17,12 @@ inline reko::MergedTracks<Memory> find_chamber_tracks(const Exec& exec, reko::Ca
                                                       const reko::LayerGeometry<Memory>& geometry,
                                                       const reko::ConstRagged<reko::LayerHitFields, Memory>& hits,
                                                       bool is_time_frame, const reko::Status<Memory>& status) {
-  const reko::NeighbourConfig neighbours{.layer_step = 2, .y_window = 30, .z_slope = 2.5F, .max_kink = 2};
+  const reko::NeighbourConfig neighbours{
+      .layer_step = 2, .y_window = 30, .z_slope = 2.5F, .max_kink = 2, .max_y_slope = 3};
   const reko::TrackModel model{.bz = 0.5F, .max_q_over_pt = 100, .extra_error = 1, .scattering = 5e-5F};
   const reko::ConstantErrors errors{.var_y = 0.25F, .var_z = 0.25F};
   const reko::FollowConfig follow{.max_window = 20, .least_density = 3e-5F, .edge_width = 22};
-  const reko::MergeConfig merge{.max_gap = 500, .side_error = 7, .is_time_frame = is_time_frame};
+  const reko::MergeConfig merge{.max_gap = 1800, .side_error = 7, .is_time_frame = is_time_frame};
 
   const reko::Limits limits{.events = status.size(), .rows = hits.rows.size()};
   const std::size_t room = reko::most_pieces(follow, limits.rows);

@@ -235,6 +235,50 @@ TEST_CASE("With bent_from_beam, soft tracks through staggered modules have no ki
   CHECK_THROWS_AS(sectors.link({.bent_from_beam = true}), std::invalid_argument);
 }
 
+TEST_CASE("Chains on cylinders step over a dead layer or a dead module") {
+  const std::vector<float> radii{30, 45, 70, 100, 135, 160};
+  constexpr std::size_t particles = 200;
+  for (std::uint8_t dead = 0; dead < radii.size(); ++dead) {
+    for (const float dead_from : {-pi, 0.0F}) {  // in azimuth, up to pi
+      CAPTURE(dead, dead_from);
+      Random random(7);
+      std::vector<LayerHit> hits;
+      std::vector<std::vector<Index>> expected(particles);
+      for (auto& own : expected) {
+        const float phi = between(random, -pi, pi), k = between(random, -1e-3F, 1e-3F),
+                    tan_dip = between(random, -2, 2);
+        for (std::uint8_t layer = 0; layer < radii.size(); ++layer) {
+          const float r = radii[layer], half_turn = std::asin(k * r / 2);
+          if (layer == dead && phi >= dead_from) continue;
+          own.push_back(static_cast<Index>(hits.size()));
+          hits.push_back({r, r * std::remainder(phi + half_turn, 2 * pi), tan_dip * 2 * half_turn / k, 0, layer});
+        }
+      }
+      GriddedEvents events(radii, 1, 1, {hits});
+      events.link({.y_slope = 0.1F, .z_window = 5, .z_from_origin = true, .max_kink = 0.01F, .bent_from_beam = true});
+      ChainedEvents chained({hits});
+      chained.run(events, 3, hits.size(), hits.size());
+      const auto is_found = [&](const auto& own) { return std::ranges::count(chained.tracks, own) == 1; };
+      CHECK(std::ranges::count_if(expected, is_found) >= 198);
+    }
+  }
+}
+
+TEST_CASE("Searches that reach a cap are counted for their event, and a row that is too full is refused") {
+  Random random(8);
+  std::vector<LayerHit> burst(3000), huge(max_row_hits + 1, {planes[1], 0, 0, 0, 1});
+  for (std::size_t i = 0; i < burst.size(); ++i)
+    burst[i] = {planes[i % 3], between(random, -2, 2), between(random, 0, 2), 0, static_cast<std::uint8_t>(i % 3)};
+  GriddedEvents events(planes, 6, 1, {random_hits(random, 500), burst, huge, random_hits(random, 500)});
+  events.link({.y_window = 10, .z_window = 10, .max_kink = 1});
+  const auto counts = read(events.grids.counts);
+  CHECK(counts[1].capped_searches >= 1000);
+  for (const int event : {0, 2, 3}) CHECK(counts[event].capped_searches == 0);
+  CHECK(faults(events.status) == std::vector{Fault::ok, Fault::ok, Fault::too_large, Fault::ok});
+  CHECK(read(events.status)[2].needed == huge.size());
+  CHECK(read(events.grids.row_offsets).back() == 4000);
+}
+
 TEST_CASE("A hit on a cylinder keeps its own radius") {
   const LayerHit hit = on_cylinder({.x = 0, .y = -40, .z = 8, .layer = 3, .id = 0}, 50);
   CHECK((hit.x == 40 && hit.z == 8 && hit.sector == 0 && hit.layer == 3));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // On a chamber that is not ALICE's: two sides of 12 sectors, with 80 layers from 400 to 1190 mm, in 1 T.
 #include <algorithm>
+#include <cmath>
 #include <reko/find/follow_tracks.hpp>
 #include <reko/find/merge_tracks.hpp>
 #include <set>
@@ -67,8 +68,8 @@ struct Chamber : GriddedEvents {
   std::vector<std::vector<Index>> tracks;
   std::vector<Row<FrameHitFields>> track_hits;
 
-  explicit Chamber(const std::vector<LayerHit>& hits, float bz = 1)
-      : GriddedEvents(layer_x(), sectors, 2, {hits}),
+  explicit Chamber(const std::vector<LayerHit>& hits, float bz = 1, const std::vector<Row<DeadRegionFields>>& dead = {})
+      : GriddedEvents(layer_x(), sectors, 2, {hits}, dead),
         model{.bz = bz, .max_q_over_pt = 50, .extra_error = 0.2F, .scattering = 2e-5F, .curvature_drift = 1e-5F} {
     link({.layer_step = 2, .y_window = 50, .z_slope = 2, .max_kink = 1});
     follow();
@@ -108,6 +109,104 @@ std::vector<LayerHit> without_layers(std::vector<LayerHit> hits, int first, int 
   return hits;
 }
 
+/// Gives each row a hit that no track comes near, so that none is empty.
+std::vector<LayerHit> with_strays(std::vector<LayerHit> hits) {
+  Random random(7);
+  for (int row = 0; row < 2 * sectors * chamber_layers; ++row) {
+    const auto layer = static_cast<std::uint8_t>(row % chamber_layers);
+    hits.push_back(
+        {layer_x()[layer], 0, between(random, 2e4F, 1e5F), static_cast<std::uint8_t>(row / chamber_layers), layer});
+  }
+  return hits;
+}
+
+/// Leaves a gap that following does not know to be dead.
+void check_merged(const std::vector<LayerHit>& hits, float bz = 1) {
+  const Chamber chamber(with_strays(hits), bz);
+  CHECK(chamber.piece_count() == 2);
+  REQUIRE(chamber.tracks.size() == 1);
+  CHECK(chamber.tracks[0].size() == hits.size());
+  CHECK(std::ranges::is_sorted(chamber.tracks[0]));
+}
+
+TEST_CASE("A track stays whole for any period of live and dead layers") {
+  Random random(8);
+  for (int live = 1; live <= 6; ++live) {
+    for (int dead = 1; dead <= 3 * live; ++dead) {
+      CAPTURE(live, dead);
+      const int phase = static_cast<int>(below(random, live + dead));
+      auto hits = hits_of({.psi = between(random, -pi, pi), .curvature = between(random, -3e-4F, 3e-4F)});
+      std::erase_if(hits, [&](const LayerHit& hit) { return (hit.layer + phase) % (live + dead) >= live; });
+      const Chamber chamber(hits);
+      REQUIRE(chamber.tracks.size() == 1);
+      CHECK(chamber.tracks[0].size() == hits.size());
+    }
+  }
+}
+
+TEST_CASE("A track stays whole across a dead sector, empty or not") {
+  auto hits = hits_of({.psi = -0.25, .curvature = 1 / 620., .path = 1500});
+  REQUIRE((hits.front().sector == 0 && hits.back().sector == 2));
+  std::erase_if(hits, [](const LayerHit& hit) { return hit.sector == 1; });
+  for (const auto& input : {hits, with_strays(hits)}) {
+    Chamber chamber(input);
+    chamber.merge({.max_gap = 1000});
+    REQUIRE(chamber.tracks.size() == 1);
+    CHECK(chamber.tracks[0].size() == hits.size());
+  }
+}
+
+TEST_CASE("Declared dead regions are no misses, and a wrong one flags the event") {
+  // Six layers lie beyond the gap, which are too few for a piece.
+  const auto own = without_layers(hits_of({.psi = 0.1}), 54, 73);
+  const auto hits_found = [&](const Row<DeadRegionFields>& region) {
+    const Chamber chamber(with_strays(own), 1, {{3, 0, 79, -1e9F, 1e9F}, region});
+    CHECK(faults(chamber.status)[0] == (chamber.tracks.empty() ? Fault::bad_input : Fault::ok));
+    return chamber.tracks.empty() ? 0 : chamber.tracks[0].size();
+  };
+  CHECK(hits_found({0, 54, 73, 90, 120}) == 60);
+  CHECK(hits_found({0, 54, 73, -1e9F, 1e9F}) == 60);
+  CHECK(hits_found({0, 0, 79, -1e9F, 1e9F}) == 60);  // hits are taken even there
+  CHECK(hits_found({0, 54, 73, -120, 0}) == 54);
+  CHECK(hits_found({0, 54, 73, 400, 500}) == 54);
+  CHECK(hits_found({1, 54, 73, 90, 120}) == 54);
+  CHECK(hits_found({0, 54, 60, 90, 120}) == 54);
+  for (const Row<DeadRegionFields>& wrong :
+       {Row<DeadRegionFields>{24, 0, 0, 0, 1}, {0, 5, 4, 0, 1}, {0, 5, 80, 0, 1}, {0, 0, 0, 1, 0}, {0, 0, 0, NAN, 0}})
+    CHECK(hits_found(wrong) == 0);
+}
+
+TEST_CASE("Copies of hits are counted, and change no track") {
+  Random random(9);
+  std::vector<LayerHit> hits;
+  for (int i = 0; i < 60; ++i)
+    fly({.psi = between(random, 0, 0.5F),
+         .curvature = between(random, -5e-4F, 5e-4F),
+         .tan_dip = between(random, 0.1F, 0.3F)},
+        random, hits);
+  const Chamber plain(hits);
+  REQUIRE(plain.tracks.size() > 50);
+  CHECK(read(plain.grids.counts)[0].repeated_hits == 0);
+  const std::size_t distinct = hits.size();
+  for (const std::size_t copies : {1, 300, 30000}) {
+    while (hits.size() < distinct + copies) hits.push_back(hits[below(random, hits.size() % 2 == 0 ? distinct : 20)]);
+    const Chamber repeated(hits);
+    CHECK(repeated.tracks == plain.tracks);
+    CHECK(read(repeated.grids.counts)[0].repeated_hits == copies);
+  }
+}
+
+TEST_CASE("The merger refuses an event whose pieces are all alike") {
+  Chamber chamber(hits_of({}));
+  for (const Index count : {100, 6000}) {
+    chamber.pieces = chamber.pool.ragged<PieceHitFields>(Segments<PieceHitFields>(count, {{0}, {20}, {40}}));
+    write(chamber.piece_offsets, std::vector<Index>{0, count});
+    chamber.merge();
+    CHECK(faults(chamber.status)[0] == (count == 100 ? Fault::ok : Fault::too_large));
+    CHECK(chamber.tracks.size() == (count == 100 ? count : 0));
+  }
+}
+
 TEST_CASE("A track is followed over a few empty layers, and into the next sector") {
   check_one_track(without_layers(hits_of({.curvature = 1e-4}), 30, 33), 1);
   check_one_track(hits_of({}), 1, 0);
@@ -143,9 +242,9 @@ TEST_CASE("A user's model of errors is asked only about tracks that are being fo
 }
 
 TEST_CASE("Pieces are merged within a sector, across a border and across the two sides") {
-  check_one_track(without_layers(hits_of({.curvature = -2e-4}), 25, 50), 2);
-  check_one_track(without_layers(hits_of({}), 25, 50), 2, 0);
-  check_one_track(without_layers(hits_of({.psi = -0.05, .curvature = -6e-4}), 20, 45), 2);
+  check_merged(without_layers(hits_of({.curvature = -2e-4}), 25, 50));
+  check_merged(without_layers(hits_of({}), 25, 50), 0);
+  check_merged(without_layers(hits_of({.psi = -0.05, .curvature = -6e-4}), 20, 45));
   check_one_track(hits_of({.z = 80, .curvature = 3e-4, .tan_dip = -0.1}), 2);
 
   auto two = without_layers(hits_of({.curvature = -2e-4}), 25, 50);
@@ -164,7 +263,7 @@ TEST_CASE("In a time frame, pieces meet anywhere along z, and across the sides a
   add(without_layers(hits_of({.psi = 2, .curvature = 2e-4, .tan_dip = -0.3}), 25, 50), 3770);
   add(hits_of({.x = 520, .z = 50, .psi = -1.5, .curvature = 1 / 250., .tan_dip = 0.2, .path = 3100}), 7780);
   add(without_layers(hits_of({.z = 85, .psi = 4, .curvature = 3e-4, .tan_dip = -0.1}), 25, 50), 9985);
-  Chamber chamber(hits);
+  Chamber chamber(with_strays(hits));
   CHECK(chamber.tracks.size() == 5);
   MergeConfig in_frame = merging;
   in_frame.is_time_frame = true;

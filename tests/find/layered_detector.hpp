@@ -24,11 +24,13 @@ struct GriddedEvents {
   Columns<LinkFields, Memory> links;
 
   /// With one sector the layers are cylinders.
-  GriddedEvents(const std::vector<float>& layer_x, Index sectors, Index sides, const Segments<LayerHitFields>& events) {
+  GriddedEvents(const std::vector<float>& layer_x, Index sectors, Index sides, const Segments<LayerHitFields>& events,
+                const std::vector<Row<DeadRegionFields>>& dead = {}) {
     std::vector<Row<LayerFields>> layers;
     for (const float x : layer_x)
       layers.push_back({x, x * (sectors == 1 ? pi : std::tan(pi / static_cast<float>(sectors)))});
-    geometry = {pool.columns<LayerFields>(layers), sectors, sides, 0, sectors == 1};
+    geometry = {pool.columns<LayerFields>(layers),   sectors, sides, 0, sectors == 1,
+                pool.columns<DeadRegionFields>(dead)};
     const auto hits = pool.ragged<LayerHitFields>(events);
     limits = {events.size(), hits.rows.size()};
     status = pool.status(events.size());

@@ -20,7 +20,7 @@ std::size_t chain_neighbours_workspace_bytes(const Exec& /*exec*/, const Limits&
 }
 
 /// Makes a track of each chain of find_neighbours() that has config.min_hits, with its hits from the lowest layer up. A
-/// chain bridges no gap and crosses no border; follow_tracks() does both.
+/// chain has only the gaps that links step over, and crosses no border; follow_tracks() does more.
 ///
 /// `hits` has the positions and ids that the tracks get, for the same hits in the same order as build_row_grids() took.
 /// An event with another number of them gets bad_input. The tracks of event e are segments track_offsets[e] to

@@ -17,7 +17,8 @@ inline void validate(const NeighbourConfig& config) {
   const auto is_length = [](float value) { return value >= 0 && value <= 1e6F; };
   require.that(config.layer_step >= 1 && config.layer_step <= 16, "layer_step must be from 1 to 16");
   require.that(is_length(config.y_window) && is_length(config.y_slope) && is_length(config.z_window) &&
-                   is_length(config.z_slope) && is_length(config.max_kink) && is_length(config.beam_spread),
+                   is_length(config.z_slope) && is_length(config.max_kink) && is_length(config.beam_spread) &&
+                   is_length(config.max_y_slope),
                "windows, slopes, max_kink and beam_spread must be from 0 to 1e6");
 }
 
@@ -28,8 +29,9 @@ std::size_t find_neighbours_workspace_bytes(const Exec& /*exec*/, const Limits& 
 }
 
 /// Writes a row of `links` for each hit in the grids, and keeps only links that their target returns. So hits form
-/// chains within a sector, and one with an `up` but no `down` starts a chain. A hit of the first or last layers, which
-/// has no pair, returns the straightest link that it is offered.
+/// chains within a sector, and one with an `up` but no `down` starts a chain. Links step over rows without hits. A hit
+/// of the first or last rows with hits has no pair, and returns the straightest link that it is offered. On cylinders
+/// any hit without a pair does so, after it has tried one layer further on either side.
 template <class Exec>
 void find_neighbours(const Exec& exec, const NeighbourConfig& config, const LayerGeometry<MemoryOf<Exec>>& geometry,
                      const RowGrids<MemoryOf<Exec>>& grids, const Columns<LinkFields, MemoryOf<Exec>>& links,
@@ -45,12 +47,14 @@ void find_neighbours(const Exec& exec, const NeighbourConfig& config, const Laye
   const auto layers = static_cast<int>(geometry.layers.size());
 
   detail::launch_range(exec, capacity, detail::FillWith<detail::Offer>{scratch.offers, detail::no_offer});
+  const auto choose = [&](const auto& kernel) { detail::launch_uneven(exec, kernel.tasks(capacity), kernel); };
+  constexpr Index run = detail::is_host<Exec> ? 64 : 1;
   if (geometry.cylinders) {
-    detail::launch_uneven(exec, capacity, detail::ChooseNeighbours<true>{config, view, layers, scratch});
+    choose(detail::ChooseNeighbours<true, run>{config, view, layers, scratch});
   } else {
-    detail::launch_uneven(exec, capacity, detail::ChooseNeighbours<false>{config, view, layers, scratch});
+    choose(detail::ChooseNeighbours<false, run>{config, view, layers, scratch});
   }
-  detail::launch_range(exec, capacity, detail::CleanLinks{view, layers, config.layer_step, scratch, links});
+  detail::launch_range(exec, capacity, detail::CleanLinks{view, scratch, links});
 }
 
 }  // namespace reko

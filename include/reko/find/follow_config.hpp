@@ -20,7 +20,7 @@ struct FollowConfig {
   float max_chi2 = 20;       ///< of a hit
   float max_window = 0;      ///< mm, half width
   float least_density = 0;   ///< hits in a mm^2 that are assumed, however empty a row is
-  float miss_cost = 2;       ///< for a layer with no hit
+  float miss_cost = 2;       ///< for a layer with no hit, unless its row is empty or declared dead there
   float edge_width = 0;      ///< mm: this near to a sector's border a miss costs an eighth
   float give_up = 16;        ///< following ends when the score is this far below its best
   int min_hits = 10;         ///< of a piece, not counting shared ones; at least 3
@@ -29,7 +29,7 @@ struct FollowConfig {
 
 struct MergeConfig {
   float max_chi2 = 40;          ///< of two ends, with five degrees of freedom
-  float max_gap = 0;            ///< mm in the xy plane, between two pieces of one leg
+  float max_gap = 0;            ///< mm in the xy plane, between two pieces of one leg, or the halves of a cosmic
   float side_error = 0;         ///< mm, in z, between the two sides
   float max_looper_radius = 0;  ///< mm; 0 leaves each leg a track of its own
   /// The z of a time frame's tracks is off by an unknown amount, away from z = 0 on either side. Pieces on two sides

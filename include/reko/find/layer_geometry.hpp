@@ -13,12 +13,20 @@
 namespace reko {
 
 inline constexpr std::size_t max_sector_layers = 192;
+inline constexpr std::size_t max_row_hits = 1U << 18U;
 
 /// Lengths are mm.
 template <template <class> class Field>
 struct LayerFields {
   Field<float> x;           ///< from the beam; rises with the layer's number
   Field<float> half_width;  ///< in y, up to the border with the next sector; pi x for a cylinder
+};
+
+/// A part of a sector that gives no hits, at any z. Regions may overlap.
+template <template <class> class Field>
+struct DeadRegionFields {
+  Field<std::uint8_t> sector, first_layer, last_layer;
+  Field<float> y_low, y_high;  ///< mm, in the sector's frame; they may lie beyond its borders
 };
 
 /// Sector s is turned by first_alpha + 2 pi (s mod sectors) / sectors, and belongs to side s / sectors.
@@ -29,13 +37,15 @@ struct LayerGeometry {
   Index sides = 1;                           ///< up to 256 sectors in all
   float first_alpha = 0;
   bool cylinders = false;  ///< y is the layer's x times the azimuth, and wraps around; see on_cylinder()
+  /// Optional, and read by build_row_grids(). A track that is followed through these has no misses there.
+  ConstColumns<DeadRegionFields, Memory> dead{};
 
   /// A row is one layer of one sector.
   [[nodiscard]] KOKKOS_FUNCTION Index rows() const { return sides * sectors * static_cast<Index>(layers.size()); }
 
   template <class To>
   KOKKOS_FUNCTION operator LayerGeometry<To>() const {
-    return {layers, sectors, sides, first_alpha, cylinders};
+    return {layers, sectors, sides, first_alpha, cylinders, dead};
   }
 };
 

@@ -16,7 +16,7 @@ struct MergeScratch {
   std::uint64_t* offers;
   Index* next;
   Span<Index, AnyMemory> heads;
-  Index* uses;  ///< for each hit, the pieces that have it
+  Index* uses;  ///< for each hit, the pieces that have it; then each event's PairBudget
   TrackPlan plan;
 
   KOKKOS_FUNCTION MergeScratch(ScratchCarver& carver, std::size_t events, std::size_t hits, std::size_t pieces,
@@ -25,7 +25,7 @@ struct MergeScratch {
         offers(carver.span<std::uint64_t>(2 * pieces).data()),
         next(carver.span<Index>(2 * pieces).data()),
         heads(carver.span<Index>((events + hits / EndLists::hits_for_a_stretch) * sectors * EndLists::in_sector)),
-        uses(carver.span<Index>(hits).data()),
+        uses(carver.span<Index>(hits + events).data()),
         plan(carver, events, pieces) {}
 };
 
@@ -48,10 +48,11 @@ std::size_t merge_tracks_workspace_bytes(const Exec& /*exec*/, const Limits& lim
 }
 
 /// Fits both ends of each piece, and joins ends that meet: within a sector, across borders, across the two sides, and
-/// round the turns of a looper. Each end takes the one that it meets best, by chi2 and gap, and the choice must be
-/// mutual. A track has its legs in turn, each with rising layers. `ids` has a row for each of `track_hits`. Outputs as
-/// large as `pieces` cannot overflow. A piece is dropped unless it has three or more hits, of its own event and in
-/// rising layers.
+/// round the turns of a looper or a cosmic. Each end takes the one that it meets best, by chi2 and gap, and the choice
+/// must be mutual. A track has its legs in turn, each with rising layers. `ids` has a row for each of `track_hits`.
+/// Outputs as large as `pieces` cannot overflow. A piece is dropped unless it has three or more hits, of its own event
+/// and in rising layers. An event gets too_large if its pieces are so alike that each would have to try thousands of
+/// others.
 template <class Exec, class Errors>
 void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel& model, const Errors& errors,
                   const LayerGeometry<MemoryOf<Exec>>& geometry, const RowGrids<MemoryOf<Exec>>& grids,
@@ -79,15 +80,19 @@ void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel&
       1 + (config.is_time_frame && events > 0 ? hits / EndLists::hits_for_a_stretch / events : 0);
   const EndLists lists{by_event,     sectors,       static_cast<int>(stretches), scratch.ends, scratch.heads.data(),
                        scratch.next, scratch.offers};
-  const PieceChains chains{by_event, view, pieces, scratch.ends, scratch.offers, scratch.plan.sizes};
+  const PieceChains chains{
+      by_event, view, pieces, scratch.ends, scratch.offers, scratch.plan.sizes, config.max_looper_radius};
+  const PairBudget budget{piece_offsets.data(), scratch.uses + hits};
 
   check_offsets(exec, piece_offsets.data(), count, status);
-  launch_range(exec, hits, FillWith<Index>{scratch.uses, 0});
+  launch_range(exec, hits + events, FillWith<Index>{scratch.uses, 0});
   launch_range(exec, scratch.heads.size(), FillWith<Index>{scratch.heads.data(), no_end});
   launch_uneven(exec, count,
                 FitPieceEnds<Errors>{{view, sectors, model, errors}, by_event, pieces, scratch.ends, scratch.uses});
   launch_uneven(exec, 2 * count, ListEnds{lists});
-  launch_waves(exec, &piece_offsets.data()[events], count, MatchEnds{lists, config, model, geometry.layers.x}, 2);
+  launch_waves(exec, &piece_offsets.data()[events], count, MatchEnds{lists, config, model, geometry.layers.x, budget},
+               2);
+  launch_range(exec, events, RefuseCrowdedEvents{budget, status});
   launch_uneven(exec, count, MeasureTracks{chains});
   pack_tracks(exec, by_event, scratch.plan, {track_offsets, track_hits.offsets, track_hits.rows.size()});
   launch_waves(exec, &piece_offsets.data()[events], count,

@@ -20,6 +20,9 @@ struct NeighbourConfig {
   /// For cylinders far apart, between which tracks from the beam bend much. Slopes are then taken between the hits' own
   /// radii, and the one in y is that of the azimuth, so the kink is about 0 for any momentum.
   bool bent_from_beam = false;
+  /// In a row with so few hits that chance ones stay rare, the window in y grows up to this slope. That finds tracks
+  /// that pass the beam far off, such as cosmics. Such a steep pair may have a quarter of max_kink.
+  float max_y_slope = 0;
 };
 
 inline constexpr std::uint32_t no_link = 0xFFFFFFFF;

@@ -11,6 +11,13 @@
 
 namespace reko {
 
+/// What an event's searches left out. build_row_grids() starts these counts, and calls that take the grids add to them.
+template <template <class> class Field>
+struct SearchCountFields {
+  Field<Index> repeated_hits;    ///< exact copies of an earlier hit, which no search finds
+  Field<Index> capped_searches;  ///< that met more hits than they look at, so that tracks may be lost there
+};
+
 /// Takes 24 bytes a hit and 44 a row. Neighbours, tracklets and pieces name a hit by its place here.
 template <class Memory>
 struct RowGrids {
@@ -25,6 +32,8 @@ struct RowGrids {
     Span<detail::GridHit, Memory> hits;
   } storage;
 
+  Columns<SearchCountFields, Memory> counts;  ///< for each event; you may put columns of your own in their place
+
   RowGrids() = default;
   /// For batches of exactly limits.events events, with up to limits.rows hits. `rows` is the geometry's rows().
   RowGrids(Carver<Memory>& carver, std::size_t rows, const Limits& limits)
@@ -32,13 +41,15 @@ struct RowGrids {
         ids(carver.template span<Index>(limits.rows)),
         storage{carver.template span<detail::RowGrid>(limits.events * rows),
                 carver.template span<Index>(limits.rows + detail::spare_cells * limits.events * rows),
-                carver.template span<detail::GridHit>(limits.rows)} {}
+                carver.template span<detail::GridHit>(limits.rows)},
+        counts(carver.template columns<SearchCountFields>(limits.events)) {}
 
   template <class From>
   RowGrids(const RowGrids<From>& other)
       : row_offsets(other.row_offsets),
         ids(other.ids),
-        storage{other.storage.rows, other.storage.cells, other.storage.hits} {}
+        storage{other.storage.rows, other.storage.cells, other.storage.hits},
+        counts(other.counts) {}
 };
 
 namespace detail {
@@ -58,13 +69,14 @@ Grids require_grids(const Require& require, const LayerGeometry<Memory>& geometr
   const std::size_t rows = status.size() * geometry.rows();
   const auto& storage = grids.storage;
   require.that(grids.row_offsets.is_bound() && grids.ids.is_bound() && storage.rows.is_bound() &&
-                   storage.cells.is_bound() && storage.hits.is_bound(),
+                   storage.cells.is_bound() && storage.hits.is_bound() && grids.counts.is_bound(),
                "grids has a null pointer, or more than 2^30 rows");
   require.equal("the number of rows in grids", storage.rows.size(), rows);
   require.equal("the number of grids.row_offsets", grids.row_offsets.size(), rows + 1);
   require.equal("the size of grids.ids", grids.ids.size(), storage.hits.size());
+  require.equal("the size of grids.counts", grids.counts.size(), status.size());
   return {grids.row_offsets.data(), storage.rows.data(),      storage.cells.data(), storage.hits.data(),
-          grids.ids.data(),         static_cast<Index>(rows), geometry.rows()};
+          grids.ids.data(),         static_cast<Index>(rows), geometry.rows(),      grids.counts.capped_searches};
 }
 
 }  // namespace detail
@@ -76,7 +88,8 @@ std::size_t build_row_grids_workspace_bytes(const Exec& /*exec*/, const Limits& 
 }
 
 /// `hits` has a segment for each event, in any order within it. An event gets bad_input if a sector or layer is out of
-/// range, or a hit is not finite or beyond 1 km. Flagged events have no hits in the grids.
+/// range, or a hit is not finite or beyond 1 km. All do if one of geometry.dead is out of range, or ends before it
+/// starts. One with more than max_row_hits in a row gets too_large. Flagged events have no hits in the grids.
 template <class Exec>
 void build_row_grids(const Exec& exec, const LayerGeometry<MemoryOf<Exec>>& geometry,
                      const ConstRagged<LayerHitFields, MemoryOf<Exec>>& hits, const RowGrids<MemoryOf<Exec>>& grids,
@@ -85,27 +98,32 @@ void build_row_grids(const Exec& exec, const LayerGeometry<MemoryOf<Exec>>& geom
   const std::size_t rows = detail::require_grids(require, geometry, grids, status).row_count;
   const std::size_t events = status.size(), capacity = hits.rows.size();
   require.ragged("hits", hits, events);
+  require.bound("geometry.dead", geometry.dead);
   require.at_least("the room for hits in grids", grids.ids.size(), capacity);
   const auto scratch = detail::carve<detail::GridScratch<Exec>>(require, workspace, events, rows, capacity);
   const detail::GridInput input{{hits.offsets.data(), status},
                                 hits.rows,
                                 geometry.sectors * geometry.sides,
                                 static_cast<Index>(geometry.layers.size())};
-  Index* const bad_hits = scratch.counts + rows;
+  const detail::GridChecks checks(scratch.counts + rows, events);
   Index* const offsets = grids.row_offsets.data();
 
   detail::check_offsets(exec, hits.offsets.data(), capacity, status);
-  detail::launch_range(exec, rows + events, detail::FillWith<Index>{scratch.counts, 0});
+  detail::launch_range(exec, rows + detail::GridChecks::size(events, rows), detail::FillWith<Index>{scratch.counts, 0});
   detail::launch_range(exec, capacity / detail::CountRows::run + 1,
-                       detail::CountRows{input, scratch.counts, bad_hits, scratch.places});
-  detail::launch_range(exec, rows, detail::DropBadEvents{geometry.rows(), bad_hits, scratch.counts, status});
+                       detail::CountRows{input, scratch.counts, checks, scratch.places});
+  detail::launch_range(exec, events > 0 ? geometry.dead.size() : 0,
+                       detail::MarkDeadStrips{input, geometry.dead, geometry.layers.half_width, checks});
+  detail::launch_range(exec, rows,
+                       detail::DropBadEvents{geometry.rows(), checks, scratch.counts, grids.counts.repeated_hits,
+                                             grids.counts.capped_searches, status});
   detail::device_scan(exec, detail::RowOffsetsJob{rows, scratch.counts, offsets}, scratch.scan);
   detail::launch_range(exec, capacity, detail::ListRows{input, offsets, scratch.places, scratch.listed});
   detail::launch_teams<detail::Traits<Exec>::short_segment>(
       exec, rows,
-      detail::SortRows{input, geometry.layers, offsets, scratch.listed, scratch.places, scratch.sort,
+      detail::SortRows{input, geometry.layers, offsets, checks.dead, scratch.listed, scratch.places, scratch.sort,
                        grids.storage.rows.data(), grids.storage.cells.data(), grids.storage.hits.data(),
-                       grids.ids.data()});
+                       grids.ids.data(), grids.counts.repeated_hits});
 }
 
 }  // namespace reko

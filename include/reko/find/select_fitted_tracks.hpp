@@ -12,7 +12,8 @@
 
 namespace reko {
 
-/// The fewest hits that a fit must have used. A soft track turns before it can cross many layers.
+/// The fewest hits that a fit must have used. A soft track turns before it can cross many layers. So does a
+/// cosmic that passes far from the beam: min_soft_hits are enough if later legs bring them to min_hits.
 struct TrackCuts {
   int min_hits = 0;
   int min_soft_hits = 0;
@@ -45,12 +46,13 @@ struct JudgeFits : FittedTracks {
     if (!events.is_live(track)) return;
     const Index first = hits.offsets[track], end = hits.offsets[track + 1];
     const bool is_soft = magnitude(states.helix[track].q_over_pt) > cuts.soft_q_over_pt;
+    const int least = is_soft ? cuts.min_soft_hits : cuts.min_hits;
     Index used = 0;
     if (end <= hits.rows.size() && states.status[track] == HelixStatus::ok &&
-        states.hits[track] >= (is_soft ? cuts.min_soft_hits : cuts.min_hits)) {
+        states.hits[track] >= lesser(cuts.min_soft_hits, least)) {
       for (Index hit = first; hit < end; ++hit) used += hit_used[hit] != 0 ? 1 : 0;
     }
-    sizes[track] = used;
+    sizes[track] = static_cast<int>(used) >= least ? used : 0;
   }
 };
 

@@ -80,8 +80,9 @@ TEST_CASE("reko-alice compares with a reference, and goes on after a wrong row",
   CHECK(run.code == 1);
   CHECK_THAT(run.err, ContainsSubstring("3.csv: line 3: row is '200'"));
   CHECK(lines_of(scratch / "out/events.csv") ==
-        Lines{"event,source,status,input_event,clusters,tracks", "0,data/clusters/3.csv,bad_input,,0,0",
-              "1,data/clusters/07.csv.gz,ok,,127,1", "2,data/clusters/8.csv,ok,,0,0"});
+        Lines{"event,source,status,input_event,clusters,tracks,repeated_clusters,capped_searches",
+              "0,data/clusters/3.csv,bad_input,,0,0,0,0", "1,data/clusters/07.csv.gz,ok,,127,1,0,0",
+              "2,data/clusters/8.csv,ok,,0,0,0,0"});
   const Lines tracks = lines_of(scratch / "out/tracks.csv");
   CHECK_THAT(tracks.at(0), StartsWith("event,track,chi2,ndf,") && ContainsSubstring(",charge,px,py,pz,"));
   CHECK(std::ranges::count(tracks.at(0), ',') == std::ranges::count(tracks.at(1), ','));
@@ -93,6 +94,21 @@ TEST_CASE("reko-alice compares with a reference, and goes on after a wrong row",
   const Outcome absent = reko_alice(scratch, "run data --reference nowhere");
   CHECK(absent.code == 1);
   CHECK_THAT(absent.err, ContainsSubstring("nowhere/events.csv"));
+}
+
+TEST_CASE("reko-alice counts repeated clusters and capped searches for their event", "[alice][program]") {
+  const Scratch scratch;
+  const std::string track = one_track();
+  std::string burst = "sector,row,x,y,z\n";
+  for (int i = 0; i < 150; ++i) burst += "0," + std::to_string(i % 3 * 2) + ",86," + std::to_string(0.001 * i) + ",9\n";
+  scratch.write("in/a.csv", track + track.substr(track.find('\n') + 1));
+  scratch.write("in/b.csv", burst);
+  const Outcome run = reko_alice(scratch, "run in --output out");
+  CHECK_THAT(run.out, ContainsSubstring("127 repeated clusters; 50 searches reached a cap"));
+  const Lines events = lines_of(scratch / "out/events.csv");
+  CHECK(events.at(1) == "0,in/a.csv,ok,,254,1,127,0");
+  CHECK(events.at(2) == "1,in/b.csv,ok,,150,0,0,50");
+  CHECK(report_in(scratch / "out").at("capped_searches") == 50);
 }
 
 /// one_track at each of these times, with a charge of 30 in each cluster. The last track comes first.

@@ -144,12 +144,11 @@ struct FollowSeeds {
   KOKKOS_FORCEINLINE_FUNCTION void claim_hits(Index start, const Tracklet& tracklet) const {
     if (!(tracklet.score > 0)) return;
     int hits = 0;
-    for (int layer = tracklet.lowest; layer <= tracklet.highest; ++layer)
-      hits += tracklet.hits[layer] != no_link ? 1 : 0;
+    for (int layer = tracklet.lowest; layer <= tracklet.highest; ++layer) hits += is_hit(tracklet.hits[layer]) ? 1 : 0;
     if (hits < follower.config.min_hits) return;
     const Claim claim = Claim{same_bits<Index>(tracklet.score)} << 32U | start;
     for (int layer = tracklet.lowest; layer <= tracklet.highest; ++layer) {
-      if (tracklet.hits[layer] != no_link) Kokkos::atomic_max(&claims[tracklet.hits[layer]], claim);
+      if (is_hit(tracklet.hits[layer])) Kokkos::atomic_max(&claims[tracklet.hits[layer]], claim);
     }
   }
 };
@@ -215,6 +214,7 @@ struct SelectHits {
     } best{}, run{};
     for (int layer = tracklet.lowest; layer <= tracklet.highest; ++layer) {
       const Index hit = tracklet.hits[layer];
+      if (hit == dead_layer) continue;
       const bool own = hit != no_link && is_own(hit);
       if (run.worth <= 0) run = {layer, layer, 0, 0};
       run = {run.first, layer, run.worth + (own ? own_gain : (hit != no_link ? -shared_cost : -miss_cost)),
@@ -229,7 +229,7 @@ struct SelectHits {
     Index count = 0;
     for (int layer = best.last; layer >= best.first; --layer) {  // the inner layers share most, and are the least sure
       const Index hit = tracklet.hits[layer];
-      if (hit != no_link && (is_own(hit) || may_share-- > 0)) scratch.staged[first + count++] = hit;
+      if (is_hit(hit) && (is_own(hit) || may_share-- > 0)) scratch.staged[first + count++] = hit;
     }
     return count;
   }

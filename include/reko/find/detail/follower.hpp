@@ -10,7 +10,12 @@
 
 namespace reko::detail {
 
-/// Has a hit, or no_link, for each layer from `lowest` to `highest`.
+/// In place of a hit, where the layer is dead.
+inline constexpr Index dead_layer = no_link - 1;
+
+KOKKOS_FORCEINLINE_FUNCTION bool is_hit(Index entry) { return entry < dead_layer; }
+
+/// Has a hit, dead_layer or no_link for each layer from `lowest` to `highest`.
 struct Tracklet {
   Index hits[max_sector_layers];
   int lowest, highest;
@@ -114,7 +119,7 @@ struct Follower : Walker<Errors> {
     const Mask<W> tries = walk.way != 0 && convert<Words<W>>(walk.layer) < sectors.layers &&
                           walk.score > walk.best_score - config.give_up;
     Words<W> hit = broadcast<W>(no_link);
-    const Mask<W> moved = advance(walk.place, walk.layer, tries, hit, walk.score);
+    const Mask<W> moved = advance(walk.place, walk.layer, walk.way, tries, hit, walk.score);
     for_each_lane(moved && walk.way < 0, [&](int l) { tracklets[l].hits[lane(walk.layer, l)] = lane(hit, l); });
     const Mask<W> better = moved && walk.score > walk.best_score;
     walk.best_score = better ? walk.score : walk.best_score;
@@ -158,14 +163,16 @@ struct Follower : Walker<Errors> {
   struct RowLanes {
     RowGrid grids[W];
     Floats<W> x, half_width, density;
+    Words<W> dead;
 
-    KOKKOS_FORCEINLINE_FUNCTION RowLanes(const RowGrid* all, Words<W> rows) : x{}, half_width{}, density{} {
+    KOKKOS_FORCEINLINE_FUNCTION RowLanes(const RowGrid* all, Words<W> rows) : x{}, half_width{}, density{}, dead{} {
       REKO_DETAIL_UNROLL
       for (int l = 0; l < W; ++l) {
         const RowGrid& own = grids[l] = all[lane(rows, l)];
         set_lane(x, l, own.x);
         set_lane(half_width, l, own.half_width);
         set_lane(density, l, own.per_y * own.per_z);
+        set_lane(dead, l, Index{own.dead});
       }
     }
   };
@@ -173,7 +180,7 @@ struct Follower : Walker<Errors> {
   /// Moves the lanes that are `ok` to place.row, or past a border to the row beside it, and takes the best hit. Returns
   /// those whose tracks go on; the others' places are lost.
   template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION Mask<W> advance(Place<W>& place, Ints<W> layer, Mask<W> ok, Words<W>& taken,
+  KOKKOS_FORCEINLINE_FUNCTION Mask<W> advance(Place<W>& place, Ints<W> layer, Ints<W> way, Mask<W> ok, Words<W>& taken,
                                               Floats<W>& score) const {
     if (scalar_fails(ok)) return ok;
     RowLanes<W> row(grids.rows, ok ? place.row : Words<W>{});
@@ -197,12 +204,12 @@ struct Follower : Walker<Errors> {
     }
     // A user's Errors is asked about every lane.
     if constexpr (W > 1) place.filter.helix = choose(ok, place.filter.helix, Helix<Floats<W>>{});
-    return take_best_hit(place, row, ok ? layer : 0, ok, taken, score);
+    return take_best_hit(place, row, ok ? layer : 0, way, ok, taken, score);
   }
 
   template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION Mask<W> take_best_hit(Place<W>& place, const RowLanes<W>& row, Ints<W> layer, Mask<W> ok,
-                                                    Words<W>& taken, Floats<W>& score) const {
+  KOKKOS_FORCEINLINE_FUNCTION Mask<W> take_best_hit(Place<W>& place, const RowLanes<W>& row, Ints<W> layer, Ints<W> way,
+                                                    Mask<W> ok, Words<W>& taken, Floats<W>& score) const {
     using Reals = Floats<W>;
     const Helix<Reals> helix = place.filter.helix;
     const HitVariances<Reals> variances = this->variances(place.filter, layer);
@@ -249,7 +256,14 @@ struct Follower : Walker<Errors> {
     });
 
     const Mask<W> found = taken != no_link;
-    score += found ? odds - 0.5F * least : -miss;
+    // A dead row is a miss like any other once the track is less sure than the largest window. One on its way out that
+    // has enough for a piece must be surer: it might not find its way back, and the merger can join it.
+    const Mask<W> has_piece = way > 0 && score > 6 * static_cast<float>(config.min_hits);
+    const Reals most_error = has_piece ? broadcast<W>(config.max_window / 5) : broadcast<W>(config.max_window);
+    const Mask<W> is_dead = !found && (row.dead >> RowGrid::strip_at<W>(helix.y, row.half_width) & 1U) != 0 &&
+                            place.filter.bend(0, 0) < most_error * most_error;
+    score += found ? odds - 0.5F * least : (is_dead ? Reals{} : -miss);
+    taken = is_dead ? broadcast<W>(dead_layer) : taken;
     if (scalar_fails(found)) return ok;
     place.shift = found ? x - row.x : place.shift;
     SimplifiedFilter<Reals> next = place.filter;

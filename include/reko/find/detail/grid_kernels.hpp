@@ -15,16 +15,29 @@ namespace reko::detail {
 
 inline constexpr float largest_coordinate = 1e6F;
 
+/// What is known before the hits are sorted. It starts as zeros.
+struct GridChecks {
+  Index* bad;      ///< for each event, its bad hits; then the bad dead regions
+  Index* fullest;  ///< for each event, the hits of its fullest row if they are too many
+  Index* dead;     ///< for each row of one event, its dead strips
+
+  GridChecks(Index* memory, std::size_t events) : bad(memory), fullest(bad + events + 1), dead(fullest + events) {}
+  /// `rows` are those of all events.
+  KOKKOS_FUNCTION static std::size_t size(std::size_t events, std::size_t rows) {
+    return 2 * events + 1 + (events > 0 ? rows / events : 0);
+  }
+};
+
 template <class Exec>
 struct GridScratch {
-  Index* counts;  ///< for each row, then for each event its bad hits
+  Index* counts;  ///< for each row; then all that a GridChecks points to
   Index* places;  ///< a hit's among those of its row; then a row's order
   Index* listed;
   SortScratch sort;
   ScanScratch<Exec> scan;
 
   KOKKOS_FUNCTION GridScratch(ScratchCarver& carver, std::size_t events, std::size_t rows, std::size_t hits)
-      : counts(carver.span<Index>(rows + events).data()),
+      : counts(carver.span<Index>(rows + GridChecks::size(events, rows)).data()),
         places(carver.span<Index>(hits).data()),
         listed(carver.span<Index>(hits).data()),
         sort(carver, hits),
@@ -45,7 +58,7 @@ struct CountRows : GridInput {
   static constexpr const char* label = "reko::build_row_grids::count";
   static constexpr Index run = 8, no_row = 0xFFFFFFFF;
   Index* counts;
-  Index* bad_hits;
+  GridChecks checks;
   Index* places;
 
   KOKKOS_FUNCTION void operator()(std::size_t task) const {
@@ -62,6 +75,7 @@ struct CountRows : GridInput {
       if (rows[k] == no_row) continue;
       if (k == 0 || same[k - 1] == 1) place = Kokkos::atomic_fetch_add(&counts[rows[k]], same[k]);
       places[first + k] = place++;
+      if (place > max_row_hits) Kokkos::atomic_max(&checks.fullest[rows[k] / (sectors * layers)], place);
     }
   }
 
@@ -74,23 +88,50 @@ struct CountRows : GridInput {
         magnitude(own.x) + magnitude(own.y) + magnitude(own.z) <= largest_coordinate) {
       return row_of(event, hit);
     }
-    Kokkos::atomic_inc(&bad_hits[event]);
+    Kokkos::atomic_inc(&checks.bad[event]);
     return no_row;
   }
 };
 
+struct MarkDeadStrips : GridInput {
+  static constexpr const char* label = "reko::build_row_grids::dead";
+  DeadRegionFields<ConstPointer> regions;
+  const float* half_widths;
+  GridChecks checks;
+
+  KOKKOS_FUNCTION void operator()(std::size_t i) const {
+    const Index sector = regions.sector[i], first = regions.first_layer[i], last = regions.last_layer[i];
+    const float low = regions.y_low[i], high = regions.y_high[i];
+    if (!(sector < sectors && first <= last && last < layers && low <= high))
+      return Kokkos::atomic_inc(&checks.bad[events()]);
+    for (Index layer = first; layer <= last; ++layer) {
+      const float half_width = half_widths[layer];
+      if (!(low < half_width && high > -half_width)) continue;
+      const Index strips =
+          (2U << RowGrid::strip_at<1>(high, half_width)) - (1U << RowGrid::strip_at<1>(low, half_width));
+      Kokkos::atomic_or(&checks.dead[sector * layers + layer], strips);
+    }
+  }
+};
+
+/// Also starts each event's counts.
 struct DropBadEvents {
   static constexpr const char* label = "reko::build_row_grids::drop";
   Index rows_in_event;
-  const Index* bad_hits;
+  GridChecks checks;
   Index* counts;
+  Index* repeated;
+  Index* capped;
   AnyStatus status;
 
   KOKKOS_FUNCTION void operator()(std::size_t row) const {
-    const Index event = static_cast<Index>(row) / rows_in_event;
-    if (bad_hits[event] == 0) return;
-    counts[row] = 0;
-    if (row == event * rows_in_event) flag(status, event, Fault::bad_input);
+    const Index event = static_cast<Index>(row) / rows_in_event, fullest = checks.fullest[event];
+    const bool is_bad = checks.bad[event] > 0 || checks.bad[status.size()] > 0;
+    if (is_bad || fullest > 0) counts[row] = 0;
+    if (row != event * rows_in_event) return;
+    repeated[event] = capped[event] = 0;
+    if (is_bad) flag(status, event, Fault::bad_input);
+    if (fullest > 0) flag(status, event, Fault::too_large, fullest, Quantity::hits);
   }
 };
 
@@ -119,25 +160,45 @@ struct ListRows : GridInput {
   }
 };
 
+/// Copies of an earlier hit come last in their row, in no cell. So no search finds them, and the grid is as without
+/// them.
 struct SortRows : GridInput {
   static constexpr const char* label = "reko::build_row_grids::sort";
   static constexpr float most_cells_a_side = 32768;
+  static constexpr int compared_at_once = 4, most_compared = 256;
   using Shared = SortBins;
   LayerFields<ConstPointer> layer_table;
   const Index* row_offsets;
-  const Index* listed;
+  const Index* dead;
+  Index* listed;
   Index* order;
   SortScratch sort;
   RowGrid* rows;
   Index* cells;
   GridHit* grid_hits;
   Index* ids;
+  Index* repeated;
 
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, SortBins& bins) const {
     const auto row = static_cast<Index>(task);
+    const auto all = static_cast<int>(row_offsets[row + 1] - row_offsets[row]);
+    int count = all;
+    REKO_DETAIL_KEEP_LOOP
+    for (bool is_checked = all < 2;; is_checked = true) {
+      const bool may_repeat = fill(crew, row, count, all, bins);
+      if (is_checked || !any_thread(crew, may_repeat)) return;
+      count = list_copies_last(crew, row_offsets[row], all);
+      if (count == all) return;
+      if (crew.rank() == 0) Kokkos::atomic_add(&repeated[row / (sectors * layers)], static_cast<Index>(all - count));
+    }
+  }
+
+  /// Collective. Sorts the first `count` of the row's listed hits into cells. Returns whether this thread saw a copy,
+  /// or a cell too full to tell.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION bool fill(const Crew& crew, Index row, int count, int all, SortBins& bins) const {
     const Index first = row_offsets[row];
-    const auto count = static_cast<int>(row_offsets[row + 1] - first);
     const Index* const own = listed + first;
     const RowGrid grid = shape(crew, row, own, count);
     if (crew.rank() == 0) rows[row] = grid;
@@ -150,8 +211,8 @@ struct SortRows : GridInput {
           order + first, sort.binned.slice(first, count), bins, [&](Index a, Index b) { return own[a] < own[b]; });
     }
     const Index first_of_event = offsets[row / (sectors * layers)];
-    for_each(crew, count, [&](int place) {
-      const Index hit = own[order[first + place]];
+    for_each(crew, all, [&](int place) {
+      const Index hit = own[place < count ? order[first + place] : place];
       grid_hits[first + place] = {hits.x[hit], hits.y[hit], hits.z[hit], row};
       ids[first + place] = hit - first_of_event;
     });
@@ -159,11 +220,48 @@ struct SortRows : GridInput {
     const auto end_of_cell = [&](int place) {
       return cell_of(grid_hits[first + place].y, grid_hits[first + place].z) + 1;
     };
+    bool may_repeat = false;
     for_each(crew, count + 1, [&](int place) {
+      const Index begin = place > 0 ? end_of_cell(place - 1) : 0;
       const Index end = place < count ? end_of_cell(place) : cell_count + 1;
-      for (Index cell = place > 0 ? end_of_cell(place - 1) : 0; cell < end; ++cell)
-        cells[grid.first_cell + cell] = first + place;
+      for (Index cell = begin; cell < end; ++cell) cells[grid.first_cell + cell] = first + place;
+      if (begin < end || may_repeat) return;
+      const GridHit* const in_row = grid_hits + first;
+      for (int last = place - 1;; last -= compared_at_once) {  // through the cell, and a little beyond
+        REKO_DETAIL_UNROLL
+        for (int k = 0; k < compared_at_once; ++k) may_repeat |= is_copy(in_row[greater(last - k, 0)], in_row[place]);
+        if (last < compared_at_once || end_of_cell(last - compared_at_once) != end) return;
+        may_repeat |= place - last > most_compared;
+        if (may_repeat) return;
+      }
     });
+    return may_repeat;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_copy(const GridHit& a, const GridHit& b) {
+    return a.y == b.y && a.z == b.z && a.x == b.x;
+  }
+
+  /// Collective. Reorders a row's listed hits, and returns how many are not copies.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION int list_copies_last(const Crew& crew, Index first, int count) const {
+    const GridHit* const own = grid_hits + first;
+    Index* const sorted = order + first;
+    merge_sort(crew, count, sorted, sort.binned.slice(first, count).item, [&](Index a, Index b) {
+      const GridHit p = own[a], q = own[b];  // equal ones are in the order of the input
+      return p.y != q.y ? p.y < q.y : (p.z != q.z ? p.z < q.z : (p.x != q.x ? p.x < q.x : a < b));
+    });
+    crew.barrier();
+    const Index first_of_event = offsets[own[0].row / (sectors * layers)];
+    int distinct = 0;
+    for_each_in_step(crew, count, [&](int i, bool exists) {
+      const bool is_new = exists && (i == 0 || !is_copy(own[sorted[i - 1]], own[sorted[i]]));
+      const int before = crew.append(is_new, distinct);
+      if (exists)
+        listed[first + (is_new ? before : count - 1 - (i - before))] = first_of_event + ids[first + sorted[i]];
+    });
+    crew.barrier();
+    return distinct;
   }
 
   /// Collective. Cells are about square, and as many as the hits.
@@ -188,8 +286,9 @@ struct SortRows : GridInput {
             row_offsets[row] + spare_cells * row,
             static_cast<std::uint16_t>(y_cells),
             static_cast<std::uint16_t>(z_cells),
-            static_cast<std::uint16_t>(row / layers % sectors),
-            static_cast<std::uint16_t>(layer)};
+            static_cast<std::uint8_t>(row / layers % sectors),
+            static_cast<std::uint8_t>(layer),
+            static_cast<std::uint16_t>(count == 0 ? Index{RowGrid::all_strips} : dead[row % (sectors * layers)])};
   }
 };
 

@@ -19,6 +19,7 @@ struct PieceChains {
   const PieceEnd* ends;
   const std::uint64_t* offers;
   Index* sizes;
+  float looper_radius;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index partner(Index end) const {
     const auto other = static_cast<Index>(offers[end]);
@@ -39,27 +40,34 @@ struct PieceChains {
     for (; partner(end) != no_end && legs <= most_legs; ++legs) end = far_end(partner(end));
     return end;
   }
-  /// A track starts at an inner end if it can, and otherwise nearer to z = 0.
+  /// A track starts at an inner end if it can, and otherwise nearer to z = 0. One that is too stiff to loop starts with
+  /// its lower half, in which a cosmic runs outwards, unless that is much the shorter.
   [[nodiscard]] KOKKOS_FUNCTION bool starts_before(Index a, Index b) const {
     if (is_outer(a) != is_outer(b)) return !is_outer(a);
+    if (is_outer(a) && greater(magnitude(ends[a].curvature), magnitude(ends[b].curvature)) * looper_radius < 1) {
+      const bool is_lower = ends[a].y < ends[b].y || (!(ends[b].y < ends[a].y) && a < b);
+      return is_lower ? 3 * ends[a].hits >= 2 * ends[b].hits : 3 * ends[b].hits < 2 * ends[a].hits;
+    }
     const float za = magnitude(ends[a].z), zb = magnitude(ends[b].z);
     return za < zb || (!(zb < za) && a < b);
   }
 
   /// visit(hits, their number, their leg) for each piece of the track that starts with this piece, if one does.
+  /// Returns whether it has too many legs.
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(Index piece, const Visit& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool for_each_piece(Index piece, const Visit& visit) const {
     const Index inner = 2 * piece;
-    if (ends[inner].hits == 0 || onward(inner) != no_end) return;
+    if (ends[inner].hits == 0 || onward(inner) != no_end) return false;
     const Index outer = far_end(inner);
     int legs = 1;
     const Index below = free_end(inner, legs), above = free_end(outer, legs);
     Index entry = starts_before(below, above) ? below : above;
-    if (legs > most_legs) {
+    const bool is_capped = legs > most_legs;
+    if (is_capped) {
       legs = 1;
       entry = inner;
     }
-    if (entry != inner && entry != outer) return;
+    if (entry != inner && entry != outer) return false;
     for (int leg = 0; leg < legs; ++leg) {
       const Index exit = far_end(entry);
       int done = -1;
@@ -73,6 +81,7 @@ struct PieceChains {
       }
       entry = partner(exit);
     }
+    return is_capped;
   }
 };
 
@@ -82,7 +91,8 @@ struct MeasureTracks : PieceChains {
   KOKKOS_FUNCTION void operator()(std::size_t piece) const {
     if (!events.is_live(piece)) return;
     Index count = 0;
-    for_each_piece(static_cast<Index>(piece), [&](const Index* /*hits*/, Index own, int /*leg*/) { count += own; });
+    const auto add = [&](const Index* /*hits*/, Index own, int /*leg*/) { count += own; };
+    if (for_each_piece(static_cast<Index>(piece), add)) grids.count_capped(grids.hits[pieces[piece].place[0]].row);
     sizes[piece] = count;
   }
 };

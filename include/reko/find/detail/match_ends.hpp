@@ -59,12 +59,45 @@ struct ListEnds : EndLists {
   }
 };
 
+/// The pairs of ends that each event has looked at, in units. Whether they are too many depends on the event alone.
+struct PairBudget {
+  static constexpr Index unit = 1024, most_for_an_end = 256 * unit, units_for_an_event = 4096, units_for_a_piece = 2;
+  const Index* piece_offsets;
+  Index* spent;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index pieces(std::size_t event) const {
+    return piece_offsets[event + 1] - piece_offsets[event];
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index units(std::size_t event) const {
+    return units_for_an_event + units_for_a_piece * lesser(pieces(event), Index{1} << 27U);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_spent(std::size_t event) const {
+    return Kokkos::atomic_load(&spent[event]) > units(event);
+  }
+  /// For all pairs of one end.
+  KOKKOS_FORCEINLINE_FUNCTION void spend(Index event, Index pairs) const {
+    if (pairs >= most_for_an_end) Kokkos::atomic_max(&spent[event], units(event) + 1);
+    if (pairs >= unit && !is_spent(event)) Kokkos::atomic_add(&spent[event], pairs / unit);
+  }
+};
+
+struct RefuseCrowdedEvents {
+  static constexpr const char* label = "reko::merge_tracks::refuse";
+  PairBudget budget;
+  AnyStatus status;
+
+  KOKKOS_FUNCTION void operator()(std::size_t event) const {
+    if (budget.is_spent(event)) flag(status, event, Fault::too_large, budget.pieces(event), Quantity::tracks);
+  }
+};
+
 struct MatchEnds : EndLists {
   static constexpr const char* label = "reko::merge_tracks::match";
   static constexpr float gap_weight = 12, short_gap = 100;
   MergeConfig config;
   TrackModel model;
   const float* layer_x;
+  PairBudget budget;
 
   /// A short piece's errors span thousands of lists, so the crew shares them out.
   template <class Crew>
@@ -77,22 +110,34 @@ struct MatchEnds : EndLists {
     const int first_bend = bend_bin(-own.curvature - bend_width), first_dip = dip_bin(-own.tan_dip - dip_width);
     const int bend_count = bend_bin(-own.curvature + bend_width) + 1 - first_bend;
     const int dip_count = dip_bin(-own.tan_dip + dip_width) + 1 - first_dip;
-    const int reach = lesser(may_loop(own) ? 4 : 1, static_cast<int>(sectors.around - 1) / 2);
+    // A track that heads for a border may cross all of the next sector unseen.
+    const bool turns = may_turn(end, own);
+    const int reach = turns ? lesser(4, static_cast<int>(sectors.around - 1) / 2) : 1, border = turns ? 0 : own.border;
+    const Index first_sector = own.sector + sectors.around - reach + lesser(border, 0);
     const auto [low, high] = range_of_z(own, dip_width);
     const int first_stretch = stretch_at(low), end_stretch = lesser(stretch_at(high) + 1, first_stretch + stretches);
-    for_each(crew, (2 * reach + 1) * greater(dip_count, 0) * bend_count, [&](int i) {
+    const int lists = (2 * reach + 1 + border * border) * greater(dip_count, 0) * bend_count;
+    Index pairs = 0;
+    for (int i = crew.rank(); i < lists; i += crew.size()) {
       const int line = i / bend_count;
-      const Index list = list_of(own.sector + sectors.around - reach + line / dip_count, first_dip + line % dip_count,
-                                 first_bend + i % bend_count);
+      const Index list =
+          list_of(first_sector + line / dip_count, first_dip + line % dip_count, first_bend + i % bend_count);
       for (int stretch = first_stretch; stretch < end_stretch; ++stretch) {
         for (Index other = heads_of(event, stretch)[list]; other != no_end; other = next[other]) {
           const PieceEnd& longer = ends[other];
           if (magnitude(longer.z) < low || magnitude(longer.z) > high) continue;
+          if (++pairs % PairBudget::unit == 0 && (pairs >= PairBudget::most_for_an_end || budget.is_spent(event))) {
+            i = lists;
+            stretch = end_stretch;
+            break;
+          }
           if (longer.hits < own.hits || (longer.hits == own.hits && other / 2 <= end / 2)) continue;
           if (magnitude(longer.tan_dip + own.tan_dip) <= dip_width) try_pair(other, longer, end, own);
         }
       }
-    });
+    }
+    pairs = crew.reduce(pairs, Sum{});
+    if (crew.rank() == 0) budget.spend(event, pairs);
   }
 
   /// The |z| that a partner may have. It lies up to max_gap away, or ahead by up to half a looper's turn.
@@ -119,7 +164,7 @@ struct MatchEnds : EndLists {
     const bool mirrored = crosses && config.is_time_frame;
     const float dx = to.x - from.x, dy = to.y - from.y, dz = mirrored ? to.z + from.z : to.z - from.z;
     const bool turns = is_outer(from_end) == is_outer(to_end);
-    const float most = turns ? 2 * config.max_looper_radius : config.max_gap;
+    const float most = turns && may_loop(from) ? 2 * config.max_looper_radius : config.max_gap;
     if (!(dx * dx + dy * dy <= most * most) || !may_meet(from_end, from, to_end, to)) return;
     if (magnitude(dz) > most_climb(magnitude(from.tan_dip) * square_root(dx * dx + dy * dy))) return;
     const Arc arc(from, to);
@@ -140,19 +185,24 @@ struct MatchEnds : EndLists {
     return magnitude(end.curvature) * config.max_looper_radius >= 1;
   }
 
-  /// An outer end goes on in a piece that starts and ends further out. Like ends are a looper's turn.
+  /// Two particles that leave the beam back to back must not pass for one, so inner ends turn only within the chamber.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool turns_within(const PieceEnd& end) const {
+    return config.max_looper_radius > 0 && magnitude(Arc(end, PieceEnd{}).offset) > 0.9F * layer_x[0];
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool may_turn(Index end, const PieceEnd& own) const {
+    return may_loop(own) || (!is_outer(end) && turns_within(own));
+  }
+
+  /// An outer end goes on in a piece that starts and ends further out. Like ends are a turn: a looper's, or that of a
+  /// track which comes from outside and passes the beam.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool may_meet(Index from_end, const PieceEnd& from, Index to_end,
                                                           const PieceEnd& to) const {
     if (is_outer(from_end) != is_outer(to_end)) {
       const int way = is_outer(from_end) ? 1 : -1;
       return way * (to.first_layer - from.first_layer) > 0 && way * (to.last_layer - from.last_layer) > 0;
     }
-    if (!may_loop(from)) return false;
-    if (is_outer(from_end)) return true;
-    // Two particles that leave the beam back to back must not pass for one.
-    const float radius = 1 / from.curvature;
-    const float x = from.x - radius * from.sin_psi, y = from.y + radius * from.cos_psi;
-    return magnitude(square_root(x * x + y * y) - magnitude(radius)) > 0.9F * layer_x[0];
+    return is_outer(from_end) ? may_loop(from) : turns_within(from);
   }
 };
 

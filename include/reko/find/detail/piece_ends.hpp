@@ -21,6 +21,7 @@ struct alignas(16) PieceEnd {
   std::uint8_t sector, first_layer, last_layer;
   Symmetric<float, 3> bend;  ///< of the offset to the left, the direction and the curvature
   Symmetric<float, 2> dip;
+  std::int8_t border;  ///< 1 or -1 if it heads for its sector's border at rising or falling azimuth; else 0
 };
 
 KOKKOS_FORCEINLINE_FUNCTION bool is_outer(Index end) { return end % 2 == 1; }
@@ -105,6 +106,8 @@ struct FitPieceEnds : Walker<Errors> {
     const auto& helix = filter.helix;
     const auto [c, s] = turn_by(sectors.alpha(sector));
     const float sin_phi = helix.sin_phi, cos_phi = cosine_of(sin_phi);
+    const float y_ahead = helix.y + 0.5F * way * helix.x * sin_phi;
+    const bool leaves = magnitude(y_ahead) > 0.75F * row_of(hits[way > 0 ? count - 1 : 0]).half_width;
     PieceEnd end{helix.x * c - helix.y * s,
                  helix.x * s + helix.y * c,
                  helix.z,
@@ -117,7 +120,8 @@ struct FitPieceEnds : Walker<Errors> {
                  static_cast<std::uint8_t>(row_of(hits[0]).layer),
                  static_cast<std::uint8_t>(row_of(hits[count - 1]).layer),
                  filter.bend,
-                 filter.dip};
+                 filter.dip,
+                 static_cast<std::int8_t>(leaves ? (y_ahead > 0 ? 1 : -1) : 0)};
     const float scales[3] = {way * cos_phi, 1 / cos_phi, way * curvature(1.0F, model.bz)};
     REKO_DETAIL_UNROLL
     for (int i = 0; i < 3; ++i) {

@@ -16,17 +16,26 @@ struct alignas(16) GridHit {
 };
 
 struct alignas(16) RowGrid {
+  static constexpr int strips = 16;
+  static constexpr Index all_strips = (1U << strips) - 1;
   float x, half_width;
   float z_low;
   float per_y, per_z;  ///< cells in a mm; there is about one hit in a cell
   Index first_cell;
   std::uint16_t y_cells, z_cells;
-  std::uint16_t sector, layer;
+  std::uint8_t sector, layer;
+  std::uint16_t dead;  ///< a bit for each strip of y that a dead region touches; all of them for a row without hits
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index y_cell(float y) const {
     return cell((y + half_width) * per_y, y_cells);
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index z_cell(float z) const { return cell((z - z_low) * per_z, z_cells); }
+
+  template <int W>
+  KOKKOS_FORCEINLINE_FUNCTION static Words<W> strip_at(Floats<W> y, Floats<W> half_width) {
+    const Floats<W> place = (y * quick_reciprocal(half_width) + 1) * (0.5F * strips);
+    return convert<Words<W>>(convert<Ints<W>>(lesser(greater(place, Floats<W>{}), broadcast<W>(strips - 1.0F))));
+  }
 
   /// The outer cells reach to infinity.
   KOKKOS_FORCEINLINE_FUNCTION static Index cell(float place, int cells) {
@@ -53,11 +62,17 @@ struct Grids {
   const Index* ids;
   Index row_count;  ///< in the batch
   Index rows_in_event;
+  Index* capped;  ///< for each event, the searches that reached a cap
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index hit_count() const { return row_offsets[row_count]; }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index first_hit(std::size_t event) const {
     return row_offsets[event * rows_in_event];
   }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index hits_in(Index first_row, Index end_row) const {
+    return row_offsets[end_row] - row_offsets[first_row];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void count_capped(Index row) const { Kokkos::atomic_inc(&capped[row / rows_in_event]); }
 
   /// The cells that a window touches, with the hits of its first band.
   struct Cells {
@@ -83,7 +98,7 @@ struct Grids {
     return {cell, width, grid.y_cells, bands, hit, end};
   }
 
-  /// visit(hit's number, hit) for the first `most` hits in the cells.
+  /// visit(hit's number, hit) for the first `most` hits in the cells. To reach that many is counted.
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_in(Cells left, const Visit& visit, Index most = most_visited) const {
     // One flat loop, so that the threads of a wave need not wait for each other at the end of each band.
@@ -96,6 +111,7 @@ struct Grids {
       }
       visit(left.hit, GridHit{hits[left.hit]});
     }
+    count_capped(hits[left.hit - 1].row);
   }
 
   template <class Visit>
