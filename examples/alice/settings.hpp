@@ -17,7 +17,7 @@ struct Settings {
 
   float neighbour_y = 3;
   float neighbour_z_slope = 2.5F;
-  float neighbour_y_slope = 3;
+  float neighbour_y_slope = 2.2F;
   float max_kink = 2;
 
   float extra_error = 0.1F;

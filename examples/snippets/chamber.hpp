@@ -18,7 +18,7 @@ inline reko::MergedTracks<Memory> find_chamber_tracks(const Exec& exec, reko::Ca
                                                       const reko::ConstRagged<reko::LayerHitFields, Memory>& hits,
                                                       bool is_time_frame, const reko::Status<Memory>& status) {
   const reko::NeighbourConfig neighbours{
-      .layer_step = 2, .y_window = 30, .z_slope = 2.5F, .max_kink = 2, .max_y_slope = 3};
+      .layer_step = 2, .y_window = 30, .z_slope = 2.5F, .max_kink = 2, .max_y_slope = 2.2F};
   const reko::TrackModel model{.bz = 0.5F, .max_q_over_pt = 100, .extra_error = 1, .scattering = 5e-5F};
   const reko::ConstantErrors errors{.var_y = 0.25F, .var_z = 0.25F};
   const reko::FollowConfig follow{.max_window = 20, .least_density = 3e-5F, .edge_width = 22};

@@ -21,7 +21,7 @@ struct NeighbourConfig {
   /// radii, and the one in y is that of the azimuth, so the kink is about 0 for any momentum.
   bool bent_from_beam = false;
   /// In a row with so few hits that chance ones stay rare, the window in y grows up to this slope. That finds tracks
-  /// that pass the beam far off, such as cosmics. Such a steep pair may have a quarter of max_kink.
+  /// that pass the beam far off, such as cosmics. Such a steep pair may have a fifth of max_kink.
   float max_y_slope = 0;
 };
 

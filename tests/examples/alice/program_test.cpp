@@ -158,7 +158,7 @@ TEST_CASE("reko-alice times the tracks of a frame, and goes on after a slice tha
   CHECK_THAT(run.out, ContainsSubstring("(too_many_clusters ") && ContainsSubstring("ms of data/s"));
   const Lines events = lines_of(scratch / "out/events.csv"), slices = lines_of(scratch / "out/slices.csv");
   CHECK_THAT(events.at(1), StartsWith("0,in/1.csv,flagged_slices,,508,"));
-  CHECK((events.at(2) == "1,in/2.csv,ok,,0,0" && events.at(3) == "2,in/3.csv,ok,,127,1"));
+  CHECK((events.at(2) == "1,in/2.csv,ok,,0,0,0,0" && events.at(3) == "2,in/3.csv,ok,,127,1,0,0"));
   CHECK((cell(slices, 2, "status") == "too_many_clusters" && cell(slices, 2, "needed") == "254"));
   CHECK((cell(slices, slices.size() - 1, "status") == "ok" && cell(slices, 1, "needed").empty()));
   const Lines tracks = lines_of(scratch / "out/tracks.csv");

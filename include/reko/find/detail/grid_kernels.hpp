@@ -271,7 +271,7 @@ struct SortRows : GridInput {
       return static_cast<SortKey>(static_cast<int>(hits.z[own[i]] + largest_coordinate));
     };
     const KeyRange z = key_range(crew, count, whole_mm);
-    const Index layer = row % layers;
+    const Index layer = row % layers, sector = row / layers % sectors;
     const float half_width = greater(layer_table.half_width[layer], 1e-3F);
     const auto length = static_cast<float>(z.high - z.low + 1);
     const float most = lesser(static_cast<float>(greater(count, 1)), most_cells_a_side);
@@ -286,9 +286,9 @@ struct SortRows : GridInput {
             row_offsets[row] + spare_cells * row,
             static_cast<std::uint16_t>(y_cells),
             static_cast<std::uint16_t>(z_cells),
-            static_cast<std::uint8_t>(row / layers % sectors),
+            static_cast<std::uint8_t>(sector),
             static_cast<std::uint8_t>(layer),
-            static_cast<std::uint16_t>(count == 0 ? Index{RowGrid::all_strips} : dead[row % (sectors * layers)])};
+            static_cast<std::uint16_t>(count == 0 ? Index{RowGrid::all_strips} : dead[sector * layers + layer])};
   }
 };
 

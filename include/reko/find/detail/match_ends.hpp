@@ -126,7 +126,8 @@ struct MatchEnds : EndLists {
         for (Index other = heads_of(event, stretch)[list]; other != no_end; other = next[other]) {
           const PieceEnd& longer = ends[other];
           if (magnitude(longer.z) < low || magnitude(longer.z) > high) continue;
-          if (++pairs % PairBudget::unit == 0 && (pairs >= PairBudget::most_for_an_end || budget.is_spent(event))) {
+          ++pairs;
+          if (pairs % PairBudget::unit == 0 && (pairs >= PairBudget::most_for_an_end || budget.is_spent(event))) {
             i = lists;
             stretch = end_stretch;
             break;
@@ -140,14 +141,15 @@ struct MatchEnds : EndLists {
     if (crew.rank() == 0) budget.spend(event, pairs);
   }
 
-  /// The |z| that a partner may have. It lies up to max_gap away, or ahead by up to half a looper's turn.
+  /// The |z| that a partner may have. It lies up to max_gap or a diameter away, or ahead by up to half a looper's turn.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Kokkos::pair<float, float> range_of_z(const PieceEnd& own,
                                                                                   float dip_width) const {
     if (!config.is_time_frame) return {0, Kokkos::Experimental::finite_max_v<float>};
     const float turn = may_loop(own) ? 2.4F / magnitude(own.curvature) : 0;
+    const float gap = may_loop(own) ? lesser(config.max_gap, turn) : config.max_gap;
     const float outwards = own.z > 0 ? own.tan_dip : -own.tan_dip;
     const auto climb = [&](float slope) {
-      const float by_gap = (magnitude(slope) + dip_width) * config.max_gap;
+      const float by_gap = (magnitude(slope) + dip_width) * gap;
       return most_climb(greater((slope + dip_width) * turn, by_gap));
     };
     return {magnitude(own.z) - climb(-outwards), magnitude(own.z) + climb(outwards)};

@@ -121,7 +121,7 @@ struct ChooseNeighbours {
   /// How many layers away a row's neighbours lie, beyond `passed`; 0 if nowhere. `step` has the direction. They are in
   /// the first row with hits that whole steps reach, or in a nearer one if both it and this row stand alone. Either
   /// rule leads back to this row, so links can be returned. On planes, rows that give seeds by themselves are not
-  /// linked over a gap, where a wrong link would spoil the seeds of two tracks.
+  /// linked over a long gap, where a wrong link would spoil the seeds of two tracks.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int next_live(Index row, int layer, int step, int passed = 0) const {
     const int way = step > 0 ? 1 : -1, stride = way * step;
     const int last = lesser(step > 0 ? layers - 1 - layer : layer, int{longest_link});
@@ -131,7 +131,7 @@ struct ChooseNeighbours {
       const int distance = way * far;
       whole += far > whole ? stride : 0;
       if (hits_at(distance) == 0) {
-        if (!Cylinders && far == stride && ends_long_run(row, layer, step)) return 0;
+        if (!Cylinders && far == 2 * stride && ends_long_run(row, layer, step)) return 0;
         continue;
       }
       if (far == whole) return distance;
@@ -202,7 +202,7 @@ struct ChooseNeighbours {
     if (count_below > most_near) return grids.count_capped(hit.row);
     // Soft spirals are steep too, and not worth following.
     const bool is_steep = magnitude(slopes_above[best_above].y) > above.steep_from;
-    if (down == no_link || (is_steep && 16 * least > config.max_kink * config.max_kink)) return;
+    if (down == no_link || (is_steep && 25 * least > config.max_kink * config.max_kink)) return;
     best = {least, places_above[best_above], down};
   }
 
