@@ -80,6 +80,7 @@ std::unique_ptr<Driver::Reconstructor> Driver::make_reconstructor(common::Stream
 }
 
 void Driver::record(const Event& event, const Result& result) {
+  log_->add_damage(event.source, event.id, result.damage);
   conditions_.turn_to(events_);
   conditions_.check_rows(event, run_.given(event.run));
   details_.add_hits(events_, event, run_.given(event.run));

@@ -66,6 +66,7 @@ struct Track {
 /// A flagged event has no tracks.
 struct EventResult {
   std::string status = "ok";  // or the name of the fault
+  std::string damage{};       // what a kernel found wrong with the input, if anything
   std::vector<Track> tracks;
   std::vector<std::uint32_t> hit_offsets{0};  // track t is hits[hit_offsets[t], hit_offsets[t + 1])
   std::vector<std::uint32_t> hits;            // positions in the Clusters; leg by leg, each outwards

@@ -13,6 +13,7 @@
 #include "alice/batch.hpp"
 #include "alice/layers_packing.hpp"
 #include "alice/tuning.hpp"
+#include "common/damage.hpp"
 
 namespace alice {
 
@@ -173,6 +174,7 @@ template <class Memory>
 EventResult unpack_event(float bz, const Input<Memory>& input, const Output<Memory>& output, std::size_t event) {
   EventResult result;
   result.status = reko::name(output.status.fault[event]);
+  result.damage = common::damage_of(output.status.row(event));
   result.repeated_clusters = output.searches.repeated_hits[event];
   result.capped_searches = output.searches.capped_searches[event];
   const std::uint8_t* const rows = input.rows() + input.offsets[event];

@@ -94,10 +94,8 @@ void Driver::record(const Event& event, const Result& result) {
   coverage_.add(event, event.kind > 0 ? conditions_.loaded()[event.kind - 1].file : event.source, result);
   Losses losses = losses_of(result);
   const std::optional<Flag> flag = flag_of(event, event.feds, result, settings_);
+  log_->add_damage(event.source, event.id, flag ? flag->cause : damage_of(result));
   if (!flag) return add_event(event, result, losses);
-  log_->add_problem(
-      {common::Problem::Kind::damaged_event, event.source,
-       (event.id ? "event number " + number_text(*event.id) : "an event with no number") + ": " + flag->cause});
   losses.add("clusters", flag->status, result.clusters.size());
   Result flagged;
   flagged.status = flag->status;

@@ -103,6 +103,7 @@ struct StripCounts {
 
 struct EventResult {
   std::string status = "ok";             // if every buffer was dropped, the cause of the first
+  std::string damage{};                  // what a kernel found wrong with the input, if anything
   std::vector<Cluster> clusters;         // by module and first strip
   std::vector<std::uint8_t> amplitudes;  // of one cluster after the other
   std::vector<Point> points;             // for each cluster, if there is a geometry

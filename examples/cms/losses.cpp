@@ -68,6 +68,14 @@ Losses losses_of(const EventResult& result) {
   return losses;
 }
 
+std::string damage_of(const EventResult& result) {
+  for (const DroppedFed& fed : result.dropped_feds) {
+    if (fed.cause != reko::FedFault::uncabled_fed && fed.cause != reko::FedFault::repeated_fed)
+      return "the buffer of FED " + common::number_text(fed.fed_id) + " is dropped as " + reko::name(fed.cause);
+  }
+  return result.damage;
+}
+
 std::optional<Flag> flag_of(const Event& event, Attendance feds, const EventResult& result, const Settings& settings) {
   const auto* raw = std::get_if<FedEvent>(&event.data);
   if (raw == nullptr || event.damaged) return std::nullopt;

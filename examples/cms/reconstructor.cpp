@@ -8,6 +8,7 @@
 #include "cms/packing.hpp"
 #include "cms/pipeline.hpp"
 #include "common/batch_buffers.hpp"
+#include "common/damage.hpp"
 #include "common/room.hpp"
 
 namespace cms {
@@ -129,7 +130,9 @@ std::vector<EventResult> Reconstructor::unpack() const {
   std::size_t segment = 0, amplitude = 0;
   for (std::size_t event = 0; event < results.size(); ++event) {
     EventResult& result = results[event];
-    result.status = reko::name(s.output.host().status.fault[s.sizes.raw ? event : 0]);
+    const auto status = s.output.host().status.row(s.sizes.raw ? event : 0);
+    result.status = reko::name(status.fault);
+    result.damage = common::damage_of(status);
     const auto ids = s.conditions ? std::span<const ModuleId>(s.conditions->state_->ids)
                                   : std::span(s.digi_modules).subspan(segment, s.digi_module_counts[event]);
     unpack_clusters(s.output.host(), ids, segment, amplitude, result);

@@ -57,7 +57,7 @@ class InputError : public std::runtime_error {
 struct Problem {
   enum class Kind : std::uint8_t {
     unreadable,     // all or part of the file is lost; the run fails at its end
-    damaged_event,  // the event is flagged
+    damaged_event,  // the event is flagged, or has lost a part; the run fails at its end
     damaged_truth,  // the event is reconstructed but not scored
   };
   Kind kind = Kind::unreadable;

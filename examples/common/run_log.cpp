@@ -90,6 +90,12 @@ void RunLog::list_problem(const ListedProblem& listed) {
   if (first.size() > max_listed_problems) first.pop_back();
 }
 
+void RunLog::add_damage(const std::filesystem::path& source, std::optional<std::uint64_t> id,
+                        const std::string& cause) {
+  if (!cause.empty())
+    add_problem({Kind::damaged_event, source, (id ? "event number " + number_text(*id) + ": " : "") + cause});
+}
+
 void RunLog::note_shrinking(int batch, int streams) {
   progress_.clear();
   const std::string rank = job_->ranks() > 1 ? "rank " + number_text(job_->rank()) + ": " : "";
@@ -243,7 +249,8 @@ int RunLog::finish(const Timing& timing, const Report& report, const std::string
   }
   std::cout << summary(timing) << more_summary << std::flush;
   if (!std::cout && options_.output.empty()) throw std::runtime_error("standard output: the summary cannot be written");
-  return problems_.contains(Kind::unreadable) ? exit_failure : exit_success;
+  const bool is_damaged = problems_.contains(Kind::damaged_event) || flagged_.contains("bad_input");
+  return is_damaged || problems_.contains(Kind::unreadable) ? exit_failure : exit_success;
 }
 
 }  // namespace common

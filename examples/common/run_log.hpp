@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,6 +46,8 @@ class RunLog {
 
   /// Names a problem of the event that will be added next on standard error, and keeps it for the report.
   void add_problem(const Problem& problem) { list_problem({problem, true, events_}); }
+  /// Such a problem for a damaged event, unless `cause` is empty. `id` is its number in the input, if it has one.
+  void add_damage(const std::filesystem::path& source, std::optional<std::uint64_t> id, const std::string& cause);
   /// Likewise for one that reading has found. The report has these first, in the order of `step` and then of the calls.
   void add_input_problem(const Problem& problem, std::uint64_t step) { list_problem({problem, false, step}); }
 

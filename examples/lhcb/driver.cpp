@@ -162,6 +162,7 @@ std::unique_ptr<Reconstructor> Driver::make_reconstructor(common::Stream& stream
 
 void Driver::record(const Event& event, const Result& result) {
   using common::cell_if;
+  log_->add_damage(event.source, event.id ? std::optional(event.id->event) : std::nullopt, result.damage);
   const bool is_ok = result.status == "ok";
   const auto* raw = is_ok ? std::get_if<RawEvent>(&event.data) : nullptr;
   const std::uint64_t missing = raw != nullptr ? sensors_without_bank(*raw) : 0;

@@ -67,6 +67,7 @@ struct HitPosition {
 /// A flagged event has no tracks and no vertices.
 struct EventResult {
   std::string status = "ok";  // or the name of the fault
+  std::string damage{};       // what a kernel found wrong with the input, if anything
   std::uint32_t clusters = 0;
   std::vector<Track> tracks;
   std::vector<std::uint32_t> hit_offsets{0};  // track t is hits[hit_offsets[t], hit_offsets[t + 1]), in falling z

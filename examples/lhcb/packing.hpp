@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "common/damage.hpp"
 #include "lhcb/batch.hpp"
 #include "lhcb/event.hpp"
 
@@ -113,6 +114,7 @@ EventResult unpack_event(bool raw, const reko::BeamLine& beam, const Input<Memor
                          std::size_t event) {
   EventResult result;
   result.status = reko::name(output.status.fault[event]);
+  result.damage = common::damage_of(output.status.row(event));
   if (output.status.fault[event] != reko::Fault::ok) return result;
   const auto& clusters = raw ? output.cluster_offsets : input.hits.offsets;
   result.clusters = clusters[event + 1] - clusters[event];

@@ -68,11 +68,12 @@ KOKKOS_FUNCTION Outcome team_cluster_pixels(const Member& team, const PixelGeome
     const auto found = detail::label_pixels(crew, geometry.layout, blocks, scratch.pieces, scratch.order, *own.shared);
     const auto clusters = static_cast<Index>(found.clusters);
     crew.barrier();
+    if (found.outcome.fault != Fault::ok) return found.outcome;
     if (clusters > hits.size()) return Outcome{Fault::overflow, clusters, Quantity::hits};
     detail::place_clusters(crew, detail::anywhere(geometry), found.pieces, scratch.pieces, scratch.moments,
                            hits.slice(0, clusters));
     crew.barrier();
-    return Outcome{found.fault, clusters, Quantity::hits};
+    return Outcome{Fault::ok, clusters, Quantity::hits};
   });
 }
 

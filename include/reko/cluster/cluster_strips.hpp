@@ -78,13 +78,13 @@ KOKKOS_FUNCTION Outcome team_cluster_strips(const Member& team, const StripClust
   const Index offsets[2] = {0, static_cast<Index>(digis.size())};
   if (workspace.bytes() < team_cluster_strips_workspace_bytes()) return {Fault::too_large, offsets[1], Quantity::digis};
   if (module >= rules.modules.size() || !rules.is_sound(module) || digis.size() > rules.modules.strips[module]) {
-    return {Fault::bad_input};
+    return detail::bad_input(Flaw::module, module);
   }
   return detail::with_crew(team, [&](const auto& crew) {
     auto& tile = *reinterpret_cast<detail::StripTile*>(workspace.data());
     detail::load_modules(crew, rules, {module, 1}, tile);
     const int used = detail::load_digis(crew, rules, offsets, 1, digis, tile);
-    if (used == detail::damaged_input) return Outcome{Fault::bad_input};
+    if (used == detail::damaged_input) return detail::bad_input(Flaw::digi, module);
     const detail::TileTotals totals =
         detail::write_clusters(crew, rules, used, tile, {clusters, amplitudes, module, 0});
     crew.barrier();

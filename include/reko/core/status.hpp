@@ -57,11 +57,38 @@ constexpr const char* name(Quantity quantity) {
   return quantity <= Quantity::vertex_seeds ? names[static_cast<std::size_t>(quantity)] : "unknown";
 }
 
+/// Why an event is bad_input. explain() has the words for each. Later releases add to the end.
+enum class Flaw : std::uint8_t {
+  event_offsets = 128,  // apart from every Quantity, whose column these share
+  layer_offsets,
+  layer_z,
+  hit_position,
+  hit_layer,
+  other_hits,
+  dead_region,
+  bin,
+  bank_offsets,
+  bank,
+  super_pixel,
+  pixel_block,
+  module,
+  digi,
+  chunk,
+  histogram,
+  seed,
+  seed_count,
+  arguments
+};
+
+/// The flaw that the `quantity` of a status or Outcome holds, if its fault is bad_input.
+KOKKOS_INLINE_FUNCTION constexpr Flaw flaw_of(Quantity quantity) { return static_cast<Flaw>(quantity); }
+
 template <template <class> class Field>
 struct StatusFields {
-  Field<Fault> fault;        ///< the event's first fault, which stays: later kernels skip the event
-  Field<Index> needed;       ///< with overflow or too_large, the rows that this event needed
-  Field<Quantity> quantity;  ///< and of what
+  Field<Fault> fault;  ///< the event's first fault, which stays: later kernels skip the event
+  Field<Index>
+      needed;  ///< with overflow or too_large, the rows that this event needed; with bad_input, the row at fault
+  Field<Quantity> quantity;  ///< and of what; with bad_input, see flaw_of()
 };
 
 /// One row for each event. Its size is the number of events in the batch.
@@ -72,11 +99,15 @@ using Status = Columns<StatusFields, Memory>;
 /// with a barrier. The team's vector length must be 1, and on a GPU its size a power of two.
 struct Outcome {
   Fault fault = Fault::ok;
-  Index count = 0;  ///< rows written; with overflow or too_large, rows needed
+  Index count = 0;  ///< rows written; with overflow or too_large, rows needed; with bad_input, the row at fault
   Quantity quantity = Quantity::rows;
 };
 
 namespace detail {
+
+KOKKOS_FORCEINLINE_FUNCTION constexpr Outcome bad_input(Flaw flaw, std::size_t row = 0) {
+  return {Fault::bad_input, static_cast<Index>(row), static_cast<Quantity>(flaw)};
+}
 
 struct FillStatus {
   static constexpr const char* label = "reko::clear_status";

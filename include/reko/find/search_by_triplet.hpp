@@ -124,7 +124,7 @@ KOKKOS_FUNCTION Outcome team_search_by_triplet(const Member& team, const Triplet
   if (!carver.fits()) return {Fault::too_large, static_cast<Index>(hits.rows.size()), Quantity::hits};
   if (layers < 1 || layers > max_triplet_search_layers || track_hits.offsets.size() == 0 ||
       hits.offsets[0] > hits.rows.size() || hits.offsets[layers] > hits.rows.size()) {
-    return {Fault::bad_input};
+    return detail::bad_input(Flaw::arguments);
   }
   return detail::with_crew(team, [&](const auto& crew) {
     const auto event = detail::search_event(hits, static_cast<int>(layers), 0, scratch);

@@ -63,10 +63,10 @@ KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<
   const detail::WithShared<detail::PhiSortScratch, detail::PhiBins> own(carver, count);
   if (!carver.fits() || count > max_triplet_search_hits) return {Fault::too_large, count, Quantity::hits};
   if (count > sorted.rows.size()) return {Fault::overflow, count, Quantity::hits};
-  if (layers < 1 || layers > 65536) return {Fault::bad_input};
+  if (layers < 1 || layers > 65536) return detail::bad_input(Flaw::arguments);
   return detail::with_crew(team, [&](const auto& crew) {
     if (!detail::sort_hits(crew, layers, hits, sorted.rows, own.scratch, own.scratch.binned, *own.shared))
-      return Outcome{Fault::bad_input};
+      return detail::bad_hit(crew, layers, hits);
     const Index offsets[] = {0, count};
     detail::write_group_offsets(crew, offsets, 0, 1, static_cast<int>(count), detail::layer_groups(layers), *own.shared,
                                 sorted.offsets.data(), [&](Index place) { return own.scratch.key_at(place); });

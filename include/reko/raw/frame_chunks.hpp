@@ -56,7 +56,7 @@ struct CheckChunks {
     const auto count = static_cast<int>(frames <= room / frame_layers ? frame_layers * frames : 0);
     const bool falls = any_of(crew, count, [&](int j) { return offsets[-j - 1] < offsets[-j]; });
     if (frames > room / frame_layers || falls || offsets[0] != 0 || offsets[-count] > (room - count) / 3) {
-      return report(crew, status, chunk, {Fault::bad_input});
+      return report(crew, status, chunk, bad_input(Flaw::chunk));
     }
     if (crew.rank() == 0) scratch.frames[chunk] = frames;
   }

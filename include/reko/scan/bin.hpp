@@ -27,8 +27,9 @@ struct BinSegments {
     const Index first = offsets[segment];
     int count = is_ok(status, segment) ? static_cast<int>(offsets[segment + 1] - first) : 0;
     const auto bin_of = [&](int i) { return bin_of_row[first + i]; };
-    if (any_of(crew, count, [&](int i) { return bin_of(i) >= bin_count; })) {
-      report(crew, status, segment, {Fault::bad_input});
+    const auto is_beyond = [&](int i) { return bin_of(i) >= bin_count; };
+    if (any_of(crew, count, is_beyond)) {
+      report(crew, status, segment, bad_input(Flaw::bin, first_of(crew, count, is_beyond)));
       count = 0;
     }
     const KeyGroups groups{bin_count, 0};

@@ -25,7 +25,7 @@ struct CompactJob {
   }
   KOKKOS_FUNCTION void finish(Total total) const {
     *count = total > kept.size() ? 0 : static_cast<Index>(total);
-    if (total > kept.size()) flag(status, 0, Fault::overflow, static_cast<Index>(total));
+    if (total > kept.size()) flag(status, 0, {Fault::overflow, static_cast<Index>(total)});
   }
 };
 

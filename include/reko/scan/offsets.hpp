@@ -26,7 +26,7 @@ struct OffsetsJob {
   }
   KOKKOS_FUNCTION void finish(Total total) const {
     write(size, total, 0);
-    if (total > capacity) flag(status, 0, Fault::overflow, saturated(total));
+    if (total > capacity) flag(status, 0, {Fault::overflow, saturated(total)});
   }
 
   template <int W>

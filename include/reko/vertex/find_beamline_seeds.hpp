@@ -46,7 +46,7 @@ KOKKOS_FUNCTION Outcome team_find_beamline_seeds(const Member& team, const Beaml
                                                  const Workspace<AnyMemory>& workspace) {
   auto* shared = detail::carve_one<detail::BeamlineShared>(workspace);
   if (shared == nullptr) return {Fault::too_large, static_cast<Index>(tracks.size()), Quantity::tracks};
-  if (config.bins < 3 || config.bins > BeamlineFinderConfig::max_bins) return {Fault::bad_input};
+  if (config.bins < 3 || config.bins > BeamlineFinderConfig::max_bins) return detail::bad_input(Flaw::arguments);
   return detail::with_crew(
       team, [&](const auto& crew) { return detail::find_event_seeds(crew, config, tracks, seeds, *shared); });
 }

@@ -46,7 +46,7 @@ KOKKOS_FUNCTION Outcome team_find_peaks(const Member& team, const PeakConfig& co
                                         const Span<float, AnyMemory>& seeds, const Workspace<AnyMemory>& workspace) {
   auto* marks = detail::carve_one<detail::PeakMarks>(workspace);
   if (marks == nullptr) return {Fault::too_large, PvGrid::bins};
-  if (histogram.size() != PvGrid::bins) return {Fault::bad_input};
+  if (histogram.size() != PvGrid::bins) return detail::bad_input(Flaw::arguments);
   return detail::with_crew(
       team, [&](const auto& crew) { return detail::find_event_peaks(crew, config, histogram.data(), seeds, *marks); });
 }

@@ -269,7 +269,7 @@ struct LabelMemory {
 };
 
 struct Labelled {
-  Fault fault = Fault::ok;
+  Outcome outcome;
   int pieces = 0;
   int clusters = 0;
 };
@@ -301,7 +301,7 @@ KOKKOS_FORCEINLINE_FUNCTION Labelled label_pixels(const Crew& crew, const PixelL
     fast.bridges.count = 0;
   }
   flaws = crew.reduce(flaws, Most{});
-  if (flaws >= outside) return {Fault::bad_input};
+  if (flaws >= outside) return {bad_input(Flaw::pixel_block, first_of(crew, count, is_outside))};
   const bool in_order = flaws == 0;
   Labelled result;
   result.pieces = in_order ? list_pieces_in_order(crew, blocks, pieces)

@@ -142,7 +142,7 @@ struct LabelPixels {
       scratch.piece_counts[event] = static_cast<Index>(found.pieces);
       scratch.cluster_counts[event] = static_cast<Index>(found.clusters);
     }
-    report(crew, status, event, {found.fault});
+    report(crew, status, event, found.outcome);
   }
 };
 

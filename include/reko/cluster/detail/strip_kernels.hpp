@@ -100,7 +100,11 @@ struct PlanStripTiles : StripBatch {
       sizes[module] = greater(static_cast<Index>(digis), Index{least_module});
       return digis == damaged_input;
     });
-    if (damaged) return report(crew, status, event, {Fault::bad_input});
+    if (damaged) {  // each thread reads the sizes that it wrote
+      const int module = first_of(crew, static_cast<int>(modules()),
+                                  [&](int m) { return sizes[m] == static_cast<Index>(damaged_input); });
+      return report(crew, status, event, bad_input(Flaw::module, module));
+    }
 
     std::uint64_t digis = 0;
     int count = 0;
@@ -204,9 +208,9 @@ struct SumStripTiles : StripBatch {
     if (!is_ok(status, event)) return;
     const TileFields<Pointer> tiles = tiles_of(event);
     const auto count = static_cast<int>(scratch.events.tiles[event]);
-    if (any_of(crew, count, [&](int i) { return tiles.clusters[i] == damaged_tile; })) {
-      return report(crew, status, event, {Fault::bad_input});
-    }
+    const auto is_damaged = [&](int i) { return tiles.clusters[i] == damaged_tile; };
+    if (any_of(crew, count, is_damaged))
+      return report(crew, status, event, bad_input(Flaw::digi, tiles.first_module[first_of(crew, count, is_damaged)]));
     for_each(crew, count, [&](int i) {
       const Index part = part_of_module.size() > 0 ? part_of_module[tiles.first_module[i]] : 0;
       if (part >= parts) return;

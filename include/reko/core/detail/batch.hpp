@@ -18,16 +18,16 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_ok(const AnyStatus& status, std::size_t even
 }
 
 /// Keeps an earlier fault. For one thread an event.
-KOKKOS_FORCEINLINE_FUNCTION void flag(const AnyStatus& status, std::size_t event, Fault fault, Index needed = 0,
-                                      Quantity quantity = Quantity::rows) {
-  if (fault != Fault::ok && is_ok(status, event)) status.set_row(event, {fault, needed, quantity});
+KOKKOS_FORCEINLINE_FUNCTION void flag(const AnyStatus& status, std::size_t event, Outcome outcome) {
+  if (outcome.fault != Fault::ok && is_ok(status, event))
+    status.set_row(event, {outcome.fault, outcome.count, outcome.quantity});
 }
 
 /// Collective: records a crew's outcome, once every thread has read the status that it started from.
 template <class Crew>
 KOKKOS_FORCEINLINE_FUNCTION void report(const Crew& crew, const AnyStatus& status, std::size_t event, Outcome outcome) {
   crew.barrier();
-  if (crew.rank() == 0) flag(status, event, outcome.fault, outcome.count, outcome.quantity);
+  if (crew.rank() == 0) flag(status, event, outcome);
 }
 
 struct CheckOffsets {
@@ -41,11 +41,13 @@ struct CheckOffsets {
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task) const {
     const auto events = static_cast<int>(status.size()), first = static_cast<int>(task) * share;
-    const bool damaged = any_of(crew, lesser(share, events - first), [&](int i) {
-      const Index end = offsets[(first + i + 1) * stride];
-      return end > capacity || end < offsets[(first + i) * stride];
-    });
-    if (damaged) for_each(crew, events, [&](int event) { flag(status, event, Fault::bad_input); });
+    const auto is_damaged = [&](int event) {
+      const Index end = offsets[(event + 1) * stride];
+      return end > capacity || end < offsets[event * stride];
+    };
+    if (!any_of(crew, lesser(share, events - first), [&](int i) { return is_damaged(first + i); })) return;
+    const Outcome outcome = bad_input(Flaw::event_offsets, first_of(crew, events, is_damaged));
+    for_each(crew, events, [&](int event) { flag(status, event, outcome); });
   }
 };
 
@@ -131,7 +133,7 @@ struct Allot {
     for (std::size_t event = 0; event < status.size(); ++event) {
       for (int k = 0; k < Outputs && is_ok(status, event); ++k) {
         const Index count = outputs[k].counts[event];
-        if (count > outputs[k].capacity - taken[k]) flag(status, event, Fault::overflow, count, outputs[k].quantity);
+        if (count > outputs[k].capacity - taken[k]) flag(status, event, {Fault::overflow, count, outputs[k].quantity});
       }
       for (int k = 0; k < Outputs && is_ok(status, event); ++k) taken[k] += outputs[k].counts[event];
     }

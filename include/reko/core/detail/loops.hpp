@@ -209,4 +209,14 @@ KOKKOS_FORCEINLINE_FUNCTION bool any_of(const Crew& crew, int count, const Test&
   return any_thread(crew, found != 0);
 }
 
+/// Collective. The least i in [0, count) for which test(i) holds, or else count. Slower than any_of(), so it is for
+/// finding the place of a fault.
+template <class Crew, class Test>
+KOKKOS_FORCEINLINE_FUNCTION int first_of(const Crew& crew, int count, const Test& test) {
+  int first = crew.rank();
+  REKO_DETAIL_KEEP_LOOP
+  while (first < count && !test(first)) first += crew.size();
+  return crew.reduce(lesser(first, count), Least{});
+}
+
 }  // namespace reko::detail

@@ -52,7 +52,7 @@ struct GroupPlaces {
     place_offsets[event] = grids.first_hit(event);
     if (event == status.size()) return;
     if (grids.first_hit(event + 1) - grids.first_hit(event) != hit_offsets[event + 1] - hit_offsets[event])
-      flag(status, event, Fault::bad_input);
+      flag(status, event, bad_input(Flaw::other_hits));
   }
 };
 

@@ -17,11 +17,20 @@ inline constexpr float largest_coordinate = 1e6F;
 
 /// What is known before the hits are sorted. It starts as zeros.
 struct GridChecks {
-  Index* bad;      ///< for each event, its bad hits; then the bad dead regions
+  Index* bad;      ///< for each event, mark() of its first bad hit; then that of the first bad dead region
   Index* fullest;  ///< for each event, the hits of its fullest row if they are too many
   Index* dead;     ///< for each row of one event, its dead strips
 
   GridChecks(Index* memory, std::size_t events) : bad(memory), fullest(bad + events + 1), dead(fullest + events) {}
+  /// Never 0, and greatest for the first row. Its lowest bit keeps `is_beyond`.
+  KOKKOS_FUNCTION static Index mark(std::size_t row, bool is_beyond) {
+    return ~(static_cast<Index>(row) * 2 + (is_beyond ? 1 : 0));
+  }
+  [[nodiscard]] KOKKOS_FUNCTION Outcome outcome(Index event, std::size_t events) const {
+    if (bad[events] != 0) return bad_input(Flaw::dead_region, ~bad[events] / 2);
+    if (bad[event] != 0) return bad_input(~bad[event] % 2 == 1 ? Flaw::hit_layer : Flaw::hit_position, ~bad[event] / 2);
+    return {fullest[event] > 0 ? Fault::too_large : Fault::ok, fullest[event], Quantity::hits};
+  }
   /// `rows` are those of all events.
   KOKKOS_FUNCTION static std::size_t size(std::size_t events, std::size_t rows) {
     return 2 * events + 1 + (events > 0 ? rows / events : 0);
@@ -79,16 +88,16 @@ struct CountRows : GridInput {
     }
   }
 
-  /// Counts the hit if it is bad.
+  /// Marks the hit if it is bad.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index checked_row(Index hit) const {
     const Index event = event_of(hit);
     if (event == events()) return no_row;
     const Row<LayerHitFields> own = hits.row(hit);
-    if (own.sector < sectors && own.layer < layers &&
-        magnitude(own.x) + magnitude(own.y) + magnitude(own.z) <= largest_coordinate) {
+    const bool is_beyond = own.sector >= sectors || own.layer >= layers;
+    if (!is_beyond && magnitude(own.x) + magnitude(own.y) + magnitude(own.z) <= largest_coordinate) {
       return row_of(event, hit);
     }
-    Kokkos::atomic_inc(&checks.bad[event]);
+    Kokkos::atomic_max(&checks.bad[event], GridChecks::mark(hit - offsets[event], is_beyond));
     return no_row;
   }
 };
@@ -103,7 +112,7 @@ struct MarkDeadStrips : GridInput {
     const Index sector = regions.sector[i], first = regions.first_layer[i], last = regions.last_layer[i];
     const float low = regions.y_low[i], high = regions.y_high[i];
     if (!(sector < sectors && first <= last && last < layers && low <= high))
-      return Kokkos::atomic_inc(&checks.bad[events()]);
+      return Kokkos::atomic_max(&checks.bad[events()], GridChecks::mark(i, true));
     for (Index layer = first; layer <= last; ++layer) {
       const float half_width = half_widths[layer];
       if (!(low < half_width && high > -half_width)) continue;
@@ -125,13 +134,12 @@ struct DropBadEvents {
   AnyStatus status;
 
   KOKKOS_FUNCTION void operator()(std::size_t row) const {
-    const Index event = static_cast<Index>(row) / rows_in_event, fullest = checks.fullest[event];
-    const bool is_bad = checks.bad[event] > 0 || checks.bad[status.size()] > 0;
-    if (is_bad || fullest > 0) counts[row] = 0;
+    const Index event = static_cast<Index>(row) / rows_in_event;
+    const Outcome outcome = checks.outcome(event, status.size());
+    if (outcome.fault != Fault::ok) counts[row] = 0;
     if (row != event * rows_in_event) return;
     repeated[event] = capped[event] = 0;
-    if (is_bad) flag(status, event, Fault::bad_input);
-    if (fullest > 0) flag(status, event, Fault::too_large, fullest, Quantity::hits);
+    flag(status, event, outcome);
   }
 };
 

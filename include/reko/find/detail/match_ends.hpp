@@ -87,7 +87,7 @@ struct RefuseCrowdedEvents {
   AnyStatus status;
 
   KOKKOS_FUNCTION void operator()(std::size_t event) const {
-    if (budget.is_spent(event)) flag(status, event, Fault::too_large, budget.pieces(event), Quantity::tracks);
+    if (budget.is_spent(event)) flag(status, event, {Fault::too_large, budget.pieces(event), Quantity::tracks});
   }
 };
 

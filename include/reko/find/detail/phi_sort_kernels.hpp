@@ -95,6 +95,17 @@ KOKKOS_FORCEINLINE_FUNCTION bool sort_hits(const Crew& crew, Index layers,
   return true;
 }
 
+/// Collective. For hits that sort_hits() has refused.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION Outcome bad_hit(const Crew& crew, Index layers,
+                                            const ConstColumns<HitFields, AnyMemory>& hits) {
+  const int hit = first_of(crew, static_cast<int>(hits.size()), [&](int i) {
+    return !(magnitude(hits.x[i]) + magnitude(hits.y[i]) + magnitude(hits.z[i]) < farthest_hit &&
+             hits.layer[i] < layers);
+  });
+  return bad_input(hits.layer[hit] < layers ? Flaw::hit_position : Flaw::hit_layer, hit);
+}
+
 /// Collective. Of an event's `count` sorted hits, keeps the first at each position in each layer. `offsets` are where
 /// its layers start. The rows that this frees follow the last layer's hits, with no_phi.
 template <class Crew>
@@ -163,9 +174,9 @@ struct SortByPhi {
       count = static_cast<int>(hits[event].size());
     } else {
       const Index size = hits.offsets[event + 1] - hits.offsets[event];
-      report(
-          crew, status, event,
-          size > max_triplet_search_hits ? Outcome{Fault::too_large, size, Quantity::hits} : Outcome{Fault::bad_input});
+      const bool has_bad_hit = ok && size <= max_triplet_search_hits;
+      report(crew, status, event,
+             has_bad_hit ? bad_hit(crew, layers, hits[event]) : Outcome{Fault::too_large, size, Quantity::hits});
       for_each_flagged_row(crew, hits.offsets.data(), event, hits.rows.size(),
                            [&](Index row) { sorted.rows.set_row(row, {}); });
     }

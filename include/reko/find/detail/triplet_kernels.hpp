@@ -37,7 +37,10 @@ KOKKOS_FUNCTION Found find_tracks(const Crew& crew, const TripletSearchConfig co
     const float step = layer_z[layer] - layer_z[greater(layer - 1, 0)];
     return offsets[layer] > offsets[layer + 1] || !(step * (layer_z[event.layers - 1] - layer_z[0]) >= 0);
   };
-  if (any_of(crew, event.layers, is_out_of_order)) return {{Fault::bad_input}};
+  if (any_of(crew, event.layers, is_out_of_order)) {
+    const int layer = first_of(crew, event.layers, is_out_of_order);
+    return {bad_input(offsets[layer] > offsets[layer + 1] ? Flaw::layer_offsets : Flaw::layer_z, layer)};
+  }
   const int hits = event.start(event.layers);
   const Found too_large{{Fault::too_large, static_cast<Index>(hits), Quantity::hits}};
   if (hits > static_cast<int>(no_hit)) return too_large;

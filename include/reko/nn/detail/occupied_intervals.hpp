@@ -130,7 +130,7 @@ struct FindPackedPeaks {
       const std::int8_t* intervals = occupied[event].in_order;
       const float* heights = histograms + event * config.max_intervals * unet_length;
       const int bins = occupied[event].count * unet_length;
-      if (!mark_high_bins(crew, config, heights, bins, marks)) return {Fault::bad_input};
+      if (!mark_high_bins(crew, config, heights, bins, marks)) return bad_histogram(crew, heights, bins);
       return seeds_from_runs(crew, marks, bins, own, [&](int first, int end, const auto& emit) {
         while (first < end) {
           const int skipped = intervals[first / unet_length] - first / unet_length;

@@ -98,7 +98,7 @@ struct CountSuperPixels {
     const Index first = input.banks.offsets[event];
     const Index end = input.banks.offsets[event + 1];
     if (first > end || end > input.banks.rows.size() || end - first > max_bank_sensors) {
-      report(crew, status, event, {Fault::bad_input});
+      report(crew, status, event, bad_input(Flaw::bank_offsets));
       return;
     }
     for_each(crew, max_bank_sensors / 32, [&](int i) { shared.sensors_seen[i] = 0; });
@@ -130,7 +130,34 @@ struct CountSuperPixels {
     if (count > max_words_in_event)
       return report(crew, status, event, {Fault::too_large, count, Quantity::pixel_blocks});
     if (crew.rank() == 0) counts[event] = count;
-    if (any_thread(crew, damaged || any_lane(bad_words != 0))) report(crew, status, event, {Fault::bad_input});
+    if (any_thread(crew, damaged || any_lane(bad_words != 0)))
+      report(crew, status, event, bad_bank(crew, first, static_cast<int>(end - first)));
+  }
+
+  /// Collective. The first of an event's banks that is at fault.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION Outcome bad_bank(const Crew& crew, Index first, int banks) const {
+    const int damaged = first_of(crew, banks, [&](int i) {
+      const BankBody body = bank_body(input, layout, first + i);
+      bool repeats = false;
+      for (int k = 0; k < i && !repeats; ++k) {
+        const BankBody other = bank_body(input, layout, first + k);
+        repeats = other.first_sensor < body.first_sensor + body.sensors &&
+                  body.first_sensor < other.first_sensor + other.sensors;
+      }
+      return body.sensors == 0 || repeats;
+    });
+    if (damaged < banks) return bad_input(Flaw::bank, damaged);
+    return bad_input(Flaw::super_pixel, first_of(crew, banks, [&](int i) {
+                       const BankBody body = bank_body(input, layout, first + i);
+                       const Index sensors = lesser(body.sensors, layout.sensors() - body.first_sensor);
+                       for (int k = 0; k < body.count; ++k) {
+                         const auto pixel = unpack_super_pixel(input.words[body.first_word + k]);
+                         if (pixel.sensor >= sensors || pixel.column >= layout.columns() || pixel.row >= layout.rows())
+                           return true;
+                       }
+                       return false;
+                     }));
   }
 };
 

@@ -69,11 +69,18 @@ KOKKOS_FORCEINLINE_FUNCTION bool mark_high_bins(const Crew& crew, const PeakConf
   return !any_thread(crew, any_lane(bad != 0));
 }
 
+/// Collective. For heights that mark_high_bins() has refused.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION Outcome bad_histogram(const Crew& crew, const float* heights, int bins) {
+  return bad_input(Flaw::histogram,
+                   first_of(crew, bins, [&](int i) { return !(magnitude(heights[i]) <= highest_bin); }));
+}
+
 /// Collective. Bins is that of the grid or of the wide grid.
 template <class Crew, int Bins>
 KOKKOS_FORCEINLINE_FUNCTION Outcome find_event_peaks(const Crew& crew, const PeakConfig& config, const float* heights,
                                                      const Span<float, AnyMemory>& seeds, BinMarks<Bins>& marks) {
-  if (!mark_high_bins(crew, config, heights, Bins, marks)) return {Fault::bad_input};
+  if (!mark_high_bins(crew, config, heights, Bins, marks)) return bad_histogram(crew, heights, Bins);
   return seeds_from_runs(crew, marks, Bins, seeds, [&](int first, int end, const auto& emit) {
     constexpr int below = Bins == PvGrid::bins ? 0 : PvGrid::intervals_below * PvGrid::interval_bins;
     split_into_peaks(config, heights, -below, first, end, emit);

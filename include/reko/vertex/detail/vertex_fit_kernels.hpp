@@ -52,7 +52,8 @@ REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome fit_event_vertices(const Crew& cr
                                                                   const VertexRows& vertices, TrackCache& cache,
                                                                   const KeptTracks& spill = {}) {
   const auto count = static_cast<int>(seeds.size());
-  if (any_of(crew, count, [&](int seed) { return !(magnitude(seeds[seed]) < 1e7F); })) return {Fault::bad_input};
+  const auto is_bad = [&](int seed) { return !(magnitude(seeds[seed]) < 1e7F); };
+  if (any_of(crew, count, is_bad)) return bad_input(Flaw::seed, first_of(crew, count, is_bad));
   const ContestedTracks<Squad::lanes, Spills> tracks{config, states, seeds, cache, spill};
   if (!tracks.is_within_limits()) return {Fault::too_large, static_cast<Index>(states.size()), Quantity::tracks};
   tracks.fill_cache(crew);
@@ -92,7 +93,7 @@ struct FitPrimaryVertices {
     const Index count = is_ok(status, event) ? seeds.counts[event] : 0;
     Outcome outcome;
     if (count > seed_room) {
-      outcome = {Fault::bad_input};
+      outcome = bad_input(Flaw::seed_count, count);
     } else if (count > 0) {
       const KeptTracks own{Spills ? spill.values + tracks.offsets[event] : nullptr, spill.stride};
       outcome = fit_event_vertices<Spills>(crew, config, tracks[event], seeds.z.slice(event * seed_room, count),
