@@ -40,7 +40,8 @@ bool KeptFiles::passes_over(const std::filesystem::path& file) {
   if (!is_kept_by_a_run(file)) return false;
   std::size_t& next = next_input_[file];
   while (next < inputs_.size() && !file.native().starts_with((inputs_[next] / "").native())) ++next;
-  const bool is_in_input = next < inputs_.size() && inputs_[next++] / kept_name == file;
+  const bool is_in_input = next < inputs_.size() && inputs_[next] / kept_name == file;
+  if (next < inputs_.size()) ++next;
   if (is_in_input && !holds_other_frames(file.parent_path())) return false;
   std::cerr << "warning: " + common::printable(file.string()) +
                    " is passed over: an earlier run wrote it. Name it as an input to read it\n";

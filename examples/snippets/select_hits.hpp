@@ -48,8 +48,9 @@ struct CountSelectedHits {
     if (!is_ok(status, event)) return;
     const auto own = hits[event];
     const auto size = static_cast<int>(own.size());
-    if (any_of(crew, size, [&](int i) { return !is_finite(own.x[i]) || !is_finite(own.y[i]); })) {
-      return report(crew, status, event, {Fault::bad_input});
+    const auto is_bad = [&](int i) { return !is_finite(own.x[i]) || !is_finite(own.y[i]); };
+    if (any_of(crew, size, is_bad)) {
+      return report(crew, status, event, bad_input(Flaw::hit_position, first_of(crew, size, is_bad)));
     }
     int passed = 0;
     for_each(crew, size, [&](int i) { passed += passes_hit_cuts(cuts, own.x[i], own.y[i]) ? 1 : 0; });

@@ -267,7 +267,7 @@ TEST_CASE("A channel outside the layout flags its event alone") {
   for (const Blocks& bad :
        {at(5, 0, 0), at(0, 22, 0), at(0, 0, 28), at(0, 1, 0), at(0, 0, 2), Blocks{{0xFFFFFFFF, 1}}}) {
     const ClusteredPixels result = cluster(detector, {at(0, 0, 0), bad, {}, at(4, 20, 24)}, 2);
-    CHECK(result.status[1].fault == Fault::bad_input);
+    CHECK(explain(result.status[1]).starts_with("bad_input: pixel block 0 "));
     CHECK(result.status[2].fault == Fault::ok);
     CHECK((result.hits[0].size() == 1 && result.hits[1].empty() && result.hits[3].size() == 1));
   }

@@ -156,12 +156,12 @@ TEST_CASE("Wrong digis flag their event alone") {
   for (const StripDigis& wrong : {StripDigis{{512, 90}}, StripDigis{{65535, 90}}, StripDigis{{7, 90}, {6, 90}},
                                   StripDigis{{7, 90}, {7, 90}}, StripDigis(3000, {1, 1})}) {
     const Clustered found = cluster({}, detector, {sound, wrong, sound});
-    CHECK(found.status[1].fault == Fault::bad_input);
+    CHECK(explain(found.status[1]).starts_with("bad_input: module 0 "));
     CHECK(found.clusters == ModuleClusters{{{5, {90}, 90, 5.5F}}, {}, {{5, {90}, 90, 5.5F}}});
   }
   StripDetector beyond = detector;
   beyond.modules[0].first_strip = 1;
-  CHECK(cluster({}, beyond, {sound}).status[0].fault == Fault::bad_input);
+  CHECK(explain(cluster({}, beyond, {sound}).status[0]).starts_with("bad_input: module 0 has conditions"));
 }
 
 TEST_CASE("An event whose strip clusters do not fit says what it needed, and the next goes on") {

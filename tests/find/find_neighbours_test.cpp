@@ -237,8 +237,9 @@ TEST_CASE("With bent_from_beam, soft tracks through staggered modules have no ki
 
 TEST_CASE("Chains on cylinders step over a dead layer or a dead module") {
   const std::vector<float> radii{30, 45, 70, 100, 135, 160};
+  const auto cylinders = static_cast<std::uint8_t>(radii.size());
   constexpr std::size_t particles = 200;
-  for (std::uint8_t dead = 0; dead < radii.size(); ++dead) {
+  for (std::uint8_t dead = 0; dead < cylinders; ++dead) {
     for (const float dead_from : {-pi, 0.0F}) {  // in azimuth, up to pi
       CAPTURE(dead, dead_from);
       Random random(7);
@@ -247,7 +248,7 @@ TEST_CASE("Chains on cylinders step over a dead layer or a dead module") {
       for (auto& own : expected) {
         const float phi = between(random, -pi, pi), k = between(random, -1e-3F, 1e-3F),
                     tan_dip = between(random, -2, 2);
-        for (std::uint8_t layer = 0; layer < radii.size(); ++layer) {
+        for (std::uint8_t layer = 0; layer < cylinders; ++layer) {
           const float r = radii[layer], half_turn = std::asin(k * r / 2);
           if (layer == dead && phi >= dead_from) continue;
           own.push_back(static_cast<Index>(hits.size()));
@@ -320,6 +321,10 @@ TEST_CASE("A bad hit flags its event, which then has no hits") {
   GriddedEvents events(planes, 6, 1, input);
   constexpr Fault bad = Fault::bad_input;
   CHECK(faults(events.status) == std::vector{bad, Fault::ok, bad, bad, bad, Fault::ok});
+  const auto status = read(events.status);
+  CHECK(explain(status[0]).starts_with("bad_input: hit 7 of the event has a layer or sector"));
+  CHECK(explain(status[2]).starts_with("bad_input: hit 0 of the event has a layer or sector"));
+  CHECK(explain(status[3]).starts_with("bad_input: hit 199 of the event has a coordinate"));
   CHECK(read(events.grids.row_offsets).back() == 400);
 
   CHECK_THROWS_AS(events.link({.layer_step = 0}), std::invalid_argument);

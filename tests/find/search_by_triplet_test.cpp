@@ -240,7 +240,7 @@ TEST_CASE("A dead region that is declared is stepped over, though its sectors ha
   std::vector<PhiSectors> dead(telescope_layers);
   for (const int layer : {10, 9, 7, 5, 4}) dead[layer] = phi_sectors_of_box(15, 5, 40, 25);
   CHECK(as_set(tracks_of(hits, cuts, dead)) == std::set{sparse, outer});
-  for (PhiSectors& sectors : dead) sectors = sectors != 0 ? phi_sectors_between(1, 6) : 0;
+  for (PhiSectors& of_layer : dead) of_layer = of_layer != 0 ? phi_sectors_between(1, 6) : 0;
   CHECK(tracks_of(hits, cuts, dead) == Tracks{outer});
   dead.pop_back();
   CHECK_THROWS_WITH(tracks_of(hits, cuts, dead), Catch::Matchers::ContainsSubstring("size of dead"));
@@ -286,7 +286,7 @@ TEST_CASE("Layers that are out of order in z are flagged") {
   search_by_triplet(Exec{}, cuts, z, sorted_hits(pool, {{}}, status), pool.junk<Index>(2),
                     pool.ragged<TrackHitFields>(1, 1),
                     pool.workspace(search_by_triplet_workspace_bytes(Exec{}, {1, 0})), status);
-  CHECK(faults(status) == std::vector{Fault::bad_input});
+  CHECK(explain(read(status)[0]).starts_with("bad_input: the z of layer 5 "));
 }
 
 TEST_CASE("Events of one three-hit track fill their outputs exactly") {

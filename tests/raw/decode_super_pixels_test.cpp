@@ -21,6 +21,7 @@ using Blocks = std::vector<std::pair<Index, int>>;  // channel, pixels
 struct Decoded {
   std::vector<Blocks> blocks;
   std::vector<Fault> faults;
+  std::vector<Row<StatusFields>> status;
 };
 
 constexpr std::uint32_t word(Index block_column, Index block_row, Index pixels) {
@@ -48,7 +49,7 @@ Decoded decode(const std::vector<Banks>& events, std::size_t capacity, void (*da
   decode_super_pixels(Exec{}, PixelLayout(208, 768, 256),
                       {pool.ragged<BankFields>(banks), pool.hold(offsets), pool.hold(words)}, blocks,
                       pool.workspace(decode_super_pixels_workspace_bytes(Exec{}, {.events = events.size()})), status);
-  Decoded result{{}, faults(status)};
+  Decoded result{{}, faults(status), read(status)};
   for (const auto& event : read(blocks)) {
     result.blocks.emplace_back();
     for (const auto& block : event) result.blocks.back().emplace_back(block.channel, block.pixels);
@@ -113,6 +114,8 @@ TEST_CASE("A damaged bank empties and flags its event alone") {
     CAPTURE(i);
     const Decoded result = decode({sound_banks, damaged[i], sound_banks}, 2);
     CHECK(result.faults == std::vector{Fault::ok, Fault::bad_input, Fault::ok});
+    const std::string cause = i >= 10 && i < 13 ? " of the event has a super-pixel" : " of the event has a wrong";
+    CHECK(explain(result.status[1]).starts_with("bad_input: bank " + std::to_string(damaged[i].size() - 1) + cause));
     CHECK(result.blocks == std::vector{sound_blocks, {}, sound_blocks});
   }
   const Decoded wild =

@@ -237,8 +237,8 @@ TEST_CASE("The CRC is right for every length and word order, and wrong after a b
   }
   std::vector<std::uint16_t> cabling;
   for (const Received& buffer : sound) cabling.push_back(fed_channel_number(buffer.fed_id, 0));
-  std::vector expected(300, FedFault::ok);
-  expected.resize(600, FedFault::bad_crc);
+  std::vector expected(600, FedFault::bad_crc);
+  std::fill_n(expected.begin(), 300, FedFault::ok);
   CHECK(unpack({sound, damaged}, cabling).buffer_faults == expected);
 }
 

@@ -155,6 +155,7 @@ TEST_CASE("A bin out of range flags its segment alone") {
   bin_segments(Exec{}, 2, pool.hold<Index>({0, 2, 4}), pool.hold<Index>({0, 2, 1, 0}), pool.junk<Index>(5), order,
                pool.workspace(bin_segments_workspace_bytes(Exec{}, {.rows = 4})), status);
   CHECK(faults(status) == std::vector{Fault::bad_input, Fault::ok});
+  CHECK(explain(read(status)[0]).starts_with("bad_input: row 1 of the segment"));
   CHECK(read(order) == std::vector<Index>{0, 1, 3, 2});
 }
 

@@ -90,6 +90,7 @@ TEST_CASE("Too many peaks, or a bin that is not finite, flag that event alone") 
   CHECK(run.status[1].needed == 3);
   CHECK(run.status[1].quantity == Quantity::vertex_seeds);
   for (const int event : {2, 3, 4}) CHECK(run.status[event].fault == Fault::bad_input);
+  CHECK(explain(run.status[2]).starts_with("bad_input: bin 3999 "));
   CHECK(PeakRun({two}, {}, 0).status[0].needed == 2);
   CHECK(PeakRun(std::vector<Heights>{}).seeds.empty());
 }

@@ -252,7 +252,7 @@ TEST_CASE("Too many seeds, a full bin or a bad seed flag that event alone") {
   for (std::size_t e = 0; e < counts.size(); ++e) CHECK(run.vertices[e].size() == counts[e]);
 
   const PvRun bad({two, two, two}, {.seeds = {{0, nan_float}, {0, 20}, {infinite_float}}});
-  CHECK(bad.status[0].fault == Fault::bad_input);
+  CHECK(explain(bad.status[0]).starts_with("bad_input: vertex seed 1 "));
   CHECK(bad.vertices[0].empty());
   CHECK(bad.vertices[1].size() == 2);
   CHECK(bad.status[2].fault == Fault::bad_input);

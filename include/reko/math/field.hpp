@@ -55,7 +55,7 @@ KOKKOS_FORCEINLINE_FUNCTION FieldVector<Real> field_in_frame(const Field& field,
   } else {
     const Real global_x = x * cos_alpha - y * sin_alpha;
     const Real global_y = x * sin_alpha + y * cos_alpha;
-    FieldVector<Real> b{};
+    FieldVector<Real> b{x, y, z};  // overwritten; GCC 12 takes zeroed lanes for uninitialised
     if constexpr (std::is_same_v<Field, PolynomialField>) {
       b = field(global_x, global_y, z);
     } else {

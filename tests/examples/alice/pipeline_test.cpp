@@ -231,9 +231,11 @@ TEST_CASE("A bad cluster flags its event, and the order of clusters does not cha
   for (auto* column : {&reversed.x, &reversed.y, &reversed.z, &reversed.charge}) std::ranges::reverse(*column);
   for (auto* column : {&reversed.sector, &reversed.row}) std::ranges::reverse(*column);
   const auto results = results_of(Tpc(), events);
-  for (const int event : {0, 2, 3}) CHECK(results[event].damage.starts_with("bad_input: hit "));
-  CHECK(results[event] ==
-        EventResult{.status = "bad_input", .damage = results[event].damage, .tracks = {}, .hits = {}});
+  for (const int event : {0, 2, 3}) {
+    CHECK(results[event].damage.starts_with("bad_input: hit "));
+    CHECK(results[event] ==
+          EventResult{.status = "bad_input", .damage = results[event].damage, .tracks = {}, .hits = {}});
+  }
   CHECK(results[1] == result_of(sound));
   CHECK(results[1].tracks.size() > 20);
   CHECK(std::ranges::is_permutation(results[4].tracks, results[1].tracks));

@@ -168,7 +168,7 @@ TEST_CASE("No sound run of Mu3e is stopped, however short or noisy", "[statistic
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     for (const auto& [config, most] : runs) {
       CAPTURE(seed, config.rate, config.noise);
-      CHECK(judge.stop({simulated(config, seed, 1 + seed * 37 % most)}) == "");
+      CHECK_THAT(judge.stop({simulated(config, seed, 1 + seed * 37 % most)}), Catch::Matchers::Equals(""));
     }
   }
   // Hot pixels that look like an electron.
