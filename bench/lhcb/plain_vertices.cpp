@@ -9,8 +9,8 @@ namespace {
 
 namespace plain = reko::test::plain;
 
-constexpr int bins = 6400;
-constexpr double start = -741, end = 859, bin_width = 0.25;
+constexpr int bins = 5600;
+constexpr double start = -541, end = 859, bin_width = 0.25;
 
 /// The bins [first, last] that a track adds to; none if it fails the cuts.
 struct Reach {

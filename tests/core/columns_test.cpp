@@ -76,10 +76,12 @@ TEST_CASE("A Carver measures what it would cut, and throws with the bytes needed
   CHECK(carver.fits());
   CHECK(reinterpret_cast<std::byte*>(points.rows.time) == block.bytes().data() + 512);
   CHECK_THROWS_AS(carver.span<char>(1), std::invalid_argument);
-  for (const std::size_t bytes : {0, 127, 128, 895}) {
+  for (const std::size_t bytes : {1, 127, 128, 895}) {
     CHECK_THROWS_WITH((Carver<Host>(Block<Host>("small", bytes).workspace()).ragged<PointFields>(2, 33)),
                       Catch::Matchers::ContainsSubstring("is " + std::to_string(bytes) + " but must be at least 896"));
   }
+
+  CHECK_NOTHROW(Carver<Host>(Workspace<Host>{}).ragged<PointFields>(2, 33));
 
   Carver<AnyMemory> in_kernel(block.workspace());
   CHECK_FALSE(in_kernel.span<char>(897).is_bound());

@@ -303,6 +303,7 @@ TEST_CASE("The function on values takes hits in either order, and agrees with th
   const std::vector<float> x{6.26F, 7.5F, 8.74F, 10.01F}, y{3.12F, 3.76F, 4.38F, 5}, z{125, 150, 175, 200};
   const ConstColumns<TrackHitFields, Kokkos::HostSpace> rising({x.data(), y.data(), z.data(), nullptr}, 4);
   CHECK(line_distance(fit_line_to_beam<double>(line_errors, rising), expected) < 1e-9);
+  CHECK(fit_line_to_beam(line_errors, rising, 0.5F).chi2 == fit_line_to_beam(line_errors, rising).chi2);
   CHECK(fit_line_to_plane(line_errors, 770, rising).x == Approx(38.50087).epsilon(1e-6));
 }
 

@@ -57,13 +57,13 @@ inline std::vector<double> peaks(const std::vector<float>& h, const PeakConfig& 
 }
 
 inline std::vector<double> beamline_histogram(const Tracks& tracks) {
-  std::vector<double> h(6400);
+  std::vector<double> h(5600);
   for (const auto& t : tracks) {
     const double sigma = std::sqrt(t.var_position / (double{t.tx} * t.tx + double{t.ty} * t.ty));
     if (t.x * t.x + t.y * t.y >= 10 * t.var_position || sigma >= (t.z < -341 ? 10 : 1.5)) continue;
-    if (t.z <= -741 || t.z >= 859) continue;
+    if (t.z <= -541 || t.z >= 859) continue;
     const auto below = [&](int edge) {
-      const double u = std::clamp((-741 + 0.25 * edge - t.z) / (std::sqrt(7) * sigma), -1.0, 1.0);
+      const double u = std::clamp((-541 + 0.25 * edge - t.z) / (std::sqrt(7) * sigma), -1.0, 1.0);
       return 0.5 + 15. / 16 * u * (1 - 2. / 3 * u * u + u * u * u * u / 5);
     };
     for (int bin = 1; bin <= 6398; ++bin) h[bin] += (bin == 6398 ? 1 : below(bin + 1)) - (bin == 1 ? 0 : below(bin));
@@ -103,14 +103,14 @@ inline void add_cluster_seeds(const std::vector<double>& h, int first, int end, 
   if (tops.empty()) tops.push_back(turns[1]);
   for (const int m : tops) {
     const double d1 = h[m] - h[m - 1], d2 = h[m] - h[m + 1];
-    seeds.push_back(-741 + 0.25 * (m + 0.5 + (d1 + d2 > 0 ? (d1 - d2) / (2 * (d1 + d2)) : 0)));
+    seeds.push_back(-541 + 0.25 * (m + 0.5 + (d1 + d2 > 0 ? (d1 - d2) / (2 * (d1 + d2)) : 0)));
   }
 }
 
 inline std::vector<double> beamline_seeds(const Tracks& tracks) {
   const std::vector<double> h = beamline_histogram(tracks);
   std::vector<double> seeds;
-  for (int first = 0, end = 0; first < 6400; first = end + 1) {
+  for (int first = 0, end = 0; first < 5600; first = end + 1) {
     for (end = first; h[end] >= 0.25 / (end < 1600 ? 100 : 15);) ++end;
     if (end > first) add_cluster_seeds(h, first, end, seeds);
   }

@@ -78,7 +78,7 @@ KOKKOS_FUNCTION Outcome team_cluster_strips(const Member& team, const StripClust
   const Index offsets[2] = {0, static_cast<Index>(digis.size())};
   if (workspace.bytes() < team_cluster_strips_workspace_bytes()) return {Fault::too_large, offsets[1], Quantity::digis};
   if (module >= rules.modules.size() || !rules.is_sound(module) || digis.size() > rules.modules.strips[module]) {
-    return detail::bad_input(Flaw::module, module);
+    return detail::bad_input(Flaw::strip_module, module);
   }
   return detail::with_crew(team, [&](const auto& crew) {
     auto& tile = *reinterpret_cast<detail::StripTile*>(workspace.data());

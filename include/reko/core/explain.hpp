@@ -37,7 +37,7 @@ inline std::string explain_flaw(Flaw flaw, Index row) {
       return "bank " + number + " of the event has a super-pixel outside its sensors";
     case Flaw::pixel_block:
       return "pixel block " + number + " of the event is outside the layout, or not aligned";
-    case Flaw::module:
+    case Flaw::strip_module:
       return "module " + number + " has conditions or offsets that are out of range, or more digis than strips";
     case Flaw::digi:
       return "module " + number + " or one soon after it has a digi that is out of range, repeated or out of order";

@@ -71,7 +71,7 @@ enum class Flaw : std::uint8_t {
   bank,
   super_pixel,
   pixel_block,
-  module,
+  strip_module,
   digi,
   chunk,
   histogram,

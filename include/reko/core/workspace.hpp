@@ -45,7 +45,7 @@ template <class Memory>
 class Carver {
  public:
   Carver() = default;
-  KOKKOS_FUNCTION explicit Carver(const Workspace<Memory>& memory) : memory_(memory), only_measures_(false) {}
+  KOKKOS_FUNCTION explicit Carver(const Workspace<Memory>& memory) : memory_(memory) {}
 
   template <class T>
   KOKKOS_FUNCTION Span<T, Memory> span(std::size_t size) {
@@ -83,7 +83,7 @@ class Carver {
   template <class Cut>
   [[nodiscard]] KOKKOS_FUNCTION Cut checked(const Cut& columns) const {
     if constexpr (!std::is_same_v<Memory, AnyMemory>) {
-      KOKKOS_IF_ON_HOST((if (!only_measures_) {
+      KOKKOS_IF_ON_HOST((if (memory_.data() != nullptr) {
         detail::Require("Carver").at_least("for the columns so far, the block's size in bytes", memory_.bytes(),
                                            bytes_);
       }))
@@ -103,7 +103,6 @@ class Carver {
 
   Workspace<Memory> memory_;
   std::size_t bytes_ = 0;
-  bool only_measures_ = true;
 };
 
 }  // namespace reko

@@ -141,7 +141,8 @@ struct MeasureGains : IonisingTracks {
     count = crew.reduce(count, Sum{});
     // A few tracks count against the given scale as if that came from three, unless they rule it out.
     const float total = static_cast<float>(sum) / steps, tracks = static_cast<float>(count);
-    const bool is_other_unit = total > 0.5F * tracks || (count >= 3 && total < -0.5F * tracks);
+    // One or two may be nuclei, which lose some four times as much.
+    const bool is_other_unit = count >= 3 ? magnitude(total) > 0.5F * tracks : total > 2 * tracks;
     if (crew.rank() == 0) gains[event] = Kokkos::exp(total / (is_other_unit ? tracks : tracks + 3));
   }
 };

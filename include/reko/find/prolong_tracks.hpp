@@ -36,8 +36,8 @@ inline void validate(const ProlongConfig& c) {
 /// last track, are left as they were.
 ///
 /// The hits' times count only if the tracks have some too. `better_times` is empty, or has a row for each state, and
-/// may be timing.times. It is written only for a track that drifts: with what its first hit's z says, if that is more
-/// exact than its own time, or else as unmatched_spread says.
+/// may be timing.times. It is written only for a track that drifts: with what its first hit's z says, or its own
+/// time if that is more exact. For one that gets no hits, see unmatched_spread.
 ///
 /// `masses` are as for fit_helices(). `caps` is empty, or gets for each state the bits of the caps that its search met.
 template <class Exec, class Field>

@@ -27,7 +27,7 @@ inline void validate(const LineFitConfig& config) {
 
 /// One track's state where it comes closest to the beam. Beyond its hits, it has scattered once more at the nearest;
 /// between them, it is the smoothed state. hits.id is not read. A positive `momentum`, in GeV, sets the scattering from
-/// config.scattering_at_1_gev; for a slow particle, pass its momentum times its speed.
+/// config.scattering_at_1_gev, unless that is 0; for a slow particle, pass its momentum times its speed.
 template <class Real = float>
 KOKKOS_FUNCTION LineStateOf<Real, Value> fit_line_to_beam(const LineFitConfig& config,
                                                           const ConstColumns<TrackHitFields, AnyMemory>& hits,

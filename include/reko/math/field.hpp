@@ -55,16 +55,19 @@ KOKKOS_FORCEINLINE_FUNCTION FieldVector<Real> field_in_frame(const Field& field,
   } else {
     const Real global_x = x * cos_alpha - y * sin_alpha;
     const Real global_y = x * sin_alpha + y * cos_alpha;
-    FieldVector<Real> b{x, y, z};  // overwritten; GCC 12 takes zeroed lanes for uninitialised
+    FieldVector<Real> b{};
     if constexpr (std::is_same_v<Field, PolynomialField>) {
       b = field(global_x, global_y, z);
     } else {
+      using Scalar = detail::ScalarOf<Real>;
+      FieldVector<Kokkos::Array<Scalar, detail::lanes_of<Real>>> lanes{};
       for (int i = 0; i < detail::lanes_of<Real>; ++i) {
         const auto own = field(detail::lane(global_x, i), detail::lane(global_y, i), detail::lane(z, i));
-        detail::set_lane(b.x, i, own.x);
-        detail::set_lane(b.y, i, own.y);
-        detail::set_lane(b.z, i, own.z);
+        lanes.x[i] = static_cast<Scalar>(own.x);
+        lanes.y[i] = static_cast<Scalar>(own.y);
+        lanes.z[i] = static_cast<Scalar>(own.z);
       }
+      b = {Kokkos::bit_cast<Real>(lanes.x), Kokkos::bit_cast<Real>(lanes.y), Kokkos::bit_cast<Real>(lanes.z)};
     }
     return {b.x * cos_alpha + b.y * sin_alpha, b.y * cos_alpha - b.x * sin_alpha, b.z};
   }

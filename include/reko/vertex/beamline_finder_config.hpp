@@ -19,9 +19,9 @@ struct BeamlineFinderConfig {
   };
 
   BeamLine beam{};
-  float z_min = -741;
+  float z_min = -541;
   float bin_length = 0.25F;
-  int bins = 6400;
+  int bins = 5600;
   float max_beam_chi2 = 10;   ///< of a track's distance from the beam
   float min_dip_density = 3;  ///< tracks per mm by which two maxima must stand above the dip between them
   Region collisions{1.5F, 2.5F};

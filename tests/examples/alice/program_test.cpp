@@ -228,7 +228,7 @@ TEST_CASE("reko-alice scores simulated frames alike in either form, and refuses 
   std::string bytes = common::read_whole_file(scratch / "a/clusters.tpc");
   bytes[bytes.size() - 100] ^= 1;
   scratch.write("a/clusters.tpc", bytes);
-  CHECK(reko_alice(scratch, "run a --output hurt --set slice_core=150").code == 0);
+  CHECK(reko_alice(scratch, "run a --output hurt --set slice_core=150").code == 1);
   CHECK(report_in(scratch / "hurt").at("damaged_events_count") == 1);
   const Lines slices = lines_of(scratch / "hurt/slices.csv");
   CHECK((slices.at(1) == lines_of(scratch / "binary/slices.csv").at(1) &&
@@ -248,7 +248,7 @@ TEST_CASE("reko-alice flags a damaged record or hits in the wrong frame, counts 
                             encode_clusters(0x1'0000'0007, 1, -0.5F, sound);
   scratch.write("a.tpc", bytes);
   const Outcome run = reko_alice(scratch, "run a.tpc --output out");
-  CHECK(run.code == 0);
+  CHECK(run.code == 1);
   CHECK_THAT(run.err, ContainsSubstring("checksum") && ContainsSubstring("in the sector's frame") &&
                           ContainsSubstring("must be global"));
   const Lines events = lines_of(scratch / "out/events.csv");

@@ -53,7 +53,7 @@ TEST_CASE("reko-cms drops and counts a buffer with a flipped bit, and stops for 
           "[cms][program]") {
   SmallRun small;
   small.events[1].words[small.events[1].buffers[2].first_word + 20] ^= 0x20U;
-  REQUIRE(small.run().code == 0);
+  REQUIRE(small.run().code == 1);
   CHECK(small.table("dropped_feds.csv") == Lines{"event,fed,cause", "1,52,bad_crc"});
   CHECK(small.has_dropped("1,feds,bad_crc,1"));
   CHECK(small.report().at("flagged_events") == 0);
@@ -133,7 +133,7 @@ TEST_CASE("reko-cms flags events that lack many buffers, or whose repeated buffe
     status = "repeated_fed";
   }
   const Outcome run = small.run();
-  CHECK(run.code == 0);
+  CHECK(run.code == 1);
   CHECK_THAT(run.err, ContainsSubstring("damaged event: in/run.fed"));
   CHECK(small.report().at("flagged_by_status") == nlohmann::json{{status, 1}});
   CHECK(small.clusters_of(2).empty() != small.clusters_of(3).empty());

@@ -108,7 +108,7 @@ TEST_CASE("reko-cms reports what it dropped, and refuses wrong conditions before
   scratch.write("a/b/damaged.fed",
                 encode_fed_event(events[0]) + encode_fed_event(events[1]) + encode_fed_event(events[2]));
   const Outcome run = reko_cms(scratch, "run a --conditions in/conditions.csv --output out --set check_crc=false");
-  CHECK(run.code == 0);
+  CHECK(run.code == 1);
   CHECK_THAT(run.out, ContainsSubstring("FEDs: virgin_raw_mode 3") && ContainsSubstring("channels: bad_status 1"));
   const nlohmann::json report = report_in(scratch / "out");
   CHECK(report.at("dropped_feds_by_cause") == nlohmann::json{{"virgin_raw_mode", 3}});

@@ -182,7 +182,7 @@ TEST_CASE("ranks give reko-mu3e's tables and kept frames, from chunks and from t
   simulate("reko-mu3e", scratch, "--events 1500 --signal 0.9 --output chunks");
   simulate("reko-mu3e", scratch, "--events 40 --signal 0.5 --format csv --output table");
   damage_middle(scratch, "chunks/hits.chunks");
-  const json one_file = check_as_one_process("reko-mu3e", scratch, "chunks");
+  const json one_file = check_as_one_process("reko-mu3e", scratch, "chunks", 1);
   CHECK(one_file.at("kept_frames") > 300);
   check_all_worked(one_file);
   check_all_worked(check_as_one_process("reko-mu3e", scratch, "table table table table --batch 16 --details"));

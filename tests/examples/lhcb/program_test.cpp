@@ -258,7 +258,7 @@ TEST_CASE("events.csv has each record's number in 64 bits, and what it lacks", "
   scratch.write("a.mdf", record(2, 0, 7) + record(2, 3, (1ULL << 32U) + 7) + record(4, 3, ~0ULL) + record(2, 1, 8, 89) +
                              record(2, 0, 9, 48));
   const Outcome run = reko_lhcb(scratch, "run a.mdf --output out --set pvfinder=off");
-  CHECK(run.code == 0);
+  CHECK(run.code == 1);
   CHECK_THAT(run.out, ContainsSubstring("the banks of 10 sensors in 3 events"));
   CHECK_THAT(run.err, ContainsSubstring("record 4") && ContainsSubstring("time-alignment"));
   const Lines events = lines_of(scratch / "out/events.csv");
@@ -291,7 +291,7 @@ TEST_CASE("a damaged event is flagged and leaves the others unchanged", "[lhcb][
 
   REQUIRE(reko_lhcb(scratch, "run clean.mdf --geometry shape --output clean").code == 0);
   const Outcome run = reko_lhcb(scratch, "run damaged.mdf --geometry shape --output damaged");
-  CHECK(run.code == 0);
+  CHECK(run.code == 1);
   CHECK_THAT(run.err, ContainsSubstring("damaged.mdf: record 1") && ContainsSubstring("checksum"));
   const Lines events = lines_of(scratch / "damaged/events.csv");
   CHECK(events.at(2).starts_with("1,damaged.mdf,bad_input"));

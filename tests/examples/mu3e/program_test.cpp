@@ -75,7 +75,7 @@ TEST_CASE("reko-mu3e flags and keeps bad frames, and numbers hits by their rows"
   scratch.write("in/1.csv", "frame,layer,x,y,z\n40,3,68.5,50.5,35\n40,0,23.75,0,1\n40,2,64.5,32.5,26\n40,1,30,1.5,4\n");
   scratch.write("in/2.csv.gz", common::test::gzipped("frame,layer,x,y,z\n8,0,nan,0,1\n8,1,30,0,1\n9,,,,\n"));
   const Outcome wild = reko_mu3e(scratch, "run in");
-  CHECK(wild.code == 0);
+  CHECK(wild.code == 1);
   CHECK_THAT(wild.err, ContainsSubstring("2.csv.gz: line 2: x is nan"));
 
   scratch.write("in/3.csv", "frame,layer,x,y,z\n5,4,1,1,1\n5,0,23,0,1\n");
@@ -97,7 +97,7 @@ TEST_CASE("reko-mu3e flags and keeps bad frames, and numbers hits by their rows"
   CHECK(reko_mu3e(scratch, "run in/out --output in/out").code == 2);
   CHECK(reko_mu3e(scratch, "run in/1.csv in/out/kept.chunks --output in/out").code == 2);
   const Outcome again = reko_mu3e(scratch, "run in/out --output again");
-  CHECK(again.code == 0);
+  CHECK(again.code == 1);
   CHECK_THAT(again.err, ContainsSubstring("frame 8 is kept") && ContainsSubstring("frame 5 is kept"));
   CHECK(columns(scratch / "again/frames.csv", 1, 4) == Lines{"1,not_finite,8,2", "1,bad_input,5,1"});
 
@@ -130,7 +130,7 @@ TEST_CASE("reko-mu3e names broken chunks, and does the others", "[mu3e][program]
   flipped[50] ^= 1;
   const std::uint64_t high = (std::uint64_t{1} << 62U) + 7;
   scratch.write("b.chunks", record(falling, 0) + flipped + encode_chunk(sound, std::array{high, high + 1}, true));
-  CHECK(reko_mu3e(scratch, "run b.chunks --output out").code == 0);  // no bytes are lost
+  CHECK(reko_mu3e(scratch, "run b.chunks --output out").code == 1);
   CHECK(report_in(scratch / "out").at("damaged_events_count") == 2);
   CHECK(columns(scratch / "out/events.csv", 2, 2) == Lines{"bad_input,0", "bad_input,1", "bad_input,", "bad_input,",
                                                            "ok,4611686018427387911", "ok,4611686018427387912"});
@@ -153,7 +153,7 @@ TEST_CASE("reko-mu3e stops at a wrong unit or field, and leaves earlier results"
   }
 
   scratch.write("late.csv", read_whole_file(scratch / "in/hits.csv") + in_cm + "100,2,6.45,3.25,2.6,1\n");
-  CHECK(reko_mu3e(scratch, "run late.csv --output out").code == 0);
+  CHECK(reko_mu3e(scratch, "run late.csv --output out").code == 1);
   CHECK(lines_of(scratch / "out/frames.csv").back() == "100,1,misplaced_hits,100,4,0,0,,,,,,,1,0,0");
   CHECK(report_in(scratch / "out").at("flagged_events") == 1);
 }

@@ -103,7 +103,7 @@ struct PlanStripTiles : StripBatch {
     if (damaged) {  // each thread reads the sizes that it wrote
       const int module = first_of(crew, static_cast<int>(modules()),
                                   [&](int m) { return sizes[m] == static_cast<Index>(damaged_input); });
-      return report(crew, status, event, bad_input(Flaw::module, module));
+      return report(crew, status, event, bad_input(Flaw::strip_module, module));
     }
 
     std::uint64_t digis = 0;

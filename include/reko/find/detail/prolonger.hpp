@@ -128,8 +128,7 @@ struct ProlongTracks {
   KOKKOS_FORCEINLINE_FUNCTION void write_time(const Search& s) const {
     Row<TrackTimeFields> own = times.times.row(s.track);
     if (s.best_cost < config.max_cost) {
-      if (!(s.best_time.error < own.error)) return;
-      own = {s.best_time.time, s.best_time.error, TimeSource::other_detector};
+      if (s.best_time.error < own.error) own = {s.best_time.time, s.best_time.error, TimeSource::other_detector};
     } else {
       if (own.source != TimeSource::beam_line || config.unmatched_spread == 0) return;
       const float more = config.unmatched_spread * reciprocal(s.start_time.z_per_time);

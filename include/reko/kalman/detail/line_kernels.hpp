@@ -122,7 +122,7 @@ class LineFitter {
     const Reals assumed =
         real(config_.scattering) * real(config_.scattering) + slope_scattering * slope_scattering * slope_squared;
     const auto known = momentum > 0;
-    if (!any_lane(known)) return assumed;
+    if (config_.scattering_at_1_gev == 0 || !any_lane(known)) return assumed;
     const Reals angle = real(config_.scattering_at_1_gev) / momentum, path_squared = 1 + slope_squared;
     return known ? angle * angle * path_squared * square_root(path_squared) * (1 + slope_squared / 2) : assumed;
   }
