@@ -31,6 +31,7 @@ struct Sizes {
   std::size_t clusters = 0;
   std::size_t pieces = 0, piece_hits = 0;  // the most that these clusters can give
   Capacities room;
+  std::size_t dead_regions = 0;
 
   [[nodiscard]] std::size_t rows() const { return sector_count * layers; }
 };
@@ -43,6 +44,7 @@ struct Detector {
   reko::Span<reko::SplineValue<3>, Memory> corrections;
   reko::Span<float, Memory> pad_lengths, gains;
   LayerConstants<Memory> its, trd;
+  reko::Columns<reko::DeadRegionFields, Memory> dead;
 
   Detector() = default;
   Detector(reko::Carver<Memory>& carver, const Sizes& sizes)
@@ -52,9 +54,13 @@ struct Detector {
         pad_lengths(carver.template span<float>(sizes.layers)),
         gains(carver.template span<float>(sizes.gains)),
         its(carver, its_layers),
-        trd(carver, trd_layers) {
-    geometry = {
-        .layers = layers, .sectors = sectors_per_side, .sides = 2, .first_alpha = static_cast<float>(alpha_of(0))};
+        trd(carver, trd_layers),
+        dead(carver.template columns<reko::DeadRegionFields>(sizes.dead_regions)) {
+    geometry = {.layers = layers,
+                .sectors = sectors_per_side,
+                .sides = 2,
+                .first_alpha = static_cast<float>(alpha_of(0)),
+                .dead = dead};
   }
 };
 

@@ -159,6 +159,7 @@ void Driver::add_to(common::Report& report) const {
   report.set("/device_bytes", peak_bytes());
   frames_.add_to(report, timing_, repeat_);
   conditions_.add_to(report);
+  if (!settings_.dead.file.empty()) report.set("/dead", settings_.dead.file);
   drops_.add_to(report);
   if (score_.events > 0) score_.add_to(report);
   if (reference_) reference_score_.add_to(report);
@@ -179,7 +180,11 @@ std::string Driver::summary() const {
                                                common::fixed_text(common::ratio(peak_bytes(), common::mebibyte), 0) +
                                                " MiB on the device, in all streams");
   }
-  text += conditions_.describe() + common::summary_line("Tracks", tracks);
+  text += conditions_.describe();
+  if (const DeadMap& dead = settings_.dead; !dead.file.empty()) {
+    text += common::summary_line("Dead", dead.file + "; regions: " + number_text(dead.regions.size()));
+  }
+  text += common::summary_line("Tracks", tracks);
   if (repeated_clusters_ + capped_searches_ > 0) {
     text += common::summary_line("Left out", number_text(repeated_clusters_) + " repeated clusters; " +
                                                  number_text(capped_searches_) + " searches reached a cap");

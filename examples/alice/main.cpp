@@ -15,7 +15,7 @@
 int main(int argc, char** argv) {
   alice::Settings settings;
   alice::SliceLimits slices;
-  std::string reference_folder, its_file, trd_file, map_file;
+  std::string reference_folder, its_file, trd_file, map_file, dead_file;
   bool details = false;
   alice::SimulationRequest simulation;
 
@@ -35,6 +35,7 @@ int main(int argc, char** argv) {
        &its_file},
       {"--trd", "FILE", "Hits of the TRD, as a table; by default NAME.trd.csv beside each input", &trd_file},
       {"--map", "FILE", "Distortions and gains; by default NAME.map beside each input", &map_file},
+      {"--dead", "FILE", "A table of dead regions, in which a track then has no misses", &dead_file},
       common::details_option(details)};
   program.run = [&](const common::RunOptions& options) {
     // Plain tables would hide gzipped ones, even though they replace nothing.
@@ -46,6 +47,7 @@ int main(int argc, char** argv) {
     } catch (const std::invalid_argument& error) {
       throw common::UsageError(error.what());
     }
+    if (!dead_file.empty()) settings.dead = alice::read_dead_map(dead_file);
     const common::Runtime runtime;
     common::check_settings<alice::Reconstructor>(settings);
     std::optional<alice::Reference> reference;

@@ -46,6 +46,18 @@ void pack_detector(const Layout& layout, const Detector<Memory>& detector) {
   }
 }
 
+/// The map's regions in mm, as far as the layout has their rows.
+inline std::vector<reko::Row<reko::DeadRegionFields>> dead_regions_of(const DeadMap& map, const Layout& layout) {
+  const auto last = static_cast<std::uint8_t>(layout.rows() - 1);
+  std::vector<reko::Row<reko::DeadRegionFields>> regions;
+  for (const DeadRegion& own : map.regions) {
+    if (own.first_row > last) continue;
+    regions.push_back(
+        {own.sector, own.first_row, std::min(own.last_row, last), mm_in_cm * own.y_low, mm_in_cm * own.y_high});
+  }
+  return regions;
+}
+
 /// Throws std::invalid_argument.
 inline Contents contents_of(Events events) {
   Contents has;

@@ -54,13 +54,16 @@ Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings)
   const Calibration none;
   const Calibration& calibration = settings.calibration ? *settings.calibration : none;
   const auto splines = settings.calibration ? splines_of(calibration, layout) : std::vector<reko::SplineValue<3>>{};
+  const auto dead = dead_regions_of(settings.dead, layout);
   s.sizes.layers = layout.rows();
+  s.sizes.dead_regions = dead.size();
   s.sizes.corrections = splines.size();
   s.sizes.gains = calibration.gains.size();
   s.detector.lay_out(s.sizes);
   pack_detector(layout, s.detector.host());
   std::ranges::copy(splines, s.detector.host().corrections.data());
   std::ranges::copy(calibration.gains, s.detector.host().gains.data());
+  for (std::size_t i = 0; i < dead.size(); ++i) s.detector.host().dead.set_row(i, dead[i]);
   pack_layers(s.layers_tuning.its, s.detector.host().its);
   pack_layers(s.layers_tuning.trd, s.detector.host().trd);
   s.detector.upload(s.exec);

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "alice/calibration.hpp"
+#include "alice/dead_map.hpp"
 #include "alice/detector.hpp"
 #include "common/settings.hpp"
 
@@ -68,6 +69,8 @@ struct Settings {
   int max_steps = 90;
   float first_crowd = 60;
   float crowd = 8;
+
+  DeadMap dead{};  // from --dead
 };
 
 void register_settings(common::Settings& registry, Settings& settings);

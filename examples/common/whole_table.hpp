@@ -12,10 +12,18 @@
 
 namespace common {
 
-/// on_row(table) for each row. Throws InputError for the first that is wrong, or if there is none.
+/// Throws FormatError if the row's format_version, in `column`, is beyond `latest`.
+inline void check_table_version(const CsvReader& table, std::size_t column, int latest) {
+  if (table.has(column) && table.whole(column, 1) > latest) {
+    table.fail(column, "at most " + number_text(latest) + ": the file is from a later release");
+  }
+}
+
+/// on_row(table) for each row. Throws InputError for the first that is wrong, or if there is none and must be.
 template <class OnRow>
 void read_whole_table(const std::filesystem::path& path, const std::vector<std::string>& required,
-                      const std::vector<std::string>& optional, std::size_t max_rows, const OnRow& on_row) {
+                      const std::vector<std::string>& optional, std::size_t max_rows, const OnRow& on_row,
+                      bool may_be_empty = false) {
   InputFile file(path);
   try {
     CsvReader table(file, required, optional);
@@ -25,7 +33,7 @@ void read_whole_table(const std::filesystem::path& path, const std::vector<std::
       table.require_whole_row();
       on_row(table);
     }
-    if (rows == 0) throw FormatError("the table has no rows");
+    if (rows == 0 && !may_be_empty) throw FormatError("the table has no rows");
   } catch (const FormatError& error) {
     throw InputError(path, error.what());
   }

@@ -9,6 +9,7 @@
 #include <reko/cluster/pixel_geometry.hpp>
 #include <reko/core.hpp>
 #include <reko/find/phi.hpp>
+#include <reko/find/phi_sectors.hpp>
 #include <reko/find/track_hits.hpp>
 #include <reko/kalman/line_state.hpp>
 #include <reko/raw/super_pixel_banks.hpp>
@@ -36,12 +37,14 @@ struct Detector {
   reko::Columns<reko::SensorFields, Memory> sensors;
   reko::Columns<reko::PixelColumnFields, Memory> columns;
   reko::Span<float, Memory> pair_z;
+  reko::Span<reko::PhiSectors, Memory> dead;
 
   Detector() = default;
   Detector(reko::Carver<Memory>& carver, const Sizes& /*sizes*/)
       : sensors(carver.template columns<reko::SensorFields>(sensor_count)),
         columns(carver.template columns<reko::PixelColumnFields>(sensor_columns)),
-        pair_z(carver.template span<float>(pair_count)) {}
+        pair_z(carver.template span<float>(pair_count)),
+        dead(carver.template span<reko::PhiSectors>(pair_count)) {}
 };
 
 /// Banks or hits; the other kind is empty.

@@ -225,6 +225,7 @@ void Driver::add_to(common::Report& report) const {
   for (std::size_t i = 0; i < geometry_files_.size(); ++i) {
     report.set("/geometry/" + common::number_text(i), geometry_files_[i].string());
   }
+  if (!settings_->dead.file.empty()) report.set("/dead", settings_->dead.file);
   beam_.add_to(report);
   if (score_.events > 0) {
     add_to_report(score_, report);
@@ -236,6 +237,9 @@ std::string Driver::summary() const {
   std::string text;
   for (const std::filesystem::path& file : geometry_files_) {
     text += common::summary_line("Geometry", file.string());
+  }
+  if (const DeadMap& dead = settings_->dead; !dead.file.empty()) {
+    text += common::summary_line("Dead", dead.file + "; sensors: " + common::number_text(dead.sensors.count()));
   }
   if (missing_sensors_ > 0 || error_banks_ > 0) {
     text += common::summary_line("Missing", "the banks of " + common::number_text(missing_sensors_) + " sensors in " +

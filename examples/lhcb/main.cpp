@@ -12,6 +12,7 @@
 int main(int argc, char** argv) {
   lhcb::Settings settings = lhcb::default_settings();
   std::string geometry_file;
+  std::string dead_file;
   std::string model_file;
   std::string model_join;
   lhcb::SimulationConfig simulation;
@@ -27,6 +28,7 @@ int main(int argc, char** argv) {
   program.run_options = {
       {"--geometry", "FILE", "For raw banks; by default velo_geometry.bin in each input's folder or the one above",
        &geometry_file},
+      {"--dead", "FILE", "A table of dead modules and sensors, which tracks then step over", &dead_file},
       {"--model", "FILE",
        "PVFinder's weights, in place of those trained on the toy: safetensors, or Allen's cnn_weights.bin with "
        "fc_weights.bin beside it",
@@ -40,6 +42,7 @@ int main(int argc, char** argv) {
     } else if (!model_join.empty()) {
       throw common::UsageError("--model-join needs --model");
     }
+    if (!dead_file.empty()) settings.dead = lhcb::read_dead_map(dead_file);
     const common::Runtime runtime;
     common::check_settings<lhcb::Reconstructor>(settings, nullptr);
     lhcb::GeometryFinder geometries(geometry_file);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numbers>
 #include <numeric>
 #include <span>
 #include <stdexcept>
@@ -21,10 +22,27 @@ using Events = std::span<const EventData* const>;
 inline float beam_x_at(const reko::BeamLine& beam, float z) { return beam.x + beam.tx * z; }
 inline float beam_y_at(const reko::BeamLine& beam, float z) { return beam.y + beam.ty * z; }
 
+/// The sectors that a sensor covers, seen from the beam. It lies askew, so a box around it would cover too many.
+inline reko::PhiSectors sectors_of_sensor(const Geometry& geometry, std::size_t sensor, const reko::BeamLine& beam) {
+  constexpr float pi = std::numbers::pi_v<float>, width = sensor_rows * row_pitch;
+  const float length = geometry.column_centre.back() + geometry.column_pitch.back() / 2;
+  const auto azimuth = [&t = geometry.placement[sensor], &beam](float u, float v) {
+    const float z = t[11] + t[6] * u + t[7] * v;
+    return std::atan2(t[10] + t[3] * u + t[4] * v - beam_y_at(beam, z),
+                      t[9] + t[0] * u + t[1] * v - beam_x_at(beam, z));
+  };
+  const float middle = azimuth(length / 2, width / 2);
+  const auto turn = [&](float u, float v) { return std::remainder(azimuth(u, v) - middle, 2 * pi); };
+  const auto [least, most] = std::minmax({turn(0, 0), turn(length, 0), turn(0, width), turn(length, width)});
+  return most - least < pi ? reko::phi_sectors_between(middle + least, middle + most) : reko::all_phi_sectors;
+}
+
 template <class Memory>
-void pack_detector(const Geometry& geometry, const Detector<Memory>& detector, const reko::BeamLine& beam = {}) {
+void pack_detector(const Geometry& geometry, const Detector<Memory>& detector, const reko::BeamLine& beam = {},
+                   const DeadMap& dead = {}) {
   constexpr std::size_t sensors_in_pair = sensor_count / pair_count;
   std::fill_n(detector.pair_z.data(), pair_count, 0.0F);
+  std::fill_n(detector.dead.data(), pair_count, reko::PhiSectors{});
   for (std::size_t sensor = 0; sensor < sensor_count; ++sensor) {
     const auto& t = geometry.placement[sensor];
     const auto pair = static_cast<std::uint32_t>(sensor / sensors_in_pair);
@@ -32,6 +50,7 @@ void pack_detector(const Geometry& geometry, const Detector<Memory>& detector, c
         sensor, {t[9] - beam_x_at(beam, t[11]), t[10] - beam_y_at(beam, t[11]), t[11], t[0] - beam.tx * t[6],
                  t[3] - beam.ty * t[6], t[6], t[1] - beam.tx * t[7], t[4] - beam.ty * t[7], t[7], pair});
     detector.pair_z[pair] += t[11] / sensors_in_pair;
+    if (dead.sensors[sensor]) detector.dead[pair] |= sectors_of_sensor(geometry, sensor, beam);
   }
   std::ranges::copy(geometry.column_centre, detector.columns.centre);
   std::ranges::copy(geometry.column_pitch, detector.columns.pitch);

@@ -45,8 +45,8 @@ void reconstruct(const Exec& exec, const Settings& settings, const Detector<Memo
   }
   reko::sort_by_phi(exec, pair_count, raw ? data.clusters : in.hits, data.sorted, work, out.status);
   done("sort");
-  reko::search_by_triplet(exec, settings.search, detector.pair_z, data.sorted, out.track_offsets, data.track_hits, work,
-                          out.status);
+  reko::search_by_triplet(exec, settings.search, detector.pair_z, detector.dead, data.sorted, out.track_offsets,
+                          data.track_hits, work, out.status);
   done("search");
   reko::fit_lines_to_beam(exec, settings.fit, out.track_offsets, data.track_hits, out.states);
   done("fit");

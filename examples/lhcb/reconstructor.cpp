@@ -100,7 +100,7 @@ Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings, c
   }
   s.has_geometry = geometry != nullptr;
   s.detector.lay_out(s.sizes);
-  pack_detector(geometry != nullptr ? *geometry : built_in_geometry(), s.detector.host(), settings.beam);
+  pack_detector(geometry != nullptr ? *geometry : built_in_geometry(), s.detector.host(), settings.beam, settings.dead);
   s.detector.upload(s.exec);
 }
 

@@ -14,6 +14,7 @@
 #include "common/reconstructor.hpp"
 #include "common/settings.hpp"
 #include "common/stream.hpp"
+#include "lhcb/dead_map.hpp"
 #include "lhcb/detector.hpp"
 #include "lhcb/event.hpp"
 #include "lhcb/vertex_settings.hpp"
@@ -28,6 +29,7 @@ struct Settings {
   /// The kernels get positions less this line's, since the search orders hits by their azimuth about the z axis.
   /// Results are in the input's frame.
   reko::BeamLine beam{};
+  DeadMap dead{};
 };
 
 /// The cuts and errors tuned for the VELO, and no vertices.

@@ -9,15 +9,14 @@
 #include "alice/input_event.hpp"
 #include "common/csv_reader.hpp"
 #include "common/text.hpp"
+#include "common/whole_table.hpp"
 
 namespace alice {
 
 inline constexpr int table_version = 1;
 
 inline void check_table_version(const common::CsvReader& table, std::size_t column) {
-  if (table.has(column) && table.whole(column, 1) > table_version) {
-    table.fail(column, "at most " + common::number_text(table_version) + ": the file is from a later release");
-  }
+  common::check_table_version(table, column, table_version);
 }
 
 /// With all 64 bits.

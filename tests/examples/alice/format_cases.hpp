@@ -3,6 +3,7 @@
 #pragma once
 
 #include "alice/columns.hpp"
+#include "alice/dead_map.hpp"
 #include "alice/formats/cluster_file.hpp"
 #include "alice/formats/cluster_table.hpp"
 #include "alice/formats/frame_file.hpp"
@@ -79,6 +80,12 @@ inline common::test::FormatCases format_cases() {
     deliver_events(file.parent_path() / "clusters.tpc", all);
   };
   const auto map_of = [](const std::filesystem::path& file, Delivery& all) { all.add(read_map(file).gains); };
+  std::string dead = "sector,first_row,last_row,y_low,y_high\n";
+  for (int sector = 0; sector < 12; ++sector) dead += std::to_string(sector) + ",63,126,-2.5,11.25\n";
+  const auto dead_of = [](const std::filesystem::path& file, Delivery& all) {
+    for (const DeadRegion& r : read_dead_map(file.string()).regions)
+      all.add(r.sector, r.first_row, r.last_row, r.y_low, r.y_high);
+  };
   return {{"alice_clusters", "clusters.csv", {event_rows, frame_rows}, deliver_events},
           {"alice_its", "clusters.its.csv", {points}, with_clusters, {{"clusters.tpc", frame}}},
           {"alice_trd", "clusters.trd.csv", {points}, with_clusters, {{"clusters.tpc", events}}},
@@ -87,7 +94,8 @@ inline common::test::FormatCases format_cases() {
           {"alice_events", "clusters.tpc", {events}, deliver_events},
           {"alice_frames", "clusters.tpc", {frame}, deliver_events},
           {"alice_truth", "clusters.truth", {truth}, with_clusters, {{"clusters.tpc", events}}},
-          {"alice_map", "clusters.map", {encode_map(map)}, map_of}};
+          {"alice_map", "clusters.map", {encode_map(map)}, map_of},
+          {"alice_dead", "dead.csv", {dead}, dead_of}};
 }
 
 }  // namespace alice::test

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/format_case.hpp"
+#include "lhcb/dead_map.hpp"
 #include "lhcb/formats/bank_file.hpp"
 #include "lhcb/formats/json_event.hpp"
 #include "lhcb/formats/mdf_record.hpp"
@@ -57,6 +58,9 @@ inline common::test::FormatCases format_cases() {
   const auto geometry_of = [](const std::filesystem::path& file, Delivery& all) {
     all.values = encode_geometry(read_geometry(file));
   };
+  const auto dead_of = [](const std::filesystem::path& file, Delivery& all) {
+    all.values = read_dead_map(file.string()).sensors.to_string();
+  };
   return {
       {"lhcb_json", "event.json", {encode_json_event(hits, &truth)}, deliver_events},
       {"lhcb_banks", "1_0.bin", {banks}, deliver_events},
@@ -67,7 +71,8 @@ inline common::test::FormatCases format_cases() {
        {encode_vertices(truth)},
        truth_of,
        {{"1_0.bin", banks}, {"MC_tracks/1_0.bin", particles}}},
-      {"lhcb_geometry", geometry_file_name, {encode_geometry(built_in_geometry())}, geometry_of}};
+      {"lhcb_geometry", geometry_file_name, {encode_geometry(built_in_geometry())}, geometry_of},
+      {"lhcb_dead", "dead.csv", {"module,sensor,format_version\n43,0,1\n47,2,1\n"}, dead_of}};
 }
 
 }  // namespace lhcb::test
