@@ -155,7 +155,7 @@ struct RefitWithLayers {
         }
         ++p.hits;
       }
-      steps.cross(layer, p.filter, false, {fixed_q, p.mass});
+      steps.cross(layer, p.filter, false, Traveller{fixed_q, p.mass});
     }
     return true;
   }
