@@ -56,11 +56,11 @@ struct Detector {
         its(carver, its_layers),
         trd(carver, trd_layers),
         dead(carver.template columns<reko::DeadRegionFields>(sizes.dead_regions)) {
-    geometry = {.layers = layers,
-                .sectors = sectors_per_side,
-                .sides = 2,
-                .first_alpha = static_cast<float>(alpha_of(0)),
-                .dead = dead};
+    geometry.layers = layers;
+    geometry.sectors = sectors_per_side;
+    geometry.sides = 2;
+    geometry.first_alpha = static_cast<float>(alpha_of(0));
+    geometry.dead = dead;
   }
 };
 
