@@ -53,7 +53,7 @@ std::vector<float> plain_seeds(const std::vector<lhcb::Track>& tracks) {
   }
   std::vector<double> seeds;
   for (int first = 0, after = 0; first < bins; first = after + 1) {
-    for (after = first; histogram[after] >= bin_width / (after < 1600 ? 100 : 15);) ++after;
+    for (after = first; histogram[after] >= bin_width / (after < 800 ? 100 : 15);) ++after;
     if (after > first) plain::add_cluster_seeds(histogram, first, after, seeds);
   }
   return {seeds.begin(), seeds.end()};

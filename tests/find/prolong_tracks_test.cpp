@@ -211,7 +211,11 @@ TEST_CASE("A search that reaches a cap says which") {
   CHECK(caps_with(barrel, choosy) == Caps(20, met_crowded_window));
 
   Stack& stack = sample.barrel;
-  stack.hits.insert(stack.hits.end(), 2000, Row<LayerHitFields>(stack.hits[stack.own[0][3]]));
+  Row<LayerHitFields> near = stack.hits[stack.own[0][3]];
+  for (int i = 0; i < 2000; ++i) {
+    near.z += 1e-4F;  // the grids would drop exact copies
+    stack.hits.push_back(near);
+  }
   stack.times.resize(stack.hits.size());
   Layers hot(stack, true);
   CHECK((caps_with(hot, inwards)[0] & met_full_window) != 0);

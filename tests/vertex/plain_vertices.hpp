@@ -66,7 +66,7 @@ inline std::vector<double> beamline_histogram(const Tracks& tracks) {
       const double u = std::clamp((-541 + 0.25 * edge - t.z) / (std::sqrt(7) * sigma), -1.0, 1.0);
       return 0.5 + 15. / 16 * u * (1 - 2. / 3 * u * u + u * u * u * u / 5);
     };
-    for (int bin = 1; bin <= 6398; ++bin) h[bin] += (bin == 6398 ? 1 : below(bin + 1)) - (bin == 1 ? 0 : below(bin));
+    for (int bin = 1; bin <= 5598; ++bin) h[bin] += (bin == 5598 ? 1 : below(bin + 1)) - (bin == 1 ? 0 : below(bin));
   }
   return h;
 }
@@ -78,7 +78,7 @@ inline void add_cluster_seeds(const std::vector<double>& h, int first, int end, 
     for (int i = first; i < bin; ++i) sum += h[i];
     return sum;
   };
-  const double least = first < 1600 ? 1.75 : 2.5;
+  const double least = first < 800 ? 1.75 : 2.5;
   if (sum_to(end) <= least) return;
 
   std::vector<int> turns{first};  // then maxima and dips by turns
@@ -111,7 +111,7 @@ inline std::vector<double> beamline_seeds(const Tracks& tracks) {
   const std::vector<double> h = beamline_histogram(tracks);
   std::vector<double> seeds;
   for (int first = 0, end = 0; first < 5600; first = end + 1) {
-    for (end = first; h[end] >= 0.25 / (end < 1600 ? 100 : 15);) ++end;
+    for (end = first; h[end] >= 0.25 / (end < 800 ? 100 : 15);) ++end;
     if (end > first) add_cluster_seeds(h, first, end, seeds);
   }
   return seeds;

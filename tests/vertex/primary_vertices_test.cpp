@@ -172,17 +172,17 @@ TEST_CASE("The beam-line finder sees a collision anywhere, once, and also where 
   TrackEvents events;
   std::vector<float> places;
   for (int i = 0; i < 300; ++i) {
-    const float z = i < 100   ? between(random, -735, 850)
-                    : i < 200 ? between(random, 245, 290)
-                              : between(random, 266.5F, 267.5F);
-    events.push_back(star(5, z, 1) + star(5, -738));
+    const float z = i < 100   ? between(random, -535, 850)
+                    : i < 200 ? between(random, 445, 490)
+                              : between(random, 466.5F, 467.5F);
+    events.push_back(star(5, z, 1) + star(5, -538));
     places.push_back(z);
   }
   const PvRun run(events);
   for (std::size_t e = 0; e < events.size(); ++e) {
     CAPTURE(places[e], run.seeds[e]);
-    CHECK(all_within(run.seeds[e], std::vector{-738.0F, places[e]}, 0.03));
-    CHECK(all_within(z_of(run.vertices[e]), std::vector{-738.0F, places[e]}, 0.01));
+    CHECK(all_within(run.seeds[e], std::vector{-538.0F, places[e]}, 0.03));
+    CHECK(all_within(z_of(run.vertices[e]), std::vector{-538.0F, places[e]}, 0.01));
   }
   const PvRun full({star(5, 0) + star(5, 500) + star(5, 600)}, {.room = 2});
   CHECK((full.status[0].fault == Fault::overflow && full.status[0].needed == 3));
