@@ -58,6 +58,7 @@ TEST_CASE("reko-cms drops and counts a buffer with a flipped bit, and stops for 
   CHECK(small.has_dropped("1,feds,bad_crc,1"));
   CHECK(small.report().at("flagged_events") == 0);
 
+  small.events[1].words[small.events[1].buffers[2].first_word + 20] ^= 0x20U;
   for (FedEvent& event : small.events) {
     for (const FedBuffer& buffer : event.buffers)
       event.words[buffer.first_word + buffer.bytes / 8 - 1] &= ~0xFFFF0000ULL;

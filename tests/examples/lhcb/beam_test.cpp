@@ -60,13 +60,14 @@ void check_vertices_kept(const nlohmann::json& moved, const nlohmann::json& on_a
 TEST_CASE("A beam off the axis is measured, and keeps the tracks and vertices", "[lhcb][program]") {
   const float gap = GENERATE(0.0F, 27.0F);
   const BeamRuns runs;
-  runs.write("axis", {}, 40, gap);
+  const int events = gap > 0 ? 160 : 40;  // an open VELO sees few vertices
+  runs.write("axis", {}, events, gap);
   const auto on_axis = runs.report("axis");
   CHECK(on_axis.at("beam").at("source") == "default");
   CHECK(on_axis.at("beam").at("x") == 0);
   for (const reko::BeamLine beam : {reko::BeamLine{1.2F, 0, 0, 0}, reko::BeamLine{-6, 5, 3e-3F, -2e-3F}}) {
     CAPTURE(gap, beam.x);
-    runs.write("moved", beam, 40, gap);
+    runs.write("moved", beam, events, gap);
     const auto moved = runs.report("moved");
     check_vertices_kept(moved, on_axis);
     CHECK(moved.at("beam").at("x").get<double>() == Approx(beam.x).margin(0.03));
