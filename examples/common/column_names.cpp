@@ -28,6 +28,12 @@ bool abbreviates(std::string_view part, std::string_view whole) {
   return found == part.size();
 }
 
+/// Other words for the columns whose default would give a wrong result unseen.
+bool is_synonym(std::string_view typed, std::string_view name) {
+  if (name == "event") return typed == "ev" || typed == "iev" || typed == "evid";
+  return name == "bz_tesla" && (typed == "b" || typed.find("field") != std::string_view::npos);
+}
+
 }  // namespace
 
 bool has_spelling(std::string_view heading, std::string_view name) {
@@ -46,6 +52,7 @@ std::string_view without_unit(std::string_view heading) { return heading.substr(
 
 bool is_near(std::string_view heading, std::string_view name) {
   const std::string typed = column_key(without_unit(heading)), key = column_key(name);
+  if (is_synonym(typed, name)) return true;
   if (key.size() < 4 || typed.empty()) return typed == key;
   if (typed.find(key) != std::string::npos || (typed.size() >= 3 && key.starts_with(typed))) return true;
   if (typed.size() < 2 * key.size() && edits_between(typed, key) <= key.size() / 4) return true;

@@ -241,7 +241,7 @@ std::string RunLog::summary(const Timing& timing) const {
 
 int RunLog::finish(const Timing& timing, const Report& report, const std::string& more_summary) {
   progress_.clear();
-  if (events_ == 0 && problems_.contains(Kind::unreadable) && outputs_.has_earlier_run()) {
+  if (events_ == 0 && outputs_.has_earlier_run()) {
     throw std::runtime_error("no event could be read, so the earlier results in " + options_.output.string() + " stay");
   }
   if (!options_.output.empty()) {

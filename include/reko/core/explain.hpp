@@ -73,7 +73,7 @@ inline std::string explain(const Outcome& outcome) {
     case Fault::bad_input:
       return fault + ": " + detail::explain_flaw(flaw_of(outcome.quantity), outcome.count);
   }
-  return fault + ": " + detail::explain_flaw(Flaw{}, 0);
+  return fault + ": " + detail::explain_flaw(flaw_of(Quantity::rows), 0);
 }
 
 /// For `status.row(event)`, once the kernels have ended and the host can read it.

@@ -12,10 +12,12 @@ namespace column_names_test {
 using Catch::Matchers::ContainsSubstring;
 
 TEST_CASE("a heading is near a name that its author may have meant, and no other", "[common][csv]") {
-  for (const char* heading : {"event_id", "EventNumber", "evt", "evt_id", "events", "ievent", "event (n)"}) {
+  for (const char* heading :
+       {"event_id", "EventNumber", "evt", "evt_id", "events", "ievent", "event (n)", "ev", "iev"}) {
     CHECK(common::is_near(heading, "event"));
   }
-  for (const char* heading : {"bz", "Bz [T]", "bz_kG", "tesla"}) CHECK(common::is_near(heading, "bz_tesla"));
+  for (const char* heading : {"bz", "Bz [T]", "bz_kG", "tesla", "B", "b_field"})
+    CHECK(common::is_near(heading, "bz_tesla"));
   CHECK(common::is_near("gain", "gain0"));
   CHECK(common::is_near("run", "lhc_run"));
   CHECK(common::is_near("z [cm]", "z"));
@@ -62,6 +64,15 @@ TEST_CASE("a driver refuses a column that it would ignore for a default", "[comm
   }
   CHECK(run_with("reko-alice", "event,event_id,sector,row,x,y,z,time_bin\n0,7,0,0,85.2,0,10,3\n").code == 0);
   CHECK_THAT(run_with("reko-mu3e", "frame,layer,x,y,z,Bz\n0,0,23.3,0,1,1\n").err, ContainsSubstring("'Bz', which is"));
+}
+
+TEST_CASE("a table with a header alone leaves earlier results in place", "[common][csv]") {
+  const common::test::Scratch scratch;
+  scratch.write("full.csv", "frame,layer,x,y,z\n0,0,23.3,0,1\n");
+  scratch.write("empty.csv", "frame,layer,x,y,z\n");
+  REQUIRE(start("reko-mu3e", scratch, "run full.csv --output out").code == 0);
+  CHECK(start("reko-mu3e", scratch, "run empty.csv --output out").code == 1);
+  CHECK(common::test::lines_of(scratch / "out/frames.csv").size() == 2);
 }
 
 }  // namespace column_names_test

@@ -7,6 +7,7 @@
 
 #include <reko/core/detail/pack_memory.hpp>
 #include <reko/core/detail/require.hpp>
+#include <reko/core/span.hpp>
 #include <reko/math/material.hpp>
 
 namespace reko::detail {
