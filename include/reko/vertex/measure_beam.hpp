@@ -24,8 +24,8 @@ void measure_beam(const Exec& exec, const BeamMeasurementConfig& config,
   require.bound("beam", beam);
   require.equal("the size of beam", beam.size(), 1);
   detail::check_offsets(exec, tracks.offsets.data(), tracks.rows.size(), status);
-  detail::launch_teams<detail::Traits<Exec>::long_segment>(exec, 1,
-                                                           detail::MeasureBeam{config, tracks, beam.data(), status});
+  detail::launch_teams<detail::Traits<Exec>::beam_fit>(exec, 1,
+                                                       detail::MeasureBeam{config, tracks, beam.data(), status});
 }
 
 }  // namespace reko

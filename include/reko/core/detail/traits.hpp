@@ -65,6 +65,7 @@ struct CudaTraits {
   static constexpr unsigned seed_listing_hits = is_host<Exec> ? 4096 : 1;  // for a task
 
   static constexpr Shape frame{wave_width, 20};
+  static constexpr Shape beam_fit{256, 0};
   static constexpr Shape peaks{128, 8};
   static constexpr Shape beamline{128, 10};
   static constexpr Shape vertex_fit{128, 7};
@@ -112,7 +113,8 @@ struct CdnaTraits : CudaTraits<Exec> {
 /// too. But a wave has 32 lanes, and a thread at most 256 registers.
 template <class Exec>
 struct RdnaTraits : CdnaTraits<Exec> {
-  static constexpr int network_pairs = 2;  // 4 spill
+  static constexpr int network_pairs = 2;          // 4 spill
+  static constexpr Shape beam_fit{wave_width, 0};  // sums over several waves spill
 };
 
 // Emulated waves take AMD's shapes, because no card has run those.
