@@ -42,13 +42,11 @@ void sort_by_phi(const Exec& exec, Index layers, const ConstRagged<HitFields, Me
   detail::check_offsets(exec, hits.offsets.data(), hits.rows.size(), status);
   detail::launch_teams<detail::Traits<Exec>::sort_hits>(exec, events,
                                                         detail::SortByPhi{layers, hits, sorted, scratch, status});
-  detail::launch_teams<detail::Traits<Exec>::long_segment>(
-      exec, events, detail::DropRepeats{layers, hits.offsets.data(), sorted, scratch, status});
 }
 
 /// For an event of up to this many hits.
 KOKKOS_INLINE_FUNCTION std::size_t team_sort_by_phi_workspace_bytes(std::size_t hits) {
-  return detail::scratch_bytes<detail::WithShared<detail::PhiSortScratch, detail::PhiBins>>(hits);
+  return detail::scratch_bytes<detail::WithShared<detail::PhiSortScratch, detail::SortBins>>(hits);
 }
 
 /// sort_by_phi() for one event and a team. `sorted` has a segment for each layer, 1 to 65,536 of them.
@@ -60,18 +58,15 @@ KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<
   const auto count = static_cast<Index>(hits.size());
   const auto layers = static_cast<Index>(sorted.segments());
   detail::ScratchCarver carver(workspace);
-  const detail::WithShared<detail::PhiSortScratch, detail::PhiBins> own(carver, count);
+  const detail::WithShared<detail::PhiSortScratch, detail::SortBins> own(carver, count);
   if (!carver.fits() || count > max_triplet_search_hits) return {Fault::too_large, count, Quantity::hits};
   if (count > sorted.rows.size()) return {Fault::overflow, count, Quantity::hits};
   if (layers < 1 || layers > 65536) return detail::bad_input(Flaw::arguments);
   return detail::with_crew(team, [&](const auto& crew) {
-    if (!detail::sort_hits(crew, layers, hits, sorted.rows, own.scratch, own.scratch.binned, *own.shared))
-      return detail::bad_hit(crew, layers, hits);
+    const int kept = detail::sort_hits(crew, layers, hits, sorted.rows, own.scratch, own.scratch.binned, *own.shared);
+    if (kept == detail::has_bad_hit) return detail::bad_hit(crew, layers, hits);
     const Index offsets[] = {0, count};
-    detail::write_group_offsets(crew, offsets, 0, 1, static_cast<int>(count), detail::layer_groups(layers), *own.shared,
-                                sorted.offsets.data(), [&](Index place) { return own.scratch.key_at(place); });
-    if (own.shared->has_repeats != 0)
-      detail::drop_repeats(crew, static_cast<int>(layers), static_cast<int>(count), sorted.offsets.data(), sorted.rows);
+    detail::write_layer_offsets(crew, offsets, 0, 1, kept, layers, own.scratch, *own.shared, sorted.offsets.data());
     crew.barrier();
     return Outcome{Fault::ok, count, Quantity::hits};
   });
