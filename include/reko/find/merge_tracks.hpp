@@ -7,15 +7,19 @@
 
 #include <reko/find/detail/join_pieces.hpp>
 #include <reko/find/row_grids.hpp>
+#include <reko/scan/offsets.hpp>
 
 namespace reko {
 namespace detail {
 
+template <class Exec>
 struct MergeScratch {
   PieceEnd* ends;
   std::uint64_t* offers;
-  Index* next;
-  Span<Index, AnyMemory> heads;
+  ListedEnd* listed;
+  Index* ranks;
+  Span<Index, AnyMemory> starts;
+  ScanScratch<Exec> scan;
   Index* uses;  ///< for each hit, the pieces that have it; then each event's PairBudget
   TrackPlan plan;
 
@@ -23,8 +27,10 @@ struct MergeScratch {
                                std::size_t sectors)
       : ends(carver.span<PieceEnd>(2 * pieces).data()),
         offers(carver.span<std::uint64_t>(2 * pieces).data()),
-        next(carver.span<Index>(2 * pieces).data()),
-        heads(carver.span<Index>((events + hits / EndLists::hits_for_a_stretch) * sectors * EndLists::in_sector)),
+        listed(carver.span<ListedEnd>(2 * pieces).data()),
+        ranks(carver.span<Index>(2 * pieces).data()),
+        starts(carver.span<Index>((events + hits / EndLists::hits_for_a_stretch) * sectors * EndLists::in_sector + 1)),
+        scan(carver, starts.size()),
         uses(carver.span<Index>(hits + events).data()),
         plan(carver, events, pieces) {}
 };
@@ -44,7 +50,7 @@ inline void validate(const MergeConfig& config) {
 template <class Exec>
 std::size_t merge_tracks_workspace_bytes(const Exec& /*exec*/, const Limits& limits, std::size_t pieces,
                                          std::size_t sectors) {
-  return detail::scratch_bytes<detail::MergeScratch>(limits.events, limits.rows, pieces, sectors);
+  return detail::scratch_bytes<detail::MergeScratch<Exec>>(limits.events, limits.rows, pieces, sectors);
 }
 
 /// Fits both ends of each piece, and joins ends that meet: within a sector, across borders, across the two sides, and
@@ -73,22 +79,27 @@ void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel&
   require.bound("ids", ids);
   require.at_least("the size of ids", ids.size(), track_hits.rows.size());
   const Sectors sectors(require, geometry);
-  const auto scratch = carve<MergeScratch>(require, workspace, events, hits, count, std::size_t{geometry.sectors});
-  require.bound("the table of ends, which grows with the events,", scratch.heads);
+  const auto scratch =
+      carve<MergeScratch<Exec>>(require, workspace, events, hits, count, std::size_t{geometry.sectors});
+  require.bound("the table of ends, which grows with the events,", scratch.starts);
   const RowEvents by_event{piece_offsets.data(), status};
   const std::size_t stretches =
       1 + (config.is_time_frame && events > 0 ? hits / EndLists::hits_for_a_stretch / events : 0);
-  const EndLists lists{by_event,     sectors,       static_cast<int>(stretches), scratch.ends, scratch.heads.data(),
-                       scratch.next, scratch.offers};
+  const std::size_t list_count = events * stretches * geometry.sectors * EndLists::in_sector;
+  const EndLists lists{
+      by_event,       sectors,       static_cast<int>(stretches), scratch.ends, scratch.starts.data(), scratch.ranks,
+      scratch.listed, scratch.offers};
   const PieceChains chains{
       by_event, view, pieces, scratch.ends, scratch.offers, scratch.plan.sizes, config.max_looper_radius};
   const PairBudget budget{piece_offsets.data(), scratch.uses + hits};
 
   check_offsets(exec, piece_offsets.data(), count, status);
-  launch_range(exec, hits + events, FillWith<Index>{scratch.uses, 0});
-  launch_range(exec, scratch.heads.size(), FillWith<Index>{scratch.heads.data(), no_end});
+  launch_zeros(exec, scratch.uses, hits + events);
+  launch_zeros(exec, lists.starts, list_count);
   launch_uneven(exec, count,
                 FitPieceEnds<Errors>{{view, sectors, model, errors}, by_event, pieces, scratch.ends, scratch.uses});
+  launch_uneven(exec, 2 * count, CountEnds{lists});
+  device_scan(exec, OffsetsJob{list_count, lists.starts, lists.starts, largest_index, status}, scratch.scan);
   launch_uneven(exec, 2 * count, ListEnds{lists});
   launch_waves(exec, &piece_offsets.data()[events], count, MatchEnds{lists, config, model, geometry.layers.x, budget},
                2);

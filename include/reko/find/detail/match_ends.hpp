@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
-// Finds for each end the end that it meets best. Ends hang in lists by sector, dip and curvature, and in a time frame
-// by z, in any order: each pair is tried once, by its shorter piece, whose errors are the larger, and both ends keep
-// their best offer.
+// Finds for each end the end that it meets best. Ends are listed by sector, dip and curvature, and in a time frame by
+// z, in any order within a list: each pair is tried once, by its shorter piece, whose errors are the larger, and both
+// ends keep their best offer.
 #pragma once
 
 #include <cstddef>
@@ -13,6 +13,13 @@ namespace reko::detail {
 
 inline constexpr Index no_end = 0xFFFFFFFF;
 
+/// What decides whether an end is worth a closer look.
+struct alignas(16) ListedEnd {
+  float z;  ///< its magnitude
+  float tan_dip;
+  Index hits, end;
+};
+
 struct EndLists {
   static constexpr int dips = 96, bends = 16;
   static constexpr Index in_sector = dips * bends;
@@ -22,8 +29,9 @@ struct EndLists {
   Sectors sectors;
   int stretches;  ///< of |z|, which take turns. They change the speed alone
   const PieceEnd* ends;
-  Index* heads;
-  Index* next;
+  Index* starts;  ///< of each list in `listed`, and then their end; until the scan, their sizes
+  Index* ranks;   ///< of each end in its list
+  ListedEnd* listed;
   /// How well they meet, then the partner; 0 for none.
   std::uint64_t* offers;
 
@@ -37,11 +45,25 @@ struct EndLists {
   KOKKOS_FORCEINLINE_FUNCTION static int stretch_at(float z) {
     return static_cast<int>(RowGrid::cell(z * (1 / stretch_length), 1 << 20));
   }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index* heads_of(Index event, int stretch) const {
-    return heads + (event * stretches + stretch % stretches) * sectors.around * in_sector;
+  /// The lists of neighbouring bends are neighbours.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index* start_of(Index event, int stretch, Index sector, int dip,
+                                                            int bend) const {
+    const Index table = (event * stretches + stretch % stretches) * sectors.around + sector % sectors.around;
+    return starts + (table * in_sector + dip * bends + bend);
   }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index list_of(Index sector, int dip, int bend) const {
-    return sector % sectors.around * in_sector + dip * bends + bend;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index* start_of(Index event, const PieceEnd& end) const {
+    return start_of(event, stretch_at(magnitude(end.z)), end.sector, dip_bin(end.tan_dip), bend_bin(end.curvature));
+  }
+};
+
+struct CountEnds : EndLists {
+  static constexpr const char* label = "reko::merge_tracks::count_ends";
+
+  KOKKOS_FUNCTION void operator()(std::size_t end) const {
+    const Index event = events.event_of(end / 2);
+    if (event == events.events()) return;
+    offers[end] = 0;
+    if (ends[end].hits > 0) ranks[end] = Kokkos::atomic_fetch_add(start_of(event, ends[end]), Index{1});
   }
 };
 
@@ -50,12 +72,9 @@ struct ListEnds : EndLists {
 
   KOKKOS_FUNCTION void operator()(std::size_t end) const {
     const Index event = events.event_of(end / 2);
-    if (event == events.events()) return;
-    offers[end] = 0;
+    if (event == events.events() || ends[end].hits == 0) return;
     const PieceEnd& own = ends[end];
-    if (own.hits == 0) return;
-    const Index list = list_of(own.sector, dip_bin(own.tan_dip), bend_bin(own.curvature));
-    next[end] = Kokkos::atomic_exchange(&heads_of(event, stretch_at(magnitude(own.z)))[list], static_cast<Index>(end));
+    listed[*start_of(event, own) + ranks[end]] = {magnitude(own.z), own.tan_dip, own.hits, static_cast<Index>(end)};
   }
 };
 
@@ -99,46 +118,112 @@ struct MatchEnds : EndLists {
   const float* layer_x;
   PairBudget budget;
 
-  /// A short piece's errors span thousands of lists, so the crew shares them out.
+  struct Shared {
+    Index before[wave_width];  ///< for each thread's run, the ends in the earlier ones
+    Index shift[wave_width];   ///< from an end's place in all those runs to that in `listed`
+    Index queue[2 * wave_width];
+  };
+
+  /// Where an end's partners may be. For each sector, dip and stretch that is one run of `listed`.
+  struct Window {
+    float dip_width, low_z, high_z;
+    Index first_sector;
+    int first_dip, dip_count, first_bend, bend_count, first_stretch, stretch_count;
+    int runs;
+  };
+
+  /// The crew passes through the runs of the window as through one, and queues the few ends that may be partners.
   template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, Index end) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, Index end, Shared& shared) const {
     const Index event = events.event_of(end / 2);
     if (event == events.events() || ends[end].hits == 0) return;
-    const PieceEnd own = ends[end];
+    const PieceEnd& own = ends[end];
+    const Window window = window_of(end, own);
+    const float tan_dip = own.tan_dip;
+    const Index hits = own.hits;
+    constexpr int between_checks = 8 * PairBudget::unit;
+    int next_run = 0, queued = 0, pairs = 0, next_check = between_checks;
+    Index passed = 0, in_runs = 0;
+    for (;;) {
+      while (queued < crew.size() && (passed < in_runs || next_run < window.runs)) {
+        if (passed >= in_runs) {
+          in_runs = open_runs(crew, event, window, next_run + crew.rank(), shared);
+          next_run += crew.size();
+          passed = 0;
+          continue;
+        }
+        const Index place = lesser(passed + crew.rank(), in_runs - 1);
+        const ListedEnd other =
+            listed[place + shared.shift[count_below(shared.before + 1, crew.size() - 1, place + 1)]];
+        const bool is_near = passed + crew.rank() < in_runs && !(other.z < window.low_z || other.z > window.high_z);
+        const bool is_longer = other.hits > hits || (other.hits == hits && other.end / 2 > end / 2);
+        const bool wanted = is_near && is_longer && magnitude(other.tan_dip + tan_dip) <= window.dip_width;
+        const int slot = crew.append(wanted, queued);
+        if (wanted) shared.queue[slot] = other.end;
+        crew.append(is_near, pairs);
+        passed += crew.size();
+        if (pairs < next_check) continue;
+        next_check += between_checks;
+        if (pairs >= int{PairBudget::most_for_an_end} || any_thread(crew, budget.is_spent(event))) {
+          next_run = window.runs;
+          in_runs = 0;
+        }
+      }
+      if (queued == 0) break;
+      const int taken = lesser(queued, crew.size());
+      queued -= taken;
+      if (crew.rank() < taken) {
+        const Index other = shared.queue[queued + crew.rank()];
+        try_pair(other, ends[other], end, own);
+      }
+      crew.barrier();
+    }
+    if (crew.rank() == 0) budget.spend(event, static_cast<Index>(pairs));
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Window window_of(Index end, const PieceEnd& own) const {
     const float dip_width = square_root(config.max_chi2 * own.dip(1, 1)) + 0.01F;
     const float bend_width = square_root(config.max_chi2 * own.bend(2, 2)) + 0.1F * magnitude(own.curvature);
     const int first_bend = bend_bin(-own.curvature - bend_width), first_dip = dip_bin(-own.tan_dip - dip_width);
-    const int bend_count = bend_bin(-own.curvature + bend_width) + 1 - first_bend;
-    const int dip_count = dip_bin(-own.tan_dip + dip_width) + 1 - first_dip;
+    const int bend_count = greater(bend_bin(-own.curvature + bend_width) + 1 - first_bend, 0);
+    const int dip_count = greater(dip_bin(-own.tan_dip + dip_width) + 1 - first_dip, 0);
     // A track that heads for a border may cross all of the next sector unseen.
     const bool turns = may_turn(end, own);
     const int reach = turns ? lesser(4, static_cast<int>(sectors.around - 1) / 2) : 1, border = turns ? 0 : own.border;
-    const Index first_sector = own.sector + sectors.around - reach + lesser(border, 0);
     const auto [low, high] = range_of_z(own, dip_width);
-    const int first_stretch = stretch_at(low), end_stretch = lesser(stretch_at(high) + 1, first_stretch + stretches);
-    const int lists = (2 * reach + 1 + border * border) * greater(dip_count, 0) * bend_count;
-    Index pairs = 0;
-    for (int i = crew.rank(); i < lists; i += crew.size()) {
-      const int line = i / bend_count;
-      const Index list =
-          list_of(first_sector + line / dip_count, first_dip + line % dip_count, first_bend + i % bend_count);
-      for (int stretch = first_stretch; stretch < end_stretch; ++stretch) {
-        for (Index other = heads_of(event, stretch)[list]; other != no_end; other = next[other]) {
-          const PieceEnd& longer = ends[other];
-          if (magnitude(longer.z) < low || magnitude(longer.z) > high) continue;
-          ++pairs;
-          if (pairs % PairBudget::unit == 0 && (pairs >= PairBudget::most_for_an_end || budget.is_spent(event))) {
-            i = lists;
-            stretch = end_stretch;
-            break;
-          }
-          if (longer.hits < own.hits || (longer.hits == own.hits && other / 2 <= end / 2)) continue;
-          if (magnitude(longer.tan_dip + own.tan_dip) <= dip_width) try_pair(other, longer, end, own);
-        }
-      }
+    const int first_stretch = stretch_at(low);
+    const int stretch_count = lesser(greater(stretch_at(high) + 1 - first_stretch, 0), stretches);
+    return {dip_width,
+            low,
+            high,
+            own.sector + sectors.around - reach + lesser(border, 0),
+            first_dip,
+            dip_count,
+            first_bend,
+            bend_count,
+            first_stretch,
+            stretch_count,
+            (2 * reach + 1 + border * border) * dip_count * stretch_count};
+  }
+
+  /// Collective, and ends with a barrier. Each thread notes a `run` of the window. Returns the ends in all those.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION Index open_runs(const Crew& crew, Index event, const Window& window, int run,
+                                              Shared& shared) const {
+    Index first = 0, size = 0, all = 0;
+    if (run < window.runs) {
+      const int line = run / window.dip_count;
+      const Index* start = start_of(event, window.first_stretch + line % window.stretch_count,
+                                    window.first_sector + line / window.stretch_count,
+                                    window.first_dip + run % window.dip_count, window.first_bend);
+      first = start[0];
+      size = start[window.bend_count] - first;
     }
-    pairs = crew.reduce(pairs, Sum{});
-    if (crew.rank() == 0) budget.spend(event, pairs);
+    const Index before = crew.prefix(size, all);
+    shared.before[crew.rank()] = before;
+    shared.shift[crew.rank()] = first - before;
+    crew.barrier();
+    return all;
   }
 
   /// The |z| that a partner may have. It lies up to max_gap or a diameter away, or ahead by up to half a looper's turn.
