@@ -83,6 +83,11 @@ struct HelixFitter {
     TrackLanes<W> tracks;
     float scale;    ///< of the hits' variances
     Reals fixed_q;  ///< for the material of a track without a field, else 0
+
+    /// Of the i-th hit of a pass.
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Ints<W> row(int pass, int i) const {
+      return tracks.row(pass == 1 ? broadcast<W>(i) : tracks.count - 1 - i);
+    }
   };
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION StateLanes<Reals> try_fit(const TrackLanes<W>& tracks, bool again) const {
@@ -94,8 +99,13 @@ struct HelixFitter {
     REKO_DETAIL_KEEP_LOOP
     for (int pass = 0; pass < 3; ++pass) {
       if (pass > 0) filter.restart();
+      HitLanes<Reals> ahead = read_hits<Reals>(hits, attempt.row(pass, 0));  // so that a step need not wait for it
       REKO_DETAIL_KEEP_LOOP
-      for (int i = 0; i < longest; ++i) visit(filter, attempt, pass, i);
+      for (int i = 0; i < longest; ++i) {
+        const HitLanes<Reals> hit = ahead;
+        ahead = read_hits<Reals>(hits, attempt.row(pass, i + 1));
+        visit(filter, attempt, pass, i, hit);
+      }
     }
 
     const Reals outliers = convert<Reals>(tracks.count - filter.hits);
@@ -144,11 +154,10 @@ struct HelixFitter {
   }
 
   /// Offers the filter the i-th hit of a pass.
-  KOKKOS_FORCEINLINE_FUNCTION void visit(Filter& filter, const Attempt& attempt, int pass, int i) const {
-    const TrackLanes<W>& tracks = attempt.tracks;
-    const auto exists = i < tracks.count;
-    const Ints<W> row = tracks.row(pass == 1 ? broadcast<W>(i) : tracks.count - 1 - i);
-    const HitLanes<Reals> hit = read_hits<Reals>(hits, row);
+  KOKKOS_FORCEINLINE_FUNCTION void visit(Filter& filter, const Attempt& attempt, int pass, int i,
+                                         const HitLanes<Reals>& hit) const {
+    const auto exists = i < attempt.tracks.count;
+    const Ints<W> row = attempt.row(pass, i);
     const auto shared = (read_bytes<W>(hits.flags, row) & int{shared_hit}) != 0;
     const Miss<Reals> earlier = pass > 0 ? read_misses(row, exists) : Miss<Reals>{};
 
