@@ -20,7 +20,7 @@ struct Conditions {
   float bz = 0;              // tesla
   float drift_velocity = 0;  // cm/us; 0 for a triggered event
 
-  friend auto operator<=>(const Conditions&, const Conditions&) = default;
+  auto operator<=>(const Conditions&) const = default;  // nvcc would not define the == that a friend implies
 };
 
 /// Makes an event or a slice damaged, and tells the cause, if a tenth of its hits of one detector and ten at least

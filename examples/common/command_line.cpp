@@ -40,7 +40,8 @@ Parameter number_parameter(const std::string& flag, Number& target, const std::s
     const auto value = parse_number<Number>(text);
     if (!value || !(*value >= least && *value <= most)) {
       const std::string kind = std::is_integral_v<Number> ? "a whole number" : "a number";
-      const std::string range = least < 0 ? "" : " from " + number_text(least) + " to " + number_text(most);
+      const std::string range =
+          static_cast<double>(least) < 0 ? "" : " from " + number_text(least) + " to " + number_text(most);
       throw UsageError(flag + " takes " + kind + range + ", not '" + text + "'");
     }
     target = *value;
