@@ -29,7 +29,6 @@ struct TileFields {
       amplitudes;          ///< first the tile's own, or damaged_tile; then those of the event's earlier tiles
   Field<Index> staged_at;  ///< before that, for a module, the bound on its digis
   Field<std::uint16_t> candidates;
-  Field<std::uint16_t> digis, masked_digis, wide_clusters, faint_clusters;  ///< as in StripCountFields
 };
 
 template <template <class> class Field>
@@ -83,15 +82,38 @@ KOKKOS_FORCEINLINE_FUNCTION ModuleRange modules_of(const TileFields<Pointer>& ti
   return {tiles.first_module[tile], static_cast<int>(tiles.first_module[tile + 1] - tiles.first_module[tile])};
 }
 
+/// StripClusters' counts, with a row for each event and part.
+struct PartCounts {
+  Columns<StripCountFields, AnyMemory> rows;
+  Span<const Index, AnyMemory> part_of_module;
+  Index parts;
+
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void clear(const Crew& crew, std::size_t event) const {
+    for_each(crew, static_cast<int>(parts), [&](int part) { rows.set_row(event * parts + part, {}); });
+  }
+  /// Other teams may be adding too.
+  KOKKOS_FORCEINLINE_FUNCTION void add(Index event, Index module, const Row<StripCountFields>& more) const {
+    const Index part = part_of_module.size() > 0 ? part_of_module[module] : 0;
+    if (part >= parts) return;
+    const std::size_t row = std::size_t{event} * parts + part;
+    Kokkos::atomic_add(&rows.digis[row], more.digis);
+    Kokkos::atomic_add(&rows.masked_digis[row], more.masked_digis);
+    Kokkos::atomic_add(&rows.wide_clusters[row], more.wide_clusters);
+    Kokkos::atomic_add(&rows.faint_clusters[row], more.faint_clusters);
+  }
+};
+
 template <class Source>
 struct PlanStripTiles : StripBatch {
   static constexpr const char* label = "reko::cluster_strips::plan";
   Source source;
-  Span<const Index, AnyMemory> part_of_module;
+  PartCounts counts;
 
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
     if (event == 0 && crew.rank() == 0) *scratch.staged_words = 0;
+    counts.clear(crew, event);
     if (!is_ok(status, event)) return;
     const TileFields<Pointer> tiles = tiles_of(event);
     Index* const sizes = tiles.staged_at;
@@ -106,6 +128,7 @@ struct PlanStripTiles : StripBatch {
       return report(crew, status, event, bad_input(Flaw::strip_module, module));
     }
 
+    const Span<const Index, AnyMemory>& part_of_module = counts.part_of_module;
     std::uint64_t digis = 0;
     int count = 0;
     for_each_in_step(crew, static_cast<int>(modules()), [&](int module, bool exists) {
@@ -132,6 +155,7 @@ struct ClusterStripTiles : StripBatch {
   template <int W>
   using Packs = std::conditional_t<(W > 1), CandidatePacks<W>, NoObserver>;
   Source source;
+  PartCounts counts;
 
   template <class Crew>
   REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, StripTile& tile) const {
@@ -155,10 +179,7 @@ struct ClusterStripTiles : StripBatch {
       tiles.amplitudes[i] = totals.amplitudes;
       tiles.staged_at[i] = tile.staged_at;
       tiles.candidates[i] = static_cast<std::uint16_t>(candidates.count);
-      tiles.digis[i] = static_cast<std::uint16_t>(tile.counts.digis);
-      tiles.masked_digis[i] = static_cast<std::uint16_t>(tile.counts.masked_digis);
-      tiles.wide_clusters[i] = static_cast<std::uint16_t>(tile.counts.wide_clusters);
-      tiles.faint_clusters[i] = static_cast<std::uint16_t>(tile.counts.faint_clusters);
+      counts.add(event, range.first, tile.counts);
     });
   }
 
@@ -198,30 +219,18 @@ struct ClusterStripTiles : StripBatch {
 
 struct SumStripTiles : StripBatch {
   static constexpr const char* label = "reko::cluster_strips::sum";
-  Columns<StripCountFields, AnyMemory> left_out;
-  Span<const Index, AnyMemory> part_of_module;
-  Index parts;  ///< rows of left_out for each event
+  PartCounts part_counts;
 
   template <class Crew>
   KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
-    for_each(crew, static_cast<int>(parts), [&](int part) { left_out.set_row(event * parts + part, {}); });
     if (!is_ok(status, event)) return;
     const TileFields<Pointer> tiles = tiles_of(event);
     const auto count = static_cast<int>(scratch.events.tiles[event]);
     const auto is_damaged = [&](int i) { return tiles.clusters[i] == damaged_tile; };
-    if (any_of(crew, count, is_damaged))
+    if (any_of(crew, count, is_damaged)) {
+      part_counts.clear(crew, event);
       return report(crew, status, event, bad_input(Flaw::digi, tiles.first_module[first_of(crew, count, is_damaged)]));
-    for_each(crew, count, [&](int i) {
-      const Index part = part_of_module.size() > 0 ? part_of_module[tiles.first_module[i]] : 0;
-      if (part >= parts) return;
-      const auto add = [&](Index* column, Index own) {
-        if (own > 0) crew.fetch_add(column[event * parts + part], own);
-      };
-      add(left_out.digis, tiles.digis[i]);
-      add(left_out.masked_digis, tiles.masked_digis[i]);
-      add(left_out.wide_clusters, tiles.wide_clusters[i]);
-      add(left_out.faint_clusters, tiles.faint_clusters[i]);
-    });
+    }
     const auto sum = [&](Index* counts, Index* totals) {
       const auto total = exclusive_sums<std::uint64_t>(
           crew, count, [&](int i) { return counts[i]; },
@@ -327,12 +336,14 @@ void launch_strip_clustering(const Exec& exec, const StripRules& rules, const So
   const StripBatch batch{rules, scratch, status, teams(Shapes::strip_tiles_per_team)};
   const StripBatch few_teams{rules, scratch, status, teams(16)};
   const StripClusters<AnyMemory> rows{output.clusters, output.amplitudes};
-  const auto parts = static_cast<Index>(output.counts.size() / greater(events, std::size_t{1}));
+  const PartCounts counts{output.counts, output.part_of_module,
+                          static_cast<Index>(output.counts.size() / greater(events, std::size_t{1}))};
   const auto& sums = scratch.events;
 
-  launch_teams<Shapes::whole_event>(exec, events, PlanStripTiles<Source>{batch, source, output.part_of_module});
-  launch_teams<Shapes::strip_tile>(exec, events * batch.teams_per_event, ClusterStripTiles<Source>{batch, source});
-  launch_teams<Shapes::long_segment>(exec, events, SumStripTiles{batch, output.counts, output.part_of_module, parts});
+  launch_teams<Shapes::whole_event>(exec, events, PlanStripTiles<Source>{batch, source, counts});
+  launch_teams<Shapes::strip_tile>(exec, events * batch.teams_per_event,
+                                   ClusterStripTiles<Source>{batch, source, counts});
+  launch_teams<Shapes::long_segment>(exec, events, SumStripTiles{batch, counts});
   allot(
       exec, status,
       Allotment{sums.clusters, sums.first_cluster, static_cast<Index>(output.clusters.rows.size()), Quantity::clusters},
