@@ -25,7 +25,7 @@ struct Solo {
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int size() { return 1; }
   KOKKOS_FORCEINLINE_FUNCTION static void barrier() {}
 
-  /// The join (Sum, Least or Most) of all threads' values.
+  /// The join (Sum, AnyBits, Least or Most) of all threads' values.
   template <class T, class Join>
   KOKKOS_FORCEINLINE_FUNCTION static T reduce(T value, Join /*join*/) {
     return value;
@@ -80,7 +80,8 @@ class KokkosCrew {
   template <class T, class Join>
   KOKKOS_FUNCTION T reduce(T value, Join /*join*/) const {
     using Extreme = std::conditional_t<std::is_same_v<Join, Least>, Kokkos::Min<T>, Kokkos::Max<T>>;
-    using Reducer = std::conditional_t<std::is_same_v<Join, Sum>, Kokkos::Sum<T>, Extreme>;
+    using Unsummed = std::conditional_t<std::is_same_v<Join, AnyBits>, Kokkos::BOr<T>, Extreme>;
+    using Reducer = std::conditional_t<std::is_same_v<Join, Sum>, Kokkos::Sum<T>, Unsummed>;
     barrier();
     member_.team_reduce(Reducer(value));
     barrier();

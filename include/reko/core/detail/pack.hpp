@@ -242,6 +242,12 @@ struct Most {
     return greater(a, b);
   }
 };
+struct AnyBits {
+  template <class P>
+  KOKKOS_FORCEINLINE_FUNCTION P operator()(P a, P b) const {
+    return a | b;
+  }
+};
 struct Sum {
   template <class P>
   KOKKOS_FORCEINLINE_FUNCTION P operator()(P a, P b) const {

@@ -81,7 +81,21 @@ KOKKOS_FORCEINLINE_FUNCTION LaneMask wave_vote(bool vote) {
 #endif
 }
 
+/// Calls step() until it returns false. Here any of a wave's threads may take part, and those that arrive together take
+/// each step together: NVIDIA's cards may otherwise run them one by one, once they have parted in a loop of loops.
+template <class Step>
+KOKKOS_FORCEINLINE_FUNCTION void repeat_together(const Step& step) {
+  bool goes_on = true;
+#if defined(__CUDA_ARCH__)
+  for (const unsigned together = __activemask(); __any_sync(together, goes_on);)
+#else
+  while (goes_on)
+#endif
+    goes_on = goes_on && step();
+}
+
 struct Sum;
+struct AnyBits;
 struct Least;
 struct Most;
 
@@ -121,6 +135,8 @@ KOKKOS_FORCEINLINE_FUNCTION T wave_reduce(T value, [[maybe_unused]] int lane, [[
     return __reduce_min_sync(~0U, value);
   } else if constexpr (wave_reduces_at_once<T> && std::is_same_v<Join, Most>) {
     return __reduce_max_sync(~0U, value);
+  } else if constexpr (wave_reduces_at_once<T> && std::is_same_v<Join, AnyBits>) {
+    return __reduce_or_sync(~0U, value);
   } else
 #endif
   {

@@ -159,14 +159,15 @@ struct ProlongTracks {
   KOKKOS_FORCEINLINE_FUNCTION void search(Search& s, Node node) const {
     Level levels[max_sparse_layers];
     Branches branches;
-    int steps_left = config.max_steps;
-    REKO_DETAIL_KEEP_LOOP
-    for (int root = 0; root < steps.count; ++root) {
-      if (s.layers_with_hits - node.holes < config.min_hits || !(cost_of(node, node.holes) < s.best_cost)) return;
+    int steps_left = config.max_steps, root = 0;
+    repeat_together([&] {
+      if (root == steps.count || s.layers_with_hits - node.holes < config.min_hits ||
+          !(cost_of(node, node.holes) < s.best_cost))
+        return false;
       s.time = s.start_time;
       int level = root, end = 0;
-      REKO_DETAIL_KEEP_LOOP
-      do {
+      bool has_ended = false;
+      repeat_together([&] {
         const bool goes_on = node.hits + node.holes < s.layers_with_hits;
         if (goes_on && steps_left <= 0) note(s, reached_max_steps);
         if (steps_left-- > 0 && goes_on &&
@@ -175,16 +176,20 @@ struct ProlongTracks {
           levels[level].first_branch = end;
           levels[level].crowding = branch_out(s, node, layer_at(level), branches, end);
         } else {
-          if (level == root) return;
+          has_ended = level == root;
+          if (has_ended) return false;
           keep_if_best(s, node, levels, root, level);
           --level;
         }
-      } while (take_next(s, levels, branches, end, level, node));
+        return take_next(s, levels, branches, end, level, node);
+      });
+      if (has_ended) return false;
       node = levels[root].node;
       node.filter.chi2 += levels[root].crowding;
       node.holes += steps.has_hits(layer_at(root)) ? 1 : 0;
-      steps.cross(layer_at(root), node.filter, !config.inwards, s.traveller);
-    }
+      steps.cross(layer_at(root++), node.filter, !config.inwards, s.traveller);
+      return true;
+    });
   }
 
   /// Makes `node` the next branch that is still worth trying, beyond its layer, and `level` that of the layer after.
