@@ -12,28 +12,46 @@ struct FreeList {
   int count;
 };
 
-/// Collective. Lists from row `first` of the free hits a layer's hits in these `sectors` that have no `barred` use.
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION FreeList list_free_hits(const Crew& crew, const SearchEvent& event, int layer,
-                                                    const FreeHitTable<Crew::lanes>& table, int first,
-                                                    Index barred = use::on_track,
-                                                    PhiSectors sectors = all_phi_sectors) {
-  constexpr int W = Crew::lanes;
-  const int start = event.start(layer);
-  int end = first;
-  for_each_pack_in_step(crew, event.size(layer), [&](int i, int remaining) {
-    const int hit = start + (remaining > 0 ? i : 0);
-    const Ints<W> phi = load<W>(event.hits.phi + hit, remaining);
-    const Words<W> used = load_widened<W>(event.lists.used + hit, remaining);
-    const Words<W> outside = sector_of<W>(phi) & ~sectors;
-    const auto is_free = ((used & barred) | outside) == 0 && lane_numbers<W>() < remaining;
-    const Floats<W> x = load<W>(event.hits.x + hit, remaining);
-    const Floats<W> y = load<W>(event.hits.y + hit, remaining);
-    const Floats<W> z = load<W>(event.hits.z + hit, remaining);
-    const Words<W> key = halves(convert<Words<W>>(phi), convert<Words<W>>(lane_numbers<W>() + hit));
-    table.put_where(append_lanes(crew, is_free, end), {x, y, z, convert<Ints<W>>(key)}, is_free);
-  });
-  return {first, end - first};
+/// Lists the hits of a layer that has any: those in its `sectors` that have no `barred` use.
+template <int W>
+struct FreeHitLister {
+  int start, size;
+  Index barred;
+  PhiSectors sectors;
+  FreeList list;
+  FreeHits<W> hits{};  ///< as last read
+  Words<W> used{};
+
+  KOKKOS_FORCEINLINE_FUNCTION void read(const SearchEvent& event, int i) {
+    const int hit = start + lesser(i, size - 1), count = start + size - hit;
+    hits = {load<W>(event.hits.x + hit, count), load<W>(event.hits.y + hit, count), load<W>(event.hits.z + hit, count),
+            load<W>(event.hits.phi + hit, count)};
+    used = load_widened<W>(event.lists.used + hit, count);
+  }
+  /// Collective.
+  template <class Crew>
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Crew& crew, const FreeHitTable<W>& table, int i) {
+    const Ints<W> number = lane_numbers<W>() + i;
+    const auto is_free = ((used & barred) | (sector_of<W>(hits.key) & ~sectors)) == 0 && number < size;
+    hits.key = convert<Ints<W>>(halves(convert<Words<W>>(hits.key), convert<Words<W>>(number + start)));
+    table.put_where(list.first + append_lanes(crew, is_free, list.count), hits, is_free);
+  }
+};
+
+/// Collective. A wave waits once for the hits of all these layers.
+template <class Crew, class... Listers>
+KOKKOS_FORCEINLINE_FUNCTION void list_free_hits(const Crew& crew, const SearchEvent& event,
+                                                const FreeHitTable<Crew::lanes>& table, Listers&... listers) {
+  if constexpr (Crew::alone && sizeof...(Listers) > 1) {
+    (list_free_hits(crew, event, table, listers), ...);
+  } else {
+    int most = 0;
+    ((most = greater(most, listers.size)), ...);
+    for_each_pack_in_step(crew, most, [&](int i, int /*remaining*/) {
+      (listers.read(event, i), ...);
+      (listers.add(crew, table, i), ...);
+    });
+  }
 }
 
 template <class Crew>
@@ -132,14 +150,18 @@ KOKKOS_FORCEINLINE_FUNCTION void add_seeds(const Crew& crew, const TripletSearch
                                            const SearchEvent& event, const SeedLayers& layers, float step, int& live) {
   constexpr int W = Crew::lanes;
   constexpr int key_stride = FreeHitTable<W>::key_stride;
-  const int room = event.size(layers.first) + event.size(layers.middle) + event.size(layers.third) + 2 * ring_overlap;
-  const FreeHitTable<W> hits(event.free_hits, room);
-  const FreeList middles =
-      list_free_hits(crew, event, layers.middle, hits, 0, use::on_track | use::middle, layers.sectors);
-  if (middles.count == 0) return;
-  const FreeList firsts = list_free_hits(crew, event, layers.first, hits, middles.count);
-  const FreeList thirds = list_free_hits(crew, event, layers.third, hits, firsts.first + firsts.count + ring_overlap);
-  if (firsts.count == 0 || thirds.count == 0) return;
+  const auto lister = [&](int layer, Index barred, PhiSectors sectors, int first) {
+    return FreeHitLister<W>{event.start(layer), event.size(layer), barred, sectors, {first, 0}};
+  };
+  FreeHitLister<W> of_middle = lister(layers.middle, use::on_track | use::middle, layers.sectors, 0);
+  FreeHitLister<W> of_first = lister(layers.first, use::on_track, all_phi_sectors, of_middle.size);
+  FreeHitLister<W> of_third =
+      lister(layers.third, use::on_track, all_phi_sectors, of_middle.size + of_first.size + ring_overlap);
+  if (of_first.size == 0 || of_middle.size == 0 || of_third.size == 0) return;
+  const FreeHitTable<W> hits(event.free_hits, of_third.list.first + of_third.size + ring_overlap);
+  list_free_hits(crew, event, hits, of_middle, of_first, of_third);
+  const FreeList middles = of_middle.list, firsts = of_first.list, thirds = of_third.list;
+  if (firsts.count == 0 || middles.count == 0 || thirds.count == 0) return;
   crew.barrier();
   close_rings(crew, hits, firsts, thirds);
   crew.barrier();

@@ -31,27 +31,40 @@ KOKKOS_FORCEINLINE_FUNCTION PhiSectors silent_sectors(PhiSectors lit, int hits) 
   return silent | rotl_builtin(silent, 1) | rotr_builtin(silent, 1);
 }
 
-/// Collective. The sectors that the `count` hits from `start` on light. Calls on_crowd(a) in some thread for each run
-/// of crowd_hits, from hit a on, that lies within crowd_phi.
-template <class Crew, class OnCrowd>
-KOKKOS_FORCEINLINE_FUNCTION PhiSectors lit_sectors(const Crew& crew, const ConstFromRow<std::int32_t>& phi, int start,
-                                                   int count, const OnCrowd& on_crowd) {
-  constexpr int W = Crew::lanes;
-  Words<W> own{};
-  for_each_pack_in_step(crew, count, [&](int i, int remaining) {
-    if (remaining <= 0) return;
-    const Ints<W> here = load<W>(phi + (start + i), remaining);
-    if constexpr (Crew::alone) {
-      own |= lane_numbers<W>() < remaining ? sector_of<W>(here) : Words<W>{};
-    } else {  // a crew can only add, so a sector's last hit alone gives its bit
-      own += sector_of<1>(here) & ~(remaining > 1 ? sector_of<1>(phi[start + i + 1]) : 0);
+/// Collective. Whether the layer of `count` hits from `start` on is crowded.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION bool is_crowded(const Crew& crew, const TripletSearchConfig& config,
+                                            const SortedHitFields<ConstFromRow>& hits, int start, int count) {
+  int crowds = 0;
+  REKO_DETAIL_KEEP_LOOP
+  for (int a = start + crew.rank(), b = a + crowd_hits - 1; b < start + count; a += crew.size(), b += crew.size()) {
+    if (static_cast<Index>(hits.phi[b]) - static_cast<Index>(hits.phi[a]) >= crowd_phi) continue;
+    const float x = hits.x[a], y = hits.y[a], across = x * hits.y[b] - y * hits.x[b];
+    crowds += across * across <= config.seed.base * config.seed.base * (x * x + y * y) ? 1 : 0;
+  }
+  return hits_for_crowd * crew.reduce(crowds, Sum{}) > count;
+}
+
+/// Collective. The sectors that a layer's `count` hits from `start` on light, and for `dead` 1 if it is crowded.
+template <class Crew>
+KOKKOS_FORCEINLINE_FUNCTION LayerSectors survey_layer(const Crew& crew, const TripletSearchConfig& config,
+                                                      const SortedHitFields<ConstFromRow>& hits, int start, int count) {
+  constexpr int W = Crew::lanes, at_once = Crew::alone ? 1 : 4;
+  Words<W> lit{}, close{};
+  REKO_DETAIL_KEEP_LOOP
+  for (int first = 0; first < count; first += at_once * W * crew.size()) {
+    REKO_DETAIL_UNROLL
+    for (int k = 0; k < at_once; ++k) {
+      const int i = first + W * (k * crew.size() + crew.rank());
+      const Ints<W> here = load_clamped<W>(hits.phi + start, i, count);
+      const Ints<W> later = load_clamped<W>(hits.phi + start, i + crowd_hits - 1, count);
+      const auto has_run = lane_numbers<W>() < count - (crowd_hits - 1) - i;
+      lit |= sector_of<W>(here);
+      close |= has_run && convert<Words<W>>(later) - convert<Words<W>>(here) < Index{crowd_phi} ? 1U : 0U;
     }
-    const int runs = remaining - (crowd_hits - 1);
-    if (runs <= 0) return;
-    const auto span = convert<Words<W>>(load<W>(phi + (start + i + crowd_hits - 1), runs)) - convert<Words<W>>(here);
-    for_each_lane(span < Index{crowd_phi} && lane_numbers<W>() < runs, [&](int l) { on_crowd(start + i + l); });
-  });
-  return crew.reduce(across_lanes<Index, W>(own, [](auto a, auto b) { return a | b; }), Sum{});
+  }
+  const PhiSectors all_lit = crew.reduce(across_lanes<Index, W>(lit, AnyBits{}), AnyBits{});
+  return {all_lit, any_thread(crew, any_lane(close != 0)) && is_crowded(crew, config, hits, start, count) ? 1U : 0U};
 }
 
 /// Collective; ends with a barrier. Writes each layer's LayerSectors, and returns how many layers are crowded. A whole
@@ -67,15 +80,9 @@ KOKKOS_FORCEINLINE_FUNCTION int survey_layers(const Crew& crew, const TripletSea
   }
   int crowded_layers = 0;
   for (int layer = 0; layer <= top; ++layer) {
-    int crowds = 0;
-    const PhiSectors lit = lit_sectors(crew, hits.phi, event.start(layer), size(layer), [&](int a) {
-      const int b = a + crowd_hits - 1;
-      const float x = hits.x[a], y = hits.y[a], across = x * hits.y[b] - y * hits.x[b];
-      crowds += across * across <= config.seed.base * config.seed.base * (x * x + y * y) ? 1 : 0;
-    });
-    const Index crowded = hits_for_crowd * crew.reduce(crowds, Sum{}) > size(layer) ? 1 : 0;
-    crowded_layers += static_cast<int>(crowded);
-    if (crew.rank() == 0) event.sectors[layer] = {lit, crowded};
+    const LayerSectors found = survey_layer(crew, config, hits, event.start(layer), size(layer));
+    crowded_layers += static_cast<int>(found.dead);
+    if (crew.rank() == 0) event.sectors[layer] = found;
   }
   crew.barrier();
   for_each(crew, event.layers, [&](int layer) {
