@@ -52,16 +52,16 @@ class LineFitter {
     const Filter filter = run(chord, as_stored ? first_ : last_, as_stored ? last_ : first_, noise);
 
     const Reals end_z = target.at_beam ? beam_z(filter) : real(target.z);
-    Filter moved = carried(filter, noise, end_z);
-    const auto between_hits = end_z > lesser(chord.z, last_z) && end_z < greater(chord.z, last_z);
-    if (any_lane(between_hits)) moved = choose(between_hits, smoothed(chord, noise, end_z, target.at_beam), moved);
+    const Filter moved = carried(filter, noise, end_z);
     const auto filtered = is_finite(filter);
-    const auto arrived = filtered && is_finite(moved);
-    const auto parallel = filtered && !arrived && broadcast<W>(target.at_beam ? 1 : 0) == 1;
-    const Ints<W> failure =
-        parallel ? static_cast<int>(FitStatus::parallel_to_beam) : static_cast<int>(FitStatus::not_finite);
-    return {choose(arrived, moved, choose(parallel, filter, Filter{})), backward && filtered ? 1 : 0,
-            arrived ? static_cast<int>(FitStatus::ok) : failure};
+    const auto parallel = filtered && !is_finite(moved) && broadcast<W>(target.at_beam ? 1 : 0) == 1;
+    Filter state = choose(parallel, filter, moved);
+    const auto between_hits = !parallel && end_z > lesser(chord.z, last_z) && end_z < greater(chord.z, last_z);
+    if (any_lane(between_hits)) state = choose(between_hits, smoothed(chord, noise, end_z, target.at_beam), state);
+    const auto has_state = filtered && is_finite(state);
+    const Ints<W> status = parallel ? static_cast<int>(FitStatus::parallel_to_beam) : static_cast<int>(FitStatus::ok);
+    return {choose(has_state, state, Filter{}), backward && filtered ? 1 : 0,
+            has_state ? status : static_cast<int>(FitStatus::not_finite)};
   }
 
  private:
