@@ -67,7 +67,7 @@ struct CudaTraits {
   static constexpr Shape frame{wave_width, 20};
   static constexpr Shape beam_fit{256, 0};
   static constexpr Shape peaks{128, 8};
-  static constexpr Shape beamline{128, 10};
+  static constexpr Shape beamline{128, 10, true};
   static constexpr Shape vertex_fit{128, 7};
 
   static constexpr Shape walk_feds{448, 0};

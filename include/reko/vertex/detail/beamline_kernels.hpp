@@ -47,18 +47,23 @@ KOKKOS_FORCEINLINE_FUNCTION void split_at_dips(const BeamlineFinderConfig& confi
     has_seed = true;
   };
 
-  float sum = 0, sum_to_part = 0, sum_to_dip = 0, dip = 0;
+  float sum = 0, sum_to_part = 0, sum_to_dip = 0, dip = 0, top_height = 0;
+  float next = histogram.tracks(first), after_next = histogram.tracks(first + 1);  // read early: one thread walks alone
   bool rising = true;
   for (int bin = first; bin < end; ++bin) {
-    const float height = histogram.tracks(bin);
-    const bool rises_next = bin + 1 < end && histogram.tracks(bin + 1) > height;
+    const float height = next;
+    next = after_next;
+    after_next = histogram.tracks(bin + 2);
+    const bool rises_next = bin + 1 < end && next > height;
     if (rising && !rises_next) {
-      if (histogram.tracks(top) - dip > min_dip && height - dip > min_dip) {
+      const bool starts_part = top_height - dip > min_dip && height - dip > min_dip;
+      if (starts_part) {
         close_part(sum_to_dip - sum_to_part);
         sum_to_part = sum_to_dip;
+      }
+      if (starts_part || height >= top_height) {
         top = bin;
-      } else if (height >= histogram.tracks(top)) {
-        top = bin;
+        top_height = height;
       }
     } else if (!rising && rises_next) {
       dip = height;
@@ -124,8 +129,9 @@ REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome find_event_seeds(const Crew& crew
       found = {Fault::too_large, static_cast<Index>(states.size()), Quantity::tracks};
       return false;
     }
-    const bool goes_on = start + bins<config.bins&& static_cast<float>(shared.histogram.tracks_beyond)> lesser(
-                                     config.collisions.min_tracks, config.gas.min_tracks);
+    const float fewest_tracks = lesser(config.collisions.min_tracks, config.gas.min_tracks);
+    const bool has_more = config.bins > start + bins;
+    const bool goes_on = has_more && static_cast<float>(shared.histogram.tracks_beyond) > fewest_tracks;
     found = add_window_seeds(crew, config, start, bins, seeds, found.count, shared);
     return goes_on;
   };

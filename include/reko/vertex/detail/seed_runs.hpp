@@ -41,7 +41,7 @@ struct BinMarks {
 };
 
 /// Collective, and ends with a barrier. walk(first, end, emit) calls emit(z) for each seed of the run [first, end), in
-/// order. It is called once to count and, if it found any, once more to write. Only the first `bins` may be marked.
+/// order. It is called once, and again if a thread finds more than it can hold. Only the first `bins` may be marked.
 /// The seeds follow `total` earlier ones.
 template <class Crew, int Bins, class Walk>
 KOKKOS_FORCEINLINE_FUNCTION Outcome seeds_from_runs(const Crew& crew, const BinMarks<Bins>& marks, int bins,
@@ -49,19 +49,27 @@ KOKKOS_FORCEINLINE_FUNCTION Outcome seeds_from_runs(const Crew& crew, const BinM
                                                     Index total = 0) {
   for_each_in_step(crew, (bins + 31) / 32, [&](int word, bool is_word) {
     const std::uint32_t starts = is_word ? marks.starts(word) : 0;
-    const auto walk_runs = [&](Index place, std::size_t room) {
+    const auto walk_runs = [&](const auto& emit) {
       for (std::uint32_t left = starts; left != 0; left &= left - 1) {
         const int first = 32 * word + Kokkos::Experimental::countr_zero_builtin(left);
-        walk(first, marks.run_end(first), [&](float z) {
-          if (place < room) seeds[place] = z;
-          ++place;
-        });
+        walk(first, marks.run_end(first), emit);
       }
-      return place;
     };
-    const Index own = walk_runs(0, 0);
-    const Index place = crew.prefix(own, total);
-    if (own > 0) walk_runs(place, seeds.size());
+    Index own = 0;
+    float last = 0, last_but_one = 0;
+    walk_runs([&](float z) {
+      last_but_one = last;
+      last = z;
+      ++own;
+    });
+    Index place = crew.prefix(own, total);
+    const auto write = [&](float z) {
+      if (place < seeds.size()) seeds[place] = z;
+      ++place;
+    };
+    if (own > 2) return walk_runs(write);
+    if (own > 1) write(last_but_one);
+    if (own > 0) write(last);
   });
   crew.barrier();
   return {total > seeds.size() ? Fault::overflow : Fault::ok, total, Quantity::vertex_seeds};
