@@ -68,6 +68,8 @@ class FrameVertexer {
     const FoundTrackFields<Pointer>& t = found_.tracks;
     const ThreeTrackConfig& cuts = config_.vertex;
     const float momentum_per_mm = magnitude(curvature(1.0F, cuts.bz));
+    // A GPU's batch lasts as long as its busiest frame, whose one wave would wait here for each load.
+    constexpr int at_once = Crew::alone ? 1 : FrameQueues::size / (2 * wave_width);
     const int width = W * crew.size();
     int count = 0;
     for (; next.odd < found_.count; ++next.odd, next.first = 0) {
@@ -79,20 +81,30 @@ class FrameVertexer {
         const Floats<W> pz = gather<W>(t.pz, b) + t.pz[odd];
         const Floats<W> energy = gather<W>(t.energy, b) + t.energy[odd];
         const Floats<W> low_z = gather<W>(t.low_z, b), high_z = gather<W>(t.high_z, b);
-        for (; next.a < lesser(next.first + width, near) - 1; ++next.a) {
-          if (count + width > FrameQueues::size) return count;
-          const int a = lists_.near[next.a];
+        const auto fits_with = [&](int a) {
           const Floats<W> sum_x = x + t.centre_x[a], sum_y = y + t.centre_y[a], sum_pz = pz + t.pz[a];
           const Floats<W> sum_pt =
               momentum_per_mm * greater(square_root(sum_x * sum_x + sum_y * sum_y) - cuts.max_radius, Floats<W>{});
-          const auto wanted =
-              both(both(both(place > next.a, place < near), both(t.low_z[a] < high_z, low_z < t.high_z[a])),
-                   both(magnitude(energy + t.energy[a] - cuts.energy) < cuts.energy_window,
-                        sum_pt * sum_pt + sum_pz * sum_pz < cuts.max_momentum * cuts.max_momentum));
-          const int at = append_lanes(crew, wanted, count);
-          if (!any_lane(wanted)) continue;
-          store_where<W>(queues.pairs + at, b | a << 16, wanted);
-          store_where<W>(queues.triplets + at, broadcast<W>(odd), wanted);
+          return both(both(t.low_z[a] < high_z, low_z < t.high_z[a]),
+                      both(magnitude(energy + t.energy[a] - cuts.energy) < cuts.energy_window,
+                           sum_pt * sum_pt + sum_pz * sum_pz < cuts.max_momentum * cuts.max_momentum));
+        };
+        for (const int end = lesser(next.first + width, near) - 1; next.a < end; next.a += at_once) {
+          if (count + at_once * width > FrameQueues::size) return count;
+          MaskOf<Floats<W>> wanted[at_once];
+          bool wants_any = false;
+          REKO_DETAIL_UNROLL
+          for (int k = 0; k < at_once; ++k) {
+            wanted[k] = both(both(place > next.a + k, place < near), fits_with(lists_.near[lesser(next.a + k, end)]));
+            wants_any |= any_lane(wanted[k]);
+          }
+          if (!any_thread(crew, wants_any)) continue;
+          REKO_DETAIL_UNROLL
+          for (int k = 0; k < at_once; ++k) {
+            const int at = append_lanes(crew, wanted[k], count);
+            store_where<W>(queues.pairs + at, b | lists_.near[lesser(next.a + k, end)] << 16, wanted[k]);
+            store_where<W>(queues.triplets + at, broadcast<W>(odd), wanted[k]);
+          }
         }
       }
     }
