@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 #include <reko/find/detail/join_pieces.hpp>
 #include <reko/find/row_grids.hpp>
@@ -15,9 +14,7 @@ namespace detail {
 template <class Exec>
 struct MergeScratch {
   PieceEnd* ends;
-  std::uint64_t* offers;
   ListedEnd* listed;
-  Index* ranks;
   Span<Index, AnyMemory> starts;
   ScanScratch<Exec> scan;
   Index* uses;  ///< for each hit, the pieces that have it; then each event's PairBudget
@@ -26,9 +23,7 @@ struct MergeScratch {
   KOKKOS_FUNCTION MergeScratch(ScratchCarver& carver, std::size_t events, std::size_t hits, std::size_t pieces,
                                std::size_t sectors)
       : ends(carver.span<PieceEnd>(2 * pieces).data()),
-        offers(carver.span<std::uint64_t>(2 * pieces).data()),
         listed(carver.span<ListedEnd>(2 * pieces).data()),
-        ranks(carver.span<Index>(2 * pieces).data()),
         starts(carver.span<Index>((events + hits / EndLists::hits_for_a_stretch) * sectors * EndLists::in_sector + 1)),
         scan(carver, starts.size()),
         uses(carver.span<Index>(hits + events).data()),
@@ -86,11 +81,9 @@ void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel&
   const std::size_t stretches =
       1 + (config.is_time_frame && events > 0 ? hits / EndLists::hits_for_a_stretch / events : 0);
   const std::size_t list_count = events * stretches * geometry.sectors * EndLists::in_sector;
-  const EndLists lists{
-      by_event,       sectors,       static_cast<int>(stretches), scratch.ends, scratch.starts.data(), scratch.ranks,
-      scratch.listed, scratch.offers};
-  const PieceChains chains{
-      by_event, view, pieces, scratch.ends, scratch.offers, scratch.plan.sizes, config.max_looper_radius};
+  const EndLists lists{by_event,      sectors, static_cast<int>(stretches), scratch.ends, scratch.starts.data(),
+                       scratch.listed};
+  const PieceChains chains{by_event, view, pieces, scratch.ends, scratch.plan.sizes, config.max_looper_radius};
   const PairBudget budget{piece_offsets.data(), scratch.uses + hits};
 
   check_offsets(exec, piece_offsets.data(), count, status);

@@ -17,13 +17,12 @@ struct PieceChains {
   Grids grids;
   ConstRagged<PieceHitFields, AnyMemory> pieces;
   const PieceEnd* ends;
-  const std::uint64_t* offers;
   Index* sizes;
   float looper_radius;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index partner(Index end) const {
-    const auto other = static_cast<Index>(offers[end]);
-    return offers[end] != 0 && static_cast<Index>(offers[other]) == end ? other : no_end;
+    const auto other = static_cast<Index>(ends[end].offer);
+    return ends[end].offer != 0 && static_cast<Index>(ends[other].offer) == end ? other : no_end;
   }
   /// The next piece of the leg, beyond this end; no_end if the leg ends or turns there.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index onward(Index end) const {

@@ -28,12 +28,9 @@ struct EndLists {
   RowEvents events;
   Sectors sectors;
   int stretches;  ///< of |z|, which take turns. They change the speed alone
-  const PieceEnd* ends;
+  PieceEnd* ends;
   Index* starts;  ///< of each list in `listed`, and then their end; until the scan, their sizes
-  Index* ranks;   ///< of each end in its list
   ListedEnd* listed;
-  /// How well they meet, then the partner; 0 for none.
-  std::uint64_t* offers;
 
   /// Rises with the value, most steeply about 0.
   KOKKOS_FORCEINLINE_FUNCTION static int bin(float value, int bins) {
@@ -62,8 +59,8 @@ struct CountEnds : EndLists {
   KOKKOS_FUNCTION void operator()(std::size_t end) const {
     const Index event = events.event_of(end / 2);
     if (event == events.events()) return;
-    offers[end] = 0;
-    if (ends[end].hits > 0) ranks[end] = Kokkos::atomic_fetch_add(start_of(event, ends[end]), Index{1});
+    PieceEnd& own = ends[end];
+    own.offer = own.hits > 0 ? Kokkos::atomic_fetch_add(start_of(event, own), Index{1}) : 0;
   }
 };
 
@@ -73,8 +70,9 @@ struct ListEnds : EndLists {
   KOKKOS_FUNCTION void operator()(std::size_t end) const {
     const Index event = events.event_of(end / 2);
     if (event == events.events() || ends[end].hits == 0) return;
-    const PieceEnd& own = ends[end];
-    listed[*start_of(event, own) + ranks[end]] = {magnitude(own.z), own.tan_dip, own.hits, static_cast<Index>(end)};
+    PieceEnd& own = ends[end];
+    listed[*start_of(event, own) + own.offer] = {magnitude(own.z), own.tan_dip, own.hits, static_cast<Index>(end)};
+    own.offer = 0;
   }
 };
 
@@ -264,8 +262,8 @@ struct MatchEnds : EndLists {
     // The volume in which a chance partner would fit grows with the gap.
     const float badness = chi2 + gap_weight * logarithm(1 + magnitude(arc.length) / short_gap);
     const std::uint64_t merit = std::uint64_t{~same_bits<Index>(badness)} << 32U;
-    Kokkos::atomic_max(&offers[from_end], merit | to_end);
-    Kokkos::atomic_max(&offers[to_end], merit | from_end);
+    Kokkos::atomic_max(&ends[from_end].offer, merit | to_end);
+    Kokkos::atomic_max(&ends[to_end].offer, merit | from_end);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool may_loop(const PieceEnd& end) const {

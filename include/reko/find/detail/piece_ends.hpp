@@ -22,6 +22,9 @@ struct alignas(16) PieceEnd {
   Symmetric<float, 3> bend;  ///< of the offset to the left, the direction and the curvature
   Symmetric<float, 2> dip;
   std::int8_t border;  ///< 1 or -1 if it heads for its sector's border at rising or falling azimuth; else 0
+  /// How well it meets its best partner, and below that the partner; 0 for none. Until it is listed, its rank in its
+  /// list.
+  std::uint64_t offer;
 };
 
 KOKKOS_FORCEINLINE_FUNCTION bool is_outer(Index end) { return end % 2 == 1; }
@@ -121,7 +124,8 @@ struct FitPieceEnds : Walker<Errors> {
                  static_cast<std::uint8_t>(row_of(hits[count - 1]).layer),
                  filter.bend,
                  filter.dip,
-                 static_cast<std::int8_t>(leaves ? (y_ahead > 0 ? 1 : -1) : 0)};
+                 static_cast<std::int8_t>(leaves ? (y_ahead > 0 ? 1 : -1) : 0),
+                 0};
     const float scales[3] = {way * cos_phi, 1 / cos_phi, way * curvature(1.0F, model.bz)};
     REKO_DETAIL_UNROLL
     for (int i = 0; i < 3; ++i) {
