@@ -111,6 +111,20 @@ TEST_CASE("Digis on bad strips and clusters that are cut are counted, for each e
   CHECK(std::ranges::min(totals) > 100);
 }
 
+TEST_CASE("An event with a wrong digi counts nothing, even in its sound parts") {
+  const StripDigis sound{{5, 90}, {6, 90}}, wrong{{7, 90}, {6, 90}};
+  Pool pool;
+  const auto input = pool.ragged(Segments<StripDigiFields>{sound, wrong, sound, sound});
+  auto output = StripRoom{10, 100}.in(pool, 4);
+  output.counts = junk_counts(pool, 4);
+  output.part_of_module = pool.hold(std::vector<Index>{0, 1});
+  const auto status = pool.status(2);
+  cluster_strips(Exec{}, {}, even_detector(2, 512, 30).in(pool), input, output,
+                 pool.workspace(cluster_strips_workspace_bytes(Exec{}, {2, input.rows.size()}, 2)), status);
+  CHECK(faults(status) == std::vector{Fault::bad_input, Fault::ok});
+  CHECK(left_out_of(output) == LeftOut{{0, 0, 0, 0}, {0, 0, 0, 0}, {2, 0, 0, 0}, {2, 0, 0, 0}});
+}
+
 TEST_CASE("A cluster crosses chips and bridges a bad strip, but never leaves its module") {
   StripDetector detector = even_detector(2, max_module_strips, 40);
   detector.strips[129] |= bad_strip;
