@@ -24,6 +24,7 @@ struct Collectives {
     int odd = 0;
     Index least = ~Index{0};
     Index most = 0;
+    Index bits = 0;
     detail::for_each_in_step(crew, count, [&](int i, bool inside) {
       const Index value = inside ? values[i] : 0;
       const Index before = crew.prefix(value, total);
@@ -33,13 +34,16 @@ struct Collectives {
       out[count + i] = static_cast<Index>(place);
       least = detail::lesser(least, value);
       most = detail::greater(most, value);
+      bits |= 1U << (i / 40);
     });
     least = crew.reduce(least, detail::Least{});
     most = crew.reduce(most, detail::Most{});
+    bits = crew.reduce(bits, detail::AnyBits{});
     if (crew.rank() + 1 != crew.size()) return;
     out[2 * count] = least;
     out[2 * count + 1] = most;
     out[2 * count + 2] = total;
+    out[2 * count + 3] = bits;
   }
 
   KOKKOS_FUNCTION Outcome operator()(const Team& team) const {
@@ -116,6 +120,7 @@ TEST_CASE("Every kind of crew gives the same prefixes and reductions") {
                                   [](Index value) { return value % 2; });
     expected.insert(expected.end(),
                     {std::ranges::min(values), std::ranges::max(values), expected[count - 1] + values.back()});
+    expected.push_back((2U << ((count - 1) / 40)) - 1);
 
     const auto result = [&](const auto& launch) {
       Pool pool;
