@@ -65,7 +65,6 @@ void reconstruct(const Exec& exec, const Tuning& t, const LayersTuning& layers_t
     reko::fit_helices(exec, t.fit, t.field, t.gas, t.errors, count, data.merged_hits, data.merged.states, data.hit_used,
                       work, masses, chosen);
   };
-  const bool fits_at_t0 = has.slices && has.its > 0;  // which fits all tracks again, with their masses
   fit(data.merged.track_offsets, {}, {});
   done("fit");
   if (has.charges) {
@@ -75,7 +74,7 @@ void reconstruct(const Exec& exec, const Tuning& t, const LayersTuning& layers_t
     done("dedx");
     reko::choose_masses(exec, t.masses, data.merged.track_offsets, data.merged.states, data.extras.losses,
                         {data.extras.masses, data.heavy, data.heavy_count}, work, out.status);
-    if (!fits_at_t0) fit(data.heavy_count, data.extras.mass_values(), data.heavy);
+    fit(data.heavy_count, data.extras.mass_values(), data.heavy);
     done("mass");
   }
   if (has.points()) {
@@ -83,7 +82,7 @@ void reconstruct(const Exec& exec, const Tuning& t, const LayersTuning& layers_t
     if (has.slices) reko::find_track_drifts(exec, chamber, read, merged, data.z_per_time, out.status);
     layers.follow_into_its();
     done("its");
-    if (fits_at_t0) {
+    if (has.slices && has.its > 0) {
       reko::correct_track_hits(exec, chamber, read, data.extras.times, merged, out.status);
       fit(data.merged.track_offsets, data.extras.mass_values(), {});
       done("fit_at_t0");
