@@ -133,13 +133,14 @@ struct MatchEnds : EndLists {
   /// The crew passes through the runs of the window as through one, and queues the few ends that may be partners.
   template <class Crew>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, Index end, Shared& shared) const {
+    static_assert(Crew::size() <= wave_width);
     const Index event = events.event_of(end / 2);
     if (event == events.events() || ends[end].hits == 0) return;
     const PieceEnd& own = ends[end];
     const Window window = window_of(end, own);
     const float tan_dip = own.tan_dip;
     const Index hits = own.hits;
-    constexpr int between_checks = 8 * PairBudget::unit;
+    constexpr int between_checks = (Crew::alone ? 1 : 8) * PairBudget::unit;
     int next_run = 0, queued = 0, pairs = 0, next_check = between_checks;
     Index passed = 0, in_runs = 0;
     for (;;) {

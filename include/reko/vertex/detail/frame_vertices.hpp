@@ -69,7 +69,8 @@ class FrameVertexer {
     const ThreeTrackConfig& cuts = config_.vertex;
     const float momentum_per_mm = magnitude(curvature(1.0F, cuts.bz));
     // A GPU's batch lasts as long as its busiest frame, whose one wave would wait here for each load.
-    constexpr int at_once = Crew::alone ? 1 : FrameQueues::size / (2 * wave_width);
+    constexpr int at_once = Crew::alone ? 1 : FrameQueues::size / (2 * Crew::size());
+    static_assert(at_once >= 1);
     const int width = W * crew.size();
     int count = 0;
     for (; next.odd < found_.count; ++next.odd, next.first = 0) {
