@@ -9,7 +9,7 @@ namespace reko {
 enum class FitStatus : std::uint8_t {
   ok,
   bad_hits,          ///< fewer than two, or offsets out of range; the state is zero
-  not_finite,        ///< a hit is not finite, or the first and last share their z; the state is zero
+  not_finite,        ///< a hit is not finite, the first and last share their z, or the fit overflows; the state is zero
   parallel_to_beam,  ///< there is no closest approach; the state is that at the last hit
 };
 
