@@ -36,8 +36,8 @@ in_detail {
   next
 }
 
-/^namespace reko(::nn)? \{/ { print $0 " /** \\addtogroup " family " */ /** @{ */"; next }
-/^\}  \/\/ namespace reko(::nn)?$/ { print "/** @} */ }"; next }
+/^namespace reko(::nn|::kernel)? \{/ { print $0 " /** \\addtogroup " family " */ /** @{ */"; next }
+/^\}  \/\/ namespace reko(::nn|::kernel)?$/ { print "/** @} */ }"; next }
 
 # Doxygen would give the comment of "float x, y;  ///< mm" to y alone.
 /^ +[^(\/]*, [^(\/]*; +\/\/\/< / {

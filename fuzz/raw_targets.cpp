@@ -108,7 +108,7 @@ bool check_chunk(std::string_view bytes) {
   const bool is_sound = faults(status)[0] == Fault::ok;
   require(is_sound == mu3e::chunk_fault(words).empty(), "the kernel and the host's check must agree");
   mu3e::Frame frame;
-  for (std::size_t i = 0; is_sound && i < words.back(); ++i) mu3e::SoundChunk(words).copy(i, frame);
+  for (std::size_t i = 0; is_sound && i < words.back(); ++i) mu3e::ValidChunk(words).copy(i, frame);
   return is_sound;
 }
 

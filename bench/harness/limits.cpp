@@ -54,7 +54,7 @@ struct MultiplyAdd {
 
 namespace {
 
-double least_seconds(const Action& enqueue) {
+double min_seconds(const Action& enqueue) {
   Timer timer;
   double least = timer.time(enqueue);
   for (int round = 0; round < (on_cpu ? 4 : 20); ++round) least = std::min(least, timer.time(enqueue));
@@ -66,8 +66,8 @@ double copy_rate() {
   constexpr std::size_t size = std::size_t{1} << (on_cpu ? 27U : 28U);
   const Exec exec;
   const Floats from("from", size), to("to", size);
-  const double by_system = least_seconds([&] { Kokkos::deep_copy(exec, to, from); });
-  const double by_kernel = least_seconds([&] { reko::detail::launch_range(exec, size, Copy{from.data(), to.data()}); });
+  const double by_system = min_seconds([&] { Kokkos::deep_copy(exec, to, from); });
+  const double by_kernel = min_seconds([&] { reko::detail::launch_range(exec, size, Copy{from.data(), to.data()}); });
   return 2.0 * sizeof(float) * size / std::min(by_system, by_kernel);
 }
 
@@ -77,7 +77,7 @@ double arithmetic_rate() {
   const Floats sums("sums", tasks);
   const MultiplyAdd kernel{0.5F, 1, sums.data()};
   return MultiplyAdd::flops * static_cast<double>(tasks) /
-         least_seconds([&] { reko::detail::launch_range(exec, tasks, kernel); });
+         min_seconds([&] { reko::detail::launch_range(exec, tasks, kernel); });
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ class PlainClustering {
  public:
   explicit PlainClustering(const lhcb::Geometry& geometry);
 
-  /// For sound banks of version 2 or 3, with words in rising order.
+  /// For valid banks of version 2 or 3, with words in rising order.
   void decode(const lhcb::RawEvent& event);
   /// Of the event last decoded.
   void cluster(std::vector<PlainHit>& hits);

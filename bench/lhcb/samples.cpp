@@ -16,7 +16,7 @@
 namespace bench {
 namespace {
 
-constexpr std::size_t toy_truths = 500, most_events = 20000;
+constexpr std::size_t toy_truths = 500, max_events = 20000;
 constexpr std::uint64_t toy_seed = 2;
 
 void simulate(bool raw, std::size_t count, Sample& made) {
@@ -89,9 +89,9 @@ const Sample* sample(Source source, std::size_t count) {
   std::optional<Sample>& own = kept[source];
   if (!own) return nullptr;
   if (source == Source::toy_raw || source == Source::toy_hits) {
-    simulate(source == Source::toy_raw, std::min(count, most_events), *own);
+    simulate(source == Source::toy_raw, std::min(count, max_events), *own);
   } else {
-    add_copies(std::min(count, most_events), *own);
+    add_copies(std::min(count, max_events), *own);
   }
   return &*own;
 }

@@ -60,8 +60,8 @@ Work selection_work(const std::vector<mu3e::Chunk>& chunks, std::span<const mu3e
 
 void selection(benchmark::State& state, const Case& shape) {
   const double rate_of_stops = std::stod(shape.rate);
-  constexpr std::size_t most_different = 1U << 19U;  // larger batches hold copies
-  const std::size_t different = std::clamp<std::size_t>(shape.frames * shape.streams, 2048, most_different);
+  constexpr std::size_t max_different = 1U << 19U;  // larger batches hold copies
+  const std::size_t different = std::clamp<std::size_t>(shape.frames * shape.streams, 2048, max_different);
   const mu3e::SimulatedChunks& sample = mu3e_sample(rate_of_stops, different);
   const mu3e::SimulatedChunks& signal = mu3e_sample(rate_of_stops, different / 8, 1);
   if (!check(state, agrees_with_baseline(signal.chunks.front()), "the decisions differ from the baseline's")) return;

@@ -32,7 +32,7 @@ namespace test = reko::test;
 
 namespace {
 
-constexpr std::size_t most_events = reko::detail::is_host<Exec> ? 10 : 500;
+constexpr std::size_t max_events = reko::detail::is_host<Exec> ? 10 : 500;
 constexpr int channels = 64, bins = reko::PvGrid::interval_bins;
 
 /// The tensors of one benchmark, for a number of events.
@@ -165,8 +165,8 @@ void sum_rows(benchmark::State& state, std::size_t events) {
 
 const bool registered = [] {
   const auto add_sizes = [](const std::string& name, const std::function<void(benchmark::State&, std::size_t)>& run) {
-    for (const std::size_t events : std::set<std::size_t>{1, most_events / 10, most_events}) {
-      add("nn_layer" + name + (events == most_events ? "" : part("events", events)), 5, benchmark::kMillisecond,
+    for (const std::size_t events : std::set<std::size_t>{1, max_events / 10, max_events}) {
+      add("nn_layer" + name + (events == max_events ? "" : part("events", events)), 5, benchmark::kMillisecond,
           [=](benchmark::State& state) { run(state, events); });
     }
   };

@@ -18,7 +18,7 @@ namespace {
 
 using common::number_text;
 
-constexpr std::size_t most_described = 8;
+constexpr std::size_t max_described = 8;
 constexpr float farthest_from_row = 3;  // cm
 
 std::string text_of(Conditions conditions) {
@@ -224,7 +224,7 @@ std::string ConditionsLog::describe() const {
   std::string list;
   for (std::size_t i = 0; const auto& [conditions, events] : events_) {
     list += i == 0 ? "" : "; ";
-    if (i++ == most_described) {
+    if (i++ == max_described) {
       list += "and others";
       break;
     }

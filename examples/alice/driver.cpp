@@ -51,11 +51,11 @@ Conditions Driver::conditions_of(const Event& event) const {
 }
 
 std::size_t Driver::kind(const Event& event) {
-  constexpr std::size_t most_waiting = 128;  // each has a stream of its own
+  constexpr std::size_t max_waiting = 128;  // each has a stream of its own
   const std::size_t last = kinds_.empty() ? 0 : kinds_.rbegin()->first;
   Kind own{conditions_of(event), event.calibration};
   if (event.damaged || (last > 0 && kinds_.at(last) == own)) return last;
-  if (kinds_.size() == most_waiting) kinds_.erase(kinds_.begin());
+  if (kinds_.size() == max_waiting) kinds_.erase(kinds_.begin());
   kinds_.emplace(last + 1, std::move(own));
   return last + 1;
 }

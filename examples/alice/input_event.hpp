@@ -21,7 +21,7 @@ inline constexpr std::size_t max_event_clusters = std::size_t{1} << 24U;
 inline constexpr float max_coordinate = 1000;  // cm
 inline constexpr float max_bz = 10;            // tesla
 inline constexpr float max_charge = 1e9;
-inline constexpr float least_drift_velocity = 1, max_drift_velocity = 20;  // cm/us
+inline constexpr float min_drift_velocity = 1, max_drift_velocity = 20;  // cm/us
 
 /// Where an event's ITS or TRD hits come from.
 struct PointSource {

@@ -46,7 +46,7 @@ bool may_hold_events(const std::filesystem::path& path, bool is_folder);
 std::size_t read_event_file(const std::filesystem::path& path, Choice<int> run, const EventSink& on_event,
                             const common::ProblemSink& on_problem, const ReadOptions& options = {});
 
-/// The clusters of a file that holds one sound triggered event, by default of Run 1. Throws for any other file.
+/// The clusters of a file that holds one valid triggered event, by default of Run 1. Throws for any other file.
 Clusters read_clusters(const std::filesystem::path& path);
 
 /// By which other tables know an event: its number in its file, or else the last number in the file's name.

@@ -16,7 +16,7 @@ namespace {
 using common::number_text;
 using common::percent_text;
 
-constexpr std::size_t least_reference_clusters = 20;
+constexpr std::size_t min_reference_clusters = 20;
 constexpr std::size_t inner_clusters = 30;
 
 class Helix {
@@ -82,7 +82,7 @@ double distance_at_vertex(const ReferenceTrack& theirs, const Track& ours) {
 }
 
 bool matches(const ReferenceTrack& track, const Clusters& clusters, std::span<const std::uint32_t> hits) {
-  if (hits.size() < least_reference_clusters) return false;
+  if (hits.size() < min_reference_clusters) return false;
   const Helix helix(track);
   std::size_t far = 0;
   for (const std::uint32_t hit : hits) {
@@ -99,7 +99,7 @@ void ReferenceScore::add(std::span<const ReferenceTrack> reference, const Cluste
   tracks += reference.size();
   for (const ReferenceTrack& theirs : reference) {
     const Track* longest = nullptr;
-    std::size_t most_clusters = 0;
+    std::size_t max_clusters = 0;
     bool starts_alike = false;
     for (std::size_t track = 0; track < result.tracks.size(); ++track) {
       const std::size_t first = result.hit_offsets[track], count = result.hit_offsets[track + 1] - first;
@@ -107,8 +107,8 @@ void ReferenceScore::add(std::span<const ReferenceTrack> reference, const Cluste
       starts_alike = starts_alike || matches(theirs, clusters, hits.first(std::min(count, inner_clusters)));
       if (!matches(theirs, clusters, hits)) continue;
       ++(longest == nullptr ? found : extra_pieces);
-      if (count > most_clusters) {
-        most_clusters = count;
+      if (count > max_clusters) {
+        max_clusters = count;
         longest = &result.tracks[track];
       }
     }

@@ -13,18 +13,18 @@ namespace {
 
 using common::ratio;
 
-constexpr std::uint32_t least_clusters = 40, least_findable_clusters = 70;
-constexpr float max_eta = 0.9F, least_primary_pt = 0.1F;
-constexpr float least_trd_pt = 1;
-constexpr std::uint16_t least_trd_planes = 3;
+constexpr std::uint32_t min_clusters = 40, min_findable_clusters = 70;
+constexpr float max_eta = 0.9F, min_primary_pt = 0.1F;
+constexpr float min_trd_pt = 1;
+constexpr std::uint16_t min_trd_planes = 3;
 
 bool is_counted(const TrueParticle& particle) {
-  return particle.piled_up == 0 && std::abs(particle.eta) < max_eta && particle.clusters >= least_clusters &&
-         (particle.origin != Origin::primary || particle.pt > least_primary_pt);
+  return particle.piled_up == 0 && std::abs(particle.eta) < max_eta && particle.clusters >= min_clusters &&
+         (particle.origin != Origin::primary || particle.pt > min_primary_pt);
 }
 
 bool is_in_headline(const TrueParticle& particle) {
-  return particle.origin == Origin::primary && particle.clusters >= least_findable_clusters &&
+  return particle.origin == Origin::primary && particle.clusters >= min_findable_clusters &&
          bin_of(pt_bins, particle.pt) >= first_headline_bin;
 }
 
@@ -83,7 +83,7 @@ std::vector<ParticleMatch> match_particles(const Truth& truth, const EventResult
     if (!is_counted(particle)) continue;
     ParticleMatch own = all[i];
     own.particle = i;
-    own.is_findable = particle.clusters >= least_findable_clusters;
+    own.is_findable = particle.clusters >= min_findable_clusters;
     own.is_in_headline = is_in_headline(particle);
     own.is_on_ramp = !truth.collisions.empty() && truth.collisions[particle.collision].on_ramp != 0;
     if (!own.is_on_ramp || own.is_in_headline) counted.push_back(own);
@@ -123,7 +123,7 @@ void Score::add(const Truth& truth, const EventResult& result) {
 
 void Score::add_longest(const Truth& truth, std::uint32_t label, const Track& track, std::size_t clusters) {
   const TrueParticle& particle = truth.particles[label];
-  if (!truth.trd_labels.empty() && particle.pt > least_trd_pt && particle.trd_planes >= least_trd_planes) {
+  if (!truth.trd_labels.empty() && particle.pt > min_trd_pt && particle.trd_planes >= min_trd_planes) {
     trd.add(track.trd_hits, truth.trd_labels, label);
   }
   if (particle.origin != Origin::primary) return;

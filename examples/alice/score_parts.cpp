@@ -10,14 +10,14 @@
 namespace alice {
 namespace {
 
-constexpr double least_kept_value = 1e-6, largest_kept_value = 1e6;
+constexpr double min_kept_value = 1e-6, largest_kept_value = 1e6;
 constexpr double bins_per_logarithm = 5000;
-constexpr std::uint64_t least_right_points = 3;
+constexpr std::uint64_t min_right_points = 3;
 
 }  // namespace
 
 void Distribution::add(double value) {
-  const double kept = value < largest_kept_value ? std::max(value, least_kept_value) : largest_kept_value;
+  const double kept = value < largest_kept_value ? std::max(value, min_kept_value) : largest_kept_value;
   ++bins_[std::lround(bins_per_logarithm * std::log(kept))];
   ++count_;
 }
@@ -50,7 +50,7 @@ void PointTally::add(std::span<const std::uint32_t> own_hits, std::span<const st
   }
   ++tracks;
   if (foreign > 0) ++wrong;
-  if (foreign == 0 && all >= least_right_points) ++right;
+  if (foreign == 0 && all >= min_right_points) ++right;
   hits += all;
   wrong_hits += foreign;
 }

@@ -31,7 +31,7 @@ struct Slice {
 struct FrameTotals {
   std::uint64_t clusters = 0;
   double length = 0;                             // from the earliest cluster to the latest
-  std::uint64_t unused_its = 0, unused_trd = 0;  // hits that no sound slice holds
+  std::uint64_t unused_its = 0, unused_trd = 0;  // hits that no valid slice holds
 };
 
 }  // namespace alice

@@ -107,14 +107,14 @@ void register_settings(common::Settings& registry, SliceLimits& limits) {
 
 void check_slicing(const SliceLimits& limits, float drift_velocity) {
   using common::number_text;
-  if (limits.clusters < 1 || limits.clusters > SliceLimits::most_clusters) {
-    throw std::invalid_argument("slice_clusters must be from 1 to " + number_text(SliceLimits::most_clusters));
+  if (limits.clusters < 1 || limits.clusters > SliceLimits::max_clusters) {
+    throw std::invalid_argument("slice_clusters must be from 1 to " + number_text(SliceLimits::max_clusters));
   }
-  if (limits.core < SliceLimits::least_core) {
-    throw std::invalid_argument("slice_core must be at least " + number_text(SliceLimits::least_core) + " us");
+  if (limits.core < SliceLimits::min_core) {
+    throw std::invalid_argument("slice_core must be at least " + number_text(SliceLimits::min_core) + " us");
   }
-  if (!(drift_velocity >= least_drift_velocity && drift_velocity <= max_drift_velocity)) {
-    throw std::invalid_argument("drift_velocity must be from " + number_text(least_drift_velocity) + " to " +
+  if (!(drift_velocity >= min_drift_velocity && drift_velocity <= max_drift_velocity)) {
+    throw std::invalid_argument("drift_velocity must be from " + number_text(min_drift_velocity) + " to " +
                                 number_text(max_drift_velocity) + " cm/us");
   }
 }
@@ -185,13 +185,13 @@ std::optional<SlicePlace> Slicer::next_place(bool has_ended) const {
   // A track's collision may be a whole drift time before its first cluster.
   place.origin = place.begin - drift_time_ - std::ceil(its_frame_length);
   place.end = std::min(place.origin + max_slice_time, place.core_begin + limits_.core + after_core);
-  const double least_end = place.core_begin + SliceLimits::least_core + after_core;
+  const double min_end = place.core_begin + SliceLimits::min_core + after_core;
   const auto most = static_cast<std::uint64_t>(limits_.clusters);
   auto bin = counts_.lower_bound(place.begin);
   for (; bin != counts_.end() && bin->first < place.end; ++bin) {
     if (place.clusters + bin->second > most) {
-      place.end = std::max(bin->first, least_end);
-      if (bin->first >= least_end) break;
+      place.end = std::max(bin->first, min_end);
+      if (bin->first >= min_end) break;
     }
     place.clusters += bin->second;
   }

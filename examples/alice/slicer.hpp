@@ -16,8 +16,8 @@
 namespace alice {
 
 struct SliceLimits {
-  static constexpr int most_clusters = 1 << 26;
-  static constexpr int least_core = 10;  // us
+  static constexpr int max_clusters = 1 << 26;
+  static constexpr int min_core = 10;  // us
 
   int clusters = 1 << 24;
   int core = 1000;  // us; max_slice_time may allow less

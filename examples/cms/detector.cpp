@@ -88,7 +88,7 @@ int nominal_strips(ModuleId id) {
 
 int usual_strips(ModuleId id) {
   const int nominal = nominal_strips(id);
-  return nominal > 0 ? nominal : most_strips;
+  return nominal > 0 ? nominal : max_strips;
 }
 
 float usual_thickness(ModuleId id) {

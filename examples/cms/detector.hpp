@@ -12,7 +12,7 @@ namespace cms {
 using ModuleId = std::uint32_t;
 
 inline constexpr int strips_in_apv = 128;
-inline constexpr int most_strips = 768;
+inline constexpr int max_strips = 768;
 inline constexpr int max_noise_code = 511;
 inline constexpr float thin_sensor = 0.029F;
 inline constexpr float thick_sensor = 0.047F;
@@ -39,7 +39,7 @@ const Part* part_of(ModuleId id);
 /// 0 unless the id is one of the tracker's, top bits included.
 int nominal_strips(ModuleId id);
 
-/// nominal_strips(), or else most_strips.
+/// nominal_strips(), or else max_strips.
 int usual_strips(ModuleId id);
 
 /// That of its part, or else thin_sensor.

@@ -68,7 +68,7 @@ Sensor read_sensor(const common::CsvReader& table) {
     table.fail("across and along must be unit vectors at right angles");
   }
   if (sensor.apex != 0 && std::abs(sensor.apex) <= sensor.length / 2) table.fail(apex, "0, or beyond the strips' ends");
-  const float width = sensor.pitch * static_cast<float>(sensor.strips > 0 ? sensor.strips : most_strips);
+  const float width = sensor.pitch * static_cast<float>(sensor.strips > 0 ? sensor.strips : max_strips);
   if (sensor.apex != 0 && width > 2 * std::abs(sensor.apex))
     table.fail(pitch, "in cm: this wedge would span over 2 rad");
   return sensor;

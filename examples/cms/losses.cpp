@@ -12,9 +12,9 @@ namespace {
 
 // The bytes or digis that must be unread, in one event or in a whole run, for their share to count.
 constexpr std::uint64_t telling_in_event = 65536, telling_in_run = 500;
-constexpr double most_without_crc = 0.5;
+constexpr double max_without_crc = 0.5;
 
-/// A cabled FED with two sound buffers that differ, or whose later one may be better than the one that was read.
+/// A cabled FED with two valid buffers that differ, or whose later one may be better than the one that was read.
 std::optional<std::int32_t> fed_in_conflict(const FedEvent& event, const EventResult& result) {
   if (result.faults[static_cast<std::size_t>(reko::FedFault::repeated_fed)] == 0) return std::nullopt;
   std::vector<reko::FedFault> faults(event.buffers.size(), reko::FedFault::ok);
@@ -132,7 +132,7 @@ void Coverage::require(const std::string& file, const Unread& unread, std::uint6
         "conditions, or raise max_uncabled to read a part of the tracker");
   check(unread.masked, max_masked_,
         "the digis are on strips that this table calls bad, and would stay unread. Correct it, or raise max_masked");
-  check(unread.without_crc, most_without_crc,
+  check(unread.without_crc, max_without_crc,
         "the data are in buffers whose CRC is left at 0. Use --set check_crc=false to read them unchecked");
 }
 

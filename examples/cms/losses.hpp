@@ -27,7 +27,7 @@ struct Losses {
 
 Losses losses_of(const EventResult& result);
 
-/// The first buffer that was dropped as damaged, or else what the kernels found, in words. Empty for a sound event.
+/// The first buffer that was dropped as damaged, or else what the kernels found, in words. Empty for a valid event.
 std::string damage_of(const EventResult& result);
 
 /// The FEDs that the conditions name, and how many of them have no buffer in an event.

@@ -35,7 +35,7 @@ constexpr double span_per_width = 0.58;
 constexpr double span_spread = 0.9;
 constexpr double charge_spread = 0.9;
 constexpr double grazing_share = 0.01;
-constexpr double most_coupling = 0.12;  // to each neighbour
+constexpr double max_coupling = 0.12;  // to each neighbour
 
 constexpr double hard_collision = 3;  // in ordinary collisions
 constexpr double noise_pairs_per_strip = 1.4e-3;
@@ -102,7 +102,7 @@ class Readout {
   }
 
  private:
-  std::array<double, most_strips> charges_{};
+  std::array<double, max_strips> charges_{};
   std::vector<int> touched_;
   std::vector<Digi> over_;
 };
@@ -114,7 +114,7 @@ double add_hit(const Activity& activity, int strips, Random& random, Readout& re
   if (random.chance(grazing_share)) slant *= 12;
   const double span = std::min(span_per_width * (activity.width - 1.2) * slant, 200.0);
   const double charge = 0.7 * activity.charge * std::exp(charge_spread * random.normal()) * std::hypot(1, 0.5 * slant);
-  const double coupling = most_coupling * random.uniform();
+  const double coupling = max_coupling * random.uniform();
   const double begin = middle - span / 2, end = middle + span / 2;
   for (auto strip = static_cast<int>(std::floor(begin)); strip < end; ++strip) {
     const double share = (std::min<double>(strip + 1, end) - std::max<double>(strip, begin)) / span;

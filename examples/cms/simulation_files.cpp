@@ -53,7 +53,7 @@ DigiEvent with_bad_neighbours(const Conditions& conditions, const DigiEvent& eve
       describe_up_to(strip);
       described.add_digi(event.digis[i]);
       next = strip + 1;
-      describe_up_to(std::min(next + reach, i + 1 < event.offsets[m + 1] ? event.digis[i + 1].strip : most_strips));
+      describe_up_to(std::min(next + reach, i + 1 < event.offsets[m + 1] ? event.digis[i + 1].strip : max_strips));
     }
   }
   return described;

@@ -35,7 +35,7 @@ class CsvReader {
   /// Moves to the next row. Throws InputError if the file is damaged, at a row that is too long or has an open
   /// quote, at a header with other columns, and beyond max_idle_csv_rows.
   bool next();
-  /// For a row that adds nothing to a sound event; see InputFile.
+  /// For a row that adds nothing to a valid event; see InputFile.
   void count_as_waste() const { lines_.count_as_waste(); }
 
   /// Where the row starts, from 1.

@@ -81,16 +81,16 @@ class Lane final : public PackedBatch {
   void pack(const Driver& driver) {
     for (const Event& event : events_) {
       if (!event.damaged) {
-        sound_.push_back(&event.data);
-        sound_count_ += events_in(event);
+        valid_.push_back(&event.data);
+        valid_count_ += events_in(event);
       }
     }
-    is_new_ = !sound_.empty() && !reconstructor_;
+    is_new_ = !valid_.empty() && !reconstructor_;
     if (is_new_) {
       reconstructor_ = driver.make_reconstructor(stream_, kind_);
     }
-    if (!sound_.empty()) {
-      reconstructor_->pack(sound_);
+    if (!valid_.empty()) {
+      reconstructor_->pack(valid_);
     }
     if (is_new_) {
       warm_up(*this);
@@ -98,7 +98,7 @@ class Lane final : public PackedBatch {
   }
 
   void unpack() {
-    if (!sound_.empty()) {
+    if (!valid_.empty()) {
       results_ = reconstructor_->unpack();
     }
   }
@@ -121,8 +121,8 @@ class Lane final : public PackedBatch {
     clear();
   }
 
-  [[nodiscard]] std::size_t size() const override { return sound_.size(); }
-  [[nodiscard]] std::size_t events() const override { return sound_count_; }
+  [[nodiscard]] std::size_t size() const override { return valid_.size(); }
+  [[nodiscard]] std::size_t events() const override { return valid_count_; }
   void upload() override { reconstructor_->upload(); }
   void reconstruct(const std::function<void(std::string_view)>& after_stage) override {
     reconstructor_->reconstruct(after_stage);
@@ -134,19 +134,19 @@ class Lane final : public PackedBatch {
  private:
   void clear() {
     events_.clear();
-    sound_.clear();
+    valid_.clear();
     results_.clear();
-    bytes_ = count_ = sound_count_ = 0;
+    bytes_ = count_ = valid_count_ = 0;
   }
 
   Stream stream_;
   std::unique_ptr<typename Driver::Reconstructor> reconstructor_;
   std::size_t kind_ = 0;
   std::size_t bytes_ = 0;
-  std::size_t count_ = 0, sound_count_ = 0;  // the events that events_ and sound_ stand for
+  std::size_t count_ = 0, valid_count_ = 0;  // the events that events_ and valid_ stand for
   bool is_new_ = false;
   std::vector<Event> events_;
-  std::vector<const decltype(Event::data)*> sound_;
+  std::vector<const decltype(Event::data)*> valid_;
   std::vector<typename Driver::Result> results_;
 };
 

@@ -16,7 +16,7 @@ class SeenIds {
  public:
   enum class Seen : std::uint8_t { no, perhaps, yes };
 
-  explicit SeenIds(std::size_t most_runs) : most_runs_(most_runs) {}
+  explicit SeenIds(std::size_t max_runs) : max_runs_(max_runs) {}
 
   /// Returns whether it was seen before.
   Seen add(std::uint64_t id) {
@@ -26,7 +26,7 @@ class SeenIds {
     if (id >= lowest_other_ && id <= highest_other_) return Seen::perhaps;
     if (last_before != nullptr && id == *last_before + 1) {
       *last_before = id;
-    } else if (runs_.size() < most_runs_) {
+    } else if (runs_.size() < max_runs_) {
       runs_.emplace_hint(after, id, id);
     } else {
       lowest_other_ = std::min(lowest_other_, id);
@@ -36,7 +36,7 @@ class SeenIds {
   }
 
  private:
-  std::size_t most_runs_;
+  std::size_t max_runs_;
   std::map<std::uint64_t, std::uint64_t> runs_;  // from the first id to the last
   std::uint64_t lowest_other_ = std::numeric_limits<std::uint64_t>::max(), highest_other_ = 0;
 };
@@ -50,7 +50,7 @@ class EventSplitter {
         file_(std::move(file)),
         on_problem_(&on_problem),
         rules_(rules),
-        seen_(rules.most_id_runs) {}
+        seen_(rules.max_id_runs) {}
 
   void add(const CsvReader& table) {
     if (table.has_column(event_column_) && !follow_event(table)) return;
@@ -120,7 +120,7 @@ class EventSplitter {
   std::optional<std::uint64_t> id_;
   bool damaged_ = false;
   bool stray_row_ = false;
-  std::size_t faults_in_a_row_ = 0;  // since the last sound event
+  std::size_t faults_in_a_row_ = 0;  // since the last valid event
 };
 
 }  // namespace

@@ -13,7 +13,7 @@
 
 namespace common {
 
-/// Wrong rows with no sound event between them, after which a table is given up.
+/// Wrong rows with no valid event between them, after which a table is given up.
 inline constexpr std::size_t max_faults_in_a_row = 100'000;
 
 /// Makes one event after the other. A FormatError from `add` or `complete` damages the event, and neither is then
@@ -34,8 +34,8 @@ struct EventRowRules {
   /// `add` is still called for the other rows of a damaged event.
   bool reads_damaged_events = false;
   /// The runs of consecutive ids that are remembered, to find an event whose rows lie apart. Of further ids only the
-  /// lowest and highest are, and an id between those is damaged: so a sorted table of any length is sound.
-  std::size_t most_id_runs = std::numeric_limits<std::size_t>::max();
+  /// lowest and highest are, and an id between those is damaged: so a sorted table of any length is valid.
+  std::size_t max_id_runs = std::numeric_limits<std::size_t>::max();
 };
 
 /// Reads to the table's end. An event's rows must follow each other. A table in which no row names an event, because

@@ -39,7 +39,7 @@ class InputFile {
   /// All that is left, up to a fault. Throws InputError beyond max_whole_file_bytes.
   std::string_view rest();
 
-  /// For bytes that gave no sound event. Ends the file with a fault once they show it to be a gzip bomb.
+  /// For bytes that gave no valid event. Ends the file with a fault once they show it to be a gzip bomb.
   void count_waste(std::uint64_t bytes);
 
   /// Why the bytes ended before the file's proper end; empty if they have not.

@@ -8,7 +8,7 @@
 namespace common {
 
 std::vector<Share> share_files(std::span<const std::uint64_t> bytes, int ranks) {
-  constexpr double least_part = 0.25;  // of a stretch: less is not worth reading the whole file for
+  constexpr double min_part = 0.25;  // of a stretch: less is not worth reading the whole file for
   const auto total = static_cast<double>(std::accumulate(bytes.begin(), bytes.end(), std::uint64_t{0}));
   std::vector<Share> shares(bytes.size());
   double end = 0;  // in stretches
@@ -21,7 +21,7 @@ std::vector<Share> share_files(std::span<const std::uint64_t> bytes, int ranks) 
     share.weights.clear();
     for (auto rank = static_cast<int>(begin); rank < ranks && rank < end; ++rank) {
       const double part = std::min<double>(end, rank + 1) - std::max<double>(begin, rank);
-      if (part < least_part) continue;
+      if (part < min_part) continue;
       if (share.weights.empty()) share.first_rank = rank;
       share.weights.push_back(part);
     }

@@ -44,8 +44,8 @@ void TruthFollower::read_header(InputFile& file) {
 }
 
 void TruthFollower::take(std::uint64_t id, const std::function<void(std::string_view record)>& decode,
-                         std::uint32_t most_skipped) {
-  if (!file_ || (next_id_ > 0 && id > next_id_ + most_skipped)) return;
+                         std::uint32_t max_skipped) {
+  if (!file_ || (next_id_ > 0 && id > next_id_ + max_skipped)) return;
   try {
     if (const auto record = find(*file_, id)) decode(*record);
   } catch (const FormatError& error) {

@@ -37,11 +37,11 @@ class TruthFollower {
   /// There need be no truth file.
   TruthFollower(const std::filesystem::path& event_file, const TruthFormat& format, ProblemSink on_problem);
 
-  /// Calls `decode` with the event's record, if the file has it next or after at most `most_skipped` others: few,
+  /// Calls `decode` with the event's record, if the file has it next or after at most `max_skipped` others: few,
   /// unless ids are sure, so that a damaged one does not pass over all later events. A FormatError from `decode` costs
   /// only this event its truth.
   void take(std::uint64_t id, const std::function<void(std::string_view record)>& decode,
-            std::uint32_t most_skipped = few_events);
+            std::uint32_t max_skipped = few_events);
 
   /// That of the file, or 0 if there is none or it has been given up.
   [[nodiscard]] std::uint32_t version() const { return file_ ? format_.version : 0; }

@@ -57,7 +57,7 @@ std::vector<reko::Row<reko::HitFields>> read_hits(const char* path) {
 /// The columns of one event with n hits.
 struct Event {
   reko::Carver<Memory>& carver;
-  std::size_t n, rows = barrel.size(), most_tracks = n / chains.min_hits;
+  std::size_t n, rows = barrel.size(), max_tracks = n / chains.min_hits;
   reko::Status<Memory> status = carver.columns<reko::StatusFields>(1);
   reko::Columns<reko::LayerFields, Memory> layers = carver.columns<reko::LayerFields>(rows);
   reko::Ragged<reko::HitFields, Memory> hits = carver.ragged<reko::HitFields>(1, n);
@@ -65,9 +65,9 @@ struct Event {
   reko::RowGrids<Memory> grids{carver, rows, {1, n}};
   reko::Columns<reko::LinkFields, Memory> links = carver.columns<reko::LinkFields>(n);
   reko::Span<reko::Index, Memory> track_offsets = carver.span<reko::Index>(2);
-  reko::Ragged<reko::TrackHitFields, Memory> track_hits = carver.ragged<reko::TrackHitFields>(most_tracks, n);
+  reko::Ragged<reko::TrackHitFields, Memory> track_hits = carver.ragged<reko::TrackHitFields>(max_tracks, n);
   reko::Span<float, Memory> material = carver.span<float>(n);
-  reko::Columns<reko::TripletTrackFields, Memory> fits = carver.columns<reko::TripletTrackFields>(most_tracks);
+  reko::Columns<reko::TripletTrackFields, Memory> fits = carver.columns<reko::TripletTrackFields>(max_tracks);
   reko::Workspace<Memory> work = carver.workspace(std::max({reko::build_row_grids_workspace_bytes(Exec{}, {1, n}, rows),
                                                             reko::find_neighbours_workspace_bytes(Exec{}, {1, n}),
                                                             reko::chain_neighbours_workspace_bytes(Exec{}, {1, n})}));

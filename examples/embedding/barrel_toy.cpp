@@ -97,7 +97,7 @@ void write_hits(const Toy& toy, const std::string& path) {
 }
 
 /// A track is a fake unless all of its hits are one particle's. A particle counts with four hits and 0.5 GeV.
-bool score(const Toy& toy, const std::string& path, double least_efficiency, double most_fakes) {
+bool score(const Toy& toy, const std::string& path, double min_efficiency, double max_fakes) {
   struct Track {
     std::size_t particle;
     double q_over_pt;
@@ -123,7 +123,7 @@ bool score(const Toy& toy, const std::string& path, double least_efficiency, dou
   const double fake_rate = fakes / static_cast<double>(tracks.size()), error = errors.at(errors.size() / 2);
   std::printf("efficiency %.1f %% of %.0f; fakes %.1f %% of %zu tracks; median error of q/pT %.1f %%\n",
               100 * efficiency, wanted, 100 * fake_rate, tracks.size(), 100 * error);
-  return efficiency >= least_efficiency && fake_rate <= most_fakes && error < 0.03;
+  return efficiency >= min_efficiency && fake_rate <= max_fakes && error < 0.03;
 }
 
 }  // namespace

@@ -16,19 +16,19 @@ namespace embedding {
 
 template <std::size_t Events>
 struct EventStore {
-  static constexpr std::size_t most_particles = 150;  // in an event
-  static constexpr std::size_t most_hits = Events * most_particles * planes, most_tracks = 2 * Events * most_particles;
-  static constexpr Capacity capacity{Events, most_hits, most_tracks};
+  static constexpr std::size_t max_particles = 150;  // in an event
+  static constexpr std::size_t max_hits = Events * max_particles * planes, max_tracks = 2 * Events * max_particles;
+  static constexpr Capacity capacity{Events, max_hits, max_tracks};
 
   struct Input {
-    std::uint32_t offsets[Events + 1], id[most_hits];
-    float x[most_hits], y[most_hits], z[most_hits];
-    std::uint16_t plane[most_hits];
+    std::uint32_t offsets[Events + 1], id[max_hits];
+    float x[max_hits], y[max_hits], z[max_hits];
+    std::uint16_t plane[max_hits];
   } input;
   struct Output {
     std::uint8_t faults[Events];
     std::uint32_t offsets[Events + 1];
-    float z[most_tracks], tx[most_tracks], ty[most_tracks], chi2[most_tracks];
+    float z[max_tracks], tx[max_tracks], ty[max_tracks], chi2[max_tracks];
   } output;
 
   // These two only take addresses, so the store may be on a device.
@@ -41,7 +41,7 @@ struct EventStore {
     std::uint32_t hit = input.offsets[0] = 0;
     for (std::size_t event = 0; event < Events; ++event) {
       const double vertex = 20 * random.normal();
-      for (std::uint64_t left = 1 + random.below(most_particles); left > 0; --left) {
+      for (std::uint64_t left = 1 + random.below(max_particles); left > 0; --left) {
         const double slope = random.uniform(0.03, 0.3), phi = random.angle();
         for (std::uint16_t plane = 0; plane < planes; ++plane, ++hit) {
           const double radius = slope * (plane_z(plane) - vertex);

@@ -10,8 +10,8 @@
 #include <reko/core.hpp>
 #include <reko/find/phi.hpp>
 #include <reko/find/phi_sectors.hpp>
-#include <reko/find/track_hits.hpp>
 #include <reko/kalman/line_state.hpp>
+#include <reko/kalman/track_hits.hpp>
 #include <reko/raw/super_pixel_banks.hpp>
 #include <reko/vertex/primary_vertices.hpp>
 #include <reko/vertex/track_features.hpp>

@@ -26,7 +26,7 @@ constexpr std::size_t kept_witnesses = 32;
 constexpr std::array beam_parameters{std::pair("x", &BeamLine::x), std::pair("y", &BeamLine::y),
                                      std::pair("tx", &BeamLine::tx), std::pair("ty", &BeamLine::ty)};
 
-/// The sound fits, thinned out so that no single event outweighs the others.
+/// The valid fits, thinned out so that no single event outweighs the others.
 std::vector<BeamTrack> beam_tracks_of(const std::vector<Track>& tracks) {
   constexpr std::size_t most = 500;
   std::vector<BeamTrack> kept;

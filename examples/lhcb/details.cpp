@@ -45,7 +45,7 @@ void Details::record(std::uint64_t number, const Event& event, const EventResult
 
 void Details::write_histogram(std::uint64_t number, const EventResult& result) {
   for (std::size_t i = 0; i < result.histogram.size(); ++i) {
-    if (result.histogram[i] < least_listed_height) continue;
+    if (result.histogram[i] < min_listed_height) continue;
     const int bin = static_cast<int>(i) - reko::PvGrid::intervals_below * reko::PvGrid::interval_bins;
     const float seen = peaks_.grid_start + (static_cast<float>(bin) + 0.5F) * reko::PvGrid::bin_length;
     const float z =

@@ -21,7 +21,7 @@ class Details {
 
  private:
   /// Lower bins, which most are, get no row.
-  static constexpr float least_listed_height = 1e-3F;
+  static constexpr float min_listed_height = 1e-3F;
 
   void write_histogram(std::uint64_t number, const EventResult& result);
   void write_particles(std::uint64_t number, const Truth& truth, const EventResult& result);

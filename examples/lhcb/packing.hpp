@@ -62,10 +62,10 @@ inline Sizes measure(Events events) {
   sizes.raw = !events.empty() && std::holds_alternative<RawEvent>(*events.front());
   sizes.events = events.size();
   for (const EventData* event : events) {
-    bool sound = false;
+    bool valid = false;
     if (const auto* raw = std::get_if<RawEvent>(event)) {
       const std::size_t banks = raw->sources.size();
-      sound = sizes.raw && raw->versions.size() == banks && raw->bank_offsets.size() == banks + 1 &&
+      valid = sizes.raw && raw->versions.size() == banks && raw->bank_offsets.size() == banks + 1 &&
               raw->bank_offsets.front() == 0 && raw->bank_offsets.back() == raw->words.size() &&
               std::ranges::is_sorted(raw->bank_offsets);
       sizes.banks += banks;
@@ -73,10 +73,10 @@ inline Sizes measure(Events events) {
     } else {
       const auto& hits = std::get<HitEvent>(*event);
       const std::size_t count = hits.x.size();
-      sound = !sizes.raw && hits.y.size() == count && hits.z.size() == count && hits.modules.size() == count;
+      valid = !sizes.raw && hits.y.size() == count && hits.z.size() == count && hits.modules.size() == count;
       sizes.room.clusters += count;
     }
-    if (!sound) throw std::invalid_argument("a batch mixes banks and hits, or an event's arrays do not match");
+    if (!valid) throw std::invalid_argument("a batch mixes banks and hits, or an event's arrays do not match");
   }
   return sizes;
 }

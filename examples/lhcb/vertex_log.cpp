@@ -23,7 +23,7 @@ void VertexLog::record(std::uint64_t event, const EventResult& result, const Tru
     const FinderResult& found = result.found[totals.finder];
     totals.seeds += found.seeds;
     totals.vertices += found.vertices.size();
-    if (found.status != "ok" && ++totals.flagged_events <= most_listed) {
+    if (found.status != "ok" && ++totals.flagged_events <= max_listed) {
       totals.first_flagged.emplace_back(event, found.status);
     }
     if (is_scored) {
@@ -42,7 +42,7 @@ void VertexLog::merge(common::Merger& merger) {
   for (Totals& totals : totals_) {
     merger.sum(totals.seeds, totals.vertices, totals.flagged_events, totals.all_z, totals.published_range);
     for (auto& [event, status] : totals.first_flagged) merger.renumber(event);
-    merger.first(totals.first_flagged, most_listed, [](const auto& flagged) { return flagged.first; });
+    merger.first(totals.first_flagged, max_listed, [](const auto& flagged) { return flagged.first; });
   }
 }
 

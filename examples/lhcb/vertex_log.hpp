@@ -30,7 +30,7 @@ class VertexLog {
   [[nodiscard]] std::string summary() const;
 
  private:
-  static constexpr std::size_t most_listed = 1000;
+  static constexpr std::size_t max_listed = 1000;
 
   struct Totals {
     Finder finder;

@@ -33,8 +33,8 @@ class ChunkFiller {
 
   /// Empties this object.
   std::vector<std::uint32_t> take_chunk() {
-    std::vector<std::uint32_t> words(std::max(least_words_, std::bit_ceil(chunk_words(frames(), hits_.size()))));
-    least_words_ = std::min(words.size(), default_chunk_words);
+    std::vector<std::uint32_t> words(std::max(min_words_, std::bit_ceil(chunk_words(frames(), hits_.size()))));
+    min_words_ = std::min(words.size(), default_chunk_words);
     reko::ChunkPacker packer(words);
     std::span<const reko::ChunkHit> left = hits_;
     for (auto size = layer_sizes_.begin(); size != layer_sizes_.end();) {
@@ -53,13 +53,13 @@ class ChunkFiller {
  private:
   std::vector<reko::ChunkHit> hits_;
   std::vector<std::size_t> layer_sizes_;
-  std::size_t least_words_ = 256;
+  std::size_t min_words_ = 256;
 };
 
-/// Reads a chunk that is known to be sound.
-class SoundChunk {
+/// Reads a chunk that is known to be valid.
+class ValidChunk {
  public:
-  explicit SoundChunk(std::span<const std::uint32_t> words) : words_(words) {}
+  explicit ValidChunk(std::span<const std::uint32_t> words) : words_(words) {}
 
   [[nodiscard]] std::size_t hits(std::size_t frame) const { return start(frame + 1, 0) - start(frame, 0); }
 

@@ -18,7 +18,7 @@ Details::Details(bool is_wanted, bool has_tracks, common::RunLog& log)
 void Details::add_hits(std::uint64_t number, const InputChunk& chunk, std::size_t frame) {
   if (hits_ == nullptr) return;
   Frame hits;
-  SoundChunk(chunk.data.words).copy(frame, hits);
+  ValidChunk(chunk.data.words).copy(frame, hits);
   const std::vector<std::uint32_t>& rows = chunk.frames[frame].rows;
   std::uint32_t position = 0;
   for (std::size_t layer = 0; layer < hits.layers.size(); ++layer) {

@@ -16,7 +16,7 @@ class Details {
   /// `has_tracks` is that of the Score. `log` must outlive this object.
   Details(bool is_wanted, bool has_tracks, common::RunLog& log);
 
-  /// `chunk` is sound, and `frame` counts within it.
+  /// `chunk` is valid, and `frame` counts within it.
   void add_hits(std::uint64_t number, const InputChunk& chunk, std::size_t frame);
   /// Takes what Score::add does.
   void add_particles(std::uint64_t number, const Truth& truth, const ChunkResult& result, std::size_t frame);

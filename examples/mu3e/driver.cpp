@@ -134,7 +134,7 @@ void Driver::record_broken(const Event& chunk, const std::string& status) {
 void Driver::record_frame(const Event& chunk, const Result& result, std::size_t frame) {
   const InputFrame& input = chunk.frames[frame];
   const Decision& decision = result.frames.at(frame);
-  const SoundChunk words(chunk.data.words);
+  const ValidChunk words(chunk.data.words);
   const bool is_wild = input.has_wild_value || decision.reason == reko::KeepReason::not_finite;
   if (is_wild && !input.has_wild_value) {
     report(Kind::damaged_event, chunk, input, "is kept: a value is not finite, or beyond 1 km");
@@ -205,7 +205,7 @@ void Driver::write_tracks(std::uint64_t event, const Event& chunk, std::size_t f
   const std::vector<std::uint32_t>& rows = chunk.frames[frame].rows;
   for (std::size_t track = 0; track < tracks.size(); ++track) {
     const Track& t = tracks[track];
-    const reko::ChunkHit start = SoundChunk(chunk.data.words).hit(frame, t.hits[0]);
+    const reko::ChunkHit start = ValidChunk(chunk.data.words).hit(frame, t.hits[0]);
     track_table_->add_row(event, track, t.chi2, track_ndf, start.x, start.y, start.z, t.phi, t.theta, t.k, t.sigma_k,
                           t.charge, t.px, t.py, t.pz, t.vx, t.vy, t.vz);
     for (const std::uint32_t hit : t.hits) hit_table_->add_row(event, track, rows.empty() ? hit : rows.at(hit));

@@ -38,7 +38,7 @@ class Driver {
   /// A folder's file of kept frames is passed over if KeptFiles says so, or if this run will replace it. For the latter
   /// `read` throws UsageError if it is named, and `end_output` if there was nothing else to read.
   bool may_hold_events(const std::filesystem::path& path, bool is_folder);
-  /// Returns 1, so that a sound file with no frames, which a selection may leave, is not taken for a wrong input.
+  /// Returns 1, so that a valid file with no frames, which a selection may leave, is not taken for a wrong input.
   std::size_t read(const std::filesystem::path& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem);
   void end_input(const ChunkSink& on_chunk);
 

@@ -49,13 +49,13 @@ double momentum_at(std::span<const ChargedMomentum> tracks, double count) {
 
 std::string strength_fault(std::vector<ChargedMomentum> tracks, float bz) {
   // In MeV. The edge is where 95 % of the positrons are below. At least a fifth should be above the least edge.
-  constexpr double true_edge = 53, least_edge = 45, most_edge = 60;
-  const Tally all = tally_above(tracks, 0), fast = tally_above(tracks, least_edge);
+  constexpr double true_edge = 53, min_edge = 45, max_edge = 60;
+  const Tally all = tally_above(tracks, 0), fast = tally_above(tracks, min_edge);
   if (all.excess() < 100 || all.sigmas() < 5) return {};
   std::ranges::sort(tracks, {}, &ChargedMomentum::momentum);
   const double edge = momentum_at(tracks, 0.95 * all.excess()), expected = 0.2 * all.excess();
-  const bool is_low = edge < least_edge && expected - fast.excess() > 4 * std::sqrt(expected + fast.all());
-  const bool is_high = edge > most_edge && tally_above(tracks, most_edge).sigmas() > 5;
+  const bool is_low = edge < min_edge && expected - fast.excess() > 4 * std::sqrt(expected + fast.all());
+  const bool is_high = edge > max_edge && tally_above(tracks, max_edge).sigmas() > 5;
   const bool has_one_momentum = momentum_at(tracks, 0.25 * all.excess()) > 0.8 * edge;  // as in a test beam
   if (has_one_momentum || !(is_low || is_high)) return {};
   return "the field's strength seems wrong: with bz = " + common::number_text(bz) +
@@ -87,9 +87,9 @@ std::vector<FieldSighting> sightings_in(const ChunkResult& result) {
 
 std::string field_fault(std::span<const FieldSighting> frames, float bz) {
   constexpr double mev_per_tesla_mm = 0.299792458;
-  constexpr std::size_t most_quiet_tracks = 40;  // among more, a vertex may come by chance
-  std::unordered_set<float> seen;                // hot pixels give the same track again and again
-  std::vector<ChargedMomentum> spectrum;         // from frames of several tracks, as a beam of muons gives
+  constexpr std::size_t max_quiet_tracks = 40;  // among more, a vertex may come by chance
+  std::unordered_set<float> seen;               // hot pixels give the same track again and again
+  std::vector<ChargedMomentum> spectrum;        // from frames of several tracks, as a beam of muons gives
   Tally by_frame, by_track;
   int mirrored = 0;
   for (const FieldSighting& frame : frames) {
@@ -103,7 +103,7 @@ std::string field_fault(std::span<const FieldSighting> frames, float bz) {
     }
     if (own.all() < 3) spectrum.resize(spectrum.size() - static_cast<std::size_t>(own.all()));
     by_frame.add(own.excess());
-    if (frame.has_mirrored_decay && own.excess() < 0 && frame.curvatures.size() <= most_quiet_tracks) ++mirrored;
+    if (frame.has_mirrored_decay && own.excess() < 0 && frame.curvatures.size() <= max_quiet_tracks) ++mirrored;
   }
   if (by_frame.positive > 2 * by_frame.negative) return strength_fault(spectrum, bz);
   // A frame's tracks share hits, so they count only where the frames agree too.

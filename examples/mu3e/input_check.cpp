@@ -16,7 +16,7 @@ void stop_at_fault(const std::string& place, const std::string& fault) {
 
 void InputCheck::add(InputChunk& chunk) {
   if (chunk.damaged || !chunk_fault(chunk.data.words).empty()) return;
-  const SoundChunk words(chunk.data.words);
+  const ValidChunk words(chunk.data.words);
   for (std::size_t frame = 0; frame < chunk.frames.size(); ++frame) {
     InputFrame& input = chunk.frames[frame];
     if (input.source != file_.source) {
@@ -32,10 +32,10 @@ void InputCheck::add(InputChunk& chunk) {
   }
 }
 
-void InputCheck::sample(const SoundChunk& chunk, std::size_t frame, std::uint64_t number) {
-  constexpr std::size_t most_frame_hits = 2048, sample_hits = 16'384, sample_frames = 48;
+void InputCheck::sample(const ValidChunk& chunk, std::size_t frame, std::uint64_t number) {
+  constexpr std::size_t max_frame_hits = 2048, sample_hits = 16'384, sample_frames = 48;
   constexpr std::uint64_t spacing = 16;  // a sample starts this many times as far into the file as the last one ended
-  if (chunk.hits(frame) > most_frame_hits) return;
+  if (chunk.hits(frame) > max_frame_hits) return;
   for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
     if (chunk.first_hit(frame, layer) == chunk.first_hit(frame, layer + 1)) return;
   }
@@ -68,9 +68,9 @@ void InputCheck::end_file() {
 }
 
 void InputCheck::keep_short_file(const std::string& name, Sightings sightings) {
-  constexpr std::size_t most_files = 512;
+  constexpr std::size_t max_files = 512;
   short_files_[name] = std::move(sightings);
-  if (short_files_.size() > most_files) short_files_.erase(std::prev(short_files_.end()));
+  if (short_files_.size() > max_files) short_files_.erase(std::prev(short_files_.end()));
 }
 
 void InputCheck::merge(common::Merger& merger) {

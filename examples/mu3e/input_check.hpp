@@ -46,7 +46,7 @@ class InputCheck {
     ChunkFiller sample{};
   };
 
-  void sample(const SoundChunk& chunk, std::size_t frame, std::uint64_t number);
+  void sample(const ValidChunk& chunk, std::size_t frame, std::uint64_t number);
   Sightings judge_sample();
   void keep_short_file(const std::string& name, Sightings sightings);
 

@@ -43,7 +43,7 @@ std::string slip_in_unit(const LayerRadii& radii, const std::string& unit, doubl
 
 }  // namespace
 
-bool is_misplaced(const SoundChunk& chunk, std::size_t frame) {
+bool is_misplaced(const ValidChunk& chunk, std::size_t frame) {
   std::size_t misplaced = 0;
   for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
     const auto is_off = [&](std::size_t position) {
@@ -59,8 +59,8 @@ bool is_misplaced(const SoundChunk& chunk, std::size_t frame) {
   return misplaced >= 2;
 }
 
-void LayerCheck::add(const SoundChunk& chunk, std::size_t frame) {
-  constexpr std::size_t most_hits = 64;  // of a layer, so that one frame does not decide
+void LayerCheck::add(const ValidChunk& chunk, std::size_t frame) {
+  constexpr std::size_t max_hits = 64;  // of a layer, so that one frame does not decide
   if (chunk.hits(frame) < 2) return;
   ++frames_;
   for (std::size_t layer = 0; layer < reko::frame_layers; ++layer)
@@ -69,23 +69,23 @@ void LayerCheck::add(const SoundChunk& chunk, std::size_t frame) {
   ++misplaced_;
   for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
     const std::size_t first = chunk.first_hit(frame, layer);
-    for (std::size_t i = first; i < std::min(first + most_hits, chunk.first_hit(frame, layer + 1)); ++i) {
+    for (std::size_t i = first; i < std::min(first + max_hits, chunk.first_hit(frame, layer + 1)); ++i) {
       if (const double radius = radius_of(chunk.hit(frame, i)); std::isfinite(radius)) radii_[layer].push_back(radius);
     }
   }
 }
 
 std::string LayerCheck::silent_layer() const {
-  constexpr std::size_t least_hits = 96;  // in each of the others
+  constexpr std::size_t min_hits = 96;  // in each of the others
   const auto silent = std::ranges::find(hits_, std::size_t{0});
-  const auto is_quiet = [](std::size_t hits) { return hits < least_hits; };
+  const auto is_quiet = [](std::size_t hits) { return hits < min_hits; };
   if (!is_full() || silent == hits_.end() || std::ranges::count_if(hits_, is_quiet) > 1) return {};
   return "layer " + common::number_text(silent - hits_.begin()) + " has no hits in the first " +
          common::number_text(frames_) + " frames, but a track needs all four layers";
 }
 
 std::string LayerCheck::fault() const {
-  constexpr std::size_t least_unexplained = 8;  // frames
+  constexpr std::size_t min_unexplained = 8;  // frames
   if (2 * misplaced_ <= frames_) return silent_layer();
   LayerRadii medians;
   std::string found, wanted;
@@ -102,7 +102,7 @@ std::string LayerCheck::fault() const {
   for (const auto& [unit, mm] : {std::pair{"mm", 1.0}, {"cm", 10.0}, {"m", 1e3}, {"um", 1e-3}}) {
     if (const std::string slip = slip_in_unit(medians, unit, mm); !slip.empty()) return slip + found;
   }
-  return misplaced_ < least_unexplained ? "" : "the hits do not lie on the layers, in global mm" + found;
+  return misplaced_ < min_unexplained ? "" : "the hits do not lie on the layers, in global mm" + found;
 }
 
 }  // namespace mu3e

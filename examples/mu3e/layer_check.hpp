@@ -12,13 +12,13 @@
 namespace mu3e {
 
 /// Whether the first and most hits of some layers, two hits or more, lie off those layers.
-bool is_misplaced(const SoundChunk& chunk, std::size_t frame);
+bool is_misplaced(const ValidChunk& chunk, std::size_t frame);
 
 /// Judges a file by its first frames.
 class LayerCheck {
  public:
   [[nodiscard]] bool is_full() const { return frames_ >= 32; }
-  void add(const SoundChunk& chunk, std::size_t frame);
+  void add(const ValidChunk& chunk, std::size_t frame);
   /// Why most frames are misplaced, or which layer is silent. Empty if neither holds, or the frames are too few to
   /// tell.
   [[nodiscard]] std::string fault() const;

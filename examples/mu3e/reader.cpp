@@ -30,7 +30,7 @@ void Reader::read(const std::filesystem::path& path, const ChunkSink& on_chunk, 
     on_chunk(std::move(chunk));
   };
   const FrameSink pack = [&](InputFrame&& frame, const FrameView& hits) {
-    if (frames_.size() >= most_frames_ || !filler_.has_room_for(hits)) flush(on_chunk);
+    if (frames_.size() >= max_frames_ || !filler_.has_room_for(hits)) flush(on_chunk);
     filler_.add(hits);
     add_truth(frames_.emplace_back(std::move(frame)));
   };

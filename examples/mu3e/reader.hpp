@@ -19,7 +19,7 @@ bool may_hold_frames(const std::filesystem::path& path, bool is_folder);
 class Reader {
  public:
   /// `most_frames` is for a chunk that is packed here.
-  explicit Reader(std::size_t most_frames) : most_frames_(most_frames) {}
+  explicit Reader(std::size_t most_frames) : max_frames_(most_frames) {}
 
   /// Throws InputError, FormatError or NotAnEvent.
   void read(const std::filesystem::path& path, const ChunkSink& on_chunk, const common::ProblemSink& on_problem);
@@ -27,7 +27,7 @@ class Reader {
   void flush(const ChunkSink& on_chunk);
 
  private:
-  std::size_t most_frames_;
+  std::size_t max_frames_;
   ChunkFiller filler_;
   std::vector<InputFrame> frames_;  // of filler_
 };

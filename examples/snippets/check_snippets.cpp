@@ -207,12 +207,12 @@ void check_select_hits(Trial& t) {
   hits[1].x = std::nanf("");  // spoils the first event
   const std::size_t events = offsets.size() - 1;
   const reko::Ragged<reko::HitFields, Memory> input(t.span(offsets), t.columns<reko::HitFields>(hits));
-  const auto workspace = t.memory.workspace(reko::select_hits_workspace_bytes(t.exec, {.events = events}));
+  const auto workspace = t.memory.workspace(example::select_hits_workspace_bytes(t.exec, {.events = events}));
 
   const auto select = [&](std::size_t capacity) {
     const auto selected = t.memory.ragged<reko::HitFields>(events, capacity);
     const auto status = t.status(events);
-    reko::select_hits(t.exec, {.max_radius = 40}, input, selected, workspace, status);
+    example::select_hits(t.exec, {.max_radius = 40}, input, selected, workspace, status);
     return t.wait_for(std::pair(selected, status));
   };
   const auto [selected, status] = select(wanted.size());

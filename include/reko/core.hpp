@@ -5,6 +5,8 @@
 #include <reko/core/buffer.hpp>
 #include <reko/core/columns.hpp>
 #include <reko/core/explain.hpp>
+#include <reko/core/faults.hpp>
+#include <reko/core/kernel.hpp>
 #include <reko/core/limits.hpp>
 #include <reko/core/out_of_memory.hpp>
 #include <reko/core/ragged.hpp>

@@ -25,7 +25,7 @@
 #include <reko/find/select_fitted_tracks.hpp>
 #include <reko/find/sort_by_phi.hpp>
 #include <reko/find/sparse_layers.hpp>
-#include <reko/find/track_hits.hpp>
 #include <reko/find/track_times.hpp>
 #include <reko/find/transform_drift_hits.hpp>
 #include <reko/find/triplet_search_config.hpp>
+#include <reko/kalman/track_hits.hpp>

@@ -51,7 +51,7 @@ struct Fused {
 constexpr FedConfig without_crc{.check_crc = false};
 
 Fused fuse(const StripClusterConfig& config, const Tracker& tracker, const std::vector<RawEvent>& events,
-           StripRoom room) {
+           StripCapacity room) {
   Pool pool;
   const std::size_t modules = tracker.detector.modules.size();
   const FedBatch batch(pool, events);

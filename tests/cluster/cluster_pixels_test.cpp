@@ -223,7 +223,7 @@ TEST_CASE("Long and winding clusters equal a flood fill's") {
 }
 
 /// Counts the parents that are read on the way to roots.
-struct CountingCrew : detail::Solo<1> {
+struct CountingTeam : detail::Solo<1> {
   std::size_t* reads;
 
   KOKKOS_FUNCTION Index peek(const Index& place) const {
@@ -241,7 +241,7 @@ TEST_CASE("The steps that label a lit sensor are in proportion to its size") {
     std::size_t reads = 0;
     detail::LabelMemory fast{};
     const auto found =
-        detail::label_pixels(CountingCrew{{}, &reads}, layout, {{channel.data(), pixels.data()}, count},
+        detail::label_pixels(CountingTeam{{}, &reads}, layout, {{channel.data(), pixels.data()}, count},
                              {piece_channel.data(), piece_pixels.data(), parent.data()}, order.data(), fast);
     CHECK(found.clusters == 1);
     CHECK(reads <= 30 * std::size_t{count});

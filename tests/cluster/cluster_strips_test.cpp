@@ -16,7 +16,7 @@ struct Clustered {
 };
 
 Clustered cluster(const StripClusterConfig& config, const StripDetector& detector,
-                  const Segments<StripDigiFields>& digis, StripRoom room = {1000, 10000}) {
+                  const Segments<StripDigiFields>& digis, StripCapacity room = {1000, 10000}) {
   Pool pool;
   const std::size_t modules = detector.modules.size(), events = digis.size() / modules;
   const auto input = pool.ragged(digis);
@@ -44,12 +44,12 @@ StripDigis random_digis(Random& random, int strips) {
   return digis;
 }
 
-StripDetector random_detector(Random& random, std::size_t modules, Index most_strips) {
+StripDetector random_detector(Random& random, std::size_t modules, Index max_strips) {
   StripDetector detector;
   detector.strips_per_gain = 1U << below(random, 8);
   detector.noise_step = below(random, 4) == 0 ? 0.03F : 0.1F;
   for (std::size_t i = 0; i < modules; ++i) {
-    detector.add_module(static_cast<int>(below(random, 4) == 0 ? most_strips : below(random, most_strips)), 0);
+    detector.add_module(static_cast<int>(below(random, 4) == 0 ? max_strips : below(random, max_strips)), 0);
   }
   detector.randomise(random);
   return detector;
@@ -60,8 +60,8 @@ TEST_CASE("Strip clusters equal the serial algorithm's for random settings, nois
   std::size_t clusters = 0;
   for (int trial = 0; trial < 150; ++trial) {
     CAPTURE(trial);
-    const Index most_strips = std::array<Index, 4>{6, 130, 768, max_module_strips}.at(trial % 4);
-    const StripDetector detector = random_detector(random, 1 + below(random, 8 + 5000 / most_strips), most_strips);
+    const Index max_strips = std::array<Index, 4>{6, 130, 768, max_module_strips}.at(trial % 4);
+    const StripDetector detector = random_detector(random, 1 + below(random, 8 + 5000 / max_strips), max_strips);
     const StripClusterConfig config = random_strip_config(random);
     Segments<StripDigiFields> digis;
     for (Index events = 1 + below(random, 3); events > 0; --events) {
@@ -112,10 +112,10 @@ TEST_CASE("Digis on bad strips and clusters that are cut are counted, for each e
 }
 
 TEST_CASE("An event with a wrong digi counts nothing, even in its sound parts") {
-  const StripDigis sound{{5, 90}, {6, 90}}, wrong{{7, 90}, {6, 90}};
+  const StripDigis valid{{5, 90}, {6, 90}}, wrong{{7, 90}, {6, 90}};
   Pool pool;
-  const auto input = pool.ragged(Segments<StripDigiFields>{sound, wrong, sound, sound});
-  auto output = StripRoom{10, 100}.in(pool, 4);
+  const auto input = pool.ragged(Segments<StripDigiFields>{valid, wrong, valid, valid});
+  auto output = StripCapacity{10, 100}.in(pool, 4);
   output.counts = junk_counts(pool, 4);
   output.part_of_module = pool.hold(std::vector<Index>{0, 1});
   const auto status = pool.status(2);
@@ -166,16 +166,16 @@ TEST_CASE("The densest and the widest clusters are whole") {
 
 TEST_CASE("Wrong digis flag their event alone") {
   const StripDetector detector = even_detector(1, 512, 30);
-  const StripDigis sound{{5, 90}};
+  const StripDigis valid{{5, 90}};
   for (const StripDigis& wrong : {StripDigis{{512, 90}}, StripDigis{{65535, 90}}, StripDigis{{7, 90}, {6, 90}},
                                   StripDigis{{7, 90}, {7, 90}}, StripDigis(3000, {1, 1})}) {
-    const Clustered found = cluster({}, detector, {sound, wrong, sound});
+    const Clustered found = cluster({}, detector, {valid, wrong, valid});
     CHECK(explain(found.status[1]).starts_with("bad_input: module 0 "));
     CHECK(found.clusters == ModuleClusters{{{5, {90}, 90, 5.5F}}, {}, {{5, {90}, 90, 5.5F}}});
   }
   StripDetector beyond = detector;
   beyond.modules[0].first_strip = 1;
-  CHECK(explain(cluster({}, beyond, {sound}).status[0]).starts_with("bad_input: module 0 has conditions"));
+  CHECK(explain(cluster({}, beyond, {valid}).status[0]).starts_with("bad_input: module 0 has conditions"));
 }
 
 TEST_CASE("An event whose strip clusters do not fit says what it needed, and the next goes on") {
@@ -195,7 +195,7 @@ TEST_CASE("A team clusters one module as the launcher does", "[team]") {
     const StripClusterConfig config = random_strip_config(random);
     const StripDigis digis = random_digis(random, detector.modules[1].strips);
     const ModuleClusters expected = serial_clusters(config, detector, {{}, digis});
-    const StripRoom room = room_for(expected);
+    const StripCapacity room = room_for(expected);
     for (const int threads : team_sizes()) {
       Pool pool;
       StripClusters<Memory> output = room.in(pool, 2);

@@ -192,7 +192,7 @@ inline LeftOut left_out_of(const StripClusters<Memory>& output) {
   return rows;
 }
 
-struct StripRoom {
+struct StripCapacity {
   std::size_t clusters = 0, amplitudes = 0;
 
   [[nodiscard]] StripClusters<Memory> in(Pool& pool, std::size_t segments) const {
@@ -200,8 +200,8 @@ struct StripRoom {
   }
 };
 
-inline StripRoom room_for(const ModuleClusters& all) {
-  StripRoom room;
+inline StripCapacity room_for(const ModuleClusters& all) {
+  StripCapacity room;
   for (const auto& module : all) {
     room.clusters += module.size();
     for (const StripCluster& cluster : module) room.amplitudes += cluster.amplitudes.size();

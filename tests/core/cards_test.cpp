@@ -20,14 +20,14 @@ struct SumInShared {
     Index numbers[count];
   };
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, Shared& shared) const {
-    for (int i = crew.rank(); i < count; i += crew.size()) shared.numbers[i] = static_cast<Index>(i);
-    crew.barrier();
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t task, Shared& shared) const {
+    for (int i = team.rank(); i < count; i += team.size()) shared.numbers[i] = static_cast<Index>(i);
+    team.barrier();
     Index sum = 0;
-    for (int i = crew.rank(); i < count; i += crew.size()) sum += shared.numbers[count - 1 - i];
-    sum = crew.reduce(sum, detail::Sum{});
-    if (crew.rank() == 0) sums[task] = sum;
+    for (int i = team.rank(); i < count; i += team.size()) sum += shared.numbers[count - 1 - i];
+    sum = team.reduce(sum, detail::Sum{});
+    if (team.rank() == 0) sums[task] = sum;
   }
 };
 

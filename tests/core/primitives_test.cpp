@@ -18,17 +18,17 @@ struct Collectives {
   const Index* values;
   Index* out;
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t /*task*/) const {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t /*task*/) const {
     Index total = 0;
     int odd = 0;
     Index least = ~Index{0};
     Index most = 0;
     Index bits = 0;
-    detail::for_each_in_step(crew, count, [&](int i, bool inside) {
+    detail::for_each_in_step(team, count, [&](int i, bool inside) {
       const Index value = inside ? values[i] : 0;
-      const Index before = crew.prefix(value, total);
-      const int place = crew.append(value % 2 == 1, odd);
+      const Index before = team.prefix(value, total);
+      const int place = team.append(value % 2 == 1, odd);
       if (!inside) return;
       out[i] = before;
       out[count + i] = static_cast<Index>(place);
@@ -36,18 +36,18 @@ struct Collectives {
       most = detail::greater(most, value);
       bits |= 1U << (i / 40);
     });
-    least = crew.reduce(least, detail::Least{});
-    most = crew.reduce(most, detail::Most{});
-    bits = crew.reduce(bits, detail::AnyBits{});
-    if (crew.rank() + 1 != crew.size()) return;
+    least = team.reduce(least, detail::Least{});
+    most = team.reduce(most, detail::Most{});
+    bits = team.reduce(bits, detail::AnyBits{});
+    if (team.rank() + 1 != team.size()) return;
     out[2 * count] = least;
     out[2 * count + 1] = most;
     out[2 * count + 2] = total;
     out[2 * count + 3] = bits;
   }
 
-  KOKKOS_FUNCTION Outcome operator()(const Team& team) const {
-    (*this)(detail::KokkosCrew<Team>(team), 0);
+  KOKKOS_FUNCTION Outcome operator()(const Team& member) const {
+    (*this)(detail::KokkosTeam<Team>(member), 0);
     return {};
   }
 };
@@ -109,7 +109,7 @@ TEST_CASE("A quantity has a name") {
   CHECK(std::string(name(Quantity::vertex_seeds)) == "vertex_seeds");
 }
 
-TEST_CASE("Every kind of crew gives the same prefixes and reductions") {
+TEST_CASE("Every kind of team gives the same prefixes and reductions") {
   Random random(1);
   for (const int count : {1, 31, 32, 33, 64, 65, 255, 257, 1000}) {
     std::vector<Index> values(count);

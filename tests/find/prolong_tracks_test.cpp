@@ -270,12 +270,12 @@ TEST_CASE("Any three layers may be holes, but not four, nor more than max_cost a
   }
   Layers barrel(sample.barrel, true);
   ProlongConfig config = inwards;
-  for (const int most_holes : {3, 1}) {
+  for (const int max_holes : {3, 1}) {
     config.hole_cost = 100;
-    config.max_cost = most_holes == 3 ? 1000 : 199;
+    config.max_cost = max_holes == 3 ? 1000 : 199;
     const auto ids = ids_of(barrel.prolong(config, sample.states));
     for (std::size_t track = 0; track < 64; ++track)
-      CHECK((std::popcount(track) <= most_holes ? ids[track] == sample.barrel.own[track] : has_none(ids[track])));
+      CHECK((std::popcount(track) <= max_holes ? ids[track] == sample.barrel.own[track] : has_none(ids[track])));
   }
 }
 

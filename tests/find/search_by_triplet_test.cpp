@@ -159,14 +159,14 @@ std::size_t found_whole(const Tracks& found, const Tracks& truth) {
 }
 
 TEST_CASE("Seeds and tracks step over dead planes, in every pattern") {
-  Hits sound;
+  Hits valid;
   Tracks all;
-  for (int t = 0; t < 3; ++t) all.push_back(add_track(sound, 0.1F, 2.0F * static_cast<float>(t), all_layers));
+  for (int t = 0; t < 3; ++t) all.push_back(add_track(valid, 0.1F, 2.0F * static_cast<float>(t), all_layers));
   Segments<HitFields> events;
   std::vector<Tracks> truths(1U << telescope_layers, all);
   for (Index dead = 0; dead < truths.size(); ++dead)
-    events.push_back(without_hits(sound, truths[dead], [&](const auto& hit) { return (dead >> hit.layer & 1U) != 0; }));
-  const Searched result = search(events, 3 * events.size(), sound.size() * events.size());
+    events.push_back(without_hits(valid, truths[dead], [&](const auto& hit) { return (dead >> hit.layer & 1U) != 0; }));
+  const Searched result = search(events, 3 * events.size(), valid.size() * events.size());
   for (Index dead = 0; dead < truths.size(); ++dead) {
     if (as_set(result.tracks[dead]) != as_set(truths[dead])) FAIL("dead layers " << dead);
   }
@@ -250,8 +250,8 @@ TEST_CASE("Repeated hits change no track") {
   Random random(6);
   for (const int count : {5, 400}) {
     Tracks truth;
-    const Hits sound = busy_event(random, count, truth);
-    const Hits hits = without_hits(sound, truth, [](const auto& hit) { return hit.layer == 10 && hit.x > 0; });
+    const Hits valid = busy_event(random, count, truth);
+    const Hits hits = without_hits(valid, truth, [](const auto& hit) { return hit.layer == 10 && hit.x > 0; });
     Hits twice = hits, some = hits;
     for (const auto& hit : hits) add_hit(twice, hit.layer, hit.x, hit.y);
     for (int i = 0; i < 600; ++i) {
@@ -380,8 +380,8 @@ TEST_CASE("Cuts that were never set are refused") {
 TEST_CASE("A user's team finds the launcher's tracks", "[team]") {
   Random random(2);
   Tracks truth;
-  const Hits sound = busy_event(random, 300, truth);
-  Hits hits = without_hits(sound, truth, [](const auto& hit) { return hit.layer % 4 == 1 && hit.x > 0; });
+  const Hits valid = busy_event(random, 300, truth);
+  Hits hits = without_hits(valid, truth, [](const auto& hit) { return hit.layer % 4 == 1 && hit.x > 0; });
   for (int i = 0; i < 500; i += 7) add_hit(hits, hits[i].layer, hits[i].x, hits[i].y);
   const Tracks expected = tracks_of(hits);
   const std::size_t bytes =

@@ -75,9 +75,9 @@ TEST_CASE("An event that is too large to search is not sorted") {
 }
 
 TEST_CASE("A hit that is not finite, or in no layer, flags its event alone") {
-  Hits sound;
-  add_track(sound, 0.1F, 1, {2, 1, 0});
-  Segments<HitFields> events(6, sound);
+  Hits valid;
+  add_track(valid, 0.1F, 1, {2, 1, 0});
+  Segments<HitFields> events(6, valid);
   events[1][2].x = std::numeric_limits<float>::quiet_NaN();
   events[2][0].z = -std::numeric_limits<float>::infinity();
   events[3][1].y = 3e38F;

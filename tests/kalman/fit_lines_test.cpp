@@ -173,13 +173,13 @@ struct Telescope {
   std::vector<float> momenta;
   std::vector<double> x, tx;
 
-  Telescope(int count, float z, float least_momentum, float most_momentum) {
+  Telescope(int count, float z, float min_momentum, float max_momentum) {
     Random random(7);
     std::normal_distribution<double> normal;
     const std::vector<float> planes{0, 150, 300, 400, 550, 700, 1e4F};
     for (int t = 0; t < count; ++t) {
       const double kick =
-          errors.scattering_at_1_gev / momenta.emplace_back(between(random, least_momentum, most_momentum));
+          errors.scattering_at_1_gev / momenta.emplace_back(between(random, min_momentum, max_momentum));
       double at[2] = {normal(random), normal(random)}, slope[2] = {1e-3 * normal(random), 1e-3 * normal(random)};
       Track& track = tracks.emplace_back();
       for (std::size_t plane = 0; plane < 6; ++plane) {

@@ -57,11 +57,11 @@ Decoded decode(const std::vector<Banks>& events, std::size_t capacity, void (*da
   return result;
 }
 
-const Banks sound_banks{{7, 2, {1, 0x800e0503}}};
-const Blocks sound_blocks{{channel(7, 112, 20), 3}};
+const Banks valid_banks{{7, 2, {1, 0x800e0503}}};
+const Blocks valid_blocks{{channel(7, 112, 20), 3}};
 
 TEST_CASE("A super-pixel word gives its block") {
-  CHECK(decode({sound_banks}, 1).blocks == std::vector<Blocks>{sound_blocks});
+  CHECK(decode({valid_banks}, 1).blocks == std::vector<Blocks>{valid_blocks});
   CHECK(decode({{{0x1000 + 103, 4, {word(383, 63, 0x80) | 1U << 23U, word(0, 0, 1)}}}}, 2).blocks ==
         std::vector<Blocks>{{{channel(207, 766, 252), 0x80}, {channel(206, 0, 0), 1}}});
 }
@@ -112,14 +112,14 @@ TEST_CASE("A damaged bank empties and flags its event alone") {
                                    {{0, 4, std::vector<std::uint32_t>(max_words_in_bank + 1, 1)}}};
   for (std::size_t i = 0; i < damaged.size(); ++i) {
     CAPTURE(i);
-    const Decoded result = decode({sound_banks, damaged[i], sound_banks}, 2);
+    const Decoded result = decode({valid_banks, damaged[i], valid_banks}, 2);
     CHECK(result.faults == std::vector{Fault::ok, Fault::bad_input, Fault::ok});
     const std::string cause = i >= 10 && i < 13 ? " of the event has a super-pixel" : " of the event has a wrong";
     CHECK(explain(result.status[1]).starts_with("bad_input: bank " + std::to_string(damaged[i].size() - 1) + cause));
-    CHECK(result.blocks == std::vector{sound_blocks, {}, sound_blocks});
+    CHECK(result.blocks == std::vector{valid_blocks, {}, valid_blocks});
   }
   const Decoded wild =
-      decode({sound_banks, sound_banks, sound_banks}, 3, [](std::vector<Index>& offsets) { offsets[1] = 1000; });
+      decode({valid_banks, valid_banks, valid_banks}, 3, [](std::vector<Index>& offsets) { offsets[1] = 1000; });
   CHECK(wild.faults == std::vector{Fault::bad_input, Fault::bad_input, Fault::ok});
 }
 
@@ -129,10 +129,10 @@ TEST_CASE("An event with too many words is refused alone") {
     full.push_back({source, 4, std::vector<std::uint32_t>(max_words_in_event / 4, 1)});
   Banks more = full;
   more.push_back({9, 4, {1}});
-  const Decoded result = decode({more, full, sound_banks}, 3 * std::size_t{max_words_in_event});
+  const Decoded result = decode({more, full, valid_banks}, 3 * std::size_t{max_words_in_event});
   CHECK(result.faults == std::vector{Fault::too_large, Fault::ok, Fault::ok});
   CHECK(
-      (result.blocks[0].empty() && result.blocks[1].size() == max_words_in_event && result.blocks[2] == sound_blocks));
+      (result.blocks[0].empty() && result.blocks[1].size() == max_words_in_event && result.blocks[2] == valid_blocks));
 }
 
 TEST_CASE("A layout numbers its channels, and refuses what it cannot hold") {

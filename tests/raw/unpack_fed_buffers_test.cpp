@@ -161,23 +161,23 @@ TEST_CASE("Status bits, unit addresses and absent units drop their channels as t
 }
 
 TEST_CASE("A damaged buffer costs only itself, and is named by cause") {
-  const Bytes sound = busy_fed(51).encode();
+  const Bytes valid = busy_fed(51).encode();
   const auto flipped = [&](std::size_t place, unsigned bits) {
-    Bytes bytes = sound;
+    Bytes bytes = valid;
     bytes.at(place) ^= static_cast<std::uint8_t>(bits);
     return bytes;
   };
   Bytes hollow(96);
-  std::copy_n(sound.begin(), 8, hollow.begin());
-  std::copy_n(sound.rbegin(), 8, hollow.rbegin());
-  const std::size_t trailer = sound.size() - 8;
+  std::copy_n(valid.begin(), 8, hollow.begin());
+  std::copy_n(valid.rbegin(), 8, hollow.rbegin());
+  const std::size_t trailer = valid.size() - 8;
   const std::vector<std::pair<Bytes, std::string>> cases{{{}, "too_short"},
                                                          {Bytes(8), "too_short"},
                                                          {Bytes(24), "bad_format"},
                                                          {hollow, "bad_format"},
-                                                         {Bytes(sound.begin(), sound.begin() + 24), "too_short"},
-                                                         {Bytes(sound.begin(), sound.end() - 4), "bad_size"},
-                                                         {Bytes(sound.begin(), sound.end() - 8), "bad_size"},
+                                                         {Bytes(valid.begin(), valid.begin() + 24), "too_short"},
+                                                         {Bytes(valid.begin(), valid.end() - 4), "bad_size"},
+                                                         {Bytes(valid.begin(), valid.end() - 8), "bad_size"},
                                                          {Bytes(6'400'000), "bad_size"},
                                                          {flipped(14, 0x20), "bad_header_type"},
                                                          {flipped(14, 0xC), "bad_mode"},
@@ -206,11 +206,11 @@ TEST_CASE("A damaged buffer costs only itself, and is named by cause") {
 }
 
 TEST_CASE("The CRC check finds flips that leave a buffer well-formed") {
-  const Bytes sound = busy_fed().encode();
+  const Bytes valid = busy_fed().encode();
   std::vector<RawEvent> events;
   for (std::size_t i = 0; i < 40; ++i) {
-    events.push_back({{first_fed_id, sound}});
-    events.back()[0].bytes.at(i * (sound.size() - 1) / 39) ^= static_cast<std::uint8_t>(1U << i % 8);
+    events.push_back({{first_fed_id, valid}});
+    events.back()[0].bytes.at(i * (valid.size() - 1) / 39) ^= static_cast<std::uint8_t>(1U << i % 8);
   }
   const auto checked = unpack(events, plain_cabling(1)).buffer_faults;
   const auto unchecked = unpack(events, plain_cabling(1), {.check_crc = false}).buffer_faults;
@@ -221,13 +221,13 @@ TEST_CASE("The CRC check finds flips that leave a buffer well-formed") {
 
 TEST_CASE("The CRC is right for every length and word order, and wrong after a burst of up to 16 bits") {
   Random random(4);
-  RawEvent sound, damaged;
+  RawEvent valid, damaged;
   for (int i = 0; i < 300; ++i) {
     Fed fed{.id = first_fed_id + i, .kind = {.full_debug = false, .order = static_cast<WordOrder>(below(random, 3))}};
     fed.present = 0;
     fed.spare_words = i < 280 ? i : below(random, 3000);
     Bytes bytes = fed.encode();
-    sound.push_back({fed.id, bytes});
+    valid.push_back({fed.id, bytes});
     // Within half a word, of all but those that the checks of the headers read.
     const std::size_t half = i % 4 == 0 ? bytes.size() / 4 - 2 : 4 + below(random, bytes.size() / 4 - 6);
     const std::size_t place = 4 * (i % 4 == 0 && fed.kind.order == WordOrder::all_swapped ? half + 1 : half);
@@ -236,10 +236,10 @@ TEST_CASE("The CRC is right for every length and word order, and wrong after a b
     damaged.push_back({fed.id, bytes});
   }
   std::vector<std::uint16_t> cabling;
-  for (const Received& buffer : sound) cabling.push_back(fed_channel_number(buffer.fed_id, 0));
+  for (const Received& buffer : valid) cabling.push_back(fed_channel_number(buffer.fed_id, 0));
   std::vector expected(600, FedFault::bad_crc);
   std::fill_n(expected.begin(), 300, FedFault::ok);
-  CHECK(unpack({sound, damaged}, cabling).buffer_faults == expected);
+  CHECK(unpack({valid, damaged}, cabling).buffer_faults == expected);
 }
 
 TEST_CASE("A CRC that the link has found wrong drops its buffer, and a sound repeat takes its place") {

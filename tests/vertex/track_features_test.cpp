@@ -64,9 +64,9 @@ TEST_CASE("Track features are the inverse of the error ellipsoid, seen from any 
 }
 
 TEST_CASE("A track that cannot be used has a z of NaN, and finite features") {
-  const LineRow sound = track_through(0.01, 0, 5, 0.1F, 0.05F, 0.04F);
-  LineRows tracks = unusable_tracks(sound);
-  tracks.push_back(sound);
+  const LineRow valid = track_through(0.01, 0, 5, 0.1F, 0.05F, 0.04F);
+  LineRows tracks = unusable_tracks(valid);
+  tracks.push_back(valid);
   tracks.back().tx = tracks.back().ty = 0;
   tracks.push_back(track_through(0, 1001, 5, 0.1F, 0, 300));
   tracks.back().tx = 900;  // passes the three cuts, so that only its distance counts
@@ -74,7 +74,7 @@ TEST_CASE("A track that cannot be used has a z of NaN, and finite features") {
     CHECK(std::isnan(own.z));
     CHECK(all_within(std::vector{own.x, own.y, own.a, own.b, own.c, own.d, own.e, own.f}, std::vector<float>(8), 0));
   }
-  CHECK(launched_features({}, {sound})[0].z == Approx(sound.z));
+  CHECK(launched_features({}, {valid})[0].z == Approx(valid.z));
 }
 
 TEST_CASE("A precise track that is parallel to the beam is taken at z = 0, with an ellipsoid of limited length") {

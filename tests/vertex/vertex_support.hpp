@@ -63,18 +63,18 @@ inline LineRows busy_event(Random& random, Index collisions) {
   return tracks;
 }
 
-/// Copies of `sound`, each spoilt in one way.
-inline LineRows unusable_tracks(const LineRow& sound) {
+/// Copies of `valid`, each spoilt in one way.
+inline LineRows unusable_tracks(const LineRow& valid) {
   LineRows tracks;
   for (float LineRow::*field : {&LineRow::x, &LineRow::y, &LineRow::z, &LineRow::tx, &LineRow::ty,
                                 &LineRow::var_position, &LineRow::cov_position_slope, &LineRow::var_slope}) {
-    for (const float value : {nan_float, infinite_float, -infinite_float}) tracks.emplace_back(sound).*field = value;
+    for (const float value : {nan_float, infinite_float, -infinite_float}) tracks.emplace_back(valid).*field = value;
   }
-  for (const float variance : {0.0F, -1e-3F, 1e-42F}) tracks.emplace_back(sound).var_position = variance;
+  for (const float variance : {0.0F, -1e-3F, 1e-42F}) tracks.emplace_back(valid).var_position = variance;
   for (const auto status : {FitStatus::bad_hits, FitStatus::not_finite, FitStatus::parallel_to_beam}) {
-    tracks.emplace_back(sound).status = status;
+    tracks.emplace_back(valid).status = status;
   }
-  tracks.emplace_back(sound).tx = 3e38F;
+  tracks.emplace_back(valid).tx = 3e38F;
   return tracks;
 }
 

@@ -36,7 +36,7 @@ struct MoreColumns {
 /// From version 3 on the upper half of the event's number follows those.
 using IdHigh = std::uint32_t;
 
-/// Fills `event` and `stated` as far as it gets, and moves on only if the record is sound. Throws FormatError.
+/// Fills `event` and `stated` as far as it gets, and moves on only if the record is valid. Throws FormatError.
 void read_record(InputFile& file, Choice<int> run, Event& event, HitCounts& stated) {
   constexpr std::size_t shared_bytes = cluster_signature.size() + sizeof(Header);
   const auto header = value_at<Header>(peek_whole(file, shared_bytes, "event"), cluster_signature.size());

@@ -107,7 +107,7 @@ class ClusterBuilder final : public common::EventBuilder {
     if (table.has(bz_tesla)) state(bz_tesla, event_.bz, value_within(table, bz_tesla, -max_bz, max_bz, ""));
     if (is_frame_ && table.has(velocity)) {
       state(velocity, event_.drift_velocity,
-            value_within(table, velocity, least_drift_velocity, max_drift_velocity, " cm/us"));
+            value_within(table, velocity, min_drift_velocity, max_drift_velocity, " cm/us"));
     }
   }
 

@@ -10,7 +10,7 @@ namespace alice {
 
 DeadMap read_dead_map(const std::string& file) {
   enum Column : std::uint8_t { sector_column, first_row, last_row, y_low, y_high, version_column };
-  constexpr std::size_t most_rows = 100'000;
+  constexpr std::size_t max_rows = 100'000;
   DeadMap map{file, {}};
   const auto add_row = [&](const common::CsvReader& table) {
     check_table_version(table, version_column);
@@ -22,7 +22,7 @@ DeadMap read_dead_map(const std::string& file) {
     region.y_high =
         table.has(y_high) ? value_within(table, y_high, region.y_low, max_coordinate, " cm") : max_coordinate;
   };
-  common::read_whole_table(file, {"sector", "first_row", "last_row"}, {"y_low", "y_high", "format_version"}, most_rows,
+  common::read_whole_table(file, {"sector", "first_row", "last_row"}, {"y_low", "y_high", "format_version"}, max_rows,
                            add_row, /*may_be_empty=*/true);
   return map;
 }

@@ -63,8 +63,8 @@ BlockHeader peek_block_header(InputFile& file) {
   const std::uint64_t id_high = stored.version > 1 ? value_at<std::uint32_t>(bytes, shared_bytes) : 0;
   const BlockHeader header{stored, {id_high << 32U | stored.id_low, stored.run, stored.bz, stored.drift_velocity}};
   check_run_and_field(header.frame.run, header.frame.bz);
-  if (!(header.frame.drift_velocity >= least_drift_velocity && header.frame.drift_velocity <= max_drift_velocity)) {
-    throw FormatError("the drift velocity must be from " + number_text(least_drift_velocity) + " to " +
+  if (!(header.frame.drift_velocity >= min_drift_velocity && header.frame.drift_velocity <= max_drift_velocity)) {
+    throw FormatError("the drift velocity must be from " + number_text(min_drift_velocity) + " to " +
                       number_text(max_drift_velocity) + " cm/us");
   }
   if (!(std::abs(header.origin) <= max_frame_time &&
@@ -94,7 +94,7 @@ class BlockReader {
   }
 
  private:
-  /// Moves on only if the block is sound.
+  /// Moves on only if the block is valid.
   bool read_block() {
     std::optional<BlockHeader> header;
     FramePiece piece;
@@ -208,7 +208,7 @@ class BlockReader {
   const EventSink* on_event_;
   FrameSink* frames_;
   const common::ProblemSink* on_problem_;
-  std::optional<BlockHeader> last_;  // the last sound header of the open frame
+  std::optional<BlockHeader> last_;  // the last valid header of the open frame
   std::optional<ClusterForm> form_;
   bool has_loss_ = false;  // that `frames_` has not been told of
   bool fault_is_named_ = false;

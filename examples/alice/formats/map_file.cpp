@@ -19,7 +19,7 @@ using common::value_at;
 
 constexpr std::string_view map_signature = "REKOTPCM";
 constexpr std::uint32_t map_version = 1;
-constexpr int least_knots = 2, most_knots = 64;
+constexpr int min_knots = 2, max_knots = 64;
 
 struct MapGeometry {
   std::int32_t run, sectors, rows, pads;  // pads in a sector
@@ -79,7 +79,7 @@ MapHeader peek_map_header(common::InputFile& file) {
                       "the map is for a geometry that is not known: " + header.geometry.text());
   }
   for (const int knots : {header.pad_knots, header.drift_knots}) {
-    if (knots < least_knots || knots > most_knots) {
+    if (knots < min_knots || knots > max_knots) {
       throw FormatError(at_byte(geometry_byte + sizeof(MapGeometry)) + "there must be 2 to 64 knots each way");
     }
   }
@@ -97,7 +97,7 @@ void check_map_values(const Calibration& map, std::size_t rows) {
     for (const float shift : map.corrections[i])
       check(i / knots, "a correction", shift, -max_correction, max_correction);
   }
-  for (std::size_t row = 0; row < map.gains.size(); ++row) check(row, "the gain", map.gains[row], least_gain, max_gain);
+  for (std::size_t row = 0; row < map.gains.size(); ++row) check(row, "the gain", map.gains[row], min_gain, max_gain);
 }
 
 Calibration decode_map(common::InputFile& file) {

@@ -10,7 +10,7 @@
 namespace alice {
 
 inline constexpr float max_correction = 50;  // cm
-inline constexpr float least_gain = 0.01F, max_gain = 100;
+inline constexpr float min_gain = 0.01F, max_gain = 100;
 
 std::string encode_map(const Calibration& calibration);
 

@@ -12,7 +12,7 @@ namespace {
 
 using common::CsvReader;
 
-constexpr double least_pt = 0.3, max_reference_eta = 0.9;
+constexpr double min_pt = 0.3, max_reference_eta = 0.9;
 constexpr std::size_t max_rows = 10'000'000;
 
 /// Tesla, from the table's kG.
@@ -55,7 +55,7 @@ Reference read_reference(const std::filesystem::path& folder) {
                                table.finite(pz),
                                field->second};
     const double pt = std::hypot(track.px, track.py);
-    if (track.bz != 0 && pt >= least_pt && std::abs(std::asinh(track.pz / pt)) <= max_reference_eta) {
+    if (track.bz != 0 && pt >= min_pt && std::abs(std::asinh(track.pz / pt)) <= max_reference_eta) {
       reference[field->first].push_back(track);
     }
   };

@@ -50,7 +50,7 @@ class TruthReader {
  public:
   TruthReader(const std::filesystem::path& event_file, common::ProblemSink on_problem);
 
-  /// Nothing unless the truth is sound, and was written for these very clusters or the event is damaged.
+  /// Nothing unless the truth is valid, and was written for these very clusters or the event is damaged.
   std::optional<Truth> take(const Event& event);
   /// Likewise for a frame, at its end. `hits` are those of all its pieces, or nothing if some could not be read.
   std::optional<Truth> take(std::uint64_t id, const std::optional<HitDigest>& hits);

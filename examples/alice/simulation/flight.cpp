@@ -17,7 +17,7 @@ constexpr double curvature_per_tesla = 0.00299792458;  // 1/cm, at 1 GeV
 constexpr double outer_radius = 258;
 constexpr double longest_step = 8;
 constexpr double largest_turn = 0.3;
-constexpr double least_outward_slope = 0.05;  // of radius by path, beyond the TPC
+constexpr double min_outward_slope = 0.05;  // of radius by path, beyond the TPC
 constexpr int max_steps = 20'000;
 
 constexpr double gas_radius = inner_material.back().radius;
@@ -155,7 +155,7 @@ void fly_through_trd(Particle particle, const Step& last, double bz, Random& ran
   double momentum = last.momentum, lifetime = draw_lifetime(particle.species, random);
   bool decayed = false;
   int plane = -1;
-  while (plane < std::ssize(trd_planes) && dot(outer_normal(-1, position), direction) > least_outward_slope) {
+  while (plane < std::ssize(trd_planes) && dot(outer_normal(-1, position), direction) > min_outward_slope) {
     const double mass = mass_of(particle.species), curvature = curvature_per_tesla * bz * particle.charge / momentum;
     Step step{position, {}, direction, {}, longest_step, momentum, momentum / mass};
     if (step.length * std::abs(curvature) > largest_turn) step.length = largest_turn / std::abs(curvature);

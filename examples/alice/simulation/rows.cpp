@@ -39,13 +39,13 @@ Vector RowPlanes::shift_at(const Vector& global) const {
 void RowPlanes::cross(std::span<const Step> path, std::vector<Crossing>& crossings) const {
   crossings.clear();
   if (path.empty()) return;
-  const double least_radius = row_x_.front() - (distortions_ ? distortions_->largest : max_shift);
+  const double min_radius = row_x_.front() - (distortions_ ? distortions_->largest : max_shift);
   std::array<Vector, 2> shifts{Vector{}, shift_at(path.front().from)};
   int from = sector_at(path.front().from - shifts[1]);
   for (const Step& step : path) {
     shifts = {shifts[1], shift_at(step.to)};
     const int to = is_inside(to_local(from, step.to - shifts[1])) ? from : sector_at(step.to - shifts[1]);
-    if (std::max(step.from.transverse(), step.to.transverse()) > least_radius) {
+    if (std::max(step.from.transverse(), step.to.transverse()) > min_radius) {
       cross_in_sector(from, step, shifts, crossings);
       if (to != from) cross_in_sector(to, step, shifts, crossings);
     }

@@ -110,7 +110,7 @@ class ConditionsReader {
                  ": the id names no layer or ring of the strip tracker, and the row does not state its strips");
     }
     const auto place = static_cast<std::size_t>(table.whole(pair));
-    if (place >= module.pairs.size()) table.fail(beyond(place, id, most_strips));
+    if (place >= module.pairs.size()) table.fail(beyond(place, id, max_strips));
     ChannelRow& row = module.pairs[place];
     if (row.line != 0) table.fail("this module and pair are in line " + number_text(row.line) + " too");
     row.line = table.line();

@@ -22,7 +22,7 @@ inline constexpr std::string_view fed_event_mark = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF
 /// conditions yet. Throws InputError if the file does not start with an event.
 void read_fed_file(common::InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem);
 
-/// For a buffer with sound headers.
+/// For a buffer with valid headers.
 bool has_zero_crc(std::string_view buffer);
 
 std::string encode_fed_event(const FedEvent& event);

@@ -10,7 +10,7 @@ namespace lhcb {
 
 DeadMap read_dead_map(const std::string& file) {
   enum Column : std::uint8_t { module, sensor, version };
-  constexpr std::size_t most_rows = 100'000;
+  constexpr std::size_t max_rows = 100'000;
   DeadMap map{file, {}};
   const auto add_row = [&](const common::CsvReader& table) {
     common::check_table_version(table, version, 1);
@@ -19,7 +19,7 @@ DeadMap read_dead_map(const std::string& file) {
       if (!table.has(sensor) || table.whole(sensor, 0, sensors_per_module - 1) == own) map.sensors.set(first + own);
     }
   };
-  common::read_whole_table(file, {"module"}, {"sensor", "format_version"}, most_rows, add_row, /*may_be_empty=*/true);
+  common::read_whole_table(file, {"module"}, {"sensor", "format_version"}, max_rows, add_row, /*may_be_empty=*/true);
   return map;
 }
 

@@ -18,7 +18,7 @@ bool is_boundary(InputFile& file, std::size_t size) {
   return bytes.size() == size || (bytes.size() > size && mdf_record_size(bytes.substr(size)) > 0);
 }
 
-/// Moves on to the next sound header. False if none starts within the length of the largest record.
+/// Moves on to the next valid header. False if none starts within the length of the largest record.
 bool resynchronise(InputFile& file) {
   for (std::size_t skipped = 0; skipped < max_mdf_record_bytes && !file.peek(1).empty(); ++skipped) {
     file.skip(1);

@@ -25,7 +25,7 @@ struct MdfRecord {
   std::uint32_t error_banks = 0;  // which the DAQ put in place of missing ones, of any detector
 };
 
-/// The record is sound, but uses a feature that is not implemented.
+/// The record is valid, but uses a feature that is not implemented.
 class Unsupported : public common::FormatError {
  public:
   using FormatError::FormatError;

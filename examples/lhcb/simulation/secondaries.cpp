@@ -48,9 +48,9 @@ void convert(const Flight& parent, common::Random& random, std::vector<Flight>& 
 
 void interact(const Flight& parent, common::Random& random, std::vector<Flight>& flights) {
   constexpr double typical_pt = 300;
-  constexpr double least_momentum = 60;
+  constexpr double min_momentum = 60;
   double left = 0.7 * parent.momentum;  // neutral particles take the rest
-  for (int count = 1 + random.poisson(std::log1p(parent.momentum / 400)); count > 0 && left > least_momentum; --count) {
+  for (int count = 1 + random.poisson(std::log1p(parent.momentum / 400)); count > 0 && left > min_momentum; --count) {
     const double along = left * random.uniform(0.02, 0.6);
     const double across = std::min(typical_pt * std::sqrt(random.exponential()), left);
     const int pion = random.chance(0.5) ? pdg::pion : -pdg::pion;
@@ -61,8 +61,8 @@ void interact(const Flight& parent, common::Random& random, std::vector<Flight>&
 }
 
 void emit_delta_ray(const Flight& parent, common::Random& random, std::vector<Flight>& flights) {
-  constexpr double least_energy = 2;
-  const double energy = least_energy / random.uniform();  // kinetic; the spectrum falls as its square
+  constexpr double min_energy = 2;
+  const double energy = min_energy / random.uniform();  // kinetic; the spectrum falls as its square
   if (energy < 0.2 * parent.momentum) {
     flights.push_back(
         child_of(parent, pdg::electron, energy, std::sqrt(2 * mass_of(pdg::electron) * energy), random.angle()));

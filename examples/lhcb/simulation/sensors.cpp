@@ -11,7 +11,7 @@ constexpr double pitch = row_pitch;
 constexpr double silicon_depth = 0.2;
 constexpr double diffusion = 0.0055;  // half-width of the charge cloud
 constexpr double threshold = 0.06;
-constexpr int least_steps = 5;
+constexpr int min_steps = 5;
 constexpr double step_length = 0.02;  // across the sensor
 constexpr double curl_chance = 0.03;  // that a soft electron wanders off inside the silicon
 
@@ -92,7 +92,7 @@ void Sensors::deposit(int sensor, const Flight& flight, std::uint32_t particle, 
   const Local middle = crossing(sensor, flight.position, flight.slopes());
   const double path = silicon_depth / flight.direction.z;
   const Local span = rotate(sensor, path * flight.direction.x, path * flight.direction.y);
-  const int steps = least_steps + static_cast<int>(std::sqrt(span.u * span.u + span.v * span.v) / step_length);
+  const int steps = min_steps + static_cast<int>(std::sqrt(span.u * span.u + span.v * span.v) / step_length);
   const double step_charge = std::abs(path) / silicon_depth / steps;
   charges_.clear();
   for (int step = 0; step < steps; ++step) {

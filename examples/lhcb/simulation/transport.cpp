@@ -18,7 +18,7 @@ constexpr double foil_radius = 3.5;
 constexpr double inner_foil_radius = 7;
 constexpr double foil_gap = 4;  // in z, before each pair of modules
 constexpr double outer_radius = 56;
-constexpr double least_cosine = 0.05;  // steeper particles meet no further sensor
+constexpr double min_cosine = 0.05;  // steeper particles meet no further sensor
 
 // Chances in one radiation length.
 constexpr double conversion_rate = 7.0 / 9;
@@ -59,9 +59,7 @@ class Journey {
   [[nodiscard]] bool is_photon() const { return flight_.pid == pdg::photon; }
   [[nodiscard]] bool is_electron() const { return std::abs(flight_.pid) == pdg::electron; }
   [[nodiscard]] bool is_ahead(double z) const { return forward_ ? z > flight_.position.z : z < flight_.position.z; }
-  [[nodiscard]] bool on_course() const {
-    return (forward_ ? flight_.direction.z : -flight_.direction.z) > least_cosine;
-  }
+  [[nodiscard]] bool on_course() const { return (forward_ ? flight_.direction.z : -flight_.direction.z) > min_cosine; }
 
   void cross_foil(double z) {
     if (!is_ahead(z)) {

@@ -59,7 +59,7 @@ std::size_t record_size(const Header& header) {
   return header_bytes + header.words * sizeof(std::uint32_t) + header.frames * sizeof(std::uint64_t);
 }
 
-/// Moves on only if the record is sound. Throws FormatError.
+/// Moves on only if the record is valid. Throws FormatError.
 void read_record(InputFile& file, const Header& header, InputChunk& chunk) {
   chunk.event_count = header.frames;
   const std::size_t word_bytes = header.words * sizeof(std::uint32_t);

@@ -18,7 +18,7 @@ enum Column : std::uint8_t { frame_number, layer_number, x, y, z, version };
 
 constexpr int table_version = 1;
 constexpr float max_coordinate = 1e6;  // mm, as in reko::KeepReason::not_finite
-constexpr common::EventRowRules row_rules{.noun = "frame", .reads_damaged_events = true, .most_id_runs = 16'384};
+constexpr common::EventRowRules row_rules{.noun = "frame", .reads_damaged_events = true, .max_id_runs = 16'384};
 
 class FrameBuilder final : public common::EventBuilder {
  public:

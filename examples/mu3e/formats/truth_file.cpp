@@ -86,12 +86,12 @@ bool is_truth_of(const StoredTruth& stored, const FrameView& hits) {
 
 TruthReader::TruthReader(const std::filesystem::path& frame_file, bool has_sure_numbers, common::ProblemSink on_problem)
     : follower_(frame_file, truth_format, std::move(on_problem)),
-      most_skipped_(has_sure_numbers ? std::numeric_limits<std::uint32_t>::max() : common::TruthFollower::few_events) {}
+      max_skipped_(has_sure_numbers ? std::numeric_limits<std::uint32_t>::max() : common::TruthFollower::few_events) {}
 
 std::optional<StoredTruth> TruthReader::take(std::uint64_t number) {
   std::optional<StoredTruth> truth;
   const auto store = [&](std::string_view record) { truth = decode(record); };
-  follower_.take(number, store, most_skipped_);
+  follower_.take(number, store, max_skipped_);
   return truth;
 }
 

@@ -30,7 +30,7 @@ class TruthReader {
 
  private:
   common::TruthFollower follower_;
-  std::uint32_t most_skipped_;
+  std::uint32_t max_skipped_;
 };
 
 }  // namespace mu3e

@@ -49,7 +49,7 @@ class Flight {
 
   /// Flies to the next crossing of a pixel layer and returns that layer, or nothing if the flight has ended.
   std::optional<std::size_t> next_layer() {
-    while (momentum_ >= least_momentum) {
+    while (momentum_ >= min_momentum) {
       const Wall* wall = fly();
       const double z = std::abs(position_.z);
       if (wall == nullptr || z > pixel_layers.back().half_length || path_ > longest_path) break;
@@ -76,7 +76,7 @@ class Flight {
                                               {pixel_layers[2], 0.04, 2},
                                               {pixel_layers[3], 0.04, 3}}};
   static constexpr double target_thickness = 0.00028;  // radiation lengths
-  static constexpr double least_momentum = 1, longest_path = 19'000, beam_pipe_start = 100;
+  static constexpr double min_momentum = 1, longest_path = 19'000, beam_pipe_start = 100;
 
   /// Moves to the next wall's radius, whatever the z. Null if the circle meets none.
   const Wall* fly() {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <reko/cluster/cluster_strips.hpp>
-#include <reko/cluster/detail/counted_fed_source.hpp>
+#include <reko/cluster/detail/strips/counted_fed_source.hpp>
 #include <reko/raw/fed_buffers.hpp>
 
 namespace reko {

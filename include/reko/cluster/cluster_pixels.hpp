@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include <reko/cluster/detail/pixel_kernels.hpp>
+#include <reko/cluster/detail/pixels/pixel_kernels.hpp>
 #include <reko/cluster/hits.hpp>
 #include <reko/cluster/pixel_geometry.hpp>
 #include <reko/core/limits.hpp>
@@ -56,23 +56,23 @@ KOKKOS_INLINE_FUNCTION std::size_t team_cluster_pixels_workspace_bytes(std::size
 
 /// cluster_pixels() for one event and a team. See Outcome for the rules of a team call.
 template <class Member, class Memory>
-KOKKOS_FUNCTION Outcome team_cluster_pixels(const Member& team, const PixelGeometry<Memory>& geometry,
+KOKKOS_FUNCTION Outcome team_cluster_pixels(const Member& member, const PixelGeometry<Memory>& geometry,
                                             const ConstColumns<PixelBlockFields, AnyMemory>& blocks,
                                             const Columns<HitFields, AnyMemory>& hits,
                                             const Workspace<AnyMemory>& workspace) {
   detail::ScratchCarver carver(workspace);
   const detail::WithShared<detail::ClusterScratch, detail::LabelMemory> own(carver, 0, blocks.size(), hits.size());
   if (!carver.fits()) return {Fault::too_large, static_cast<Index>(blocks.size()), Quantity::pixel_blocks};
-  return detail::with_crew(team, [&](const auto& crew) {
+  return detail::with_team(member, [&](const auto& team) {
     const auto& scratch = own.scratch;
-    const auto found = detail::label_pixels(crew, geometry.layout, blocks, scratch.pieces, scratch.order, *own.shared);
+    const auto found = detail::label_pixels(team, geometry.layout, blocks, scratch.pieces, scratch.order, *own.shared);
     const auto clusters = static_cast<Index>(found.clusters);
-    crew.barrier();
+    team.barrier();
     if (found.outcome.fault != Fault::ok) return found.outcome;
     if (clusters > hits.size()) return Outcome{Fault::overflow, clusters, Quantity::hits};
-    detail::place_clusters(crew, detail::anywhere(geometry), found.pieces, scratch.pieces, scratch.moments,
+    detail::place_clusters(team, detail::anywhere(geometry), found.pieces, scratch.pieces, scratch.moments,
                            hits.slice(0, clusters));
-    crew.barrier();
+    team.barrier();
     return Outcome{Fault::ok, clusters, Quantity::hits};
   });
 }

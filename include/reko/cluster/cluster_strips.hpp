@@ -15,7 +15,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include <reko/cluster/detail/strip_kernels.hpp>
+#include <reko/cluster/detail/strips/strip_kernels.hpp>
 #include <reko/cluster/strip_clusters.hpp>
 #include <reko/cluster/strip_conditions.hpp>
 #include <reko/core/limits.hpp>
@@ -68,7 +68,7 @@ KOKKOS_INLINE_FUNCTION std::size_t team_cluster_strips_workspace_bytes() { retur
 /// cluster_strips() for one module and a team, with a config and conditions that pass validate(). See Outcome for the
 /// rules of a team call.
 template <class Member, class Memory>
-KOKKOS_FUNCTION Outcome team_cluster_strips(const Member& team, const StripClusterConfig& config,
+KOKKOS_FUNCTION Outcome team_cluster_strips(const Member& member, const StripClusterConfig& config,
                                             const StripConditions<Memory>& conditions, Index module,
                                             const ConstColumns<StripDigiFields, AnyMemory>& digis,
                                             const Columns<StripClusterFields, AnyMemory>& clusters,
@@ -80,14 +80,14 @@ KOKKOS_FUNCTION Outcome team_cluster_strips(const Member& team, const StripClust
   if (module >= rules.modules.size() || !rules.is_sound(module) || digis.size() > rules.modules.strips[module]) {
     return detail::bad_input(Flaw::strip_module, module);
   }
-  return detail::with_crew(team, [&](const auto& crew) {
+  return detail::with_team(member, [&](const auto& team) {
     auto& tile = *reinterpret_cast<detail::StripTile*>(workspace.data());
-    detail::load_modules(crew, rules, {module, 1}, tile);
-    const int used = detail::load_digis(crew, rules, offsets, 1, digis, tile);
+    detail::load_modules(team, rules, {module, 1}, tile);
+    const int used = detail::load_digis(team, rules, offsets, 1, digis, tile);
     if (used == detail::damaged_input) return detail::bad_input(Flaw::digi, module);
     const detail::TileTotals totals =
-        detail::write_clusters(crew, rules, used, tile, {clusters, amplitudes, module, 0});
-    crew.barrier();
+        detail::write_clusters(team, rules, used, tile, {clusters, amplitudes, module, 0});
+    team.barrier();
     if (totals.clusters > clusters.size()) return Outcome{Fault::overflow, totals.clusters, Quantity::clusters};
     if (totals.amplitudes > amplitudes.size()) return Outcome{Fault::overflow, totals.amplitudes, Quantity::amplitudes};
     return Outcome{Fault::ok, totals.clusters, Quantity::clusters};

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include <reko/find/detail/chain_kernels.hpp>
+#include <reko/find/detail/automaton/chain_kernels.hpp>
 #include <reko/find/row_grids.hpp>
 
 namespace reko {

@@ -120,16 +120,16 @@ struct IonisingTracks {
 /// Fast tracks of any mass lose about what pions do, so they tell the gain of their event's charges.
 struct MeasureGains : IonisingTracks {
   static constexpr const char* label = "reko::choose_masses::gain";
-  static constexpr Index most_tracks = 1 << 14;
+  static constexpr Index max_tracks = 1 << 14;
   static constexpr float steps = 1024;  // in a unit of the logarithm, which is summed as an integer
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
-    if (event == 0 && crew.rank() == 0) chosen.heavy_count[0] = 0;
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t event) const {
+    if (event == 0 && team.rank() == 0) chosen.heavy_count[0] = 0;
     if (event == events.events() || !is_ok(events.status, event)) return;
     const Index first = events.offsets[event];
     int sum = 0, count = 0;
-    for_each(crew, static_cast<int>(lesser(events.offsets[event + 1] - first, Index{most_tracks})), [&](int i) {
+    for_each(team, static_cast<int>(lesser(events.offsets[event + 1] - first, Index{max_tracks})), [&](int i) {
       float momentum = 0, error = 0;
       if (!measure(first + i, momentum, error) || !(momentum > 1.3F * ParticleMass::proton)) return;
       sum += static_cast<int>(
@@ -137,13 +137,13 @@ struct MeasureGains : IonisingTracks {
           limited(Kokkos::log(losses.dedx[first + i] / expected_dedx(config, momentum / ParticleMass::pion)), 40));
       ++count;
     });
-    sum = crew.reduce(sum, Sum{});
-    count = crew.reduce(count, Sum{});
+    sum = team.reduce(sum, Sum{});
+    count = team.reduce(count, Sum{});
     // A few tracks count against the given scale as if that came from three, unless they rule it out.
     const float total = static_cast<float>(sum) / steps, tracks = static_cast<float>(count);
     // One or two may be nuclei, which lose some four times as much.
     const bool is_other_unit = count >= 3 ? magnitude(total) > 0.5F * tracks : total > 2 * tracks;
-    if (crew.rank() == 0) gains[event] = Kokkos::exp(total / (is_other_unit ? tracks : tracks + 3));
+    if (team.rank() == 0) gains[event] = Kokkos::exp(total / (is_other_unit ? tracks : tracks + 3));
   }
 };
 

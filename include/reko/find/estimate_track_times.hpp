@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include <reko/find/detail/time_kernels.hpp>
+#include <reko/find/detail/time_frames/time_kernels.hpp>
 
 namespace reko {
 

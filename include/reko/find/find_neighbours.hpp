@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include <reko/core/limits.hpp>
-#include <reko/find/detail/neighbour_kernels.hpp>
+#include <reko/find/detail/automaton/neighbour_kernels.hpp>
 #include <reko/find/neighbours.hpp>
 #include <reko/find/row_grids.hpp>
 

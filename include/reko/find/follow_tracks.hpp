@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include <reko/find/detail/follow_kernels.hpp>
+#include <reko/find/detail/following/follow_kernels.hpp>
 #include <reko/find/row_grids.hpp>
 
 namespace reko {

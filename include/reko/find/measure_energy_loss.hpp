@@ -65,24 +65,24 @@ struct MeasureEnergyLoss {
     float values[max_sector_layers];
   };
 
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, Index track, Shared& shared) const {
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Index track, Shared& shared) const {
     const SourcedHits own = tracks.of(track);
     const bool is_fitted = own.count() > 0 && states.status[track] == HelixStatus::ok;
     int count = 0;
-    for_each_in_step(crew, is_fitted ? lesser(own.count(), int{max_sector_layers}) : 0, [&](int k, bool exists) {
+    for_each_in_step(team, is_fitted ? lesser(own.count(), int{max_sector_layers}) : 0, [&](int k, bool exists) {
       const float value = exists ? loss_at(own, k, states.helix[track], states.alpha[track]) : 0;
       const bool counts = value > 0 && is_finite(value);
-      const int place = crew.append(counts, count);
+      const int place = team.append(counts, count);
       if (counts) shared.values[place] = value;
     });
-    crew.barrier();
+    team.barrier();
 
-    constexpr int W = Crew::lanes;
+    constexpr int W = Team::lanes;
     const auto first = static_cast<int>(config.low * static_cast<float>(count));
     const auto end = static_cast<int>(config.high * static_cast<float>(count));
     Floats<W> sums{};
-    for_each_pack(crew, count, [&](int start, int remaining) {
+    for_each_pack(team, count, [&](int start, int remaining) {
       const Floats<W> values = load<W>(shared.values + start, remaining);
       const Ints<W> numbers = lane_numbers<W>() + start;
       // Positive floats are ordered as their bits are. An equal value comes first if its hit does.
@@ -93,8 +93,8 @@ struct MeasureEnergyLoss {
       }
       sums += both(rank >= first, rank < end) ? values : Floats<W>{};
     });
-    const float sum = crew.reduce(across_lanes<float, W>(sums, Sum{}), Sum{});
-    if (crew.rank() != 0) return;
+    const float sum = team.reduce(across_lanes<float, W>(sums, Sum{}), Sum{});
+    if (team.rank() != 0) return;
     losses.dedx[track] = end > first ? sum / static_cast<float>(end - first) : 0;
     losses.hits[track] = static_cast<std::uint16_t>(end > first ? count : 0);
   }

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include <reko/find/detail/join_pieces.hpp>
+#include <reko/find/detail/merging/join_pieces.hpp>
 #include <reko/find/row_grids.hpp>
 #include <reko/scan/offsets.hpp>
 

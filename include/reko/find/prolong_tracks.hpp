@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <reko/find/detail/prolonger.hpp>
+#include <reko/find/detail/prolongation/prolonger.hpp>
 #include <reko/find/prolong_config.hpp>
 #include <reko/find/sparse_layers.hpp>
 

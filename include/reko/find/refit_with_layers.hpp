@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <reko/find/detail/layer_refit.hpp>
+#include <reko/find/detail/prolongation/layer_refit.hpp>
 #include <reko/find/sparse_layers.hpp>
 #include <reko/kalman/fit_helices.hpp>
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 
 #include <reko/core/limits.hpp>
-#include <reko/find/detail/grid_kernels.hpp>
+#include <reko/find/detail/automaton/grid_kernels.hpp>
 #include <reko/find/layer_geometry.hpp>
 
 namespace reko {

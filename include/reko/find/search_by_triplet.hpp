@@ -7,11 +7,11 @@
 #include <string>
 
 #include <reko/core/limits.hpp>
-#include <reko/find/detail/triplet_kernels.hpp>
+#include <reko/find/detail/search_by_triplet/triplet_kernels.hpp>
 #include <reko/find/phi.hpp>
 #include <reko/find/phi_sectors.hpp>
-#include <reko/find/track_hits.hpp>
 #include <reko/find/triplet_search_config.hpp>
+#include <reko/kalman/track_hits.hpp>
 
 namespace reko {
 
@@ -112,7 +112,7 @@ KOKKOS_INLINE_FUNCTION std::size_t team_search_by_triplet_workspace_bytes(std::s
 /// each layer, and so has `dead` unless it is null. The outcome counts tracks. See Outcome for the rules of a team
 /// call.
 template <class Member>
-KOKKOS_FUNCTION Outcome team_search_by_triplet(const Member& team, const TripletSearchConfig& config,
+KOKKOS_FUNCTION Outcome team_search_by_triplet(const Member& member, const TripletSearchConfig& config,
                                                const float* layer_z,
                                                const ConstRagged<SortedHitFields, AnyMemory>& hits,
                                                const Ragged<TrackHitFields, AnyMemory>& track_hits,
@@ -126,18 +126,18 @@ KOKKOS_FUNCTION Outcome team_search_by_triplet(const Member& team, const Triplet
       hits.offsets[0] > hits.rows.size() || hits.offsets[layers] > hits.rows.size()) {
     return detail::bad_input(Flaw::arguments);
   }
-  return detail::with_crew(team, [&](const auto& crew) {
+  return detail::with_team(member, [&](const auto& team) {
     const auto event = detail::search_event(hits, static_cast<int>(layers), 0, scratch);
-    const detail::Found found = detail::find_tracks(crew, config, layer_z, dead, event);
+    const detail::Found found = detail::find_tracks(team, config, layer_z, dead, event);
     const Outcome& outcome = found.outcome;
     if (outcome.fault != Fault::ok) return outcome;
     if (outcome.count > track_hits.segments()) return Outcome{Fault::overflow, outcome.count, Quantity::tracks};
     if (found.hits > track_hits.rows.size()) return Outcome{Fault::overflow, found.hits, Quantity::track_hits};
-    detail::for_each(crew, static_cast<int>(track_hits.offsets.size()),
+    detail::for_each(team, static_cast<int>(track_hits.offsets.size()),
                      detail::CloseTrackOffsets{&outcome.count, &found.hits, track_hits.offsets.data()});
-    detail::consolidate(crew, event, static_cast<int>(outcome.count), 0, track_hits.offsets.data() + 1, track_hits.rows,
+    detail::consolidate(team, event, static_cast<int>(outcome.count), 0, track_hits.offsets.data() + 1, track_hits.rows,
                         track_hits.rows.id);
-    crew.barrier();
+    team.barrier();
     return outcome;
   });
 }

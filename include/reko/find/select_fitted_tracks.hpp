@@ -60,17 +60,17 @@ struct CopyFits : FittedTracks {
   static constexpr const char* label = "reko::select_fitted_tracks::copy";
   HelixTracks<AnyMemory> output;
 
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Crew& crew, Index track) const {
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Index track) const {
     if (!events.is_live(track) || sizes[track] == no_track) return;
-    if (crew.rank() == 0) output.states.set_row(sizes[track], states.row(track));
-    if (crew.rank() == 0 && output.sources.size() > 0) output.sources[sizes[track]] = track;
+    if (team.rank() == 0) output.states.set_row(sizes[track], states.row(track));
+    if (team.rank() == 0 && output.sources.size() > 0) output.sources[sizes[track]] = track;
     std::uint32_t* const to = output.hits[sizes[track]].id;
     const Index first = hits.offsets[track];
     int count = 0;
-    for_each_in_step(crew, static_cast<int>(hits.offsets[track + 1] - first), [&](int k, bool exists) {
+    for_each_in_step(team, static_cast<int>(hits.offsets[track + 1] - first), [&](int k, bool exists) {
       const bool used = exists && hit_used[first + k] != 0;
-      const int place = crew.append(used, count);
+      const int place = team.append(used, count);
       if (used) to[place] = hits.rows.id[first + k];
     });
   }

@@ -6,7 +6,7 @@
 
 #include <reko/cluster/hits.hpp>
 #include <reko/core/limits.hpp>
-#include <reko/find/detail/phi_sort_kernels.hpp>
+#include <reko/find/detail/search_by_triplet/phi_sort_kernels.hpp>
 #include <reko/find/phi.hpp>
 
 namespace reko {
@@ -52,7 +52,7 @@ KOKKOS_INLINE_FUNCTION std::size_t team_sort_by_phi_workspace_bytes(std::size_t 
 /// sort_by_phi() for one event and a team. `sorted` has a segment for each layer, 1 to 65,536 of them.
 /// See Outcome for the rules of a team call.
 template <class Member>
-KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<HitFields, AnyMemory>& hits,
+KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& member, const ConstColumns<HitFields, AnyMemory>& hits,
                                          const Ragged<SortedHitFields, AnyMemory>& sorted,
                                          const Workspace<AnyMemory>& workspace) {
   const auto count = static_cast<Index>(hits.size());
@@ -62,12 +62,12 @@ KOKKOS_FUNCTION Outcome team_sort_by_phi(const Member& team, const ConstColumns<
   if (!carver.fits() || count > max_triplet_search_hits) return {Fault::too_large, count, Quantity::hits};
   if (count > sorted.rows.size()) return {Fault::overflow, count, Quantity::hits};
   if (layers < 1 || layers > 65536) return detail::bad_input(Flaw::arguments);
-  return detail::with_crew(team, [&](const auto& crew) {
-    const int kept = detail::sort_hits(crew, layers, hits, sorted.rows, own.scratch, own.scratch.binned, *own.shared);
-    if (kept == detail::has_bad_hit) return detail::bad_hit(crew, layers, hits);
+  return detail::with_team(member, [&](const auto& team) {
+    const int kept = detail::sort_hits(team, layers, hits, sorted.rows, own.scratch, own.scratch.binned, *own.shared);
+    if (kept == detail::has_bad_hit) return detail::bad_hit(team, layers, hits);
     const Index offsets[] = {0, count};
-    detail::write_layer_offsets(crew, offsets, 0, 1, kept, layers, own.scratch, *own.shared, sorted.offsets.data());
-    crew.barrier();
+    detail::write_layer_offsets(team, offsets, 0, 1, kept, layers, own.scratch, *own.shared, sorted.offsets.data());
+    team.barrier();
     return Outcome{Fault::ok, count, Quantity::hits};
   });
 }

@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include <reko/core/detail/require.hpp>
-#include <reko/kalman/detail/filter_kernels.hpp>
-#include <reko/kalman/detail/helix_launch.hpp>
+#include <reko/kalman/detail/helix/filter_kernels.hpp>
+#include <reko/kalman/detail/helix/helix_launch.hpp>
 #include <reko/kalman/frame_hits.hpp>
 #include <reko/kalman/helix_state.hpp>
 #include <reko/kalman/hit_errors.hpp>

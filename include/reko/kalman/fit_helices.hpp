@@ -10,8 +10,8 @@
 #include <reko/core/detail/require.hpp>
 #include <reko/core/detail/scratch.hpp>
 #include <reko/core/limits.hpp>
-#include <reko/kalman/detail/helix_fitter.hpp>
-#include <reko/kalman/detail/helix_launch.hpp>
+#include <reko/kalman/detail/helix/helix_fitter.hpp>
+#include <reko/kalman/detail/helix/helix_launch.hpp>
 #include <reko/kalman/frame_hits.hpp>
 #include <reko/kalman/helix_fit_config.hpp>
 #include <reko/kalman/helix_state.hpp>

@@ -7,7 +7,7 @@
 
 #include <reko/core/detail/launch.hpp>
 #include <reko/core/detail/require.hpp>
-#include <reko/kalman/detail/line_kernels.hpp>
+#include <reko/kalman/detail/line/line_kernels.hpp>
 #include <reko/kalman/line_fit_config.hpp>
 #include <reko/kalman/line_state.hpp>
 

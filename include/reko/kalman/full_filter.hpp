@@ -2,8 +2,8 @@
 // The five-parameter Kalman filter, with any field and a medium.
 #pragma once
 
-#include <reko/kalman/detail/measurement.hpp>
-#include <reko/kalman/detail/transport.hpp>
+#include <reko/kalman/detail/helix/measurement.hpp>
+#include <reko/kalman/detail/helix/transport.hpp>
 #include <reko/math/field.hpp>
 #include <reko/math/helix.hpp>
 #include <reko/math/material.hpp>

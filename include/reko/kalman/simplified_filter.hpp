@@ -2,7 +2,7 @@
 // The Kalman filter for track finding: a constant field, no material, and no correlation between bending and dip.
 #pragma once
 
-#include <reko/kalman/detail/measurement.hpp>
+#include <reko/kalman/detail/helix/measurement.hpp>
 #include <reko/math/helix.hpp>
 #include <reko/math/symmetric.hpp>
 

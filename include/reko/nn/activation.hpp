@@ -7,8 +7,8 @@
 
 #include <reko/core/detail/pack_math.hpp>
 #include <reko/core/detail/pack_memory.hpp>
-#include <reko/nn/detail/row_packs.hpp>
-#include <reko/nn/detail/tensor_checks.hpp>
+#include <reko/nn/detail/layers/row_packs.hpp>
+#include <reko/nn/detail/layers/tensor_checks.hpp>
 #include <reko/nn/tensor.hpp>
 
 namespace reko::nn {

@@ -4,8 +4,8 @@
 #include <type_traits>
 
 #include <reko/core/detail/pack_memory.hpp>
-#include <reko/nn/detail/row_packs.hpp>
-#include <reko/nn/detail/tensor_checks.hpp>
+#include <reko/nn/detail/layers/row_packs.hpp>
+#include <reko/nn/detail/layers/tensor_checks.hpp>
 #include <reko/nn/tensor.hpp>
 #include <reko/nn/weights.hpp>
 

@@ -7,7 +7,7 @@
 #include <reko/core/workspace.hpp>
 #include <reko/nn/conv.hpp>
 #include <reko/nn/dense.hpp>
-#include <reko/nn/detail/kokkos_kernels_gemm.hpp>
+#include <reko/nn/detail/layers/kokkos_kernels_gemm.hpp>
 
 namespace reko::nn {
 

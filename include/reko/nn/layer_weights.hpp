@@ -10,7 +10,7 @@
 #include <reko/core/buffer.hpp>
 #include <reko/core/detail/require.hpp>
 #include <reko/core/span.hpp>
-#include <reko/nn/detail/weight_checks.hpp>
+#include <reko/nn/detail/weights/weight_checks.hpp>
 #include <reko/nn/weights.hpp>
 
 namespace reko::nn {

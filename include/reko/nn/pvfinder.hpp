@@ -9,8 +9,8 @@
 #include <reko/core/buffer.hpp>
 #include <reko/core/detail/scratch.hpp>
 #include <reko/core/limits.hpp>
-#include <reko/nn/detail/fused_kernels.hpp>
-#include <reko/nn/detail/fused_weights.hpp>
+#include <reko/nn/detail/fused/fused_kernels.hpp>
+#include <reko/nn/detail/fused/fused_weights.hpp>
 #include <reko/nn/precision.hpp>
 #include <reko/nn/pvfinder_model.hpp>
 #include <reko/vertex/detail/seed_runs.hpp>
@@ -47,11 +47,11 @@ struct HostNetwork {
 
   HostNetwork(const Require& require, const nn::PvFinderModel& model, nn::Precision precision, bool tensor_cores) {
     validate(model);
-    require.at_most("the model's number of channels", model.channels(), most_channels);
-    require.at_most("the model's number of latent channels", model.latent_channels(), most_latent_channels);
-    network.channels = model.channels() <= 16 ? 16 : model.channels() <= 32 ? 32 : most_channels;
+    require.at_most("the model's number of channels", model.channels(), max_channels);
+    require.at_most("the model's number of latent channels", model.latent_channels(), max_latent_channels);
+    network.channels = model.channels() <= 16 ? 16 : model.channels() <= 32 ? 32 : max_channels;
     network.latent_channels = model.latent_channels();
-    network.latent_width = model.latent_channels() <= 4 ? 4 : most_latent_channels;
+    network.latent_width = model.latent_channels() <= 4 ? 4 : max_latent_channels;
     network.joined = model.join != nn::Join::none;
     network.bf16 = precision == nn::Precision::bf16;
     network.on_tensor_cores = network.bf16 && tensor_cores;
@@ -79,13 +79,13 @@ struct HostNetwork {
 
 /// A batch is taken in parts, so that the workspace stays below 16 MB with 40 slots for each event.
 struct PvFinderScratch {
-  static constexpr std::size_t most_events = 968;
+  static constexpr std::size_t max_events = 968;
   OccupiedIntervals* occupied;
   float* histograms;
 
   KOKKOS_FUNCTION PvFinderScratch(ScratchCarver& carver, std::size_t events, int slots)
-      : occupied(carver.span<OccupiedIntervals>(events < most_events ? events : most_events).data()),
-        histograms(carver.span<float>((events < most_events ? events : most_events) * slots * unet_length).data()) {}
+      : occupied(carver.span<OccupiedIntervals>(events < max_events ? events : max_events).data()),
+        histograms(carver.span<float>((events < max_events ? events : max_events) * slots * unet_length).data()) {}
 };
 
 /// Checks the arguments, then calls part(first event, tracks, status) for parts of equal size.
@@ -97,7 +97,7 @@ void for_each_pv_part(const Exec& exec, const Require& require, const FusedNetwo
   require.bound("status", status);
   require.ragged("features", tracks, status.size());
   check_offsets(exec, tracks.offsets.data(), tracks.rows.size(), status);
-  std::size_t parts = (status.size() + PvFinderScratch::most_events - 1) / PvFinderScratch::most_events;
+  std::size_t parts = (status.size() + PvFinderScratch::max_events - 1) / PvFinderScratch::max_events;
   for (std::size_t first = 0; parts > 0; --parts) {
     const std::size_t events = (status.size() - first) / parts;
     part(first, {tracks.offsets.slice(first, events + 1), tracks.rows}, status.slice(first, events));
@@ -187,7 +187,7 @@ void pvfinder_seeds(const Exec& exec, const PeakConfig& config, const FusedPvFin
   namespace detail = reko::detail;
   const detail::Require require("nn::pvfinder_seeds");
   reko::validate(config);
-  const Index room = detail::require_seeds(require, seeds, status.size());
+  const Index capacity = detail::require_seeds(require, seeds, status.size());
   const detail::IntervalSlots slots{config.max_intervals, -PvGrid::intervals_below,
                                     PvGrid::wide_intervals - PvGrid::intervals_below, true};
   const auto scratch = detail::carve<detail::PvFinderScratch>(require, workspace, status.size(), slots.count);
@@ -199,7 +199,7 @@ void pvfinder_seeds(const Exec& exec, const PeakConfig& config, const FusedPvFin
         const auto own = seeds.slice(first, part.size());
         detail::launch_teams<detail::Traits<Exec>::peaks>(
             exec, part.size(),
-            detail::FindPackedPeaks{config, scratch.occupied, scratch.histograms, {own.counts, own.z}, room, part});
+            detail::FindPackedPeaks{config, scratch.occupied, scratch.histograms, {own.counts, own.z}, capacity, part});
       });
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <reko/core/detail/require.hpp>
-#include <reko/nn/detail/weight_checks.hpp>
+#include <reko/nn/detail/weights/weight_checks.hpp>
 #include <reko/nn/weights.hpp>
 
 namespace reko::nn {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <reko/nn/batch_norm.hpp>
-#include <reko/nn/detail/allen_file.hpp>
+#include <reko/nn/detail/weights/allen_file.hpp>
 #include <reko/nn/pvfinder_model.hpp>
 #include <reko/nn/safetensors.hpp>
 #include <reko/nn/weight_file.hpp>

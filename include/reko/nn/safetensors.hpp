@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <reko/nn/batch_norm.hpp>
-#include <reko/nn/detail/safetensors_header.hpp>
+#include <reko/nn/detail/weights/safetensors_header.hpp>
 #include <reko/nn/weight_file.hpp>
 #include <reko/nn/weights.hpp>
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include <reko/nn/activation.hpp>
-#include <reko/nn/detail/correlation_kernels.hpp>
+#include <reko/nn/detail/layers/correlation_kernels.hpp>
 #include <reko/nn/layer_weights.hpp>
 #include <reko/nn/tensor.hpp>
 

@@ -5,7 +5,7 @@
 //   words 3 i to 3 i + 2   x, y and z of hit i, as floats in mm; hits are in order of frame, then layer
 //   word K - 2 - j         o[j] for j up to 4 F: layer l of frame f is the hits from o[4 f + l] to the next offset
 //   word K - 1             F
-// It is sound if o starts at 0 and never falls, and 3 n + 4 F + 2 <= K, where n = o[4 F].
+// It is valid if o starts at 0 and never falls, and 3 n + 4 F + 2 <= K, where n = o[4 F].
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ struct ChunkHit {
   float x, y, z;
 };
 
-/// Fills words that the caller owns. They are a sound chunk from the start, and after each call.
+/// Fills words that the caller owns. They are a valid chunk from the start, and after each call.
 class ChunkPacker {
  public:
   using Frame = std::array<std::span<const ChunkHit>, frame_layers>;

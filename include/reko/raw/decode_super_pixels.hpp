@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include <reko/core/limits.hpp>
-#include <reko/raw/detail/super_pixel_kernels.hpp>
+#include <reko/raw/detail/super_pixels/super_pixel_kernels.hpp>
 #include <reko/raw/super_pixel_banks.hpp>
 
 namespace reko {

@@ -35,7 +35,7 @@ using FedCabling = Span<const std::uint16_t, Memory>;
 /// How much of an event the cabling leaves unread.
 template <template <class> class Field>
 struct FedVolumeFields {
-  Field<Index> bytes;           ///< of runs, in the channels whose buffers, headers and status are sound
+  Field<Index> bytes;           ///< of runs, in the channels whose buffers, headers and status are valid
   Field<Index> uncabled_bytes;  ///< those of them in channels that the cabling does not name
 };
 

@@ -57,7 +57,7 @@ enum class FedFault : std::uint8_t {
   bad_run,   ///< runs past the channel's bytes or its last strip
   unordered_runs,
   bad_cabling,  ///< to a channel that cannot exist, or beyond the module's strips
-  uncabled,     ///< it is sound and has data, but the cabling does not name it
+  uncabled,     ///< it is valid and has data, but the cabling does not name it
   // These drop a buffer too.
   uncabled_fed,  ///< the cabling names none of its channels
   wrong_event,   ///< its event counter is not that of more than half of the event's FEDs

@@ -23,7 +23,7 @@ struct FrameChunks {
   Span<const std::uint32_t, Memory> words;  ///< the chunks, end to end
   Index chunk_words = 0;
 
-  /// For a frame of a sound chunk. The caller must be able to access Memory.
+  /// For a frame of a valid chunk. The caller must be able to access Memory.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION FrameView frame(std::size_t chunk, Index frame) const {
     const std::uint32_t* const own = words.data() + chunk * chunk_words;
     const std::uint32_t* const offsets = own + (chunk_words - 2 - frame_layers * frame);
@@ -47,18 +47,18 @@ struct CheckChunks {
   ChunkScratch scratch;
   AnyStatus status;
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t chunk) const {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t chunk) const {
     if (!is_ok(status, chunk)) return;
-    const Index room = chunks.chunk_words - 2;
-    const std::uint32_t* const offsets = chunks.words.data() + chunk * chunks.chunk_words + room;
+    const Index capacity = chunks.chunk_words - 2;
+    const std::uint32_t* const offsets = chunks.words.data() + chunk * chunks.chunk_words + capacity;
     const Index frames = offsets[1];
-    const auto count = static_cast<int>(frames <= room / frame_layers ? frame_layers * frames : 0);
-    const bool falls = any_of(crew, count, [&](int j) { return offsets[-j - 1] < offsets[-j]; });
-    if (frames > room / frame_layers || falls || offsets[0] != 0 || offsets[-count] > (room - count) / 3) {
-      return report(crew, status, chunk, bad_input(Flaw::chunk));
+    const auto count = static_cast<int>(frames <= capacity / frame_layers ? frame_layers * frames : 0);
+    const bool falls = any_of(team, count, [&](int j) { return offsets[-j - 1] < offsets[-j]; });
+    if (frames > capacity / frame_layers || falls || offsets[0] != 0 || offsets[-count] > (capacity - count) / 3) {
+      return report(team, status, chunk, bad_input(Flaw::chunk));
     }
-    if (crew.rank() == 0) scratch.frames[chunk] = frames;
+    if (team.rank() == 0) scratch.frames[chunk] = frames;
   }
 };
 
@@ -82,7 +82,7 @@ std::size_t read_frame_chunks_workspace_bytes(const Exec& /*exec*/, const Limits
 }
 
 /// Checks each chunk, and numbers the batch's frames: those of chunk c run from frame_offsets[c] to the next offset. A
-/// chunk that is not sound gets bad_input, and one whose frames would pass `frame_capacity` overflow. Neither has
+/// chunk that is not valid gets bad_input, and one whose frames would pass `frame_capacity` overflow. Neither has
 /// frames.
 template <class Exec>
 void read_frame_chunks(const Exec& exec, const FrameChunks<MemoryOf<Exec>>& chunks, Index frame_capacity,

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include <reko/core/limits.hpp>
-#include <reko/raw/detail/fed_digi_blocks.hpp>
+#include <reko/raw/detail/fed/fed_digi_blocks.hpp>
 #include <reko/raw/fed_buffers.hpp>
 #include <reko/raw/strip_digis.hpp>
 

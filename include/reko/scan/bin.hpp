@@ -5,8 +5,8 @@
 #include <cstddef>
 
 #include <reko/core/limits.hpp>
-#include <reko/scan/detail/group_offsets.hpp>
 #include <reko/scan/detail/segments.hpp>
+#include <reko/scan/detail/sort/group_offsets.hpp>
 
 namespace reko {
 namespace detail {
@@ -22,25 +22,25 @@ struct BinSegments {
   SortScratch scratch;
   AnyStatus status;
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t segment, Shared& bins) const {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t segment, Shared& bins) const {
     const Index first = offsets[segment];
     int count = is_ok(status, segment) ? static_cast<int>(offsets[segment + 1] - first) : 0;
     const auto bin_of = [&](int i) { return bin_of_row[first + i]; };
     const auto is_beyond = [&](int i) { return bin_of(i) >= bin_count; };
-    if (any_of(crew, count, is_beyond)) {
-      report(crew, status, segment, bad_input(Flaw::bin, first_of(crew, count, is_beyond)));
+    if (any_of(team, count, is_beyond)) {
+      report(team, status, segment, bad_input(Flaw::bin, first_of(team, count, is_beyond)));
       count = 0;
     }
     const KeyGroups groups{bin_count, 0};
     if (count > 0) {
-      crew_sort(crew, count, bin_of, groups.range(), order + first, scratch.binned.slice(first, count), bins);
+      sort_by_key(team, count, bin_of, groups.range(), order + first, scratch.binned.slice(first, count), bins);
     } else {
-      for_each_flagged_row(crew, offsets, segment, scratch.binned.size(), [&](Index row) { order[row] = row; });
+      for_each_flagged_row(team, offsets, segment, scratch.binned.size(), [&](Index row) { order[row] = row; });
     }
-    for_each(crew, count, [&](int place) { order[first + place] += first; });
-    crew.barrier();
-    write_group_offsets(crew, offsets, segment, status.size(), count, groups, bins, bin_offsets,
+    for_each(team, count, [&](int place) { order[first + place] += first; });
+    team.barrier();
+    write_group_offsets(team, offsets, segment, status.size(), count, groups, bins, bin_offsets,
                         [&](Index place) { return bin_of_row[order[first + place]]; });
   }
 };

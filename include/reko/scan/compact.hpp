@@ -7,7 +7,7 @@
 
 #include <reko/core/detail/batch.hpp>
 #include <reko/core/limits.hpp>
-#include <reko/scan/detail/device_scan.hpp>
+#include <reko/scan/detail/offsets/device_scan.hpp>
 
 namespace reko {
 namespace detail {
@@ -57,15 +57,15 @@ void compact(const Exec& exec, const Span<const std::uint8_t, MemoryOf<Exec>>& k
 /// compact() for a team: write(place, i) for each i in [0, count) that is keep(i).
 /// Places count from 0 in the order of i. Returns the number kept. See Outcome for the rules of a team call.
 template <class Member, class Keep, class Write>
-KOKKOS_FUNCTION int team_compact(const Member& team, int count, const Keep& keep, const Write& write) {
-  return detail::with_crew(team, [&](const auto& crew) {
+KOKKOS_FUNCTION int team_compact(const Member& member, int count, const Keep& keep, const Write& write) {
+  return detail::with_team(member, [&](const auto& team) {
     int kept = 0;
-    detail::for_each_in_step(crew, count, [&](int i, bool inside) {
+    detail::for_each_in_step(team, count, [&](int i, bool inside) {
       const bool wanted = inside && keep(i);
-      const int place = crew.append(wanted, kept);
+      const int place = team.append(wanted, kept);
       if (wanted) write(place, i);
     });
-    crew.barrier();
+    team.barrier();
     return kept;
   });
 }

@@ -7,7 +7,7 @@
 
 #include <reko/core/detail/batch.hpp>
 #include <reko/core/limits.hpp>
-#include <reko/scan/detail/device_scan.hpp>
+#include <reko/scan/detail/offsets/device_scan.hpp>
 
 namespace reko {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include <reko/core/limits.hpp>
-#include <reko/scan/detail/short_sort.hpp>
+#include <reko/scan/detail/sort/short_sort.hpp>
 
 namespace reko {
 
@@ -41,13 +41,13 @@ KOKKOS_INLINE_FUNCTION std::size_t team_sort_workspace_bytes(std::size_t keys) {
 
 /// sort_segments() for one segment and a team. See Outcome for the rules of a team call.
 template <class Member, class Key>
-KOKKOS_FUNCTION Outcome team_sort(const Member& team, int count, const Key* keys, Index* order,
+KOKKOS_FUNCTION Outcome team_sort(const Member& member, int count, const Key* keys, Index* order,
                                   const Workspace<AnyMemory>& workspace) {
   detail::ScratchCarver carver(workspace);
   const detail::WithShared<detail::SortScratch, detail::SortBins> own(carver, count);
   if (!carver.fits()) return {Fault::too_large, static_cast<Index>(count)};
-  return detail::with_crew(team, [&](const auto& crew) {
-    detail::sort_array(crew, count, keys, order, own.scratch.binned, *own.shared);
+  return detail::with_team(member, [&](const auto& team) {
+    detail::sort_array(team, count, keys, order, own.scratch.binned, *own.shared);
     return Outcome{Fault::ok, static_cast<Index>(count)};
   });
 }

@@ -12,10 +12,10 @@ namespace reko {
 
 namespace detail {
 
-template <class Crew>
-KOKKOS_FUNCTION std::uint64_t sum_array(const Crew& crew, int count, const Index* values, Index* sums) {
+template <class Team>
+KOKKOS_FUNCTION std::uint64_t sum_array(const Team& team, int count, const Index* values, Index* sums) {
   return exclusive_sums<std::uint64_t>(
-      crew, count, [&](int i) { return values[i]; },
+      team, count, [&](int i) { return values[i]; },
       [&](int i, std::uint64_t before) { sums[i] = static_cast<Index>(before); });
 }
 
@@ -27,16 +27,16 @@ struct SumSegments {
   Index* totals;
   AnyStatus status;
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t segment) const {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t segment) const {
     std::uint64_t total = 0;
     if (is_ok(status, segment)) {
       const Index first = offsets[segment];
-      total = sum_array(crew, static_cast<int>(offsets[segment + 1] - first), values + first, sums + first);
+      total = sum_array(team, static_cast<int>(offsets[segment + 1] - first), values + first, sums + first);
     }
     const bool wrapped = total != static_cast<Index>(total);
-    if (crew.rank() == 0) totals[segment] = wrapped ? 0 : static_cast<Index>(total);
-    if (wrapped) report(crew, status, segment, {Fault::too_large, ~Index{0}});
+    if (team.rank() == 0) totals[segment] = wrapped ? 0 : static_cast<Index>(total);
+    if (wrapped) report(team, status, segment, {Fault::too_large, ~Index{0}});
   }
 };
 
@@ -45,10 +45,10 @@ struct SumSegments {
 /// sums[i] = the sum of values[0, i), for i in [0, count), modulo 2^32. The two may be the same array. Each thread gets
 /// the exact total. See Outcome for the rules of a team call.
 template <class Member>
-KOKKOS_FUNCTION std::uint64_t team_exclusive_sums(const Member& team, int count, const Index* values, Index* sums) {
-  return detail::with_crew(team, [&](const auto& crew) {
-    const std::uint64_t total = detail::sum_array(crew, count, values, sums);
-    crew.barrier();
+KOKKOS_FUNCTION std::uint64_t team_exclusive_sums(const Member& member, int count, const Index* values, Index* sums) {
+  return detail::with_team(member, [&](const auto& team) {
+    const std::uint64_t total = detail::sum_array(team, count, values, sums);
+    team.barrier();
     return total;
   });
 }

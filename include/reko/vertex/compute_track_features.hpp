@@ -6,7 +6,7 @@
 #include <reko/core/detail/require.hpp>
 #include <reko/core/ragged.hpp>
 #include <reko/kalman/line_state.hpp>
-#include <reko/vertex/detail/feature_kernels.hpp>
+#include <reko/vertex/detail/pvfinder/feature_kernels.hpp>
 #include <reko/vertex/track_feature_config.hpp>
 #include <reko/vertex/track_features.hpp>
 

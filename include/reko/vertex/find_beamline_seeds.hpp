@@ -8,7 +8,7 @@
 #include <reko/core/status.hpp>
 #include <reko/kalman/line_state.hpp>
 #include <reko/vertex/beamline_finder_config.hpp>
-#include <reko/vertex/detail/beamline_kernels.hpp>
+#include <reko/vertex/detail/beamline/beamline_kernels.hpp>
 #include <reko/vertex/detail/team_memory.hpp>
 #include <reko/vertex/vertex_seeds.hpp>
 
@@ -26,10 +26,10 @@ void find_beamline_seeds(const Exec& exec, const BeamlineFinderConfig& config,
   validate(config);
   require.bound("status", status);
   require.ragged("tracks", tracks, events);
-  const Index room = detail::require_seeds(require, seeds, events);
+  const Index capacity = detail::require_seeds(require, seeds, events);
   detail::check_offsets(exec, tracks.offsets.data(), tracks.rows.size(), status);
   detail::launch_teams<detail::Traits<Exec>::beamline>(
-      exec, events, detail::FindBeamlineSeeds{config, tracks, {seeds.counts, seeds.z}, room, status});
+      exec, events, detail::FindBeamlineSeeds{config, tracks, {seeds.counts, seeds.z}, capacity, status});
 }
 
 /// For any event.
@@ -40,15 +40,15 @@ KOKKOS_INLINE_FUNCTION std::size_t team_find_beamline_seeds_workspace_bytes() {
 /// find_beamline_seeds() for one event and a team, with a config that validate() accepts. See Outcome for the rules of
 /// a team call.
 template <class Member>
-KOKKOS_FUNCTION Outcome team_find_beamline_seeds(const Member& team, const BeamlineFinderConfig& config,
+KOKKOS_FUNCTION Outcome team_find_beamline_seeds(const Member& member, const BeamlineFinderConfig& config,
                                                  const ConstColumns<LineStateFields, AnyMemory>& tracks,
                                                  const Span<float, AnyMemory>& seeds,
                                                  const Workspace<AnyMemory>& workspace) {
   auto* shared = detail::carve_one<detail::BeamlineShared>(workspace);
   if (shared == nullptr) return {Fault::too_large, static_cast<Index>(tracks.size()), Quantity::tracks};
   if (config.bins < 3 || config.bins > BeamlineFinderConfig::max_bins) return detail::bad_input(Flaw::arguments);
-  return detail::with_crew(
-      team, [&](const auto& crew) { return detail::find_event_seeds(crew, config, tracks, seeds, *shared); });
+  return detail::with_team(
+      member, [&](const auto& team) { return detail::find_event_seeds(team, config, tracks, seeds, *shared); });
 }
 
 }  // namespace reko

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include <reko/core/status.hpp>
-#include <reko/vertex/detail/peak_kernels.hpp>
+#include <reko/vertex/detail/pvfinder/peak_kernels.hpp>
 #include <reko/vertex/detail/team_memory.hpp>
 #include <reko/vertex/peak_config.hpp>
 #include <reko/vertex/track_features.hpp>
@@ -26,9 +26,9 @@ void find_peaks(const Exec& exec, const PeakConfig& config, const Span<const flo
   require.bound("histograms", histograms);
   const bool is_wide = histograms.size() == events * PvGrid::wide_bins;
   if (!is_wide) require.equal("the size of histograms", histograms.size(), events * PvGrid::bins);
-  const Index room = detail::require_seeds(require, seeds, events);
+  const Index capacity = detail::require_seeds(require, seeds, events);
   const auto launch = [&](auto kernel) {
-    kernel = {config, histograms.data(), {seeds.counts, seeds.z}, room, status};
+    kernel = {config, histograms.data(), {seeds.counts, seeds.z}, capacity, status};
     detail::launch_teams<detail::Traits<Exec>::peaks>(exec, events, kernel);
   };
   is_wide ? launch(detail::FindPeaks<PvGrid::wide_bins>{}) : launch(detail::FindPeaks<PvGrid::bins>{});
@@ -41,14 +41,15 @@ KOKKOS_INLINE_FUNCTION std::size_t team_find_peaks_workspace_bytes() {
 
 /// find_peaks() for one event of PvGrid::bins, and a team. See Outcome for the rules of a team call.
 template <class Member>
-KOKKOS_FUNCTION Outcome team_find_peaks(const Member& team, const PeakConfig& config,
+KOKKOS_FUNCTION Outcome team_find_peaks(const Member& member, const PeakConfig& config,
                                         const Span<const float, AnyMemory>& histogram,
                                         const Span<float, AnyMemory>& seeds, const Workspace<AnyMemory>& workspace) {
   auto* marks = detail::carve_one<detail::PeakMarks>(workspace);
   if (marks == nullptr) return {Fault::too_large, PvGrid::bins};
   if (histogram.size() != PvGrid::bins) return detail::bad_input(Flaw::arguments);
-  return detail::with_crew(
-      team, [&](const auto& crew) { return detail::find_event_peaks(crew, config, histogram.data(), seeds, *marks); });
+  return detail::with_team(member, [&](const auto& team) {
+    return detail::find_event_peaks(team, config, histogram.data(), seeds, *marks);
+  });
 }
 
 }  // namespace reko

@@ -8,9 +8,9 @@
 #include <reko/core/ragged.hpp>
 #include <reko/core/status.hpp>
 #include <reko/kalman/line_state.hpp>
+#include <reko/vertex/detail/fit/vertex_fit_kernels.hpp>
 #include <reko/vertex/detail/seed_runs.hpp>
 #include <reko/vertex/detail/team_memory.hpp>
-#include <reko/vertex/detail/vertex_fit_kernels.hpp>
 #include <reko/vertex/primary_vertices.hpp>
 #include <reko/vertex/vertex_fit_config.hpp>
 #include <reko/vertex/vertex_seeds.hpp>
@@ -27,18 +27,18 @@ void launch_vertex_fit(const Exec& exec, const VertexFitConfig& config,
   validate(config);
   require.bound("status", status);
   require.ragged("tracks", tracks, events);
-  const Index room = require_seeds(require, seeds, events);
+  const Index capacity = require_seeds(require, seeds, events);
   require.bound("vertices.counts", vertices.counts);
   require.bound("vertices.rows", vertices.rows);
   require.equal("the size of vertices.counts", vertices.counts.size(), events);
-  require.at_least("the room of vertices", vertices.room(), room);
+  require.at_least("the room of vertices", vertices.room(), capacity);
   check_offsets(exec, tracks.offsets.data(), tracks.rows.size(), status);
   launch_teams<Traits<Exec>::vertex_fit>(exec, events,
                                          FitPrimaryVertices<Spills>{config,
                                                                     tracks,
                                                                     {seeds.counts, seeds.z},
                                                                     {vertices.counts, vertices.rows},
-                                                                    room,
+                                                                    capacity,
                                                                     static_cast<Index>(vertices.room()),
                                                                     spill,
                                                                     status});
@@ -88,7 +88,7 @@ KOKKOS_INLINE_FUNCTION std::size_t team_fit_primary_vertices_workspace_bytes() {
 /// unless `vertices` has a row for each seed. On a GPU a team of less than a wave rounds otherwise than larger ones.
 /// See Outcome for the rules of a team call.
 template <class Member>
-KOKKOS_FUNCTION Outcome team_fit_primary_vertices(const Member& team, const VertexFitConfig& config,
+KOKKOS_FUNCTION Outcome team_fit_primary_vertices(const Member& member, const VertexFitConfig& config,
                                                   const ConstColumns<LineStateFields, AnyMemory>& tracks,
                                                   const Span<const float, AnyMemory>& seeds,
                                                   const Columns<PrimaryVertexFields, AnyMemory>& vertices,
@@ -97,8 +97,8 @@ KOKKOS_FUNCTION Outcome team_fit_primary_vertices(const Member& team, const Vert
   if (cache == nullptr) return {Fault::too_large, static_cast<Index>(tracks.size()), Quantity::tracks};
   if (seeds.size() > vertices.size())
     return {Fault::overflow, static_cast<Index>(seeds.size()), Quantity::vertex_seeds};
-  return detail::with_crew(team, [&](const auto& crew) {
-    return detail::fit_event_vertices<false>(crew, config, tracks, seeds, vertices, *cache);
+  return detail::with_team(member, [&](const auto& team) {
+    return detail::fit_event_vertices<false>(team, config, tracks, seeds, vertices, *cache);
   });
 }
 

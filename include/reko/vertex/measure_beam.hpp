@@ -5,7 +5,7 @@
 #include <reko/core/ragged.hpp>
 #include <reko/core/status.hpp>
 #include <reko/kalman/line_state.hpp>
-#include <reko/vertex/detail/beam_fit.hpp>
+#include <reko/vertex/detail/beam/beam_fit.hpp>
 #include <reko/vertex/measured_beam.hpp>
 
 namespace reko {

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include <reko/vertex/detail/frame_kernels.hpp>
+#include <reko/vertex/detail/frame_selection/frame_kernels.hpp>
 
 namespace reko {
 
@@ -39,7 +39,7 @@ inline void validate(const FrameSelectionConfig& config) {
 template <class Exec>
 std::size_t select_frames_workspace_bytes(const Exec& exec, const Limits& limits, const FrameSelectionConfig& config) {
   validate(config);
-  return detail::scratch_bytes<detail::FrameScratch>(limits.events, detail::frame_crews(exec) * config.max_tracks);
+  return detail::scratch_bytes<detail::FrameScratch>(limits.events, detail::frame_teams(exec) * config.max_tracks);
 }
 
 namespace detail {
@@ -57,7 +57,7 @@ SelectFrames frame_kernel(const Exec& exec, const Require& require, const FrameS
           require_chunks(require, chunks, frame_offsets.size(), status),
           {frame_offsets.data(), status},
           static_cast<Index>(decisions.size()),
-          carve<FrameScratch>(require, workspace, status.size(), frame_crews(exec) * config.max_tracks),
+          carve<FrameScratch>(require, workspace, status.size(), frame_teams(exec) * config.max_tracks),
           {},
           {}};
 }
@@ -65,7 +65,7 @@ SelectFrames frame_kernel(const Exec& exec, const Require& require, const FrameS
 template <class Exec>
 void launch_frames(const Exec& exec, const SelectFrames& kernel) {
   launch_range(exec, 1, FillWith<Index>{kernel.scratch.next_frame, 0});
-  launch_teams<Traits<Exec>::frame>(exec, frame_crews(exec), kernel);
+  launch_teams<Traits<Exec>::frame>(exec, frame_teams(exec), kernel);
 }
 
 }  // namespace detail

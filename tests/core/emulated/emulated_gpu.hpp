@@ -42,7 +42,7 @@ inline std::uint64_t emulated_vote(bool vote) {
 
 namespace reko::test {
 
-/// The part of a Kokkos team that WaveCrew uses.
+/// The part of a Kokkos team that WaveTeam uses.
 struct FiberMember {
   int rank;
 
@@ -69,13 +69,13 @@ void run_teams(std::size_t count, std::size_t at_once, const Kernel& kernel) {
   std::vector<TeamMemory> memory(std::min(count, at_once));
   for (std::size_t left = count; left > 0; left -= std::min(left, at_once)) {
     std::memset(static_cast<void*>(memory.data()), 0xA5, memory.size() * sizeof(TeamMemory));
-    fibers::run({static_cast<int>(std::min(left, at_once)), Threads, detail::wave_width}, [&](int team, int rank) {
+    fibers::run({static_cast<int>(std::min(left, at_once)), Threads, detail::wave_width}, [&](int slot, int rank) {
       const FiberMember member{rank};
-      const detail::WaveCrew<FiberMember, Threads> crew(member, memory[team].exchange.data());
+      const detail::WaveTeam<FiberMember, Threads> team(member, memory[slot].exchange.data());
       if constexpr (detail::SharesMemory<Kernel>) {
-        kernel(crew, left - 1 - team, memory[team].shared);
+        kernel(team, left - 1 - slot, memory[slot].shared);
       } else {
-        kernel(crew, left - 1 - team);
+        kernel(team, left - 1 - slot);
       }
     });
   }

@@ -39,19 +39,19 @@ void check_collectives(int count) {
   const Values values = random_values(count, 1000);
   Values sums(count + 1), odd(count), most(Threads);
   int kept = 0;
-  run_teams<Threads>(1, 1, [&](const auto& crew, std::size_t /*task*/) {
+  run_teams<Threads>(1, 1, [&](const auto& team, std::size_t /*task*/) {
     const auto total = exclusive_sums<Index>(
-        crew, count, [&](int i) { return values[i]; }, [&](int i, Index before) { sums[i] = before; });
+        team, count, [&](int i) { return values[i]; }, [&](int i, Index before) { sums[i] = before; });
     int listed = 0;
     Index own = 0;
-    for_each_in_step(crew, count, [&](int i, bool exists) {
+    for_each_in_step(team, count, [&](int i, bool exists) {
       const bool wanted = exists && values[i] % 2 == 1;
-      const int place = crew.append(wanted, listed);
+      const int place = team.append(wanted, listed);
       if (wanted) odd[place] = values[i];
       if (exists) own = greater(own, values[i]);
     });
-    most[crew.rank()] = crew.reduce(own, Most{});
-    if (crew.rank() == Threads - 1) sums[count] = total, kept = listed;
+    most[team.rank()] = team.reduce(own, Most{});
+    if (team.rank() == Threads - 1) sums[count] = total, kept = listed;
   });
   odd.resize(kept);
   Values expected_odd = values;
@@ -61,7 +61,7 @@ void check_collectives(int count) {
   CHECK((most == Values(Threads, *std::max_element(values.begin(), values.end()))));
 }
 
-TEST_CASE("A crew of waves sums, appends and reduces as a plain loop does") {
+TEST_CASE("A team of waves sums, appends and reduces as a plain loop does") {
   for (const int count : {1, 31, 32, 33, 63, 64, 65, 257, 1500}) {
     check_collectives<wave_width>(count);
     check_collectives<256>(count);
@@ -94,9 +94,9 @@ TEST_CASE("Waves sort short and long segments stably, whether or not their bins 
 
 TEST_CASE("Teams that sort a few short segments check all the offsets themselves") {
   const Kokkos::DefaultExecutionSpace exec;
-  const Values sound = sums_before(Values(300, 7)), keys = random_values(sound.back(), 50);
+  const Values valid = sums_before(Values(300, 7)), keys = random_values(valid.back(), 50);
   for (const Index damaged : {0U, 1U << 20U}) {
-    Values offsets = sound, order(keys.size());
+    Values offsets = valid, order(keys.size());
     offsets[damaged == 0 ? 150 : 300] = damaged;
     const Block<Kokkos::HostSpace> work("work", sort_segments_workspace_bytes(exec, {.rows = keys.size()}));
     const Buffer<StatusFields, Kokkos::HostSpace> status("status", 300);
@@ -154,8 +154,8 @@ TEST_CASE("A tile looks back over more running tiles than a wave has lanes") {
 }
 
 TEST_CASE("The emulation reports a vote that only some lanes reach") {
-  const auto half_vote = [](const auto& crew, std::size_t /*task*/) {
-    if (crew.lane() < wave_width / 2) wave_vote(true);
+  const auto half_vote = [](const auto& team, std::size_t /*task*/) {
+    if (team.lane() < wave_width / 2) wave_vote(true);
   };
   CHECK_THROWS_AS(run_teams<wave_width>(1, 1, half_vote), std::logic_error);
 }

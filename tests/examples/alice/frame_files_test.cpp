@@ -180,14 +180,14 @@ TEST_CASE("A frame counts what it has lost, by cause", "[alice]") {
 
 TEST_CASE("Damage to a frame is noticed, and leaves the frames around it whole", "[alice]") {
   const Scratch scratch;
-  const std::string sound = joined(blocks_of_frame({1, 3, 0, 2.5F}));
+  const std::string valid = joined(blocks_of_frame({1, 3, 0, 2.5F}));
   const Texts whole{"from 0", "from 2", "from 4", "end"};
   common::Random random(3);
   for (int trial = 0; trial < 200; ++trial) {
     Texts blocks = blocks_of_frame();
     std::string& victim = blocks[random.below(blocks.size())];
     victim = mutated(victim, random);
-    const Read file = read(scratch.write("a.tpc", sound + joined(blocks) + sound));
+    const Read file = read(scratch.write("a.tpc", valid + joined(blocks) + valid));
     const Texts parts = outline(file);
     REQUIRE((!file.problems.empty() && parts.size() > 8));
     REQUIRE((Texts(parts.begin(), parts.begin() + 4) == whole && Texts(parts.end() - 4, parts.end()) == whole));
@@ -206,16 +206,16 @@ Calibration small_map(int run) {
 TEST_CASE("A map comes back, and is refused with the cause if it is wrong", "[alice]") {
   const Scratch scratch;
   const auto map_in = [&](const std::string& bytes) { return read_map(scratch.write("a.map", bytes)); };
-  const std::string sound = encode_map(small_map(2));
-  CHECK((map_in(sound) == small_map(2)));
+  const std::string valid = encode_map(small_map(2));
+  CHECK((map_in(valid) == small_map(2)));
   CHECK(read(scratch.write("a.csv", "sector,row,pad,time\n0,0,1,1\n")).events.at(0).calibration->run == 2);
   CHECK_THROWS_WITH(read(scratch / "a.csv", {3}),
                     ContainsSubstring("a.map: at byte 12: the map is for another geometry: Run 2") &&
                         ContainsSubstring("a.csv is read as Run 3"));
   CHECK_THROWS_WITH(map_in(""), ContainsSubstring("does not start with REKOTPCM"));
-  CHECK_THROWS_WITH(map_in(std::string(sound).replace(8, 1, "\2")), ContainsSubstring("format version 2"));
-  CHECK_THROWS_WITH(map_in(sound.substr(0, 1000)), ContainsSubstring("at byte 1000: the file ends"));
-  CHECK_THROWS_WITH(map_in(sound + "x"), ContainsSubstring("goes on after the map"));
+  CHECK_THROWS_WITH(map_in(std::string(valid).replace(8, 1, "\2")), ContainsSubstring("format version 2"));
+  CHECK_THROWS_WITH(map_in(valid.substr(0, 1000)), ContainsSubstring("at byte 1000: the file ends"));
+  CHECK_THROWS_WITH(map_in(valid + "x"), ContainsSubstring("goes on after the map"));
   Calibration wrong = small_map(3);
   wrong.gains[153] = 0;
   CHECK_THROWS_WITH(map_in(encode_map(wrong)), ContainsSubstring("sector 1, row 1: the gain is 0"));
@@ -228,8 +228,8 @@ TEST_CASE("A map comes back, and is refused with the cause if it is wrong", "[al
 
   common::Random random(4);
   for (int trial = 0; trial < 60; ++trial) {
-    const std::size_t reach = trial % 2 == 0 ? 40 : sound.size();  // the header, or anywhere
-    REQUIRE_THROWS_WITH(map_in(mutated(sound.substr(0, reach), random) + sound.substr(reach)),
+    const std::size_t reach = trial % 2 == 0 ? 40 : valid.size();  // the header, or anywhere
+    REQUIRE_THROWS_WITH(map_in(mutated(valid.substr(0, reach), random) + valid.substr(reach)),
                         ContainsSubstring("a.map: at byte"));
   }
 }

@@ -222,8 +222,8 @@ TEST_CASE("Scattered clusters beside a track give no second track, with or witho
 }
 
 TEST_CASE("A bad cluster flags its event, and the order of clusters does not change the tracks") {
-  const Clusters sound = simulate_event({.dn_deta = 10}, 6, 0).clusters;
-  std::vector events(5, sound);
+  const Clusters valid = simulate_event({.dn_deta = 10}, 6, 0).clusters;
+  std::vector events(5, valid);
   events[0].sector[3] = 36;
   events[2].row[100] = 159;
   events[3].z.back() = std::numeric_limits<float>::infinity();
@@ -236,7 +236,7 @@ TEST_CASE("A bad cluster flags its event, and the order of clusters does not cha
     CHECK(results[event] ==
           EventResult{.status = "bad_input", .damage = results[event].damage, .tracks = {}, .hits = {}});
   }
-  CHECK(results[1] == result_of(sound));
+  CHECK(results[1] == result_of(valid));
   CHECK(results[1].tracks.size() > 20);
   CHECK(std::ranges::is_permutation(results[4].tracks, results[1].tracks));
 }

@@ -238,14 +238,14 @@ TEST_CASE("reko-alice scores simulated frames alike in either form, and refuses 
 TEST_CASE("reko-alice flags a damaged record or hits in the wrong frame, counts them, and goes on",
           "[alice][program]") {
   const Scratch scratch;
-  const Clusters sound = read_clusters(scratch.write("one.csv", one_track()));
-  Clusters global = sound, local_trd = sound;
+  const Clusters valid = read_clusters(scratch.write("one.csv", one_track()));
+  Clusters global = valid, local_trd = valid;
   std::swap(global.x, global.y);  // sector 4 looks along y
   local_trd.trd = {{300, 313, 325, 338, 351}, {9, 9, 9, 9, 9}, {1, 1, 1, 1, 1}, {}, {0, 1, 2, 3, 4}};
-  std::string damaged = encode_clusters(0, 1, -0.5F, sound);
+  std::string damaged = encode_clusters(0, 1, -0.5F, valid);
   damaged.back() ^= 1;
   const std::string bytes = damaged + encode_clusters(1, 1, -0.5F, global) + encode_clusters(2, 1, -0.5F, local_trd) +
-                            encode_clusters(0x1'0000'0007, 1, -0.5F, sound);
+                            encode_clusters(0x1'0000'0007, 1, -0.5F, valid);
   scratch.write("a.tpc", bytes);
   const Outcome run = reko_alice(scratch, "run a.tpc --output out");
   CHECK(run.code == 1);

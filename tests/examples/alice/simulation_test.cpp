@@ -36,15 +36,15 @@ TEST_CASE("A stiff track crosses every row once, on its helix", "[alice]") {
     // Its scattering stays below 0.005 cm, and it bends by 1 cm.
     const auto crossings = crossings_of({{}, outwards(500, -250), 1, Species::proton}, 10 * bz, random, run);
     REQUIRE(std::ssize(crossings) == layout_of_run(run).rows());
-    double most_shift = 0;
+    double max_shift = 0;
     for (int row = 0; const Crossing& crossing : crossings) {
       const Vector& p = crossing.position;
       REQUIRE((crossing.sector == 18 && crossing.row == row));
       REQUIRE_THAT(p.y, WithinAbs(-0.00299792458 * 10 * bz / 500 * p.x * p.x / 2, 0.015));
       REQUIRE_THAT(p.z, WithinAbs(-0.5 * p.x, 0.015));
-      most_shift = std::max(most_shift, std::abs(p.x - layout_of_run(run).x(row++)));
+      max_shift = std::max(max_shift, std::abs(p.x - layout_of_run(run).x(row++)));
     }
-    CHECK((most_shift > 0.4 && most_shift < 0.501));
+    CHECK((max_shift > 0.4 && max_shift < 0.501));
   }
 }
 

@@ -114,25 +114,25 @@ std::vector<std::string> three_events() {
 
 TEST_CASE("A file of FED buffers is read on after a broken event", "[cms]") {
   const Scratch scratch;
-  const std::vector<std::string> sound = three_events();
-  std::string broken = sound[1];
+  const std::vector<std::string> valid = three_events();
+  std::string broken = valid[1];
   broken[14] = 1;
   std::vector<common::Problem> problems;
-  const std::string cut = sound[0].substr(0, 500);
+  const std::string cut = valid[0].substr(0, 500);
   const auto events =
-      events_in(scratch.write("e.fed", sound[0] + broken + sound[2] + std::string(fed_event_mark) + cut), &problems);
+      events_in(scratch.write("e.fed", valid[0] + broken + valid[2] + std::string(fed_event_mark) + cut), &problems);
   REQUIRE(events.size() == 5);
-  CHECK(encode_fed_event(std::get<FedEvent>(events[0].data)) == sound[0]);
+  CHECK(encode_fed_event(std::get<FedEvent>(events[0].data)) == valid[0]);
   CHECK(events[1].damaged);
   CHECK(events[2].id == 2);
   CHECK(std::get<FedEvent>(events[3].data).buffers.empty());
   CHECK(events[4].damaged);
   REQUIRE(problems.size() == 2);
-  CHECK_THAT(problems[0].cause, ContainsSubstring("event 1, at byte " + std::to_string(sound[0].size() + 8)));
+  CHECK_THAT(problems[0].cause, ContainsSubstring("event 1, at byte " + std::to_string(valid[0].size() + 8)));
   CHECK_THAT(problems[1].cause, ContainsSubstring("the file ends within the event"));
   CHECK(problems[0].kind == common::Problem::Kind::damaged_event);
   CHECK(problems[1].kind == common::Problem::Kind::unreadable);
-  CHECK_FALSE(events_in(scratch.write("e.fed", sound[0] + sound[1].substr(0, 5)), &problems).at(0).damaged);
+  CHECK_FALSE(events_in(scratch.write("e.fed", valid[0] + valid[1].substr(0, 5)), &problems).at(0).damaged);
   CHECK(problems.size() == 3);
   CHECK_THROWS_WITH(events_in(scratch.write("e.fed", "text, and no buffers")),
                     ContainsSubstring("not a file of FED buffers"));
@@ -140,40 +140,40 @@ TEST_CASE("A file of FED buffers is read on after a broken event", "[cms]") {
 
 TEST_CASE("A flipped or cut file of FED buffers keeps the events before the damage", "[cms]") {
   const Scratch scratch;
-  const std::vector<std::string> sound = three_events();
+  const std::vector<std::string> valid = three_events();
   common::Random random(1);
   for (int trial = 0; trial < 60; ++trial) {
-    std::string bytes = sound[0] + sound[1] + sound[2];
-    const std::size_t place = sound[0].size() + 8 + random.below(trial % 2 == 0 ? 24 : sound[1].size());
+    std::string bytes = valid[0] + valid[1] + valid[2];
+    const std::size_t place = valid[0].size() + 8 + random.below(trial % 2 == 0 ? 24 : valid[1].size());
     bytes[place] = static_cast<char>(random.bits());
     std::vector<common::Problem> problems;
     const auto events = events_in(scratch.write("e.fed", trial % 3 == 0 ? bytes.substr(0, place) : bytes), &problems);
     REQUIRE(events.size() >= 2);
-    CHECK(encode_fed_event(std::get<FedEvent>(events[0].data)) == sound[0]);
+    CHECK(encode_fed_event(std::get<FedEvent>(events[0].data)) == valid[0]);
     CHECK(std::ranges::count(events, true, &Event::damaged) == std::ssize(problems));
   }
 }
 
 TEST_CASE("A wrong size, a damaged mark or a cut within a file costs that event alone", "[cms]") {
   const Scratch scratch;
-  const std::vector<std::string> sound = three_events();
+  const std::vector<std::string> valid = three_events();
   std::vector<std::string> broken;
   for (std::size_t bit = 0; bit < 128; ++bit) {  // of the mark, then of the first size
-    broken.push_back(sound[1]);
-    broken.back()[bit / 8] = static_cast<char>(sound[1][bit / 8] ^ 1 << bit % 8);
+    broken.push_back(valid[1]);
+    broken.back()[bit / 8] = static_cast<char>(valid[1][bit / 8] ^ 1 << bit % 8);
   }
-  broken.push_back(std::string(8, '\0') + sound[1].substr(8));
-  for (const std::size_t lost : {1, 4, 8, 27, 300}) broken.push_back(sound[1].substr(0, sound[1].size() - lost));
+  broken.push_back(std::string(8, '\0') + valid[1].substr(8));
+  for (const std::size_t lost : {1, 4, 8, 27, 300}) broken.push_back(valid[1].substr(0, valid[1].size() - lost));
   std::string later;
-  for (int i = 0; i < 20; ++i) later += sound[2];
+  for (int i = 0; i < 20; ++i) later += valid[2];
   for (std::size_t i = 0; i < broken.size(); ++i) {
     CAPTURE(i);
     std::vector<common::Problem> problems;
-    const auto events = events_in(scratch.write("e.fed", sound[0] + broken[i] + later), &problems);
+    const auto events = events_in(scratch.write("e.fed", valid[0] + broken[i] + later), &problems);
     REQUIRE(events.size() == 22);
     CHECK(events[1].damaged);
-    CHECK(encode_fed_event(std::get<FedEvent>(events[0].data)) == sound[0]);
-    CHECK(encode_fed_event(std::get<FedEvent>(events[2].data)) == sound[2]);
+    CHECK(encode_fed_event(std::get<FedEvent>(events[0].data)) == valid[0]);
+    CHECK(encode_fed_event(std::get<FedEvent>(events[2].data)) == valid[2]);
     REQUIRE(problems.size() == 1);
     CHECK(problems[0].kind == common::Problem::Kind::damaged_event);
   }
@@ -204,8 +204,8 @@ TEST_CASE("Event numbers go on where the FEDs' counter wraps, and a damaged buff
 
 TEST_CASE("Truth follows its events, and a later version is named", "[cms]") {
   const Scratch scratch;
-  const std::vector<std::string> sound = three_events();
-  const auto file = scratch.write("e.fed", sound[0] + sound[2]);
+  const std::vector<std::string> valid = three_events();
+  const auto file = scratch.write("e.fed", valid[0] + valid[2]);
   std::string truth =
       encode_truth_header() + encode_truth(0, {}) + encode_truth(1, {{1, 1}}) + encode_truth(2, {{9, 2.5F}});
   CHECK(truth.substr(0, 12) == std::string("REKOSTRP\1\0\0\0", 12));

@@ -123,14 +123,14 @@ TEST_CASE("reko-cms flags events that lack many buffers, or whose repeated buffe
   SmallRun small;
   REQUIRE(small.run().code == 0);
   const Lines first = small.clusters_of(0), second = small.clusters_of(1);
-  const std::vector<FedEvent> sound = small.events;
-  small.events[0].add(53, sound[0].bytes(sound[0].buffers[3]));
+  const std::vector<FedEvent> valid = small.events;
+  small.events[0].add(53, valid[0].bytes(valid[0].buffers[3]));
   const char* status = "incomplete";
   SECTION("a file that is cut after three buffers") { small.events[3].buffers.resize(3); }
   SECTION("or before its last") { small.events[3].buffers.pop_back(); }
   SECTION("an event of no buffers") { small.events[2] = {}; }
   SECTION("two events with no mark between them") {
-    for (const FedBuffer& buffer : sound[3].buffers) small.events[2].add(buffer.fed_id, sound[3].bytes(buffer));
+    for (const FedBuffer& buffer : valid[3].buffers) small.events[2].add(buffer.fed_id, valid[3].bytes(buffer));
     status = "repeated_fed";
   }
   const Outcome run = small.run();

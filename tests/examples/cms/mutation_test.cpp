@@ -35,19 +35,19 @@ std::vector<Cluster> untouched(const EventResult& result, const Conditions& cond
   return clusters;
 }
 
-void check_mutations(FedEvent sound, const Conditions& conditions, int trials) {
-  sound.conditions = std::make_shared<const SharedConditions>(conditions);
+void check_mutations(FedEvent valid, const Conditions& conditions, int trials) {
+  valid.conditions = std::make_shared<const SharedConditions>(conditions);
   common::Random random(1);
-  std::vector<EventData> events{sound};
+  std::vector<EventData> events{valid};
   std::vector<std::set<int>> damaged(1);
   for (int trial = 0; trial < trials; ++trial) {
-    FedEvent event{{}, {}, sound.conditions};
+    FedEvent event{{}, {}, valid.conditions};
     damaged.emplace_back();
-    for (std::size_t i = 0; i < sound.buffers.size(); ++i) {
-      const std::string bytes(sound.bytes(sound.buffers[i]));
+    for (std::size_t i = 0; i < valid.buffers.size(); ++i) {
+      const std::string bytes(valid.bytes(valid.buffers[i]));
       const std::string sent = (i + trial) % 3 == 0 ? mutated(bytes, random) : bytes;
-      if (sent != bytes) damaged.back().insert(sound.buffers[i].fed_id);
-      event.add(sound.buffers[i].fed_id, sent);
+      if (sent != bytes) damaged.back().insert(valid.buffers[i].fed_id);
+      event.add(valid.buffers[i].fed_id, sent);
     }
     events.emplace_back(std::move(event));
   }

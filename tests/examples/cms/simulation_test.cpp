@@ -67,15 +67,15 @@ TEST_CASE("The score counts found, merged and fake clusters", "[cms]") {
 
 TEST_CASE("The approximate geometry has each module apart, within the tracker, with axes at right angles", "[cms]") {
   std::vector<std::array<float, 3>> centres;
-  bool sound = true;
+  bool valid = true;
   for (const ModuleId id : all_modules()) {
     const Sensor s = approximate_sensor(id).value_or(Sensor{});
     const float radius = std::hypot(s.centre[0], s.centre[1]);
     const float product = s.across[0] * s.along[0] + s.across[1] * s.along[1] + s.across[2] * s.along[2];
-    sound = sound && radius > 20 && radius < 115 && std::abs(s.centre[2]) < 280 && std::abs(product) < 1e-6F;
+    valid = valid && radius > 20 && radius < 115 && std::abs(s.centre[2]) < 280 && std::abs(product) < 1e-6F;
     centres.push_back(s.centre);
   }
-  CHECK(sound);
+  CHECK(valid);
   std::ranges::sort(centres);
   CHECK(std::ranges::adjacent_find(centres) == centres.end());
   CHECK_FALSE(approximate_sensor(12345).has_value());

@@ -111,20 +111,20 @@ TEST_CASE("results come in input order for any batch, streams and repeat", "[eve
   EventLoop<FakeDriver> loop(driver, batch, streams, repeat);
   Random random(3);
   std::vector<std::string> expected;
-  std::uint64_t sound = 0;
+  std::uint64_t valid = 0;
   for (int i = 0; i < 100; ++i) {
     const int kind = i / 30 % 2;
     const bool damaged = random.chance(0.2);
     loop.add({i, damaged, static_cast<std::size_t>(kind)});
     expected.push_back(damaged ? "bad_input0" : "ok" + std::to_string(i * (kind + 1)));
-    sound += damaged ? 0 : 1;
+    valid += damaged ? 0 : 1;
     REQUIRE(expected.size() - driver.recorded.size() < static_cast<std::size_t>(batch * streams));
   }
   loop.flush();
   CHECK(driver.recorded == expected);
   CHECK(driver.largest_batch <= static_cast<std::size_t>(batch));
   CHECK(loop.timing().capacity_retries > 0);
-  CHECK(loop.timing().events == sound * repeat);  // without warm-up and retries
+  CHECK(loop.timing().events == valid * repeat);  // without warm-up and retries
   REQUIRE(loop.timing().stages.size() == 1);
   CHECK(loop.timing().stages[0].name == "multiply");
 }
@@ -143,17 +143,17 @@ TEST_CASE("when memory runs out the batch shrinks, then the streams, and no even
   });
   Random random(static_cast<std::uint64_t>(room));
   std::vector<std::string> expected;
-  std::uint64_t sound = 0;
+  std::uint64_t valid = 0;
   for (int i = 0; i < 300; ++i) {
     const int kind = i / 70 % 2;
     const bool damaged = random.chance(0.02);
     loop.add({i, damaged, static_cast<std::size_t>(kind)});
     expected.push_back(damaged ? "bad_input0" : "ok" + std::to_string(i * (kind + 1)));
-    sound += damaged ? 0 : 1;
+    valid += damaged ? 0 : 1;
   }
   loop.flush();
   CHECK(driver.recorded == expected);
-  CHECK(loop.timing().events == sound);
+  CHECK(loop.timing().events == valid);
   CHECK(used.first * used.second <= room);
   CHECK(used.first * used.second >= room / 3);
 }

@@ -50,7 +50,7 @@ struct FormatCase {
   std::string file;  // the name under which a sample is read
   std::vector<std::string> samples;
   std::function<void(const std::filesystem::path& file, Delivery&)> reader;
-  std::map<std::string, std::string> beside{};  // sound files that are read with it
+  std::map<std::string, std::string> beside{};  // valid files that are read with it
 
   [[nodiscard]] bool is_table() const { return file.ends_with(".csv"); }
 

@@ -82,13 +82,13 @@ TEST_CASE("a huge number anywhere in a binary file is read or refused, and a cut
     CAPTURE(format.name);
     const Scratch scratch;
     format.prepare(scratch);
-    const std::string& sound = format.samples.back();
-    REQUIRE(format.read(scratch, sound).problems.empty());
-    CHECK_FALSE(format.read(scratch, sound.substr(0, sound.size() - 3)).problems.empty());
+    const std::string& valid = format.samples.back();
+    REQUIRE(format.read(scratch, valid).problems.empty());
+    CHECK_FALSE(format.read(scratch, valid.substr(0, valid.size() - 3)).problems.empty());
     std::size_t refusals = 0;
-    for (std::size_t place = 0; place + 4 <= std::min<std::size_t>(sound.size(), 160); place += 4) {
+    for (std::size_t place = 0; place + 4 <= std::min<std::size_t>(valid.size(), 160); place += 4) {
       for (const char* huge : {"\xFF\xFF\xFF\x7F", "\xF0\xFF\xFF\xFF"}) {
-        refusals += format.read(scratch, std::string(sound).replace(place, 4, huge)).problems.empty() ? 0 : 1;
+        refusals += format.read(scratch, std::string(valid).replace(place, 4, huge)).problems.empty() ? 0 : 1;
       }
     }
     CHECK(refusals > 0);

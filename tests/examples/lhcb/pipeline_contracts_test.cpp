@@ -35,7 +35,7 @@ TEST_CASE("Bank versions, and the order of words, do not change the tracks") {
 }
 
 /// Damages a version 2 event, and returns whether the format shows it. A flip in a word's pixels or its hint, or one
-/// that moves it within the sensor, gives another sound event.
+/// that moves it within the sensor, gives another valid event.
 bool damage(RawEvent& event, reko::test::Random& random) {
   const std::size_t bank = below(random, event.sources.size());
   const std::uint32_t first = event.bank_offsets[bank];
@@ -63,7 +63,7 @@ bool damage(RawEvent& event, reko::test::Random& random) {
 
 TEST_CASE("Bit flips and truncations flag their event and leave the others unchanged") {
   const Velo velo = simulated_velo(true, 4);
-  const auto sound = results_of(velo, velo.events);
+  const auto valid = results_of(velo, velo.events);
   reko::test::Random random(2);
   std::vector<EventData> events;
   std::vector<bool> shows;
@@ -76,7 +76,7 @@ TEST_CASE("Bit flips and truncations flag their event and leave the others uncha
     CAPTURE(i);
     CHECK(results[i].status == (shows[i] ? "bad_input" : "ok"));
     CHECK(results[i].tracks.empty() == shows[i]);
-    if (i % 3 == 0) CHECK(Velo::same(results[i], sound[i % 4]));
+    if (i % 3 == 0) CHECK(Velo::same(results[i], valid[i % 4]));
   }
 }
 

@@ -134,7 +134,7 @@ TEST_CASE("the JSON samples", "[lhcb][data]") {
   if (!folder) return;
   struct Expected {
     const char* name;
-    std::size_t events, fewest_hits, most_hits;
+    std::size_t events, fewest_hits, max_hits;
     double mean_particles;
     bool hits_only;
   };
@@ -151,7 +151,7 @@ TEST_CASE("the JSON samples", "[lhcb][data]") {
     CHECK(events[2].source.filename() == "velo_event_2.json.gz");
     CHECK(events[0].truth->hits_only == sample.hits_only);
     CHECK(*sizes.begin() == sample.fewest_hits);
-    CHECK(*sizes.rbegin() == sample.most_hits);
+    CHECK(*sizes.rbegin() == sample.max_hits);
     CHECK(particles / static_cast<double>(events.size()) == Approx(sample.mean_particles).margin(0.5));
   }
 }

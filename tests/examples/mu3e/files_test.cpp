@@ -37,7 +37,7 @@ Reading read(const std::filesystem::path& file, std::size_t most_frames = 100'00
   const ChunkSink keep = [&](InputChunk&& chunk) {
     for (std::size_t i = 0; i < chunk.frames.size(); ++i) {
       const InputFrame& frame = reading.frames.emplace_back(chunk.frames[i]);
-      SoundChunk(chunk.data.words).copy(i, reading.hits.emplace_back());
+      ValidChunk(chunk.data.words).copy(i, reading.hits.emplace_back());
       reading.listing += number_text(frame.number) + (frame.is_incomplete ? "!(" : "(");
       for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
         for (const auto [x, y, z] : reading.hits.back().layers[layer]) {

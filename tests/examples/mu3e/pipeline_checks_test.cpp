@@ -88,13 +88,13 @@ class Judge {
 
 TEST_CASE("Mu3e hits in another unit or order of layers stop the run, in any file") {
   Judge judge;
-  const Frames sound = simulated({}, 11, 40);
+  const Frames valid = simulated({}, 11, 40);
   for (const auto& [factor, unit] : {std::pair{0.1F, "in cm"}, {1e-3F, "in m,"}, {1e3F, "in um"}}) {
-    CHECK_THAT(judge.stop({sound, scaled(sound, factor)}), ContainsSubstring("file1: ") && ContainsSubstring(unit));
-    CHECK_THAT(judge.stop({scaled({sound[0]}, factor)}), ContainsSubstring(unit));
+    CHECK_THAT(judge.stop({valid, scaled(valid, factor)}), ContainsSubstring("file1: ") && ContainsSubstring(unit));
+    CHECK_THAT(judge.stop({scaled({valid[0]}, factor)}), ContainsSubstring(unit));
   }
   const auto stop_with = [&](const std::function<void(Frame&)>& change) {
-    return judge.stop({changed(sound, change)});
+    return judge.stop({changed(valid, change)});
   };
   CHECK_THAT(stop_with([](Frame& f) { std::ranges::reverse(f.layers); }), ContainsSubstring("reverse order"));
   CHECK_THAT(stop_with([](Frame& f) {
@@ -105,11 +105,11 @@ TEST_CASE("Mu3e hits in another unit or order of layers stop the run, in any fil
     CHECK_THAT(stop_with([&](Frame& f) { f.layers[layer].swap(f.layers[layer + 1]); }), ContainsSubstring("swapped"));
   }
   CHECK_THAT(stop_with([](Frame& f) { f.layers[3].clear(); }), ContainsSubstring("layer 3 has no hits"));
-  CHECK_THAT(judge.stop({scaled(sound, 3)}), ContainsSubstring("do not lie on the layers"));
+  CHECK_THAT(judge.stop({scaled(valid, 3)}), ContainsSubstring("do not lie on the layers"));
 
-  Frames one_damaged = sound;
-  one_damaged[0] = scaled({sound[0]}, 0.1F)[0];
-  CHECK(judge.stop({one_damaged, scaled({sound[1]}, 3)}).empty());
+  Frames one_damaged = valid;
+  one_damaged[0] = scaled({valid[0]}, 0.1F)[0];
+  CHECK(judge.stop({one_damaged, scaled({valid[1]}, 3)}).empty());
 }
 
 TEST_CASE("A wrong sign or strength of Mu3e's field stops the run, however the frames are cut into chunks") {

@@ -203,12 +203,12 @@ TEST_CASE("A frame that is not finite is kept, and its neighbours are unchanged"
 }
 
 TEST_CASE("A chunk is flagged exactly if it breaks the format, whatever its words") {
-  const std::vector<Chunk> sound = with_tracks(simulate_chunks({}, 6, 0, 24, 1024)).chunks;
-  const auto expected = results_of(Trigger{}, sound);
+  const std::vector<Chunk> valid = with_tracks(simulate_chunks({}, 6, 0, 24, 1024)).chunks;
+  const auto expected = results_of(Trigger{}, valid);
   reko::test::Random random(1);
   std::vector<Chunk> chunks;
   for (std::size_t i = 0; i < 300; ++i) {
-    auto& words = chunks.emplace_back(sound[i % sound.size()]).words;
+    auto& words = chunks.emplace_back(valid[i % valid.size()]).words;
     const std::size_t place =
         i % 3 == 1 ? words.size() - 1 - below(random, 4 * words.back() + 2) : below(random, words.size());
     if (i % 3 > 0) words[place] ^= 1U << below(random, i % 2 == 0 ? 32 : 9);
@@ -219,7 +219,7 @@ TEST_CASE("A chunk is flagged exactly if it breaks the format, whatever its word
     const bool is_broken = !chunk_fault(chunks[i].words).empty();
     CHECK(results[i].status == (is_broken ? "bad_input" : "ok"));
     CHECK(results[i].frames.size() == (is_broken ? 0 : chunks[i].words.back()));
-    if (i % 3 == 0) CHECK(results[i] == expected[i % sound.size()]);
+    if (i % 3 == 0) CHECK(results[i] == expected[i % valid.size()]);
   }
   CHECK(std::ranges::count(results, "bad_input", &ChunkResult::status) > 40);
   CHECK(results_of(Trigger{}, std::vector{Chunk{{0, 0}}, Chunk{{0, 1}}})[1].status == "bad_input");

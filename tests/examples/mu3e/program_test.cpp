@@ -108,14 +108,14 @@ TEST_CASE("reko-mu3e flags and keeps bad frames, and numbers hits by their rows"
 
 TEST_CASE("reko-mu3e names broken chunks, and does the others", "[mu3e][program]") {
   const Scratch scratch;
-  const std::vector<std::uint32_t> sound = simulate_chunks({.rate = 0, .noise = 5}, 1, 0, 2, 128).chunks.at(0).words;
-  std::vector<std::uint32_t> falling = sound, beyond = sound;
+  const std::vector<std::uint32_t> valid = simulate_chunks({.rate = 0, .noise = 5}, 1, 0, 2, 128).chunks.at(0).words;
+  std::vector<std::uint32_t> falling = valid, beyond = valid;
   falling[120] = 0;
   beyond[118] = 0xFFFFFFFF;
   const auto record = [](const std::vector<std::uint32_t>& words, std::uint64_t first) {
     return encode_chunk(words, std::array{first, first + 1}, false);
   };
-  scratch.write("a.chunks", record(falling, 0) + record(beyond, 2) + record(sound, 4) + record(sound, 6).substr(0, 99));
+  scratch.write("a.chunks", record(falling, 0) + record(beyond, 2) + record(valid, 4) + record(valid, 6).substr(0, 99));
   const Outcome run = reko_mu3e(scratch, "run a.chunks --output out");
   CHECK(run.code == 1);
   CHECK_THAT(run.err, ContainsSubstring("a.chunks: chunk 0, at byte 0: the offsets of layer 1 of its frame 1 fall") &&
@@ -126,10 +126,10 @@ TEST_CASE("reko-mu3e names broken chunks, and does the others", "[mu3e][program]
   CHECK(std::ranges::count(columns(scratch / "out/frames.csv", 1, 2), "0,broken_chunk") == 6);
   CHECK(report_in(scratch / "out").at("frames_in_broken_chunks") == 6);
 
-  std::string flipped = record(sound, 2);
+  std::string flipped = record(valid, 2);
   flipped[50] ^= 1;
   const std::uint64_t high = (std::uint64_t{1} << 62U) + 7;
-  scratch.write("b.chunks", record(falling, 0) + flipped + encode_chunk(sound, std::array{high, high + 1}, true));
+  scratch.write("b.chunks", record(falling, 0) + flipped + encode_chunk(valid, std::array{high, high + 1}, true));
   CHECK(reko_mu3e(scratch, "run b.chunks --output out").code == 1);
   CHECK(report_in(scratch / "out").at("damaged_events_count") == 2);
   CHECK(columns(scratch / "out/events.csv", 2, 2) == Lines{"bad_input,0", "bad_input,1", "bad_input,", "bad_input,",

@@ -139,7 +139,7 @@ TEST_CASE("simulated chunks hold the frames of their seed and indices", "[mu3e][
     REQUIRE((chunk.words.size() == 1024 && chunk_fault(chunk.words).empty()));
     for (std::size_t frame = 0; frame < chunk.words.back(); ++frame, ++index) {
       const SimulatedFrame alone = simulate_frame({}, 5, 100 + index);
-      CHECK((alone.truth == sample.truths.at(index) && alone.hits.hits() == SoundChunk(chunk.words).hits(frame)));
+      CHECK((alone.truth == sample.truths.at(index) && alone.hits.hits() == ValidChunk(chunk.words).hits(frame)));
     }
   }
   CHECK(index == 40);

@@ -23,11 +23,11 @@ KOKKOS_FORCEINLINE_FUNCTION void flag(const AnyStatus& status, std::size_t event
     status.set_row(event, {outcome.fault, outcome.count, outcome.quantity});
 }
 
-/// Collective: records a crew's outcome, once every thread has read the status that it started from.
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION void report(const Crew& crew, const AnyStatus& status, std::size_t event, Outcome outcome) {
-  crew.barrier();
-  if (crew.rank() == 0) flag(status, event, outcome);
+/// Collective: records a team's outcome, once every thread has read the status that it started from.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION void report(const Team& team, const AnyStatus& status, std::size_t event, Outcome outcome) {
+  team.barrier();
+  if (team.rank() == 0) flag(status, event, outcome);
 }
 
 struct CheckOffsets {
@@ -38,16 +38,16 @@ struct CheckOffsets {
   AnyStatus status;
   int share;  ///< events that a team checks. Each that finds damage flags all events, with the same values
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task) const {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t task) const {
     const auto events = static_cast<int>(status.size()), first = static_cast<int>(task) * share;
     const auto is_damaged = [&](int event) {
       const Index end = offsets[(event + 1) * stride];
       return end > capacity || end < offsets[event * stride];
     };
-    if (!any_of(crew, lesser(share, events - first), [&](int i) { return is_damaged(first + i); })) return;
-    const Outcome outcome = bad_input(Flaw::event_offsets, first_of(crew, events, is_damaged));
-    for_each(crew, events, [&](int event) { flag(status, event, outcome); });
+    if (!any_of(team, lesser(share, events - first), [&](int i) { return is_damaged(first + i); })) return;
+    const Outcome outcome = bad_input(Flaw::event_offsets, first_of(team, events, is_damaged));
+    for_each(team, events, [&](int event) { flag(status, event, outcome); });
   }
 };
 
@@ -107,24 +107,24 @@ struct Allot {
   Kokkos::Array<Allotment, Outputs> outputs;
   AnyStatus status;
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t /*task*/) const {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t /*task*/) const {
     bool all_fit = true;
-    for (int k = 0; k < Outputs; ++k) all_fit = sum(crew, outputs[k]) && all_fit;
+    for (int k = 0; k < Outputs; ++k) all_fit = sum(team, outputs[k]) && all_fit;
     if (all_fit) return;
-    crew.barrier();
-    if (crew.rank() == 0) flag_what_does_not_fit();
-    crew.barrier();
-    for (int k = 0; k < Outputs; ++k) sum(crew, outputs[k]);
+    team.barrier();
+    if (team.rank() == 0) flag_what_does_not_fit();
+    team.barrier();
+    for (int k = 0; k < Outputs; ++k) sum(team, outputs[k]);
   }
 
-  template <class Crew>
-  KOKKOS_FUNCTION bool sum(const Crew& crew, const Allotment& output) const {
+  template <class Team>
+  KOKKOS_FUNCTION bool sum(const Team& team, const Allotment& output) const {
     const auto events = static_cast<int>(status.size());
     const auto total = exclusive_sums<std::uint64_t>(
-        crew, events, [&](int event) { return is_ok(status, event) ? output.counts[event] : 0; },
+        team, events, [&](int event) { return is_ok(status, event) ? output.counts[event] : 0; },
         [&](int event, std::uint64_t before) { output.offsets[event] = static_cast<Index>(before); });
-    if (crew.rank() == 0) output.offsets[events] = static_cast<Index>(total);
+    if (team.rank() == 0) output.offsets[events] = static_cast<Index>(total);
     return total <= output.capacity;
   }
 

@@ -37,14 +37,14 @@ struct EachByWave : SharedOf<Kernel> {
   const Index* count;
   Index scale, capacity, teams;
 
-  template <class Crew, class... Fast>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t task, Fast&... shared) const {
+  template <class Team, class... Fast>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t task, Fast&... shared) const {
     for (auto i = static_cast<Index>(task), end = scale * lesser(*count, capacity); i < end; i += teams)
-      kernel(crew, i, shared...);
+      kernel(team, i, shared...);
   }
 };
 
-/// Enqueues kernel(crew, i), with a crew of one wave, for each i below scale * min(*count, capacity). Its cost follows
+/// Enqueues kernel(team, i), with a team of one wave, for each i below scale * min(*count, capacity). Its cost follows
 /// the count, which is on the device, and not the capacity. A `Shared` serves one i after the other.
 template <class Exec, class Kernel>
 void launch_waves(const Exec& exec, const Index* count, std::size_t capacity, const Kernel& kernel, Index scale = 1) {

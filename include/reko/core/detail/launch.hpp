@@ -9,9 +9,9 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <reko/core/detail/crew.hpp>
 #include <reko/core/detail/gpu_errors.hpp>
 #include <reko/core/detail/multiprocessor.hpp>
+#include <reko/core/detail/team.hpp>
 #include <reko/core/detail/traits.hpp>
 
 namespace reko::detail {
@@ -126,13 +126,13 @@ struct TeamClosure {
 #if defined(REKO_DETAIL_ON_GPU)
     // Static shared memory has addresses that the compiler knows, which Kokkos' team scratch does not.
     __shared__ std::uint64_t exchange[Threads / wave_width];
-    const WaveCrew<Member, Threads> crew(member, address_of<HoldsAddresses>(exchange));
+    const WaveTeam<Member, Threads> team(member, address_of<HoldsAddresses>(exchange));
     const auto task = static_cast<std::size_t>(member.league_rank());
     if constexpr (SharesMemory<Kernel>) {
       __shared__ typename Kernel::Shared shared;
-      kernel(crew, task, *address_of<HoldsAddresses>(&shared));
+      kernel(team, task, *address_of<HoldsAddresses>(&shared));
     } else {
-      kernel(crew, task);
+      kernel(team, task);
     }
 #endif
   }
@@ -156,7 +156,7 @@ void launch_resident(const Exec& exec, int count, const Closure& closure) {
   launch<Kernel>(policy, closure);
 }
 
-/// A team's shared memory, at most. Kokkos takes 8 bytes a thread, and the crew a few for each wave.
+/// A team's shared memory, at most. Kokkos takes 8 bytes a thread, and the team a few for each wave.
 template <class Kernel>
 constexpr int team_shared_bytes(int threads) {
   int bytes = 9 * (threads + 8);
@@ -164,8 +164,8 @@ constexpr int team_shared_bytes(int threads) {
   return bytes;
 }
 
-/// Enqueues kernel(crew, task) for each task in [0, count). A kernel that names a trivial type `Shared` gets one,
-/// uninitialised and common to the crew, as a third argument.
+/// Enqueues kernel(team, task) for each task in [0, count). A kernel that names a trivial type `Shared` gets one,
+/// uninitialised and common to the team, as a third argument.
 template <const Shape& shape, class Exec, class Kernel>
 void launch_teams(const Exec& exec, std::size_t count, const Kernel& kernel) {
   static_assert(Kokkos::is_execution_space_v<Exec>, "reko: the first argument must be a Kokkos execution space");

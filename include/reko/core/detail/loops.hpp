@@ -1,89 +1,89 @@
 // SPDX-License-Identifier: Apache-2.0
-// Loops that a crew shares out. None ends with a barrier.
+// Loops that a team shares out. None ends with a barrier.
 #pragma once
 
 #include <cstdint>
 
-#include <reko/core/detail/crew.hpp>
 #include <reko/core/detail/pack_memory.hpp>
+#include <reko/core/detail/team.hpp>
 
 namespace reko::detail {
 
 /// body(i) for each i in [0, count).
-template <class Crew, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each(const Crew& crew, int count, const Body& body) {
-  for (int i = crew.rank(); i < count; i += crew.size()) body(i);
+template <class Team, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each(const Team& team, int count, const Body& body) {
+  for (int i = team.rank(); i < count; i += team.size()) body(i);
 }
 
-/// body(first, remaining) for each group of Crew::lanes indices. Lanes from `remaining` on are beyond the end.
-template <class Crew, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_pack(const Crew& crew, int count, const Body& body) {
-  for (int first = crew.rank() * Crew::lanes; first < count; first += crew.size() * Crew::lanes) {
+/// body(first, remaining) for each group of Team::lanes indices. Lanes from `remaining` on are beyond the end.
+template <class Team, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_pack(const Team& team, int count, const Body& body) {
+  for (int first = team.rank() * Team::lanes; first < count; first += team.size() * Team::lanes) {
     body(first, count - first);
   }
 }
 
 /// body(i, i < count), as often in every thread, so that the body may make collective calls. Indices rise with rank.
-template <class Crew, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_in_step(const Crew& crew, int count, const Body& body) {
+template <class Team, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_in_step(const Team& team, int count, const Body& body) {
   REKO_DETAIL_KEEP_LOOP
-  for (int first = 0; first < count; first += crew.size()) {
-    const int i = first + crew.rank();
-    body(i, Crew::alone || i < count);
+  for (int first = 0; first < count; first += team.size()) {
+    const int i = first + team.rank();
+    body(i, Team::alone || i < count);
   }
 }
 
 /// for_each_pack(), as often in every thread: `remaining` may be 0 or less.
-template <class Crew, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_pack_in_step(const Crew& crew, int count, const Body& body) {
+template <class Team, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_pack_in_step(const Team& team, int count, const Body& body) {
   REKO_DETAIL_KEEP_LOOP
-  for (int start = 0; start < count; start += crew.size() * Crew::lanes) {
-    const int first = start + crew.rank() * Crew::lanes;
+  for (int start = 0; start < count; start += team.size() * Team::lanes) {
+    const int first = start + team.rank() * Team::lanes;
     body(first, count - first);
   }
 }
 
 /// Collective. Where store_where() should put a thread's wanted lanes, in a list of `count` entries. Updates `count`.
-template <class Crew, class Mask>
-KOKKOS_FORCEINLINE_FUNCTION int append_lanes(const Crew& crew, const Mask& wanted, int& count) {
-  if constexpr (Crew::lanes == 1) {
-    return crew.append(wanted, count);
+template <class Team, class Mask>
+KOKKOS_FORCEINLINE_FUNCTION int append_lanes(const Team& team, const Mask& wanted, int& count) {
+  if constexpr (Team::lanes == 1) {
+    return team.append(wanted, count);
   } else {
-    return crew.prefix(Kokkos::Experimental::popcount_builtin(lane_bits(wanted)), count);
+    return team.prefix(Kokkos::Experimental::popcount_builtin(lane_bits(wanted)), count);
   }
 }
 
 /// body(i) for each i that is wanted(i). Listing them first spares a CPU a mispredicted branch for each, and lets a
 /// wave's threads run their few bodies together. body(i) must not change wanted(k) for another k.
-template <class Crew, class Wanted, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_where(const Crew& crew, int count, const Wanted& wanted, const Body& body) {
-  if constexpr (Crew::alone) {
+template <class Team, class Wanted, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_where(const Team& team, int count, const Wanted& wanted, const Body& body) {
+  if constexpr (Team::alone) {
     constexpr int chunk = 512;
     int listed[chunk];
     for (int first = 0; first < count; first += chunk) {
       int found = 0;
-      for (int i = first; i < lesser(first + chunk, count); ++i) listed[crew.append(wanted(i), found)] = i;
+      for (int i = first; i < lesser(first + chunk, count); ++i) listed[team.append(wanted(i), found)] = i;
       for (int k = 0; k < found; ++k) body(listed[k]);
     }
   } else {
-    for (int first = crew.rank(); first < count; first += 32 * crew.size()) {
+    for (int first = team.rank(); first < count; first += 32 * team.size()) {
       std::uint32_t listed = 0;
-      for (int k = 0; k < 32 && first + k * crew.size() < count; ++k)
-        listed |= (wanted(first + k * crew.size()) ? 1U : 0U) << k;
+      for (int k = 0; k < 32 && first + k * team.size() < count; ++k)
+        listed |= (wanted(first + k * team.size()) ? 1U : 0U) << k;
       for (; listed != 0; listed &= listed - 1)
-        body(first + Kokkos::Experimental::countr_zero_builtin(listed) * crew.size());
+        body(first + Kokkos::Experimental::countr_zero_builtin(listed) * team.size());
     }
   }
 }
 
 /// Collective. write(i, the sum of read(k) for all k < i) for each i in [0, count); returns the total. A thread reads
 /// each of its values once, before it writes that one.
-template <class Total, class Crew, class Read, class Write>
-KOKKOS_FORCEINLINE_FUNCTION Total exclusive_sums(const Crew& crew, int count, const Read& read, const Write& write) {
-  constexpr int run = Crew::alone ? 1 : 5;  // odd, so that neighbouring threads use different banks of shared memory
+template <class Total, class Team, class Read, class Write>
+KOKKOS_FORCEINLINE_FUNCTION Total exclusive_sums(const Team& team, int count, const Read& read, const Write& write) {
+  constexpr int run = Team::alone ? 1 : 5;  // odd, so that neighbouring threads use different banks of shared memory
   Total total = 0;
-  for (int start = 0; start < count; start += run * crew.size()) {
-    const int first = start + run * crew.rank();
+  for (int start = 0; start < count; start += run * team.size()) {
+    const int first = start + run * team.rank();
     decltype(read(0)) values[run];
     Total own = 0;
     REKO_DETAIL_UNROLL
@@ -91,7 +91,7 @@ KOKKOS_FORCEINLINE_FUNCTION Total exclusive_sums(const Crew& crew, int count, co
       values[k] = first + k < count ? read(first + k) : 0;
       own += values[k];
     }
-    Total before = crew.prefix(own, total);
+    Total before = team.prefix(own, total);
     REKO_DETAIL_UNROLL
     for (int k = 0; k < run; ++k) {
       if (first + k < count) write(first + k, before);
@@ -105,21 +105,21 @@ KOKKOS_FORCEINLINE_FUNCTION Total exclusive_sums(const Crew& crew, int count, co
 /// name the lanes to keep. keep(place, judged) then gets the place of the first of them in the list, whose length is
 /// returned. A pack is judged before anything is kept at or beyond its own place. A thread of a team takes Run packs
 /// in a row, and so judges up to Run - 1 past the end.
-template <int Run, class Crew, class Judge, class Keep>
-KOKKOS_FORCEINLINE_FUNCTION int select_packs(const Crew& crew, int count, const Judge& judge, const Keep& keep) {
+template <int Run, class Team, class Judge, class Keep>
+KOKKOS_FORCEINLINE_FUNCTION int select_packs(const Team& team, int count, const Judge& judge, const Keep& keep) {
   using Kokkos::Experimental::popcount_builtin;
   int total = 0;
-  if constexpr (Crew::alone) {
-    for_each_pack(crew, count, [&](int first, int remaining) {
+  if constexpr (Team::alone) {
+    for_each_pack(team, count, [&](int first, int remaining) {
       auto judged = judge(first);
-      judged.wanted &= (1U << lesser(remaining, int{Crew::lanes})) - 1;
-      if (Crew::lanes > 1 || judged.wanted != 0) keep(total, judged);
+      judged.wanted &= (1U << lesser(remaining, int{Team::lanes})) - 1;
+      if (Team::lanes > 1 || judged.wanted != 0) keep(total, judged);
       total += popcount_builtin(judged.wanted);
     });
   } else {
-    static_assert(Crew::lanes == 1);
-    for (int start = 0; start < count; start += Run * crew.size()) {
-      const int first = start + Run * crew.rank();
+    static_assert(Team::lanes == 1);
+    for (int start = 0; start < count; start += Run * team.size()) {
+      const int first = start + Run * team.rank();
       decltype(judge(0)) judged[Run];
       unsigned wanted = 0;
       if (first < count) {
@@ -130,7 +130,7 @@ KOKKOS_FORCEINLINE_FUNCTION int select_packs(const Crew& crew, int count, const 
         }
         wanted &= (1U << lesser(count - first, Run)) - 1;
       }
-      int place = crew.prefix(popcount_builtin(wanted), total);
+      int place = team.prefix(popcount_builtin(wanted), total);
       if (wanted == 0) continue;
       REKO_DETAIL_UNROLL
       for (int k = 0; k < Run; ++k) {
@@ -138,7 +138,7 @@ KOKKOS_FORCEINLINE_FUNCTION int select_packs(const Crew& crew, int count, const 
       }
     }
   }
-  crew.barrier();
+  team.barrier();
   return total;
 }
 
@@ -173,50 +173,50 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint32_t count_below(const std::uint32_t* value
 }
 
 /// Asks for values[0, count) to be brought into the cache.
-template <class Crew, class T>
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const Crew& crew, [[maybe_unused]] const T* values,
+template <class Team, class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const Team& team, [[maybe_unused]] const T* values,
                                           [[maybe_unused]] int count) {
 #if defined(__CUDA_ARCH__)
   constexpr int in_sector = 32 / sizeof(T);
-  const int i = crew.rank() * in_sector;
+  const int i = team.rank() * in_sector;
   if (i < count) asm volatile("prefetch.L1 [%0];" : : "l"(values + i));
 #elif defined(REKO_DETAIL_VECTORS)
   constexpr int in_line = 64 / sizeof(T);
-  for (int i = crew.rank() * in_line; i < count; i += crew.size() * in_line) __builtin_prefetch(values + i);
+  for (int i = team.rank() * in_line; i < count; i += team.size() * in_line) __builtin_prefetch(values + i);
 #endif
 }
 
 /// For columns x, y, z and id.
-template <class Crew, class Points>
-KOKKOS_FORCEINLINE_FUNCTION void prefetch_points(const Crew& crew, const Points& points, int count) {
-  prefetch(crew, points.x + 0, count);
-  prefetch(crew, points.y + 0, count);
-  prefetch(crew, points.z + 0, count);
-  prefetch(crew, points.id + 0, count);
+template <class Team, class Points>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_points(const Team& team, const Points& points, int count) {
+  prefetch(team, points.x + 0, count);
+  prefetch(team, points.y + 0, count);
+  prefetch(team, points.z + 0, count);
+  prefetch(team, points.id + 0, count);
 }
 
 /// Collective. True in every thread if any thread says so.
-template <class Crew>
-KOKKOS_FORCEINLINE_FUNCTION bool any_thread(const Crew& crew, bool said) {
-  return crew.reduce(said ? 1 : 0, Most{}) != 0;
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION bool any_thread(const Team& team, bool said) {
+  return team.reduce(said ? 1 : 0, Most{}) != 0;
 }
 
 /// Collective. True in every thread if test(i) holds for any i in [0, count).
-template <class Crew, class Test>
-KOKKOS_FORCEINLINE_FUNCTION bool any_of(const Crew& crew, int count, const Test& test) {
+template <class Team, class Test>
+KOKKOS_FORCEINLINE_FUNCTION bool any_of(const Team& team, int count, const Test& test) {
   int found = 0;
-  for_each(crew, count, [&](int i) { found |= test(i) ? 1 : 0; });
-  return any_thread(crew, found != 0);
+  for_each(team, count, [&](int i) { found |= test(i) ? 1 : 0; });
+  return any_thread(team, found != 0);
 }
 
 /// Collective. The least i in [0, count) for which test(i) holds, or else count. Slower than any_of(), so it is for
 /// finding the place of a fault.
-template <class Crew, class Test>
-KOKKOS_FORCEINLINE_FUNCTION int first_of(const Crew& crew, int count, const Test& test) {
-  int first = crew.rank();
+template <class Team, class Test>
+KOKKOS_FORCEINLINE_FUNCTION int first_of(const Team& team, int count, const Test& test) {
+  int first = team.rank();
   REKO_DETAIL_KEEP_LOOP
-  while (first < count && !test(first)) first += crew.size();
-  return crew.reduce(lesser(first, count), Least{});
+  while (first < count && !test(first)) first += team.size();
+  return team.reduce(lesser(first, count), Least{});
 }
 
 }  // namespace reko::detail

@@ -36,19 +36,19 @@ struct CountTracks {
   TrackPlan plan;
   AnyStatus status;
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t event) const {
     if (!is_ok(status, event)) return;
     const Index* const sizes = plan.sizes + candidate_offsets[event];
     Index tracks = 0;
     std::uint64_t hits = 0;
-    for_each(crew, static_cast<int>(candidate_offsets[event + 1] - candidate_offsets[event]), [&](int i) {
+    for_each(team, static_cast<int>(candidate_offsets[event + 1] - candidate_offsets[event]), [&](int i) {
       tracks += sizes[i] > 0 ? 1 : 0;
       hits += sizes[i];
     });
-    tracks = crew.reduce(tracks, Sum{});
-    hits = crew.reduce(hits, Sum{});
-    if (crew.rank() != 0) return;
+    tracks = team.reduce(tracks, Sum{});
+    hits = team.reduce(hits, Sum{});
+    if (team.rank() != 0) return;
     plan.events.tracks[event] = tracks;
     plan.events.hits[event] = saturated(hits);
   }
@@ -61,15 +61,15 @@ struct PlaceTracks {
   TrackOutput output;
   AnyStatus status;
 
-  template <class Crew>
-  KOKKOS_FUNCTION void operator()(const Crew& crew, std::size_t event) const {
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t event) const {
     const Index first_track = output.track_offsets[event], first_hit = plan.events.first_hit[event];
-    if (event == status.size() && crew.rank() == 0) output.hit_offsets[first_track] = first_hit;
+    if (event == status.size() && team.rank() == 0) output.hit_offsets[first_track] = first_hit;
     if (event == status.size() || !is_ok(status, event)) return;
     constexpr std::uint64_t one_track = std::uint64_t{1} << 32U;
     Index* const sizes = plan.sizes + candidate_offsets[event];
     exclusive_sums<std::uint64_t>(
-        crew, static_cast<int>(candidate_offsets[event + 1] - candidate_offsets[event]),
+        team, static_cast<int>(candidate_offsets[event + 1] - candidate_offsets[event]),
         [&](int i) { return sizes[i] > 0 ? one_track + sizes[i] : 0; },
         [&](int i, std::uint64_t before) {
           const Index track = first_track + static_cast<Index>(before / one_track);

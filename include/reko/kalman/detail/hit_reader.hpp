@@ -2,7 +2,7 @@
 // Reads the hits of a Pack of tracks, one after the other.
 #pragma once
 
-#include <reko/kalman/detail/helix_lanes.hpp>
+#include <reko/kalman/detail/helix/helix_lanes.hpp>
 
 namespace reko::detail {
 

@@ -21,12 +21,12 @@ void require_segments(const Require& require, const Offsets& offsets, const Inpu
 }
 
 /// body(row) for the rows of a flagged segment, unless its offsets pass `capacity`.
-template <class Crew, class Body>
-KOKKOS_FUNCTION void for_each_flagged_row(const Crew& crew, const Index* offsets, std::size_t segment,
+template <class Team, class Body>
+KOKKOS_FUNCTION void for_each_flagged_row(const Team& team, const Index* offsets, std::size_t segment,
                                           std::size_t capacity, const Body& body) {
   const Index first = offsets[segment];
   const Index end = offsets[segment + 1];
-  if (first <= end && end <= capacity) for_each(crew, static_cast<int>(end - first), [&](int i) { body(first + i); });
+  if (first <= end && end <= capacity) for_each(team, static_cast<int>(end - first), [&](int i) { body(first + i); });
 }
 
 /// Checks the offsets, then launches a team that suits the mean segment.

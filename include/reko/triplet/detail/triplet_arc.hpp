@@ -33,7 +33,7 @@ template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION TripletArc<Real> arc_on(const TripletCircle<Real>& circle, Real dot, Real rise,
                                                     const Turn<Real>& azimuth) {
   constexpr double widest_half_turn = std::numbers::pi - 1e-4;
-  constexpr double least_stiffness = 0.05;
+  constexpr double min_stiffness = 0.05;
   const Real h = angle_of(dot, circle.cross);
   const Real transverse = h * circle.diameter;
   const Real length = square_root(transverse * transverse + rise * rise);
@@ -51,7 +51,7 @@ KOKKOS_FORCEINLINE_FUNCTION TripletArc<Real> arc_on(const TripletCircle<Real>& c
           scale * h,
           scale * bulge * polar.sin * polar.cos,
           h2 < as<Real>(widest_half_turn * widest_half_turn),
-          stiffness * stiffness >= as<Real>(least_stiffness * least_stiffness)};
+          stiffness * stiffness >= as<Real>(min_stiffness * min_stiffness)};
 }
 
 /// At the arc's outer end, for a curvature k. `side` is -1 if that is where it starts, and 1 if where it ends.

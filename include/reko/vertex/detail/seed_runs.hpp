@@ -18,14 +18,14 @@ struct BinMarks {
   std::uint32_t words[size];
 
   /// The caller makes the barrier.
-  template <class Crew>
-  KOKKOS_FORCEINLINE_FUNCTION void clear(const Crew& crew) {
-    for_each(crew, size, [&](int word) { words[word] = 0; });
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void clear(const Team& team) {
+    for_each(team, size, [&](int word) { words[word] = 0; });
   }
   /// Marks the bins of a pack in which a comparison holds.
-  template <class Crew, class Mask>
-  KOKKOS_FORCEINLINE_FUNCTION void mark(const Crew& crew, int first, const Mask& wanted) {
-    if (const std::uint32_t bits = lane_bits(wanted); bits != 0) crew.fetch_or(words[first / 32], bits << (first % 32));
+  template <class Team, class Mask>
+  KOKKOS_FORCEINLINE_FUNCTION void mark(const Team& team, int first, const Mask& wanted) {
+    if (const std::uint32_t bits = lane_bits(wanted); bits != 0) team.fetch_or(words[first / 32], bits << (first % 32));
   }
   /// The bits of a word at which a run starts.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t starts(int word) const {
@@ -43,11 +43,11 @@ struct BinMarks {
 /// Collective, and ends with a barrier. walk(first, end, emit) calls emit(z) for each seed of the run [first, end), in
 /// order. It is called once, and again if a thread finds more than it can hold. Only the first `bins` may be marked.
 /// The seeds follow `total` earlier ones.
-template <class Crew, int Bins, class Walk>
-KOKKOS_FORCEINLINE_FUNCTION Outcome seeds_from_runs(const Crew& crew, const BinMarks<Bins>& marks, int bins,
+template <class Team, int Bins, class Walk>
+KOKKOS_FORCEINLINE_FUNCTION Outcome seeds_from_runs(const Team& team, const BinMarks<Bins>& marks, int bins,
                                                     const Span<float, AnyMemory>& seeds, const Walk& walk,
                                                     Index total = 0) {
-  for_each_in_step(crew, (bins + 31) / 32, [&](int word, bool is_word) {
+  for_each_in_step(team, (bins + 31) / 32, [&](int word, bool is_word) {
     const std::uint32_t starts = is_word ? marks.starts(word) : 0;
     const auto walk_runs = [&](const auto& emit) {
       for (std::uint32_t left = starts; left != 0; left &= left - 1) {
@@ -62,7 +62,7 @@ KOKKOS_FORCEINLINE_FUNCTION Outcome seeds_from_runs(const Crew& crew, const BinM
       last = z;
       ++own;
     });
-    Index place = crew.prefix(own, total);
+    Index place = team.prefix(own, total);
     const auto write = [&](float z) {
       if (place < seeds.size()) seeds[place] = z;
       ++place;
@@ -71,17 +71,17 @@ KOKKOS_FORCEINLINE_FUNCTION Outcome seeds_from_runs(const Crew& crew, const BinM
     if (own > 1) write(last_but_one);
     if (own > 0) write(last);
   });
-  crew.barrier();
+  team.barrier();
   return {total > seeds.size() ? Fault::overflow : Fault::ok, total, Quantity::vertex_seeds};
 }
 
 /// Collective. Gives an event the seeds of find(room), unless it is flagged.
-template <class Crew, class Find>
-KOKKOS_FORCEINLINE_FUNCTION void seed_event(const Crew& crew, std::size_t event, const VertexSeeds<AnyMemory>& seeds,
-                                            Index room, const AnyStatus& status, const Find& find) {
-  const Outcome outcome = is_ok(status, event) ? find(seeds.z.slice(event * room, room)) : Outcome{};
-  report(crew, status, event, outcome);
-  if (crew.rank() == 0) seeds.counts[event] = outcome.fault == Fault::ok ? outcome.count : 0;
+template <class Team, class Find>
+KOKKOS_FORCEINLINE_FUNCTION void seed_event(const Team& team, std::size_t event, const VertexSeeds<AnyMemory>& seeds,
+                                            Index capacity, const AnyStatus& status, const Find& find) {
+  const Outcome outcome = is_ok(status, event) ? find(seeds.z.slice(event * capacity, capacity)) : Outcome{};
+  report(team, status, event, outcome);
+  if (team.rank() == 0) seeds.counts[event] = outcome.fault == Fault::ok ? outcome.count : 0;
 }
 
 /// Throws unless there are seeds for this many events. Returns the room of each.

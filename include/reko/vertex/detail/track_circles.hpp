@@ -27,7 +27,7 @@ template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION CircleCrossings<Real> cross_circles(const ThreeTrackConfig& config,
                                                                 const VertexTrack<Real>& a,
                                                                 const VertexTrack<Real>& b) {
-  constexpr Real least_distance = static_cast<Real>(0.001);  // between the centres
+  constexpr Real min_distance = static_cast<Real>(0.001);  // between the centres
   const Real dx = b.centre_x - a.centre_x, dy = b.centre_y - a.centre_y;
   const Real distance = square_root(dx * dx + dy * dy);
   const Real per_distance = reciprocal(distance);
@@ -44,7 +44,7 @@ KOKKOS_FORCEINLINE_FUNCTION CircleCrossings<Real> cross_circles(const ThreeTrack
   const WeightedPoint<Real> left{x - across * ey, y + across * ex, 0}, right{x + across * ey, y - across * ex, 0};
 
   const Real limit2 = static_cast<Real>(config.max_radius) * static_cast<Real>(config.max_radius);
-  const bool usable = distance >= least_distance && (meet || gap < static_cast<Real>(config.max_gap));
+  const bool usable = distance >= min_distance && (meet || gap < static_cast<Real>(config.max_gap));
   const bool has_left = usable && left.x * left.x + left.y * left.y <= limit2;
   const bool has_right = usable && meet && right.x * right.x + right.y * right.y <= limit2;
   return {{has_left ? left.x : right.x, has_left ? left.y : right.y, 0}, right, int{has_left} + int{has_right}};
