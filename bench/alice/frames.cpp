@@ -51,7 +51,7 @@ void tpc_frame(benchmark::State& state, std::size_t microseconds) {
     work += tpc_work(slices[i], results.front());
     alice::append_to_frame(tracks, seams.take(slices[i], places[i], results.front()), places[i]);
     sliced += static_cast<double>(places[i].clusters);
-    memory += static_cast<double>(own.working_memory().size() + own.upload_bytes());
+    memory += static_cast<double>(own.batch().working_memory().size() + own.batch().upload_bytes());
   }
   alice::Score score;
   score.add(frame.truth, tracks);

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 // The neighbour finder beside the plain one on one core, neither with its sorting. The pipeline keeps the links on the
-// device, so this calls the kernel itself.
+// device, so this has one of its own.
 #include <algorithm>
 #include <cstddef>
-#include <reko/find/find_neighbours.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "alice/one_core.hpp"
-#include "alice/packing.hpp"
+#include "alice/pipeline.hpp"
 #include "alice/plain_neighbours.hpp"
 #include "alice/samples.hpp"
-#include "common/arena.hpp"
 #include "harness/batches.hpp"
 #include "harness/values.hpp"
 
@@ -44,48 +43,32 @@ void neighbours(benchmark::State& state, const std::string& name, std::size_t co
   const alice::Layout& layout = alice::layout_of_run(settings.run);
   reko::NeighbourConfig config = alice::Tuning(settings).neighbours;
   config.max_y_slope = 0;  // the plain one has no wider window for sparse rows
-  alice::Sizes sizes;
-  sizes.layers = layout.rows();
-  sizes.events = count;
-  sizes.clusters = alice::count_clusters(events, sizes.has);
-
-  common::Mirrored<alice::Detector> detector("detector");
-  common::Mirrored<alice::Input> input("input");
-  detector.lay_out(sizes);
-  input.lay_out(sizes);
-  alice::pack_detector(layout, detector.host());
-  alice::pack_clusters(events, sizes.has, detector.host(), input.host());
-  detector.upload(exec);
-  input.upload(exec);
-
-  const reko::Limits room{.events = count, .rows = sizes.clusters};
-  reko::RowGrids<Memory> grids;
-  reko::Columns<reko::LinkFields, Memory> links;
-  common::Arena<Memory> arena("grids");
-  arena.lay_out([&](reko::Carver<Memory>& carver) {
-    grids = reko::RowGrids<Memory>(carver, sizes.rows(), room);
-    links = carver.columns<reko::LinkFields>(sizes.clusters);
-  });
-  const reko::Block<Memory> work("work", std::max(reko::build_row_grids_workspace_bytes(exec, room, sizes.rows()),
-                                                  reko::find_neighbours_workspace_bytes(exec, room)));
-  reko::test::Pool pool;
-  const auto status = pool.status(count);
-  const auto& geometry = detector.device().geometry;
-  reko::build_row_grids(exec, geometry, {input.device().offsets, input.device().placed}, grids, work.workspace(),
-                        status);
-  const Trial ours =
-      on_streams([&] { reko::find_neighbours(exec, config, geometry, grids, links, work.workspace(), status); });
+  const alice::Pipeline<Exec> pipeline(exec, settings);
+  reko::Session session(exec);
+  const auto find_links = [&](const reko::Batch<Exec>& b, const alice::Input<Memory>& in) {
+    const auto grids = pipeline.sort_clusters(b, in);
+    return std::pair(grids.ids, reko::find_neighbours(b, config, grids));
+  };
+  auto job = session.submit(find_links, pipeline.pack(session, events));
+  const auto [ids, links] = job.result();
+  const std::size_t clusters = ids.size();
+  Timer timer;
+  const Trial ours = [&] {
+    timer.start();
+    job.enqueue([&](std::string_view /*stage*/) { timer.mark(); });
+    return timer.laps().back();
+  };
 
   PlainNeighbours plain(config, layout, first_sectors(*events.front()));
   plain.run();
   const std::size_t few = plain.hits().size();
-  const double alike =
-      share_linked_alike(plain, reko::test::read(grids.ids.slice(0, few)), reko::test::read(links.slice(0, few)));
+  std::vector<reko::Row<reko::LinkFields>> rows(few);
+  for (std::size_t place = 0; place < few; ++place) rows[place] = links.row(place);
+  const double alike = share_linked_alike(plain, std::vector(ids.data(), ids.data() + few), rows);
   if (!check(state, alike > 0.995, "the links differ")) return;  // by ties, and where a window holds over 40 hits
 
   const auto [time, plain_time] = medians_of(state, ours, on_host([&] { plain.run(); }));
-  report(state, Work(sizes.clusters, 16 * sizes.clusters, plain.flops() * sizes.clusters / few), time,
-         rate(few, plain_time));
+  report(state, Work(clusters, 16 * clusters, plain.flops() * clusters / few), time, rate(few, plain_time));
   state.counters["links_alike"] = alike;
 }
 

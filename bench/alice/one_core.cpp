@@ -6,10 +6,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "alice/packing.hpp"
 #include "alice/pipeline.hpp"
 #include "alice/reconstructor.hpp"
-#include "common/arena.hpp"
 #include "harness/batches.hpp"
 
 namespace bench {
@@ -39,56 +37,17 @@ Space one_core_of() {
 /// Beside a GPU, where the Reconstructor has no host kernels.
 template <class Space>
 Pass pass_on_host(const alice::Clusters& event, const alice::Settings& settings) {
-  using Host = typename Space::memory_space;
   const auto exec = one_core_of<Space>();
-  const alice::Tuning tuning(settings);
-  const alice::LayersTuning layers(settings);
-  const alice::Layout& layout = alice::layout_of_run(settings.run);
-  const std::vector<const alice::Clusters*> events(1, &event);
-  std::vector<reko::SplineValue<3>> splines;
-  std::vector<float> gains;
-  if (settings.calibration) {
-    splines = alice::splines_of(*settings.calibration, layout);
-    gains = settings.calibration->gains;
-  }
-
-  alice::Sizes sizes;
-  sizes.layers = layout.rows();
-  sizes.corrections = splines.size();
-  sizes.gains = gains.size();
-  sizes.has = alice::contents_of(events);
-  sizes.events = 1;
-  sizes.clusters = alice::count_clusters(events, sizes.has);
-  sizes.room.tracks = sizes.pieces = reko::most_pieces(tuning.follow, sizes.clusters);
-  sizes.room.track_hits = sizes.piece_hits = reko::most_piece_hits(tuning.follow, sizes.clusters);
-
-  alice::Detector<Host> detector;
-  alice::Input<Host> input;
-  alice::Intermediate<Host> data;
-  alice::Output<Host> output;
-  common::Arena<Host> arena("one core");
-  arena.lay_out([&](reko::Carver<Host>& carver) {
-    detector = alice::Detector<Host>(carver, sizes);
-    input = alice::Input<Host>(carver, sizes);
-    data = alice::Intermediate<Host>(carver, sizes);
-    output = alice::Output<Host>(carver, sizes);
-  });
-  const reko::Block<Host> work("one core", alice::workspace_bytes(exec, tuning, sizes));
-  alice::pack_detector(layout, detector);
-  std::ranges::copy(splines, detector.corrections.data());
-  std::ranges::copy(gains, detector.gains.data());
-  alice::pack_layers(layers.its, detector.its);
-  alice::pack_layers(layers.trd, detector.trd);
-  alice::pack_clusters(events, sizes.has, detector, input);
-  if (sizes.has.points()) alice::pack_points(events, &alice::Clusters::its, layers.its, input.its);
-  if (sizes.has.trd > 0) alice::pack_points(events, &alice::Clusters::trd, layers.trd, input.trd);
-
+  const alice::Pipeline<Space> pipeline(exec, settings);
+  reko::Session session(exec);
+  const auto input = pipeline.pack(session, std::vector<const alice::Clusters*>(1, &event));
+  auto job = session.submit(std::cref(pipeline), input);
+  const alice::EventResult result = pipeline.unpack(input, job.result(), 0);
   const double seconds = usual_seconds(on_host([&] {
-    alice::reconstruct(exec, tuning, layers, detector, sizes.has, input, data, output, work.workspace(),
-                       common::StageObserver());
+    job.enqueue();
     exec.fence();
   }));
-  return Pass{seconds, alice::unpack_event(tuning.in_events.model.bz, input, output, 0)};
+  return Pass{seconds, result};
 }
 
 template <class Exec>

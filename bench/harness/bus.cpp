@@ -3,7 +3,8 @@
 
 #include <vector>
 
-#include "common/arena.hpp"
+#include <reko/core/buffer.hpp>
+#include <reko/session/allocator.hpp>
 #include "common/stream_space.hpp"
 
 namespace bench {
@@ -11,7 +12,8 @@ namespace bench {
 Trial bus_copies(std::size_t up_bytes, std::size_t down_bytes, int passes) {
   if (!on_device()) return {};
   const std::vector<common::Stream> streams = common::make_streams(2);
-  const reko::Block<common::StagingMemory> host_input("bus", up_bytes), host_output("bus", down_bytes);
+  const reko::Block<reko::HostMemoryOf<Kokkos::DefaultExecutionSpace>> host_input("bus", up_bytes),
+      host_output("bus", down_bytes);
   const reko::Block<Kokkos::DefaultExecutionSpace::memory_space> input("bus", up_bytes), output("bus", down_bytes);
   const auto copy = [=] {
     reko::copy(common::execution_space(streams[0]), input.bytes(), host_input.bytes());

@@ -86,10 +86,10 @@ void selection(benchmark::State& state, const Case& shape) {
   double frames = 0;
   std::size_t up = 0, down = 0, memory = 0;
   for (const auto& own : batches.all()) {
-    frames += static_cast<double>(own->capacities().frames);
-    up += own->upload_bytes();
-    down += own->download_bytes();
-    memory += own->working_memory().size();
+    frames += static_cast<double>(own->batch().capacity(reko::Quantity::frames));
+    up += own->batch().upload_bytes();
+    down += own->batch().download_bytes();
+    memory += own->batch().working_memory().size();
   }
   const Work first = selection_work(chunks, batches.first().unpack());
 

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <memory>
 #include <string>
-#include <type_traits>
 
 #include "harness/batches.hpp"
 #include "harness/gpu.hpp"
@@ -34,25 +33,6 @@ class Latencies {
 
 #if defined(KOKKOS_ENABLE_CUDA)
 
-/// The packed batch as a graph, which has run once.
-std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> capture(Worker& worker, cudaStream_t stream) {
-  cudaGraph_t graph = nullptr;
-  // Relaxed, because Kokkos calls cudaMalloc, for no bytes, at each team launch.
-  require_success(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
-  try {
-    worker.enqueue_with_copies();
-  } catch (...) {
-    cudaStreamEndCapture(stream, &graph);
-    throw;
-  }
-  require_success(cudaStreamEndCapture(stream, &graph));
-  cudaGraphExec_t replay = nullptr;
-  require_success(cudaGraphInstantiate(&replay, graph, 0));
-  require_success(cudaGraphDestroy(graph));
-  require_success(cudaGraphLaunch(replay, stream));
-  return {replay, [](cudaGraphExec_t own) { cudaGraphExecDestroy(own); }};
-}
-
 /// A graph holds the batch's sizes, so each event has its own. Results are wiped before the replay that is checked.
 bool time_graphs(benchmark::State& state, Worker& worker, const common::Stream& stream, const Pipeline& pipeline) {
   cudaStream_t native = native_stream(stream);
@@ -61,11 +41,13 @@ bool time_graphs(benchmark::State& state, Worker& worker, const common::Stream& 
   Latencies latencies;
   for (std::size_t event = 0; event < events; ++event) {
     worker.pack(event, 1);
-    const auto graph = capture(worker, native);
-    const auto replay = [&] { require_success(cudaGraphLaunch(graph.get(), native)); };
+    const auto replay = [&] { worker.batch().resubmit(); };
+    replay();
+    replay();  // which captures the graph
     stream.wait();
     for (std::size_t i = 0; i < replays; ++i) latencies.time(replay);
-    require_success(cudaMemsetAsync(worker.working_memory().data(), 0, worker.working_memory().size(), native));
+    const auto memory = worker.batch().working_memory();
+    require_success(cudaMemsetAsync(memory.data(), 0, memory.size(), native));
     worker.download();
     replay();
     stream.wait();

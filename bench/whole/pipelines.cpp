@@ -45,7 +45,7 @@ class WorkerOf : public Worker {
   void reconstruct() override { own_.reconstruct(); }
   void download() override { own_.download(); }
   bool grow() override { return own_.grow(); }
-  [[nodiscard]] std::span<std::byte> working_memory() const override { return own_.working_memory(); }
+  [[nodiscard]] common::BatchSteps& batch() const override { return own_.batch(); }
 
   bool gave_the_same() override {
     const Results results = own_.unpack();

@@ -5,10 +5,10 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "common/reconstructor.hpp"
 #include "common/stream.hpp"
 
 namespace bench {
@@ -24,7 +24,7 @@ class Worker {
   virtual void reconstruct() = 0;
   virtual void download() = 0;
   virtual bool grow() = 0;
-  [[nodiscard]] virtual std::span<std::byte> working_memory() const = 0;
+  [[nodiscard]] virtual common::BatchSteps& batch() const = 0;
 
   /// True if no event is flagged, and the results equal the first that any worker of the Team got for this batch.
   /// Several workers may call it at once, if each of their batches has been seen before.

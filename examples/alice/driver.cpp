@@ -156,6 +156,7 @@ void Driver::add_to(common::Report& report) const {
   report.set("/track_hits", counts.hits);
   report.set("/track_its_hits", counts.its_hits);
   report.set("/track_trd_hits", counts.trd_hits);
+  report.set("/vertices", counts.vertices);
   report.set("/device_bytes", peak_bytes());
   frames_.add_to(report, timing_, repeat_);
   conditions_.add_to(report);
@@ -185,6 +186,7 @@ std::string Driver::summary() const {
     text += common::summary_line("Dead", dead.file + "; regions: " + number_text(dead.regions.size()));
   }
   text += common::summary_line("Tracks", tracks);
+  if (counts.vertices > 0) text += common::summary_line("Vertices", number_text(counts.vertices));
   if (repeated_clusters_ + capped_searches_ > 0) {
     text += common::summary_line("Left out", number_text(repeated_clusters_) + " repeated clusters; " +
                                                  number_text(capped_searches_) + " searches reached a cap");

@@ -63,6 +63,14 @@ struct Track {
   friend bool operator==(const Track&, const Track&) = default;
 };
 
+struct FittedVertex {
+  float x = 0, y = 0, z = 0;
+  float sigma_x = 0, sigma_y = 0, sigma_z = 0;
+  float tracks = 0;  // the sum of their weights
+
+  friend bool operator==(const FittedVertex&, const FittedVertex&) = default;
+};
+
 /// A flagged event has no tracks.
 struct EventResult {
   std::string status = "ok";  // or the name of the fault
@@ -74,6 +82,7 @@ struct EventResult {
   std::uint64_t capped_searches = 0;          // that met more clusters than they look at
 
   Dropped dropped{};
+  std::vector<FittedVertex> vertices{};  // only with Settings::vertices, and not in a slice
 
   friend bool operator==(const EventResult&, const EventResult&) = default;
 };

@@ -10,8 +10,8 @@
 #include <span>
 #include <stdexcept>
 
+#include "alice/batch_columns.hpp"
 #include "alice/event.hpp"
-#include "alice/layers_batch.hpp"
 #include "alice/layers_tuning.hpp"
 
 namespace alice {
@@ -76,8 +76,8 @@ void add_points(Track& track, const Track& combined, const LayerResults<Memory>&
   const auto copy = [&](const auto& found, std::array<std::uint32_t, LayerTuning::with_hits>& to) {
     if (found.size() > 0) std::copy_n(found.hits[row].data() + LayerTuning::first_with_hits, to.size(), to.begin());
   };
-  copy(results.its, track.its_hits);
-  copy(results.trd, track.trd_hits);
+  copy(results.its.found, track.its_hits);
+  copy(results.trd.found, track.trd_hits);
   for (const auto value : {&Track::px, &Track::py, &Track::pz, &Track::vx, &Track::vy, &Track::vz})
     track.*value = combined.*value;
   track.charge = combined.charge;
@@ -86,7 +86,8 @@ void add_points(Track& track, const Track& combined, const LayerResults<Memory>&
 /// The caps that a track's searches met, and the hits that it lost with its combined fit.
 template <class Memory>
 void count_dropped_points(Dropped& dropped, const LayerResults<Memory>& results, std::size_t row) {
-  const auto count = [&](const char* searches, const char* hits, const auto& found, const auto& caps) {
+  const auto count = [&](const char* searches, const char* hits, const reko::LayerMatches<Memory>& matches) {
+    const auto& [found, caps] = matches;
     if (found.size() == 0) return;
     if ((caps.caps[row] & reko::reached_max_steps) != 0) dropped.add(searches, "max_steps", 1);
     if ((caps.caps[row] & reko::met_crowded_window) != 0) dropped.add(searches, "crowded_window", 1);
@@ -95,8 +96,8 @@ void count_dropped_points(Dropped& dropped, const LayerResults<Memory>& results,
     const std::size_t taken = reko::max_sparse_layers - holes;
     if (taken > 0 && results.at_beam.status[row] != reko::HelixStatus::ok) dropped.add(hits, "failed_fit", taken);
   };
-  count("its_searches", "its_hits", results.its, results.its_caps);
-  count("trd_searches", "trd_hits", results.trd, results.trd_caps);
+  count("its_searches", "its_hits", results.its);
+  count("trd_searches", "trd_hits", results.trd);
 }
 
 }  // namespace alice

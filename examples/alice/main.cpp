@@ -13,7 +13,7 @@
 #include "common/stream.hpp"
 
 int main(int argc, char** argv) {
-  alice::Settings settings;
+  alice::Settings settings{.vertices = true};
   alice::SliceLimits slices;
   std::string reference_folder, its_file, trd_file, map_file, dead_file;
   bool details = false;

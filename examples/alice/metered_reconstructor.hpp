@@ -38,7 +38,7 @@ class MeteredReconstructor : private Reconstructor {
   ~MeteredReconstructor() { meter_->change(bytes_, 0); }
 
   void upload() {
-    const std::size_t bytes = std::max(bytes_, upload_bytes() + working_memory().size());
+    const std::size_t bytes = std::max(bytes_, batch().upload_bytes() + batch().working_memory().size());
     meter_->change(std::exchange(bytes_, bytes), bytes);
     Reconstructor::upload();
   }

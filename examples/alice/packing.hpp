@@ -10,7 +10,9 @@
 #include <stdexcept>
 #include <vector>
 
-#include "alice/batch.hpp"
+#include <reko/session/session.hpp>
+
+#include "alice/batch_columns.hpp"
 #include "alice/layers_packing.hpp"
 #include "alice/tuning.hpp"
 #include "common/damage.hpp"
@@ -34,18 +36,6 @@ inline std::vector<reko::SplineValue<3>> splines_of(const Calibration& calibrati
   return reko::spline_coefficients<3>(knots, values);
 }
 
-template <class Memory>
-void pack_detector(const Layout& layout, const Detector<Memory>& detector) {
-  const auto in_mm = [](double cm) { return static_cast<float>(mm_in_cm * cm); };
-  for (int row = 0; row < layout.rows(); ++row) {
-    const RowGroup& group = layout.groups[layout.group_of(row)];
-    detector.layers.set_row(row, {in_mm(layout.x(row)), in_mm(layout.half_width(row))});
-    detector.pad_rows.set_row(
-        row, {in_mm(layout.x(row)), in_mm(group.pad_width), static_cast<std::uint16_t>(layout.pads(row))});
-    detector.pad_lengths[row] = in_mm(group.pad_length);
-  }
-}
-
 /// The map's regions in mm, as far as the layout has their rows.
 inline std::vector<reko::Row<reko::DeadRegionFields>> dead_regions_of(const DeadMap& map, const Layout& layout) {
   const auto last = static_cast<std::uint8_t>(layout.rows() - 1);
@@ -56,6 +46,44 @@ inline std::vector<reko::Row<reko::DeadRegionFields>> dead_regions_of(const Dead
         {own.sector, own.first_row, std::min(own.last_row, last), mm_in_cm * own.y_low, mm_in_cm * own.y_high});
   }
   return regions;
+}
+
+/// Throws std::invalid_argument.
+template <class Exec, class Host = reko::HostMemoryOf<Exec>>
+Detector<Host> pack_detector(reko::Mirror<Exec>& memory, const Settings& settings, const LayersTuning& layers) {
+  const Layout& layout = layout_of_run(settings.run);
+  const auto splines =
+      settings.calibration ? splines_of(*settings.calibration, layout) : std::vector<reko::SplineValue<3>>{};
+  const auto gains = settings.calibration ? std::span(settings.calibration->gains) : std::span<const float>();
+  const auto dead = dead_regions_of(settings.dead, layout);
+  const auto detector = memory.cut([&](reko::Carver<Host>& carver) -> Detector<Host> {
+    const auto thin = [&](std::size_t count) -> LayerConstants<Host> {
+      return {carver.template columns<reko::LayerFields>(count), carver.template columns<reko::ThinLayerFields>(count)};
+    };
+    const std::size_t rows = layout.rows();
+    return {carver.template columns<reko::LayerFields>(rows),
+            carver.template columns<reko::PadRowFields>(rows),
+            carver.template span<reko::SplineValue<3>>(splines.size()),
+            carver.template span<float>(rows),
+            carver.template span<float>(gains.size()),
+            thin(its_layers),
+            thin(trd_layers),
+            carver.template columns<reko::DeadRegionFields>(dead.size())};
+  });
+  const auto in_mm = [](double cm) { return static_cast<float>(mm_in_cm * cm); };
+  for (int row = 0; row < layout.rows(); ++row) {
+    const RowGroup& group = layout.groups[layout.group_of(row)];
+    detector.layers.set_row(row, {in_mm(layout.x(row)), in_mm(layout.half_width(row))});
+    detector.pad_rows.set_row(
+        row, {in_mm(layout.x(row)), in_mm(group.pad_width), static_cast<std::uint16_t>(layout.pads(row))});
+    detector.pad_lengths[row] = in_mm(group.pad_length);
+  }
+  std::ranges::copy(splines, detector.corrections.data());
+  std::ranges::copy(gains, detector.gains.data());
+  for (std::size_t i = 0; i < dead.size(); ++i) detector.dead.set_row(i, dead[i]);
+  pack_layers(layers.its, detector.its);
+  pack_layers(layers.trd, detector.trd);
+  return detector;
 }
 
 /// Throws std::invalid_argument.
@@ -123,8 +151,29 @@ void pack_triggered(const Clusters& event, const Input<Memory>& input, std::size
   std::ranges::copy(event.row, hits.layer);
 }
 
-template <class Memory>
-void pack_clusters(Events events, const Contents& has, const Detector<Memory>& detector, const Input<Memory>& input) {
+/// Throws std::invalid_argument.
+template <class Exec, class Host = reko::HostMemoryOf<Exec>>
+Input<Host> pack_input(reko::Session<Exec>& session, Events events, const Detector<Host>& detector,
+                       const LayersTuning& layers) {
+  const Contents has = contents_of(events);
+  const std::size_t clusters = count_clusters(events, has);
+  const auto input = session.input([&](reko::Carver<Host>& carver) -> Input<Host> {
+    const auto points = [&](bool exist, std::size_t count) -> LayerInput<Host> {
+      if (!exist) return {};
+      return {carver.template ragged<reko::LayerHitFields>(events.size(), count),
+              carver.template span<float>(has.slices ? count : 0)};
+    };
+    return {has,
+            carver.template span<reko::Index>(events.size() + 1),
+            carver.template columns<reko::LayerHitFields>(has.slices ? 0 : clusters),
+            carver.template columns<reko::DriftHitFields>(has.slices ? clusters : 0),
+            carver.template span<float>(has.x ? clusters : 0),
+            carver.template span<float>(has.charges ? clusters : 0),
+            points(has.points(), has.its),
+            points(has.trd > 0, has.trd)};
+  });
+  if (has.points()) pack_points(events, &Clusters::its, layers.its, input.its);
+  if (has.trd > 0) pack_points(events, &Clusters::trd, layers.trd, input.trd);
   input.offsets[0] = 0;
   for (std::size_t e = 0; e < events.size(); ++e) {
     const Clusters& event = *events[e];
@@ -138,6 +187,7 @@ void pack_clusters(Events events, const Contents& has, const Detector<Memory>& d
     if (has.charges && event.charge.empty()) std::fill_n(input.charge.data() + first, event.sector.size(), 0.0F);
     if (!event.charge.empty()) std::ranges::copy(event.charge, input.charge.data() + first);
   }
+  return input;
 }
 
 template <class Memory>
@@ -201,6 +251,15 @@ EventResult unpack_event(float bz, const Input<Memory>& input, const Output<Memo
     for (std::size_t k = 1; k < hits.size(); ++k) track.legs += rows[hits.id[k]] <= rows[hits.id[k - 1]] ? 1 : 0;
     result.hits.insert(result.hits.end(), hits.id, hits.id + hits.size());
     result.hit_offsets.push_back(static_cast<std::uint32_t>(result.hits.size()));
+  }
+  if (output.vertex_status.size() == 0) return result;
+  if (const reko::Fault fault = output.vertex_status.fault[event]; fault != reko::Fault::ok)
+    result.dropped.add("vertex_searches", reko::name(fault), 1);
+  const auto vertices = output.vertices[event];
+  for (std::size_t i = 0; i < vertices.size(); ++i) {
+    const auto v = vertices.row(i);
+    result.vertices.push_back({v.x / mm_in_cm, v.y / mm_in_cm, v.z / mm_in_cm, std::sqrt(v.var_x) / mm_in_cm,
+                               std::sqrt(v.var_y) / mm_in_cm, std::sqrt(v.var_z) / mm_in_cm, v.tracks});
   }
   return result;
 }

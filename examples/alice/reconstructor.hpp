@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,21 +13,12 @@
 
 namespace alice {
 
-/// Room in the outputs, for a whole batch.
-struct Capacities {
-  std::size_t tracks = 0;
-  std::size_t track_hits = 0;
-
-  friend bool operator==(const Capacities&, const Capacities&) = default;
-};
-
-class Reconstructor : public common::Reconstructor<Capacities> {
+class Reconstructor : public common::Reconstructor {
  public:
   /// `stream` must outlive this object. Throws std::invalid_argument for settings out of range.
   Reconstructor(common::Stream& stream, const Settings& settings);
 
-  /// Without `capacities` they follow from the number of clusters, and from what earlier batches needed.
-  void pack(std::span<const Clusters* const> events, const std::optional<Capacities>& capacities = {});
+  void pack(std::span<const Clusters* const> events);
   [[nodiscard]] std::vector<EventResult> unpack() const;
 
  private:

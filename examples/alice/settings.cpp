@@ -60,6 +60,9 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("max_steps", s.max_steps, "", "Most steps from layer to layer, for all hypotheses of a track");
   registry.add("first_crowd", s.first_crowd, "", "No first point is sought among more than about so many");
   registry.add("crowd", s.crowd, "", "The same for later points");
+
+  registry.add("vertices", s.vertices, "", "Find the collisions of triggered events");
+  registry.add("vertex_tracks", s.vertex_tracks, "", "Fewest tracks for a vertex");
 }
 
 }  // namespace alice

@@ -70,6 +70,9 @@ struct Settings {
   float first_crowd = 60;
   float crowd = 8;
 
+  bool vertices = false;  // reko-alice turns it on
+  int vertex_tracks = 3;
+
   DeadMap dead{};  // from --dead
 };
 

@@ -30,11 +30,17 @@ std::size_t count_points(std::span<const std::uint32_t> points) {
 TrackTables::TrackTables(common::RunLog& log)
     : tracks_(log.add_table("tracks.csv", track_columns)),
       hits_(log.add_table("track_hits.csv", "event,track,hit")),
-      points_(log.add_table("track_points.csv", "event,track,detector,layer,hit")) {}
+      points_(log.add_table("track_points.csv", "event,track,detector,layer,hit")),
+      vertices_(log.add_table("vertices.csv", "event,vertex,x,y,z,sigma_x,sigma_y,sigma_z,tracks")) {}
 
 void TrackTables::add(std::uint64_t event, const EventResult& result, std::uint64_t first_track, double origin) {
   counts_.tracks += result.tracks.size();
   counts_.hits += result.hits.size();
+  counts_.vertices += result.vertices.size();
+  for (std::size_t i = 0; vertices_ != nullptr && i < result.vertices.size(); ++i) {
+    const FittedVertex& v = result.vertices[i];
+    vertices_->add_row(event, i, v.x, v.y, v.z, v.sigma_x, v.sigma_y, v.sigma_z, v.tracks);
+  }
   for (std::size_t i = 0; i < result.tracks.size(); ++i) {
     const Track& t = result.tracks[i];
     const std::size_t its_hits = count_points(t.its_hits), trd_hits = count_points(t.trd_hits);

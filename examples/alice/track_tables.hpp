@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// tracks.csv, track_hits.csv and track_points.csv.
+// tracks.csv, track_hits.csv, track_points.csv and vertices.csv.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 namespace alice {
 
 struct TrackCounts {
-  std::uint64_t tracks = 0, hits = 0, its_hits = 0, trd_hits = 0;
+  std::uint64_t tracks = 0, hits = 0, its_hits = 0, trd_hits = 0, vertices = 0;
 };
 
 /// It counts the tracks even if there is no --output.
@@ -21,7 +21,9 @@ class TrackTables {
 
   /// The tracks are numbered from `first_track`, and their t0 counts from `origin`.
   void add(std::uint64_t event, const EventResult& result, std::uint64_t first_track = 0, double origin = 0);
-  void merge(auto& merger) { merger.sum(counts_.tracks, counts_.hits, counts_.its_hits, counts_.trd_hits); }
+  void merge(auto& merger) {
+    merger.sum(counts_.tracks, counts_.hits, counts_.its_hits, counts_.trd_hits, counts_.vertices);
+  }
 
   [[nodiscard]] const TrackCounts& counts() const { return counts_; }
 
@@ -29,6 +31,7 @@ class TrackTables {
   common::Table* tracks_;
   common::Table* hits_;
   common::Table* points_;
+  common::Table* vertices_;
   TrackCounts counts_;
 };
 

@@ -6,9 +6,11 @@
 #include <cmath>
 #include <stdexcept>
 
+#include <reko/event/perigee.hpp>
 #include <reko/find.hpp>
 #include <reko/kalman.hpp>
 #include <reko/math.hpp>
+#include <reko/vertex/barrel_vertex_config.hpp>
 
 #include "alice/event.hpp"
 #include "alice/settings.hpp"
@@ -58,6 +60,18 @@ inline reko::PolynomialField field_of(float bz) {
   return field;
 }
 
+/// All that lies inside the TPC, as one cylinder that scatters as much at the beam.
+inline reko::PerigeeConfig perigee_of(float bz) {
+  double thickness = 0, moment = 0;
+  for (const auto& [radius, radiation_lengths] : inner_material) {
+    thickness += radiation_lengths;
+    moment += radiation_lengths * radius * radius;
+  }
+  return {.bz = bz,
+          .x_over_x0 = static_cast<float>(thickness),
+          .radius = static_cast<float>(mm_in_cm * std::sqrt(moment / thickness))};
+}
+
 /// What differs between triggered events and slices, whose drift lengths are not known until tracks are found.
 struct Finding {
   reko::DriftErrors errors;
@@ -81,6 +95,9 @@ struct Tuning {
   reko::MassConfig masses{.minimum_dedx = 1 / mm_in_cm};
   reko::HelixFitConfig fit;
   reko::TrackCuts cuts;
+  reko::PerigeeConfig perigee;
+  // The beam may lie some mm off the axis, which is about the error of one track there.
+  reko::BarrelVertexConfig vertices = reko::barrel_vertex_config({}, 5, 3, 400);
 
   /// Throws std::invalid_argument for settings out of range.
   explicit Tuning(const Settings& s) : drift_velocity(mm_in_cm / ns_in_us * s.drift_velocity) {
@@ -135,6 +152,9 @@ struct Tuning {
       knots = {s.calibration->pad_knots, s.calibration->drift_knots};
       in_slices.model.distortion = std::hypot(s.distortion, s.map_distortion) / root_mm;
     }
+    perigee = perigee_of(s.bz);
+    vertices.fit.min_tracks = vertices.fit.gas_min_tracks = s.vertex_tracks;
+    reko::validate(vertices.fit);
     reko::validate(knots);
     reko::validate(times);
     reko::validate(in_slices.model);

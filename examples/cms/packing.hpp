@@ -8,7 +8,9 @@
 #include <span>
 #include <stdexcept>
 
-#include "cms/batch.hpp"
+#include <reko/session/session.hpp>
+
+#include "cms/columns.hpp"
 
 namespace cms {
 
@@ -42,12 +44,16 @@ inline bool gains_differ_within_an_apv(const DigiEvent& event) {
   return false;
 }
 
-/// All but the capacities, and for FedEvents the detector.
+struct Sizes {
+  bool raw = false;
+  std::size_t buffers = 0, words = 0, digis = 0;
+  DetectorSizes detector;  // of DigiEvents
+};
+
+/// Throws std::invalid_argument.
 inline Sizes measure(Events events) {
   Sizes sizes;
   sizes.raw = !events.empty() && std::holds_alternative<FedEvent>(*events.front());
-  sizes.events = sizes.raw ? events.size() : 1;
-  sizes.results = events.size();
   for (const EventData* event : events) {
     if (event->index() != events.front()->index()) throw std::invalid_argument("a batch holds one kind of event");
     if (const auto* raw = std::get_if<FedEvent>(event)) {
@@ -107,6 +113,25 @@ void pack_digis(Events events, float thickness, const Input<Memory>& to) {
     strips += event.all_strips();
   }
   to.digis.offsets[modules] = digis;
+}
+
+/// Throws std::invalid_argument.
+template <class Exec, class Host = reko::HostMemoryOf<Exec>>
+Input<Host> pack_input(reko::Session<Exec>& session, Events events, const Settings& settings) {
+  Sizes sizes = measure(events);
+  sizes.detector.placed = settings.positions;
+  const auto input = session.input([&](reko::Carver<Host>& carver) -> Input<Host> {
+    if (sizes.raw) {
+      return {events.size(), carver.template ragged<reko::FedBufferFields>(events.size(), sizes.buffers),
+              carver.template span<std::uint64_t>(sizes.words)};
+    }
+    return {.events = events.size(),
+            .digis = carver.template ragged<reko::StripDigiFields>(sizes.detector.modules, sizes.digis),
+            .detector = cut_detector(carver, sizes.detector),
+            .part_of_module = carver.template span<reko::Index>(sizes.detector.modules)};
+  });
+  sizes.raw ? pack_buffers(events, input) : pack_digis(events, settings.thickness, input);
+  return input;
 }
 
 /// Reads the clusters of successive segments, one for each of `ids`, from `segment` and `amplitude` on. Moves both on.

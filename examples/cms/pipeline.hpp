@@ -2,49 +2,57 @@
 // The strip reconstruction, as calls of the library.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
+#include <memory>
 
-#include <reko/cluster.hpp>
-#include <reko/raw.hpp>
+#include <reko/session/clustering.hpp>
 
-#include "cms/batch.hpp"
+#include "cms/columns.hpp"
+#include "common/session_steps.hpp"
 
 namespace cms {
 
-template <class Exec>
-std::size_t workspace_bytes(const Exec& exec, const Settings& settings, const Sizes& sizes) {
-  const std::size_t modules = sizes.detector.modules;
-  const reko::Limits words{.events = sizes.events, .rows = sizes.words};
-  if (sizes.raw && settings.fused) return reko::cluster_fed_buffers_workspace_bytes(exec, words, modules);
-  return std::max(sizes.raw ? reko::unpack_fed_buffers_workspace_bytes(exec, words, modules) : 0,
-                  reko::cluster_strips_workspace_bytes(exec, {.events = sizes.events, .rows = sizes.digis}, modules));
-}
+struct Pipeline {
+  using Batch = reko::Batch<common::Exec>;
+  using Memory = common::Device;
 
-/// Enqueues everything from the input to clusters and their positions. Never allocates or waits.
-template <class Exec, class Memory>
-void reconstruct(const Exec& exec, const Settings& settings, const Detector<Memory>& detector, bool raw,
-                 const Input<Memory>& in, const Intermediate<Memory>& data, const Output<Memory>& out,
-                 const reko::Workspace<Memory>& work, const StageObserver& done) {
-  reko::clear_status(exec, out.status);
-  if (raw && settings.fused) {
-    reko::cluster_fed_buffers(exec, settings.unpacking, settings.clustering, detector.cabling, detector.conditions(),
-                              {in.buffers, in.words}, data.found, out.report, work, out.status);
-    done("unpack_and_cluster");
-  } else {
-    if (raw) {
-      reko::unpack_fed_buffers(exec, settings.unpacking, detector.cabling, {in.buffers, in.words}, data.digis,
-                               out.report, work, out.status);
-      done("unpack");
+  Settings settings;
+  std::shared_ptr<const SharedConditions> conditions{};  // of FedEvents; digis bring their own
+  Detector<Memory> of_buffers{};                         // their columns
+
+  explicit Pipeline(const Settings& own) : settings(own) {}
+
+  [[nodiscard]] reko::FedClusters<Memory> find_clusters(const Batch& b, const Detector<Memory>& detector,
+                                                        const Input<Memory>& in) const {
+    const reko::StripClusterConfig& config = settings.clustering;
+    if (!in.is_raw()) {
+      return {reko::cluster_strips(b.named("cluster"), config, detector.conditions(), in.digis,
+                                   {in.part_of_module, in.events}),
+              {}};
     }
-    reko::cluster_strips(exec, settings.clustering, detector.conditions(), raw ? data.digis : in.digis, data.found,
-                         work, out.status);
-    done("cluster");
+    if (settings.fused) {
+      return reko::cluster_fed_buffers(b.named("unpack_and_cluster"), settings.unpacking, config, detector.cabling,
+                                       detector.conditions(), {in.buffers, in.words});
+    }
+    const auto unpacked =
+        reko::unpack_fed_buffers(b.named("unpack"), settings.unpacking, detector.cabling, {in.buffers, in.words});
+    return {reko::cluster_strips(b.named("cluster"), config, detector.conditions(), unpacked), unpacked.report};
   }
-  if (settings.positions) {
-    reko::place_strip_clusters(exec, detector.sensors, data.found.clusters, out.points);
-    done("place");
+
+  Output<Memory> operator()(const Batch& b, const Input<Memory>& in) const {
+    const Detector<Memory>& detector = in.is_raw() ? of_buffers : in.detector;
+    const auto [found, report] = find_clusters(b, detector, in);
+    const auto& rows = found.clusters.rows;
+    Output<Memory> out{b.status(),
+                       report,
+                       found.counts,
+                       found.clusters.offsets,
+                       {rows.first_strip, rows.size()},
+                       {rows.width, rows.size()},
+                       {rows.barycentre, rows.size()},
+                       found.amplitudes};
+    if (settings.positions) out.points = reko::place_strip_clusters(b.named("place"), detector.sensors, found.clusters);
+    return out;
   }
-}
+};
 
 }  // namespace cms

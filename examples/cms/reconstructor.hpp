@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -29,25 +28,14 @@ class SharedConditions {
   std::unique_ptr<State> state_;
 };
 
-/// Room in the outputs, for a whole batch.
-struct Capacities {
-  std::size_t clusters = 0;
-  std::size_t amplitudes = 0;
-
-  friend bool operator==(const Capacities&, const Capacities&) = default;
-};
-
-using common::StageObserver;
-
-class Reconstructor : public common::Reconstructor<Capacities> {
+class Reconstructor : public common::Reconstructor {
  public:
   /// `stream` must outlive this object. Throws std::invalid_argument for settings out of range.
   Reconstructor(common::Stream& stream, const Settings& settings);
 
   /// Lays out a batch in pinned memory: DigiEvents, which fit or overflow together, or FedEvents that share their
-  /// conditions. Allocates only when a buffer has to grow. Without `capacities` they follow from the size of the input,
-  /// and from what earlier batches needed.
-  void pack(std::span<const EventData* const> events, const std::optional<Capacities>& capacities = {});
+  /// conditions.
+  void pack(std::span<const EventData* const> events);
   [[nodiscard]] std::vector<EventResult> unpack() const;
 
  private:

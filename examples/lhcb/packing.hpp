@@ -11,8 +11,13 @@
 #include <stdexcept>
 #include <vector>
 
+#include <reko/session/session.hpp>
+#include <reko/vertex/beam_line.hpp>
+#include <reko/vertex/track_features.hpp>
+
 #include "common/damage.hpp"
-#include "lhcb/batch.hpp"
+#include "lhcb/columns.hpp"
+#include "lhcb/dead_map.hpp"
 #include "lhcb/event.hpp"
 
 namespace lhcb {
@@ -56,11 +61,15 @@ void pack_detector(const Geometry& geometry, const Detector<Memory>& detector, c
   std::ranges::copy(geometry.column_pitch, detector.columns.pitch);
 }
 
-/// Leaves the capacities at 0, but for the hits that come as input. Throws std::invalid_argument.
+struct Sizes {
+  bool raw = false;
+  std::size_t banks = 0, words = 0, hits = 0;
+};
+
+/// Throws std::invalid_argument.
 inline Sizes measure(Events events) {
   Sizes sizes;
   sizes.raw = !events.empty() && std::holds_alternative<RawEvent>(*events.front());
-  sizes.events = events.size();
   for (const EventData* event : events) {
     bool valid = false;
     if (const auto* raw = std::get_if<RawEvent>(event)) {
@@ -74,7 +83,7 @@ inline Sizes measure(Events events) {
       const auto& hits = std::get<HitEvent>(*event);
       const std::size_t count = hits.x.size();
       valid = !sizes.raw && hits.y.size() == count && hits.z.size() == count && hits.modules.size() == count;
-      sizes.room.clusters += count;
+      sizes.hits += count;
     }
     if (!valid) throw std::invalid_argument("a batch mixes banks and hits, or an event's arrays do not match");
   }
@@ -114,6 +123,19 @@ void pack_hits(Events events, const reko::BeamLine& beam, const Input<Memory>& i
   }
 }
 
+/// Throws std::invalid_argument.
+template <class Exec, class Host = reko::HostMemoryOf<Exec>>
+Input<Host> pack_input(reko::Session<Exec>& session, Events events, const reko::BeamLine& beam) {
+  const Sizes sizes = measure(events);
+  const auto input = session.input([&](reko::Carver<Host>& carver) -> Input<Host> {
+    if (!sizes.raw) return {.hits = carver.template ragged<reko::HitFields>(events.size(), sizes.hits)};
+    return {carver.template ragged<reko::BankFields>(events.size(), sizes.banks),
+            carver.template span<reko::Index>(sizes.banks + 1), carver.template span<std::uint32_t>(sizes.words)};
+  });
+  sizes.raw ? pack_banks(events, input) : pack_hits(events, beam, input);
+  return input;
+}
+
 template <class Memory>
 FinderResult unpack_vertices(const reko::BeamLine& beam, const FinderOutput<Memory>& found, std::size_t event) {
   FinderResult result{reko::name(found.status.fault[event]), found.seed_counts[event], {}};
@@ -129,16 +151,14 @@ FinderResult unpack_vertices(const reko::BeamLine& beam, const FinderOutput<Memo
 }
 
 template <class Memory>
-EventResult unpack_event(bool raw, const reko::BeamLine& beam, const Input<Memory>& input, const Output<Memory>& output,
-                         std::size_t event) {
+EventResult unpack_event(bool raw, const reko::BeamLine& beam, const Output<Memory>& output, std::size_t event) {
   EventResult result;
   result.status = reko::name(output.status.fault[event]);
   result.damage = common::damage_of(output.status.row(event));
   if (output.status.fault[event] != reko::Fault::ok) return result;
-  const auto& clusters = raw ? output.cluster_offsets : input.hits.offsets;
-  result.clusters = clusters[event + 1] - clusters[event];
-  for (reko::Index track = output.track_offsets[event]; track < output.track_offsets[event + 1]; ++track) {
-    auto s = output.states.row(track);
+  result.clusters = output.hits.offsets[event + 1] - output.hits.offsets[event];
+  for (reko::Index track = output.lines.offsets[event]; track < output.lines.offsets[event + 1]; ++track) {
+    auto s = output.lines.rows.row(track);
     if (s.status == reko::FitStatus::ok || s.status == reko::FitStatus::parallel_to_beam) {  // others have no state
       s.x += beam_x_at(beam, s.z);
       s.y += beam_y_at(beam, s.z);
@@ -147,8 +167,8 @@ EventResult unpack_event(bool raw, const reko::BeamLine& beam, const Input<Memor
     }
     result.tracks.push_back({s.chi2, s.ndf, s.x, s.y, s.z, s.tx, s.ty, s.var_position, s.cov_position_slope,
                              s.var_slope, s.backward != 0, reko::name(s.status)});
-    for (reko::Index hit = output.track_hit_offsets[track]; hit < output.track_hit_offsets[track + 1]; ++hit) {
-      result.hits.push_back(output.track_hit_ids[hit] | (raw ? channel_type_bits : 0));
+    for (reko::Index hit = output.track_hits.offsets[track]; hit < output.track_hits.offsets[track + 1]; ++hit) {
+      result.hits.push_back(output.track_hits.rows.id[hit] | (raw ? channel_type_bits : 0));
     }
     result.hit_offsets.push_back(static_cast<std::uint32_t>(result.hits.size()));
   }
@@ -161,11 +181,10 @@ EventResult unpack_event(bool raw, const reko::BeamLine& beam, const Input<Memor
 
 /// Adds what Settings::details asks for, to the result of an event that is not flagged.
 template <class Memory>
-void unpack_details(bool raw, const reko::BeamLine& beam, const Input<Memory>& input, const Output<Memory>& output,
-                    std::size_t event, EventResult& result) {
-  const auto& hits = raw ? output.clusters : input.hits.rows;
-  const reko::Index first = (raw ? output.cluster_offsets : input.hits.offsets)[event];
-  for (reko::Index i = first; i < first + result.clusters; ++i) {
+void unpack_details(bool raw, const reko::BeamLine& beam, const Output<Memory>& output, std::size_t event,
+                    EventResult& result) {
+  const auto hits = output.hits[event];
+  for (std::size_t i = 0; i < hits.size(); ++i) {
     result.hit_positions.push_back({hits.id[i] | (raw ? channel_type_bits : 0), hits.x[i] + beam_x_at(beam, hits.z[i]),
                                     hits.y[i] + beam_y_at(beam, hits.z[i]), hits.z[i]});
   }

@@ -2,85 +2,93 @@
 // The VELO reconstruction, as calls of the library.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <utility>
 
-#include <reko/cluster.hpp>
-#include <reko/find.hpp>
-#include <reko/kalman.hpp>
-#include <reko/nn/pvfinder.hpp>
-#include <reko/raw.hpp>
-#include <reko/vertex.hpp>
+#include <reko/session.hpp>
 
-#include "lhcb/batch.hpp"
+#include "common/session_steps.hpp"
+#include "lhcb/columns.hpp"
+#include "lhcb/packing.hpp"
+#include "lhcb/reconstructor.hpp"
 
 namespace lhcb {
 
-template <class Exec>
-std::size_t workspace_bytes(const Exec& exec, const Settings& settings, const Sizes& sizes) {
-  const reko::Limits words{.events = sizes.events, .rows = sizes.words};
-  const reko::Limits hits{.events = sizes.events, .rows = sizes.room.clusters};
-  return std::max({reko::decode_super_pixels_workspace_bytes(exec, words),
-                   reko::cluster_pixels_workspace_bytes(exec, words, hits.rows),
-                   reko::sort_by_phi_workspace_bytes(exec, hits), reko::search_by_triplet_workspace_bytes(exec, hits),
-                   reko::fit_primary_vertices_workspace_bytes(exec, {sizes.events, sizes.room.tracks}),
-                   sizes.runs.pvfinder ? reko::nn::pvfinder_seeds_workspace_bytes(
-                                             exec, {sizes.events, sizes.room.tracks}, settings.vertices.peaks)
-                                       : 0});
-}
+class Pipeline {
+ public:
+  using Batch = reko::Batch<common::Exec>;
+  using Memory = common::Device;
 
-/// Enqueues everything from the input to fitted tracks. Never allocates or waits.
-template <class Exec, class Memory>
-void reconstruct(const Exec& exec, const Settings& settings, const Detector<Memory>& detector, bool raw,
-                 const Input<Memory>& in, const Intermediate<Memory>& data, const Output<Memory>& out,
-                 const reko::Workspace<Memory>& work, const StageObserver& done) {
-  reko::clear_status(exec, out.status);
-  if (raw) {
-    const reko::PixelLayout layout(sensor_count, sensor_columns, sensor_rows);
-    reko::decode_super_pixels(exec, layout, {in.banks, in.word_offsets, in.words}, data.blocks, work, out.status);
-    done("decode");
-    reko::cluster_pixels(exec, {layout, detector.sensors, detector.columns, row_pitch}, data.blocks, data.clusters,
-                         work, out.status);
-    done("cluster");
-  }
-  reko::sort_by_phi(exec, pair_count, raw ? data.clusters : in.hits, data.sorted, work, out.status);
-  done("sort");
-  reko::search_by_triplet(exec, settings.search, detector.pair_z, detector.dead, data.sorted, out.track_offsets,
-                          data.track_hits, work, out.status);
-  done("search");
-  reko::fit_lines_to_beam(exec, settings.fit, out.track_offsets, data.track_hits, out.states);
-  done("fit");
-}
-
-/// Enqueues the finders that are to run, after reconstruct(). A flagged event has no tracks, and so gets no vertices.
-template <class Exec, class Memory>
-void find_vertices(const Exec& exec, const VertexSettings& settings, const reko::nn::FusedPvFinder<Memory>& network,
-                   const Intermediate<Memory>& data, const Output<Memory>& out, const reko::Workspace<Memory>& work,
-                   const StageObserver& done) {
-  const reko::ConstRagged<reko::LineStateFields, Memory> tracks(out.track_offsets, out.states);
-  if (settings.runs.beamline) {
-    const FinderOutput<Memory>& found = out.found.beamline;
-    reko::clear_status(exec, found.status);
-    reko::find_beamline_seeds(exec, settings.beamline, tracks, data.seeds.beamline, found.status);
-    done("beamline_seeds");
-    reko::fit_primary_vertices(exec, settings.fit, tracks, data.seeds.beamline, found.vertices, work, found.status);
-    done("beamline_fit");
-  }
-  if (settings.runs.pvfinder) {
-    const FinderOutput<Memory>& found = out.found.pvfinder;
-    reko::clear_status(exec, found.status);
-    reko::compute_track_features(exec, {settings.fit.beam, settings.peaks.grid_start, settings.peaks.gas}, tracks,
-                                 data.features.rows);
-    if (out.histograms.size() > 0) {
-      reko::nn::pvfinder_histograms(exec, network, data.features, out.histograms, work, found.status);
-      reko::find_peaks(exec, settings.peaks, out.histograms, data.seeds.pvfinder, found.status);
-    } else {
-      reko::nn::pvfinder_seeds(exec, settings.peaks, network, data.features, data.seeds.pvfinder, work, found.status);
+  /// Puts the detector and the network on the device, and waits for that. Throws std::invalid_argument.
+  Pipeline(const common::Exec& exec, Settings settings, const Geometry& geometry) : settings_(std::move(settings)) {
+    const VertexSettings& vertices = settings_.vertices;
+    reko::validate(settings_.search);
+    reko::validate(settings_.fit);
+    reko::validate(settings_.beam);
+    reko::validate(vertices.beamline);
+    reko::validate(vertices.peaks);
+    reko::validate(vertices.fit);
+    if (vertices.runs.pvfinder) {
+      if (!vertices.model) throw std::invalid_argument("PVFinder needs a model");
+      const reko::nn::PvFinderModel& model = vertices.model->network;
+      network_memory_ = {"lhcb::network", reko::nn::fused_pvfinder_bytes(exec, model, vertices.precision())};
+      network_ = reko::nn::fuse_pvfinder(exec, model, vertices.precision(), network_memory_.workspace());
     }
-    done("pvfinder_seeds");
-    reko::fit_primary_vertices(exec, settings.fit, tracks, data.seeds.pvfinder, found.vertices, work, found.status);
-    done("pvfinder_fit");
+    const auto detector = constants_.cut(cut_detector<common::Host>);
+    pack_detector(geometry, detector, settings_.beam, settings_.dead);
+    constants_.upload(exec);
+    detector_ = constants_.on_device(detector);
+    exec.fence("lhcb::Pipeline");
   }
-}
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+
+  /// From banks to clusters.
+  [[nodiscard]] auto find_clusters(const Batch& b, const Input<Memory>& in) const {
+    const reko::PixelLayout layout(sensor_count, sensor_columns, sensor_rows);
+    const auto blocks = reko::decode_super_pixels(b.named("decode"), layout, {in.banks, in.word_offsets, in.words});
+    return reko::cluster_pixels(b.named("cluster"), {layout, detector_.sensors, detector_.columns, row_pitch}, blocks);
+  }
+
+  Output<Memory> operator()(const Batch& b, const Input<Memory>& in) const {
+    const auto hits = in.is_raw() ? find_clusters(b, in) : in.hits;
+    const auto sorted = reko::sort_by_phi(b.named("sort"), pair_count, hits);
+    const auto tracks =
+        reko::search_by_triplet(b.named("search"), settings_.search, detector_.pair_z, sorted, detector_.dead);
+    const auto lines = reko::fit_lines_to_beam(b.named("fit"), settings_.fit, tracks);
+    Output<Memory> out{.status = b.status(),
+                       .hits = {hits.offsets, hits.rows.slice(0, settings_.details ? hits.rows.size() : 0)},
+                       .lines = lines,
+                       .track_hits = {tracks.hits.offsets, {{tracks.hits.rows.id}, tracks.hits.rows.size()}}};
+
+    // A flagged event has no tracks, and so gets no vertices. A finder's own faults leave the tracks alone.
+    const VertexSettings& v = settings_.vertices;
+    const auto fit = [&](const Batch& own, const reko::VertexSeeds<Memory>& seeds) {
+      return FinderOutput<Memory>{own.status(), seeds.counts, reko::fit_primary_vertices(own, v.fit, lines, seeds)};
+    };
+    if (v.runs.beamline) {
+      const Batch own = b.branch();
+      out.found.beamline =
+          fit(own.named("beamline_fit"), reko::find_beamline_seeds(own.named("beamline_seeds"), v.beamline, lines));
+    }
+    if (v.runs.pvfinder) {
+      const Batch own = b.branch().named("pvfinder_seeds");
+      const auto features = reko::compute_track_features(own, {v.fit.beam, v.peaks.grid_start, v.peaks.gas}, lines);
+      if (settings_.details) out.histograms = reko::nn::pvfinder_histograms(own, network_, features);
+      const auto seeds = settings_.details ? reko::find_peaks(own, v.peaks, out.histograms)
+                                           : reko::nn::pvfinder_seeds(own, v.peaks, network_, features);
+      out.found.pvfinder = fit(own.named("pvfinder_fit"), seeds);
+    }
+    return out;
+  }
+
+ private:
+  Settings settings_;
+  reko::Mirror<common::Exec> constants_;
+  Detector<Memory> detector_;
+  reko::Block<Memory> network_memory_;
+  reko::nn::FusedPvFinder<Memory> network_;
+};
 
 }  // namespace lhcb

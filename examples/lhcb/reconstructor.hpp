@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -39,30 +38,14 @@ Settings default_settings();
 
 void register_settings(common::Settings& registry, Settings& settings);
 
-/// Room in the outputs, for a whole batch.
-struct Capacities {
-  std::size_t clusters = 0;  // for HitEvents, their hits: the input sets it
-  std::size_t tracks = 0;
-  std::size_t track_hits = 0;
-  std::size_t seeds = 0;  // of one finder in each event, and so its vertices
-
-  friend bool operator==(const Capacities&, const Capacities&) = default;
-};
-
-/// Capacities::seeds grows no further. An event with more keeps its tracks.
-inline constexpr std::size_t max_seeds_per_event = 256;
-
-using common::StageObserver;
-
-class Reconstructor : public common::Reconstructor<Capacities> {
+class Reconstructor : public common::Reconstructor {
  public:
   /// `stream` must outlive this object. `geometry` is copied, and may be null if no RawEvent will come.
   /// Throws std::invalid_argument for settings out of range.
   Reconstructor(common::Stream& stream, const Settings& settings, const Geometry* geometry);
 
-  /// Lays out a batch of one kind of event in pinned memory. Allocates only when a buffer has to grow.
-  /// Without `capacities` they follow from the size of the input, and from what earlier batches needed.
-  void pack(std::span<const EventData* const> events, const std::optional<Capacities>& capacities = {});
+  /// Lays out a batch of one kind of event in pinned memory.
+  void pack(std::span<const EventData* const> events);
   [[nodiscard]] std::vector<EventResult> unpack() const;
 
  private:

@@ -33,9 +33,9 @@ void InputCheck::add(InputChunk& chunk) {
 }
 
 void InputCheck::sample(const ValidChunk& chunk, std::size_t frame, std::uint64_t number) {
-  constexpr std::size_t max_frame_hits = 2048, sample_hits = 16'384, sample_frames = 48;
+  constexpr std::size_t max_sampled_frame_hits = 2048, sample_hits = 16'384, sample_frames = 48;
   constexpr std::uint64_t spacing = 16;  // a sample starts this many times as far into the file as the last one ended
-  if (chunk.hits(frame) > max_frame_hits) return;
+  if (chunk.hits(frame) > max_sampled_frame_hits) return;
   for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
     if (chunk.first_hit(frame, layer) == chunk.first_hit(frame, layer + 1)) return;
   }

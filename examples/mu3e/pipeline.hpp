@@ -2,15 +2,13 @@
 // The selection as calls of the library, with the columns of a batch.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <stdexcept>
 
-#include <reko/core.hpp>
-#include <reko/raw/frame_chunks.hpp>
-#include <reko/vertex/select_frames.hpp>
+#include <reko/session/frame_selection.hpp>
 
+#include "common/session_steps.hpp"
 #include "mu3e/reconstructor.hpp"
 
 namespace mu3e {
@@ -65,60 +63,32 @@ inline reko::FrameSelectionConfig selection_of(const Settings& s) {
   return config;
 }
 
-struct Sizes {
-  std::size_t chunks = 0;
-  std::size_t chunk_words = reko::least_chunk_words;
-  bool with_tracks = false;
-  Capacities room;
-};
-
 template <class Memory>
 struct Input {
-  reko::Span<std::uint32_t, Memory> words;
-  reko::FrameChunks<Memory> chunks;
-
-  Input() = default;
-  Input(reko::Carver<Memory>& carver, const Sizes& sizes)
-      : words(carver.template span<std::uint32_t>(sizes.chunks * sizes.chunk_words)),
-        chunks{words, static_cast<reko::Index>(sizes.chunk_words)} {}
+  reko::FrameChunks<Memory> chunks{};
+  std::size_t frames = 0;
+  bool wants_tracks = false;
 };
 
 template <class Memory>
 struct Output {
   reko::Status<Memory> status;
-  reko::Span<reko::Index, Memory> frame_offsets;
-  reko::Columns<reko::FrameDecisionFields, Memory> decisions;
-  reko::Ragged<reko::FrameTrackFields, Memory> tracks;  // with no offsets unless they are wanted
-
-  Output() = default;
-  Output(reko::Carver<Memory>& carver, const Sizes& sizes)
-      : status(carver.template columns<reko::StatusFields>(sizes.chunks)),
-        frame_offsets(carver.template span<reko::Index>(sizes.chunks + 1)),
-        decisions(carver.template columns<reko::FrameDecisionFields>(sizes.room.frames)) {
-    if (sizes.with_tracks)
-      tracks = carver.template ragged<reko::FrameTrackFields>(sizes.room.frames, sizes.room.tracks);
-  }
+  reko::Ragged<reko::FrameDecisionFields, Memory> decisions;  // a segment for each chunk
+  reko::Ragged<reko::FrameTrackFields, Memory> tracks{};      // one for each frame, if they are wanted
 };
 
-template <class Exec>
-std::size_t workspace_bytes(const Exec& exec, const reko::FrameSelectionConfig& config, const Sizes& sizes) {
-  return std::max(reko::read_frame_chunks_workspace_bytes(exec, {.events = sizes.chunks}),
-                  reko::select_frames_workspace_bytes(exec, {.events = sizes.chunks}, config));
-}
+struct Pipeline {
+  reko::FrameSelectionConfig config;
 
-/// Enqueues everything from chunks to decisions. Never allocates or waits.
-template <class Exec, class Memory>
-void reconstruct(const Exec& exec, const reko::FrameSelectionConfig& config, const Input<Memory>& in,
-                 const Output<Memory>& out, const reko::Workspace<Memory>& work, const common::StageObserver& done) {
-  reko::clear_status(exec, out.status);
-  reko::read_frame_chunks(exec, in.chunks, static_cast<reko::Index>(out.decisions.size()), out.frame_offsets, work,
-                          out.status);
-  done("read");
-  reko::select_frames(exec, config, in.chunks, out.frame_offsets, out.decisions, work, out.status);
-  done("select");
-  if (out.tracks.offsets.size() == 0) return;
-  reko::list_frame_tracks(exec, config, in.chunks, out.frame_offsets, out.decisions, out.tracks, work, out.status);
-  done("tracks");
-}
+  explicit Pipeline(const Settings& settings)
+      : config(selection_of(settings.published ? published_settings(settings.bz) : settings)) {}
+
+  Output<common::Device> operator()(const reko::Batch<common::Exec>& b, const Input<common::Device>& in) const {
+    const auto frames = reko::read_frame_chunks(b.named("read"), in.chunks, in.frames);
+    Output<common::Device> out{b.status(), reko::select_frames(b.named("select"), config, frames)};
+    if (in.wants_tracks) out.tracks = reko::list_frame_tracks(b.named("tracks"), config, frames, out.decisions);
+    return out;
+  }
+};
 
 }  // namespace mu3e

@@ -2,6 +2,7 @@
 // Vertices.
 #pragma once
 
+#include <reko/vertex/barrel_vertex_config.hpp>
 #include <reko/vertex/beam_line.hpp>
 #include <reko/vertex/beamline_finder_config.hpp>
 #include <reko/vertex/compute_track_features.hpp>

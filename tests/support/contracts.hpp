@@ -7,7 +7,7 @@
 //       auto make(common::Stream&);      // a pointer to an object with the members of lhcb::Reconstructor
 //       static bool same(a, b);          // two events' results, bit for bit
 //       static Capacities used(results); // exactly what these results fill
-//       std::vector<std::size_t Capacities::*> outputs;
+//       std::vector<Quantity> outputs;    // those that the pipeline estimates
 //     };
 #pragma once
 
@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +26,8 @@
 #include "support/device.hpp"
 
 namespace reko::test {
+
+using Capacities = std::map<Quantity, std::size_t>;
 
 /// Counts, while it lives, what Kokkos Tools see.
 class ToolEvents {
@@ -66,6 +69,12 @@ std::vector<const Event*> pointers_to(const std::vector<Event>& events) {
   pointers.reserve(events.size());
   for (const Event& event : events) pointers.push_back(&event);
   return pointers;
+}
+
+template <class Reconstructor, class Events>
+void pack_with(Reconstructor& reconstructor, const Events& events, const Capacities& capacities) {
+  reconstructor.pack(events);
+  for (const auto& [quantity, rows] : capacities) reconstructor.batch().set_capacity(quantity, rows);
 }
 
 /// One pass over the packed batch, without growing.
@@ -152,7 +161,8 @@ void check_same_output(const Pipeline& pipeline) {
   const auto reconstructor = pipeline.make(stream);
   reconstructor->pack(pointers_to(pipeline.events));
   until_it_fits(*reconstructor, stream);
-  const Span<std::byte, Memory> memory(reconstructor->working_memory().data(), reconstructor->working_memory().size());
+  const Span<std::byte, Memory> memory(reconstructor->batch().working_memory().data(),
+                                       reconstructor->batch().working_memory().size());
   for (const auto& junk : {std::vector(memory.size(), std::byte{0}), std::vector(memory.size(), std::byte{0xFF}),
                            read(Pool().junk<std::byte>(memory.size()))}) {
     write(memory, junk);
@@ -166,22 +176,23 @@ void check_capacities(const Pipeline& pipeline) {
   const auto events = pointers_to(pipeline.events);
   common::Stream stream;
   const auto reconstructor = pipeline.make(stream);
-  reconstructor->pack(events, Pipeline::used(expected));
+  pack_with(*reconstructor, events, Pipeline::used(expected));
   CHECK(all_same<Pipeline>(one_pass(*reconstructor, stream), expected));
 
   for (const auto output : pipeline.outputs) {
     auto capacities = Pipeline::used(expected);
-    --(capacities.*output);
-    reconstructor->pack(events, capacities);
+    --capacities.at(output);
+    pack_with(*reconstructor, events, capacities);
     auto one_over = one_pass(*reconstructor, stream);
     CHECK(one_over.back().status == "overflow");
     one_over.back() = expected.back();
     CHECK(all_same<Pipeline>(one_over, expected));
 
-    capacities.*output = 0;
-    reconstructor->pack(events, capacities);
+    capacities.at(output) = 0;
+    pack_with(*reconstructor, events, capacities);
     CHECK(all_same<Pipeline>(until_it_fits(*reconstructor, stream), expected));
-    CHECK(reconstructor->capacities() == Pipeline::used(expected));
+    for (const Quantity own : pipeline.outputs)
+      CHECK(reconstructor->batch().capacity(own) == Pipeline::used(expected).at(own));
   }
 }
 
@@ -190,7 +201,7 @@ void check_empty_events(const Pipeline& pipeline) {
   const auto& events = pipeline.events;
   const auto alone = results_of(pipeline, std::vector{events[0], events[1], pipeline.empty}, 1);
   CHECK(alone[2].status == "ok");
-  CHECK(Pipeline::used(std::vector{alone[2]}) == decltype(Pipeline::used(alone)){});
+  for (const auto& used : Pipeline::used(std::vector{alone[2]})) CHECK(used.second == 0);
   CHECK(all_same<Pipeline>(
       results_of(pipeline, std::vector{pipeline.empty, events[0], pipeline.empty, events[1], pipeline.empty}),
       std::vector{alone[2], alone[0], alone[2], alone[1], alone[2]}));

@@ -11,6 +11,23 @@
 #include <reko/vertex/track_features.hpp>
 
 namespace reko {
+namespace detail {
+
+template <template <template <class> class> class Fields, class Exec>
+void launch_track_features(const Exec& exec, const TrackFeatureConfig& config,
+                           const ConstRagged<Fields, MemoryOf<Exec>>& tracks,
+                           const Columns<TrackFeatureFields, MemoryOf<Exec>>& features) {
+  const Require require("compute_track_features");
+  validate(config);
+  require.ragged("tracks", tracks, tracks.segments());
+  require.bound("features", features);
+  require.at_least("the size of features", features.size(), tracks.rows.size());
+  launch_packs<float>(
+      exec, tracks.rows.size(),
+      ComputeTrackFeatures<Fields>{config, tracks.offsets.data() + tracks.segments(), tracks.rows, features});
+}
+
+}  // namespace detail
 
 /// The features of a state, which may be at any z. A track is selected if 1 / sqrt(c) < 2 mm, |x| sqrt(a) < 4 and
 /// |y| sqrt(b) < 4. One that is not, whose fit failed, whose variance is not positive or that is not finite has a z of
@@ -27,14 +44,16 @@ template <class Exec>
 void compute_track_features(const Exec& exec, const TrackFeatureConfig& config,
                             const ConstRagged<LineStateFields, MemoryOf<Exec>>& tracks,
                             const Columns<TrackFeatureFields, MemoryOf<Exec>>& features) {
-  const detail::Require require("compute_track_features");
-  validate(config);
-  require.ragged("tracks", tracks, tracks.segments());
-  require.bound("features", features);
-  require.at_least("the size of features", features.size(), tracks.rows.size());
-  detail::launch_packs<float>(
-      exec, tracks.rows.size(),
-      detail::ComputeTrackFeatures{config, tracks.offsets.data() + tracks.segments(), tracks.rows, features});
+  detail::launch_track_features<LineStateFields>(exec, config, tracks, features);
+}
+
+/// The same for perigees, about the line along z through config.beam's x and y. Each counts as a line with its z, its
+/// error of z, and its distance from the beam in errors. A slope above 0.3 counts as 0.3.
+template <class Exec, template <class> class Field, class Memory>
+void compute_track_features(const Exec& exec, const TrackFeatureConfig& config,
+                            const BasicRagged<PerigeeFields, Field, Memory>& tracks,
+                            const Columns<TrackFeatureFields, MemoryOf<Exec>>& features) {
+  detail::launch_track_features<PerigeeFields>(exec, config, tracks, features);
 }
 
 }  // namespace reko

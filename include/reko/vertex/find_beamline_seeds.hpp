@@ -13,6 +13,24 @@
 #include <reko/vertex/vertex_seeds.hpp>
 
 namespace reko {
+namespace detail {
+
+template <template <template <class> class> class Fields, class Exec>
+void launch_beamline_seeds(const Exec& exec, const BeamlineFinderConfig& config,
+                           const ConstRagged<Fields, MemoryOf<Exec>>& tracks, const VertexSeeds<MemoryOf<Exec>>& seeds,
+                           const Status<MemoryOf<Exec>>& status) {
+  const Require require("find_beamline_seeds");
+  const std::size_t events = status.size();
+  validate(config);
+  require.bound("status", status);
+  require.ragged("tracks", tracks, events);
+  const Index capacity = require_seeds(require, seeds, events);
+  check_offsets(exec, tracks.offsets.data(), tracks.rows.size(), status);
+  launch_teams<Traits<Exec>::beamline>(
+      exec, events, FindBeamlineSeeds<Fields>{config, tracks, {seeds.counts, seeds.z}, capacity, status});
+}
+
+}  // namespace detail
 
 /// `tracks` has a segment for each event, of states at any z. Their order does not matter. A track whose fit failed,
 /// whose variance is not positive or that is not finite is left out. An event gets overflow if it has more seeds than
@@ -21,15 +39,15 @@ template <class Exec>
 void find_beamline_seeds(const Exec& exec, const BeamlineFinderConfig& config,
                          const ConstRagged<LineStateFields, MemoryOf<Exec>>& tracks,
                          const VertexSeeds<MemoryOf<Exec>>& seeds, const Status<MemoryOf<Exec>>& status) {
-  const detail::Require require("find_beamline_seeds");
-  const std::size_t events = status.size();
-  validate(config);
-  require.bound("status", status);
-  require.ragged("tracks", tracks, events);
-  const Index capacity = detail::require_seeds(require, seeds, events);
-  detail::check_offsets(exec, tracks.offsets.data(), tracks.rows.size(), status);
-  detail::launch_teams<detail::Traits<Exec>::beamline>(
-      exec, events, detail::FindBeamlineSeeds{config, tracks, {seeds.counts, seeds.z}, capacity, status});
+  detail::launch_beamline_seeds<LineStateFields>(exec, config, tracks, seeds, status);
+}
+
+/// The same for perigees, about the line along z through config.beam's x and y.
+template <class Exec, template <class> class Field, class Memory>
+void find_beamline_seeds(const Exec& exec, const BeamlineFinderConfig& config,
+                         const BasicRagged<PerigeeFields, Field, Memory>& tracks,
+                         const VertexSeeds<MemoryOf<Exec>>& seeds, const Status<MemoryOf<Exec>>& status) {
+  detail::launch_beamline_seeds<PerigeeFields>(exec, config, tracks, seeds, status);
 }
 
 /// For any event.

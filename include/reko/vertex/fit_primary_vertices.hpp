@@ -17,11 +17,11 @@
 
 namespace reko::detail {
 
-template <bool Spills, class Exec>
+template <template <template <class> class> class Fields, bool Spills, class Exec>
 void launch_vertex_fit(const Exec& exec, const VertexFitConfig& config,
-                       const ConstRagged<LineStateFields, MemoryOf<Exec>>& tracks,
-                       const VertexSeeds<MemoryOf<Exec>>& seeds, const PrimaryVertices<MemoryOf<Exec>>& vertices,
-                       const KeptTracks& spill, const Status<MemoryOf<Exec>>& status) {
+                       const ConstRagged<Fields, MemoryOf<Exec>>& tracks, const VertexSeeds<MemoryOf<Exec>>& seeds,
+                       const PrimaryVertices<MemoryOf<Exec>>& vertices, const KeptTracks& spill,
+                       const Status<MemoryOf<Exec>>& status) {
   const Require require("fit_primary_vertices");
   const std::size_t events = status.size();
   validate(config);
@@ -34,24 +34,30 @@ void launch_vertex_fit(const Exec& exec, const VertexFitConfig& config,
   require.at_least("the room of vertices", vertices.room(), capacity);
   check_offsets(exec, tracks.offsets.data(), tracks.rows.size(), status);
   launch_teams<Traits<Exec>::vertex_fit>(exec, events,
-                                         FitPrimaryVertices<Spills>{config,
-                                                                    tracks,
-                                                                    {seeds.counts, seeds.z},
-                                                                    {vertices.counts, vertices.rows},
-                                                                    capacity,
-                                                                    static_cast<Index>(vertices.room()),
-                                                                    spill,
-                                                                    status});
+                                         FitPrimaryVertices<Fields, Spills>{config,
+                                                                            tracks,
+                                                                            {seeds.counts, seeds.z},
+                                                                            {vertices.counts, vertices.rows},
+                                                                            capacity,
+                                                                            static_cast<Index>(vertices.room()),
+                                                                            spill,
+                                                                            status});
 }
 
 }  // namespace reko::detail
 
 namespace reko {
 
-/// 28 bytes for each of limits.rows tracks.
+/// 28 bytes for each of limits.rows lines.
 template <class Exec>
 std::size_t fit_primary_vertices_workspace_bytes(const Exec& /*exec*/, const Limits& limits) {
-  return detail::scratch_bytes<detail::VertexFitScratch>(limits.rows);
+  return detail::scratch_bytes<detail::VertexFitScratch<detail::VertexModel<LineStateFields>>>(limits.rows);
+}
+
+/// 36 bytes for each of limits.rows perigees.
+template <class Exec>
+std::size_t fit_perigee_vertices_workspace_bytes(const Exec& /*exec*/, const Limits& limits) {
+  return detail::scratch_bytes<detail::VertexFitScratch<detail::VertexModel<PerigeeFields>>>(limits.rows);
 }
 
 /// Fits each seed, from the beam, while the event's other seeds compete for its tracks. Drops a fit that fails a cut,
@@ -64,19 +70,31 @@ void fit_primary_vertices(const Exec& exec, const VertexFitConfig& config,
                           const ConstRagged<LineStateFields, MemoryOf<Exec>>& tracks,
                           const VertexSeeds<MemoryOf<Exec>>& seeds, const PrimaryVertices<MemoryOf<Exec>>& vertices,
                           const Workspace<MemoryOf<Exec>>& workspace, const Status<MemoryOf<Exec>>& status) {
-  const auto scratch =
-      detail::carve<detail::VertexFitScratch>(detail::Require("fit_primary_vertices"), workspace, tracks.rows.size());
-  detail::launch_vertex_fit<true>(exec, config, tracks, seeds, vertices, scratch.spill, status);
+  const auto scratch = detail::carve<detail::VertexFitScratch<detail::VertexModel<LineStateFields>>>(
+      detail::Require("fit_primary_vertices"), workspace, tracks.rows.size());
+  detail::launch_vertex_fit<LineStateFields, true>(exec, config, tracks, seeds, vertices, scratch.spill, status);
 }
 
-/// The same without a workspace, which is slower for an event of more than 768 tracks. That also gets too_large if
+/// The same for perigees, about the line along z through config.beam's x and y, with the covariance of their d0 and z0.
+/// fit_perigee_vertices_workspace_bytes() sizes its workspace.
+template <class Exec, template <class> class Field, class Memory>
+void fit_primary_vertices(const Exec& exec, const VertexFitConfig& config,
+                          const BasicRagged<PerigeeFields, Field, Memory>& tracks,
+                          const VertexSeeds<MemoryOf<Exec>>& seeds, const PrimaryVertices<MemoryOf<Exec>>& vertices,
+                          const Workspace<MemoryOf<Exec>>& workspace, const Status<MemoryOf<Exec>>& status) {
+  const auto scratch = detail::carve<detail::VertexFitScratch<detail::VertexModel<PerigeeFields>>>(
+      detail::Require("fit_primary_vertices"), workspace, tracks.rows.size());
+  detail::launch_vertex_fit<PerigeeFields, true>(exec, config, tracks, seeds, vertices, scratch.spill, status);
+}
+
+/// For lines without a workspace, which is slower for an event of more than 768 tracks. That also gets too_large if
 /// seeds^2 * (tracks - 768) is above 2^27.
 template <class Exec>
 void fit_primary_vertices(const Exec& exec, const VertexFitConfig& config,
                           const ConstRagged<LineStateFields, MemoryOf<Exec>>& tracks,
                           const VertexSeeds<MemoryOf<Exec>>& seeds, const PrimaryVertices<MemoryOf<Exec>>& vertices,
                           const Status<MemoryOf<Exec>>& status) {
-  detail::launch_vertex_fit<false>(exec, config, tracks, seeds, vertices, {}, status);
+  detail::launch_vertex_fit<LineStateFields, false>(exec, config, tracks, seeds, vertices, {}, status);
 }
 
 /// For any event.
@@ -98,7 +116,8 @@ KOKKOS_FUNCTION Outcome team_fit_primary_vertices(const Member& member, const Ve
   if (seeds.size() > vertices.size())
     return {Fault::overflow, static_cast<Index>(seeds.size()), Quantity::vertex_seeds};
   return detail::with_team(member, [&](const auto& team) {
-    return detail::fit_event_vertices<false>(team, config, tracks, seeds, vertices, *cache);
+    return detail::fit_event_vertices<detail::VertexModel<LineStateFields>, false>(team, config, tracks, seeds,
+                                                                                   vertices, *cache);
   });
 }
 

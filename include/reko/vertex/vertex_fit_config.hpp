@@ -22,6 +22,7 @@ struct VertexFitConfig {
   float gas_below_z = -341;
   float max_radius2 = 0.3F;        ///< of a vertex from the beam
   float min_separation_chi2 = 25;  ///< in z, from every vertex with more tracks
+  float beam_width = 0;            ///< if above 0, the beam constrains x and y with this error
 };
 
 /// Throws std::invalid_argument for a value that is out of range.
@@ -32,6 +33,8 @@ inline void validate(const VertexFitConfig& config) {
                "z_min must be below z_max, and gas_below_z a number");
   require.that(config.max_chi2 > 0 && config.max_chi2 <= 80, "max_chi2 must be positive and at most 80");
   require.that(config.half_weight_chi2 >= 0 && config.half_weight_chi2 <= 80, "half_weight_chi2 must be from 0 to 80");
+  require.that(config.beam_width == 0 || (config.beam_width >= 1e-6F && config.beam_width <= 1e6F),
+               "beam_width must be 0, or from 1e-6 to 1e6");
   require.that(config.max_steps >= 1 && config.max_steps <= 1000, "max_steps must be from 1 to 1000");
   require.that(config.min_tracks >= 2 && config.gas_min_tracks >= 2, "a vertex needs at least 2 tracks");
   require.that(config.converged_step >= 0 && config.max_radius2 >= 0 && config.min_separation_chi2 >= 0,

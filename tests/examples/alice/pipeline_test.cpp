@@ -27,13 +27,16 @@ struct Tpc {
   Settings settings{};
   std::vector<Clusters> events{};
   Clusters empty{};
-  std::vector<std::size_t Capacities::*> outputs{&Capacities::tracks, &Capacities::track_hits};
+  std::vector<reko::Quantity> outputs{reko::Quantity::tracks, reko::Quantity::track_hits};
 
   [[nodiscard]] auto make(common::Stream& stream) const { return std::make_unique<Reconstructor>(stream, settings); }
   static bool same(const EventResult& a, const EventResult& b) { return a == b; }
-  static Capacities used(const std::vector<EventResult>& results) {
-    Capacities total;
-    for (const EventResult& r : results) total = {total.tracks + r.tracks.size(), total.track_hits + r.hits.size()};
+  static reko::test::Capacities used(const std::vector<EventResult>& results) {
+    reko::test::Capacities total;
+    for (const EventResult& r : results) {
+      total[reko::Quantity::tracks] += r.tracks.size();
+      total[reko::Quantity::track_hits] += r.hits.size();
+    }
     return total;
   }
 };
@@ -309,7 +312,8 @@ TEST_CASE("The toy's primaries are found in both layouts, within 150 bytes a clu
     CHECK(score.resolution() < 0.012);
     CHECK(score.its.right_share() > 0.95);
     CHECK(score.trd.right_share() >= 0.9);
-    CHECK(reconstructor.working_memory().size() + reconstructor.upload_bytes() <= 150 * event.clusters.x.size());
+    CHECK(reconstructor.batch().working_memory().size() + reconstructor.batch().upload_bytes() <=
+          150 * event.clusters.x.size());
   }
 }
 

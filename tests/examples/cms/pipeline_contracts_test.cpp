@@ -13,14 +13,16 @@ struct Strips {
   Settings settings;
   std::vector<EventData> events;
   EventData empty;
-  std::vector<std::size_t Capacities::*> outputs{&Capacities::clusters, &Capacities::amplitudes};
+  std::vector<reko::Quantity> outputs{reko::Quantity::clusters, reko::Quantity::amplitudes};
 
   [[nodiscard]] auto make(common::Stream& stream) const { return std::make_unique<Reconstructor>(stream, settings); }
   static bool same(const EventResult& a, const EventResult& b) { return a == b; }
-  static Capacities used(const std::vector<EventResult>& results) {
-    Capacities total;
-    for (const EventResult& r : results)
-      total = {total.clusters + r.clusters.size(), total.amplitudes + r.amplitudes.size()};
+  static reko::test::Capacities used(const std::vector<EventResult>& results) {
+    reko::test::Capacities total;
+    for (const EventResult& r : results) {
+      total[reko::Quantity::clusters] += r.clusters.size();
+      total[reko::Quantity::amplitudes] += r.amplitudes.size();
+    }
     return total;
   }
 };
@@ -62,11 +64,11 @@ TEST_CASE("The strip pipeline keeps the contracts from digis, whose batch overfl
   const auto expected = results_of(strips, strips.events);
   common::Stream stream;
   const auto reconstructor = strips.make(stream);
-  Capacities room = Strips::used(expected);
-  reconstructor->pack(reko::test::pointers_to(strips.events), room);
+  auto room = Strips::used(expected);
+  reko::test::pack_with(*reconstructor, reko::test::pointers_to(strips.events), room);
   CHECK((reko::test::one_pass(*reconstructor, stream) == expected));
-  --room.amplitudes;
-  reconstructor->pack(reko::test::pointers_to(strips.events), room);
+  --room.at(reko::Quantity::amplitudes);
+  reko::test::pack_with(*reconstructor, reko::test::pointers_to(strips.events), room);
   CHECK(reko::test::one_pass(*reconstructor, stream).front().status == "overflow");
   CHECK((reko::test::until_it_fits(*reconstructor, stream) == expected));
 }
@@ -83,7 +85,8 @@ TEST_CASE("Conditions can be replaced between batches, with no allocation") {
   common::Stream stream;
   const auto reconstructor = first.make(stream);
   reconstructor->pack(reko::test::pointers_to(first.events));
-  CHECK(Strips::used(reko::test::until_it_fits(*reconstructor, stream)).clusters > Strips::used(expected).clusters);
+  CHECK(Strips::used(reko::test::until_it_fits(*reconstructor, stream)).at(reko::Quantity::clusters) >
+        Strips::used(expected).at(reko::Quantity::clusters));
   reconstructor->pack(reko::test::pointers_to(first.events));
   const reko::test::ToolEvents seen;
   reconstructor->pack(reko::test::pointers_to(same_bytes));
@@ -99,9 +102,9 @@ TEST_CASE("Workspace and outputs take at most 8 MB for an event of 1.13 MB") {
   const auto reconstructor = strips.make(stream);
   reconstructor->pack(reko::test::pointers_to(strips.events));
   reko::test::until_it_fits(*reconstructor, stream);
-  const auto in_events = static_cast<double>(reconstructor->upload_bytes()) / 1.13e6;
+  const auto in_events = static_cast<double>(reconstructor->batch().upload_bytes()) / 1.13e6;
   CHECK(in_events == Approx(1).margin(0.3));
-  CHECK(static_cast<double>(reconstructor->working_memory().size()) <= 8e6 * in_events);
+  CHECK(static_cast<double>(reconstructor->batch().working_memory().size()) <= 8e6 * in_events);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ TEST_CASE("The VELO pipeline keeps the contracts from hits") { reko::test::check
 TEST_CASE("Bank versions, and the order of words, do not change the tracks") {
   const Velo velo = simulated_velo(true, 6);
   const auto expected = results_of(velo, velo.events);
-  REQUIRE(Velo::used(expected).tracks > 500);
+  REQUIRE(Velo::used(expected).at(reko::Quantity::tracks) > 500);
   CHECK(all_same<Velo>(results_of(velo, simulated_velo(true, 6, 3).events), expected));
 
   reko::test::Random random(1);
@@ -86,8 +86,9 @@ TEST_CASE("Working memory is at most 128 bytes a cluster of capacity") {
     common::Stream stream;
     const auto reconstructor = velo.make(stream);
     reconstructor->pack(reko::test::pointers_to(velo.events));
-    reko::test::until_it_fits(*reconstructor, stream);
-    CHECK(reconstructor->working_memory().size() <= 128 * reconstructor->capacities().clusters);
+    const std::size_t clusters = Velo::used(reko::test::until_it_fits(*reconstructor, stream)).at(reko::Quantity::hits);
+    CHECK(reconstructor->batch().working_memory().size() <=
+          128 * (raw ? reconstructor->batch().capacity(reko::Quantity::hits) : clusters));
   }
 }
 

@@ -2,13 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <reko/cluster.hpp>
-#include <reko/raw.hpp>
 #include <set>
 
-#include "common/arena.hpp"
 #include "examples/lhcb/pipeline_support.hpp"
-#include "lhcb/packing.hpp"
+#include "lhcb/pipeline.hpp"
 #include "lhcb/reader.hpp"
 #include "lhcb/score.hpp"
 #include "support/data.hpp"
@@ -17,33 +14,18 @@ namespace lhcb {
 namespace {
 
 using reko::test::Exec;
-using reko::test::Memory;
 using Clusters = std::vector<reko::Row<reko::HitFields>>;
 
 /// Decodes and clusters one event.
 Clusters clusters_of(const EventData& event, const Geometry& geometry) {
-  const std::array events{&event};
-  const Sizes sizes = measure(events);
-  common::Mirrored<Detector> detector("detector");
-  common::Mirrored<Input> input("input");
-  detector.lay_out(sizes);
-  input.lay_out(sizes);
-  pack_detector(geometry, detector.host());
-  pack_banks(events, input.host());
-  detector.upload(Exec{});
-  input.upload(Exec{});
-
-  reko::test::Pool pool;
-  const reko::PixelLayout layout(sensor_count, sensor_columns, sensor_rows);
-  const auto blocks = pool.ragged<reko::PixelBlockFields>(1, sizes.words);
-  const auto hits = pool.ragged<reko::HitFields>(1, sizes.words);
-  const auto work = pool.workspace(reko::cluster_pixels_workspace_bytes(Exec{}, {1, sizes.words}, sizes.words));
-  const auto status = pool.status(1);
-  const Input<Memory>& in = input.device();
-  reko::decode_super_pixels(Exec{}, layout, {in.banks, in.word_offsets, in.words}, blocks, work, status);
-  reko::cluster_pixels(Exec{}, {layout, detector.device().sensors, detector.device().columns, row_pitch}, blocks, hits,
-                       work, status);
-  return reko::test::read(hits)[0];
+  const Pipeline pipeline(Exec{}, tracking_settings(), geometry);
+  reko::Session session;
+  const auto find = [&](const auto& batch, const auto& input) { return pipeline.find_clusters(batch, input); };
+  auto job = session.submit(find, pack_input(session, std::array{&event}, {}));
+  const auto hits = job.result()[0];
+  Clusters clusters(hits.size());
+  for (std::size_t i = 0; i < hits.size(); ++i) clusters[i] = hits.row(i);
+  return clusters;
 }
 
 void check_position(const Clusters& clusters, std::uint32_t id, float x, float y, float z) {

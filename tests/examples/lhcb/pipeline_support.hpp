@@ -19,7 +19,7 @@ struct Velo {
   Settings settings = tracking_settings();
   std::vector<EventData> events;
   EventData empty;
-  std::vector<std::size_t Capacities::*> outputs{&Capacities::tracks, &Capacities::track_hits};
+  std::vector<reko::Quantity> outputs{reko::Quantity::tracks, reko::Quantity::track_hits};
 
   [[nodiscard]] auto make(common::Stream& stream) const {
     return std::make_unique<Reconstructor>(stream, settings, &geometry);
@@ -35,11 +35,14 @@ struct Velo {
            std::ranges::equal(a.tracks, b.tracks, {}, values, values);
   }
 
-  static Capacities used(const std::vector<EventResult>& results) {
-    Capacities total;
+  static reko::test::Capacities used(const std::vector<EventResult>& results) {
+    reko::test::Capacities total;
     for (const EventResult& r : results) {
-      total = {total.clusters + r.clusters, total.tracks + r.tracks.size(), total.track_hits + r.hits.size(),
-               std::max<std::size_t>({total.seeds, r.found.beamline.seeds, r.found.pvfinder.seeds})};
+      total[reko::Quantity::hits] += r.clusters;
+      total[reko::Quantity::tracks] += r.tracks.size();
+      total[reko::Quantity::track_hits] += r.hits.size();
+      total[reko::Quantity::vertex_seeds] =
+          std::max<std::size_t>({total[reko::Quantity::vertex_seeds], r.found.beamline.seeds, r.found.pvfinder.seeds});
     }
     return total;
   }
@@ -52,7 +55,7 @@ inline Velo simulated_velo(bool raw, std::size_t count, int bank_version = 2) {
     velo.events.push_back(raw ? EventData(event.raw) : EventData(event.hits));
   }
   velo.empty = raw ? EventData(RawEvent{}) : EventData(HitEvent{});
-  if (raw) velo.outputs.push_back(&Capacities::clusters);
+  if (raw) velo.outputs.push_back(reko::Quantity::hits);
   return velo;
 }
 

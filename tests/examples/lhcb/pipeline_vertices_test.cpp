@@ -85,21 +85,23 @@ TEST_CASE("Both finders follow the beam's position and slopes") {
 TEST_CASE("An event with too many seeds keeps its tracks, and gets its vertices once the room has grown") {
   const Velo velo = velo_with_finders(3);
   const auto expected = reko::test::results_of(velo, velo.events);
-  Capacities room = Velo::used(expected);
-  --room.seeds;
+  auto room = Velo::used(expected);
+  --room.at(reko::Quantity::vertex_seeds);
   common::Stream stream;
   const auto reconstructor = velo.make(stream);
-  reconstructor->pack(reko::test::pointers_to(velo.events), room);
+  reko::test::pack_with(*reconstructor, reko::test::pointers_to(velo.events), room);
   const auto results = reko::test::one_pass(*reconstructor, stream);
   for (std::size_t i = 0; i < results.size(); ++i) {
     CHECK(Velo::same(tracks_alone(results[i]), tracks_alone(expected[i])));
     for (const Finder finder : finders) {
       const FinderResult& whole = expected[i].found[finder];
-      CHECK((results[i].found[finder] == (whole.seeds > room.seeds ? FinderResult{"overflow", 0, {}} : whole)));
+      CHECK((results[i].found[finder] ==
+             (whole.seeds > room.at(reko::Quantity::vertex_seeds) ? FinderResult{"overflow", 0, {}} : whole)));
     }
   }
   CHECK(reko::test::all_same<Velo>(reko::test::until_it_fits(*reconstructor, stream), expected));
-  CHECK(reconstructor->capacities() == Velo::used(expected));
+  CHECK(reconstructor->batch().capacity(reko::Quantity::vertex_seeds) ==
+        Velo::used(expected).at(reko::Quantity::vertex_seeds));
 }
 
 TEST_CASE("The room for seeds stops growing at its limit, which costs no tracks") {

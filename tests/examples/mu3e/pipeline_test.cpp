@@ -25,13 +25,16 @@ struct Trigger {
   Settings settings{};
   std::vector<Chunk> events{};
   Chunk empty{};
-  std::vector<std::size_t Capacities::*> outputs{&Capacities::frames, &Capacities::tracks};
+  std::vector<reko::Quantity> outputs{reko::Quantity::frames, reko::Quantity::tracks};
 
   [[nodiscard]] auto make(common::Stream& stream) const { return std::make_unique<Reconstructor>(stream, settings); }
   static bool same(const ChunkResult& a, const ChunkResult& b) { return a == b; }
-  static Capacities used(const std::vector<ChunkResult>& results) {
-    Capacities total;
-    for (const ChunkResult& r : results) total = {total.frames + r.frames.size(), total.tracks + r.tracks.size()};
+  static reko::test::Capacities used(const std::vector<ChunkResult>& results) {
+    reko::test::Capacities total;
+    for (const ChunkResult& r : results) {
+      total[reko::Quantity::frames] += r.frames.size();
+      total[reko::Quantity::tracks] += r.tracks.size();
+    }
     return total;
   }
 };

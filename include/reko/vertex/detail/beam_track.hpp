@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include <reko/core/columns.hpp>
 #include <reko/core/detail/pack_math.hpp>
@@ -21,6 +22,22 @@ struct BeamTrack {
   Real x, y, z, tx, ty;
   Real weight;  ///< 1 / the variance of x, and of y
 };
+
+/// Of a struct such as BeamTrack, whose members are all Real.
+template <template <class> class Track>
+inline constexpr std::size_t track_members = sizeof(Track<float>) / sizeof(float);
+
+template <template <class> class Track, class Own, std::size_t I>
+KOKKOS_FORCEINLINE_FUNCTION auto& member_of(Own& track, std::integral_constant<std::size_t, I> /*number*/) {
+  return field<I, track_members<Track>>(track);
+}
+
+/// body(number) for each member, with a number that member_of() takes.
+template <template <class> class Track, std::size_t I = 0, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_member(const Body& body) {
+  body(std::integral_constant<std::size_t, I>{});
+  if constexpr (I + 1 < track_members<Track>) for_each_member<Track, I + 1>(body);
+}
 
 /// Reads states[first, first + remaining), or W of them. A track cannot be used if its fit failed, if its variance is
 /// not from 1e-12 to 1e12, or if it is not finite, within 1000 mm of the beam, within 1e6 mm of the origin and of

@@ -6,7 +6,7 @@
 
 #include <reko/core/detail/loops.hpp>
 #include <reko/vertex/beamline_finder_config.hpp>
-#include <reko/vertex/detail/beam_track.hpp>
+#include <reko/vertex/detail/perigee_track.hpp>
 
 namespace reko::detail {
 
@@ -27,8 +27,8 @@ struct BeamlineHistogram {
 
   /// Collective, and ends with a barrier. The window has `bins` bins, from the histogram's bin `start`. False if a bin
   /// has reached 4096 tracks, which it cannot hold.
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION bool fill(const Team& team, const BeamlineFinderConfig& config, const LineStates& states,
+  template <class Team, class States>
+  KOKKOS_FORCEINLINE_FUNCTION bool fill(const Team& team, const BeamlineFinderConfig& config, const States& states,
                                         int start, int bins) {
     constexpr int W = Team::lanes;
     for_each(team, (bins + group - 1) / group * group + widest_pack, [&](int bin) { counts[bin] = 0; });

@@ -116,9 +116,9 @@ KOKKOS_FORCEINLINE_FUNCTION Outcome add_window_seeds(const Team& team, const Bea
 }
 
 /// Collective. Most events need only the first window, which is kept out of the loop to spare registers.
-template <class Team>
+template <class Team, class States>
 REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome find_event_seeds(const Team& team, const BeamlineFinderConfig& config,
-                                                                const LineStates& states,
+                                                                const States& states,
                                                                 const Span<float, AnyMemory>& seeds,
                                                                 BeamlineShared& shared) {
   Outcome found;
@@ -141,11 +141,12 @@ REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome find_event_seeds(const Team& team
   return found;
 }
 
+template <template <template <class> class> class Fields>
 struct FindBeamlineSeeds {
   static constexpr const char* label = "reko::find_beamline_seeds";
   using Shared = BeamlineShared;
   BeamlineFinderConfig config;
-  ConstRagged<LineStateFields, AnyMemory> tracks;
+  ConstRagged<Fields, AnyMemory> tracks;
   VertexSeeds<AnyMemory> seeds;
   Index capacity;
   AnyStatus status;

@@ -55,83 +55,68 @@ class Squad {
   int size_, team_rank_, team_size_;
 };
 
-/// Over the tracks that are used, with w a track's adaptive weight over its variance and r its miss.
-template <class Real>
+/// Over the tracks that are used.
+template <class Model>
 struct VertexSums {
-  Real used, tracks;
-  Real w, w_tx, w_ty, w_t2;
-  Real w_rx, w_ry, w_rt;
+  float used, tracks;
+  typename Model::template Sums<float> terms;
 };
 
 template <class Tracks>
-KOKKOS_FORCEINLINE_FUNCTION VertexSums<float> sum_tracks(const Squad& squad, const Tracks& tracks, float seed_z,
-                                                         float x, float y, float z) {
+KOKKOS_FORCEINLINE_FUNCTION auto sum_tracks(const Squad& squad, const Tracks& tracks, float seed_z, float x, float y,
+                                            float z) {
+  using Model = typename Tracks::Model;
   using Real = Floats<Squad::lanes>;
   const float no_vertex = likelihood(tracks.config.half_weight_chi2);
-  VertexSums<Real> own{};
-  const auto is_used = [&](const BeamTrack<Real>& track) {
-    return both(track.weight > 0, miss_of(track, x, y, z).chi2 < tracks.config.max_chi2);
+  Real used_tracks{}, shares{};
+  typename Model::template Sums<Real> terms{};
+  const auto is_used = [&](const typename Tracks::Track& track) {
+    return both(track.weight > 0, Model::miss_of(track, x, y, z).chi2 < tracks.config.max_chi2);
   };
   const auto has_used = [&](int pack) { return any_lane(is_used(tracks.at(pack * Squad::lanes))); };
   squad.for_each_wanted((tracks.size() + Squad::lanes - 1) / Squad::lanes, has_used, [&](int pack) {
     const int first = pack * Squad::lanes;
-    const BeamTrack<Real> track = tracks.at(first);
-    const VertexMiss<Real> miss = miss_of(track, x, y, z);
+    const auto track = tracks.at(first);
+    const auto miss = Model::miss_of(track, x, y, z);
     const auto used = is_used(track);
     const Real claim = likelihood(miss.chi2);
     const Real share = claim * reciprocal(no_vertex + claim + tracks.rival_claims(first, track, seed_z));
-    const Real w = used ? share * track.weight : Real{};
-    own.used += used ? as<Real>(1) : Real{};
-    own.tracks += used ? share : Real{};
-    own.w += w;
-    own.w_tx += w * track.tx;
-    own.w_ty += w * track.ty;
-    own.w_t2 += w * (track.tx * track.tx + track.ty * track.ty);
-    own.w_rx += w * miss.x;
-    own.w_ry += w * miss.y;
-    own.w_rt += w * (miss.x * track.tx + miss.y * track.ty);
+    used_tracks += used ? as<Real>(1) : Real{};
+    shares += used ? share : Real{};
+    Model::add(terms, track, miss, used ? share : Real{});
   });
-  return {squad.sum(own.used), squad.sum(own.tracks), squad.sum(own.w),    squad.sum(own.w_tx), squad.sum(own.w_ty),
-          squad.sum(own.w_t2), squad.sum(own.w_rx),   squad.sum(own.w_ry), squad.sum(own.w_rt)};
+  VertexSums<Model> sums{squad.sum(used_tracks), squad.sum(shares), {}};
+  for_each_member<Model::template Sums>([&](auto i) {
+    member_of<Model::template Sums>(sums.terms, i) = squad.sum(member_of<Model::template Sums>(terms, i));
+  });
+  return sums;
 }
 
-/// For a whole squad. A vertex that is rejected has no tracks. As x and y have equal weights, eliminating them from the
-/// normal equations leaves one equation for z, whose coefficient is the spread of the slopes about their mean.
+/// For a whole squad. A vertex that is rejected has no tracks.
 template <class Tracks>
 KOKKOS_FORCEINLINE_FUNCTION Row<PrimaryVertexFields> fit_seed(const Squad& squad, const Tracks& tracks, float seed_z) {
-  constexpr float min_spread = 1e-5F;  // as a share of the slopes' squares: below it lies only rounding
   const VertexFitConfig& config = tracks.config;
   const BeamLine& beam = config.beam;
+  const float beam_weight = config.beam_width > 0 ? reciprocal(config.beam_width * config.beam_width) : 0;
   float x = 0, y = 0, z = seed_z;
-  for (int step = 1;; ++step) {
-    const VertexSums<float> sums = sum_tracks(squad, tracks, seed_z, x, y, z);
+  for (int steps = 1;; ++steps) {
+    const auto sums = sum_tracks(squad, tracks, seed_z, x, y, z);
     if (sums.used < static_cast<float>(z < config.gas_below_z ? config.gas_min_tracks : config.min_tracks)) return {};
-    const float var_across = reciprocal(sums.w);
-    const float mean_tx = sums.w_tx * var_across;
-    const float mean_ty = sums.w_ty * var_across;
-    const float spread = sums.w_t2 - mean_tx * sums.w_tx - mean_ty * sums.w_ty;
-    if (!(spread > min_spread * sums.w_t2 && spread > 1e-20F)) return {};
-
-    const float var_z = reciprocal(spread);
-    const float dz = (sums.w_rt - mean_tx * sums.w_rx - mean_ty * sums.w_ry) * var_z;
-    x += mean_tx * dz - sums.w_rx * var_across;
-    y += mean_ty * dz - sums.w_ry * var_across;
-    z += dz;
-    if (step < config.max_steps && magnitude(dz) >= config.converged_step) continue;
+    const auto step = Tracks::Model::solve(sums.terms, x, y, beam_weight);
+    if (!step.ok) return {};
+    x += step.dx;
+    y += step.dy;
+    z += step.dz;
+    if (steps < config.max_steps && magnitude(step.dz) >= config.converged_step) continue;
 
     if (!(x * x + y * y < config.max_radius2)) return {};
-    const float tx = mean_tx + beam.tx;
-    const float ty = mean_ty + beam.ty;
-    return {.x = x + beam.x + beam.tx * z,
-            .y = y + beam.y + beam.ty * z,
-            .z = z,
-            .var_x = var_across + tx * tx * var_z,
-            .var_y = var_across + ty * ty * var_z,
-            .var_z = var_z,
-            .cov_xy = tx * ty * var_z,
-            .cov_xz = tx * var_z,
-            .cov_yz = ty * var_z,
-            .tracks = sums.tracks};
+    Row<PrimaryVertexFields> vertex{};
+    vertex.x = x + beam.x + beam.tx * z;
+    vertex.y = y + beam.y + beam.ty * z;
+    vertex.z = z;
+    vertex.tracks = sums.tracks;
+    step.set_covariance(beam, vertex);
+    return vertex;
   }
 }
 

@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include <reko/core/detail/loops.hpp>
-#include <reko/vertex/detail/beam_track.hpp>
+#include <reko/vertex/detail/fit/perigee_model.hpp>
 #include <reko/vertex/vertex_fit_config.hpp>
 
 namespace reko::detail {
@@ -23,59 +23,49 @@ KOKKOS_FORCEINLINE_FUNCTION Real likelihood(Real chi2) {
   return same_bits<Real>((127 - whole) << 23) * polynomial(rest, 1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720);
 }
 
-/// From a track to a point, in the point's plane.
-template <class Real>
-struct VertexMiss {
-  Real x, y, chi2;
-};
-
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION VertexMiss<Real> miss_of(const BeamTrack<Real>& track, float x, float y, float z) {
-  const Real dz = z - track.z;
-  const Real rx = x - track.x - track.tx * dz;
-  const Real ry = y - track.y - track.ty * dz;
-  return {rx, ry, (rx * rx + ry * ry) * track.weight};
-}
-
-/// Columns of x, y, z, tx, ty, weight and claims, `stride` apart.
+/// A column for each member of a Track, and one for its claims, `stride` apart.
 struct KeptTracks {
-  static constexpr int columns = 7;
+  template <template <class> class Track>
+  static constexpr int columns = static_cast<int>(track_members<Track>) + 1;
   float* values;
   std::size_t stride;
 
-  template <int W>
-  KOKKOS_FORCEINLINE_FUNCTION void put(int first, const BeamTrack<Floats<W>>& track, Floats<W> claims) const {
-    const Floats<W> row[columns]{track.x, track.y, track.z, track.tx, track.ty, track.weight, claims};
-    REKO_DETAIL_UNROLL
-    for (int i = 0; i < columns; ++i) store<W>(values + i * stride + first, row[i]);
+  template <template <class> class Track, int W>
+  KOKKOS_FORCEINLINE_FUNCTION void put(int first, const Track<Floats<W>>& track, Floats<W> claims) const {
+    for_each_member<Track>(
+        [&](auto i) { store<W>(values + decltype(i)::value * stride + first, member_of<Track>(track, i)); });
+    store<W>(values + track_members<Track> * stride + first, claims);
   }
-  template <int W>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION BeamTrack<Floats<W>> track(int first) const {
-    const auto column = [&](int i) { return load<W>(values + i * stride + first); };
-    return {column(0), column(1), column(2), column(3), column(4), column(5)};
+  template <template <class> class Track, int W>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Track<Floats<W>> track(int first) const {
+    Track<Floats<W>> own;
+    for_each_member<Track>(
+        [&](auto i) { member_of<Track>(own, i) = load<W>(values + decltype(i)::value * stride + first); });
+    return own;
   }
-  template <int W>
+  template <template <class> class Track, int W>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Floats<W> claims(int first) const {
-    return load<W>(values + (columns - 1) * stride + first);
+    return load<W>(values + track_members<Track> * stride + first);
   }
 };
 
-/// The first tracks of an event, in fast memory.
+/// The first tracks of an event, in fast memory: 768 lines, or 592 perigees.
 struct TrackCache {
-  static constexpr int rows = 768;
-  float values[KeptTracks::columns * rows];
-
-  KOKKOS_FORCEINLINE_FUNCTION KeptTracks kept() { return {values, rows}; }
+  static constexpr int size = 7 * 768;
+  float values[size];
 };
 
 /// Read in packs of W, from multiples of W. A track that is not to be used, or is past the end, has a weight of 0.
 /// Those beyond the cache are kept in `spill` if Spills, and are otherwise worked out again at each reading.
-template <int W, bool Spills>
+template <class Kind, int W, bool Spills>
 struct ContestedTracks {
-  static_assert(TrackCache::rows % W == 0);
+  using Model = Kind;
+  using Track = typename Model::template Track<Floats<W>>;
+  static constexpr int cached = TrackCache::size / KeptTracks::columns<Model::template Track> / 16 * 16;
+  static_assert(cached % W == 0);
 
   const VertexFitConfig& config;
-  const LineStates& states;
+  const typename Model::States& states;
   Span<const float, AnyMemory> seeds;
   TrackCache& cache;
   KeptTracks spill;
@@ -83,7 +73,7 @@ struct ContestedTracks {
   /// Whether the work is bounded. Each step meets every seed with every track, and a track that is not kept then meets
   /// every seed again.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_within_limits() const {
-    const std::uint64_t count = seeds.size(), again = Spills ? 0 : greater(size() - TrackCache::rows, 0);
+    const std::uint64_t count = seeds.size(), again = Spills ? 0 : greater(size() - cached, 0);
     return count * (states.size() + count) <= 1U << 23U && count * count * again <= 1U << 27U;
   }
 
@@ -92,40 +82,40 @@ struct ContestedTracks {
   /// Collective, and ends with a barrier.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void fill_cache(const Team& team) const {
-    for_each(team, ((Spills ? size() : lesser(size(), int{TrackCache::rows})) + W - 1) / W, [&](int pack) {
+    for_each(team, ((Spills ? size() : lesser(size(), int{cached})) + W - 1) / W, [&](int pack) {
       const int first = pack * W;
       const auto track = from_states(first);
       const Floats<W> claims = sum_claims(track);
-      if (!Spills || first < TrackCache::rows) return cache.kept().template put<W>(first, track, claims);
-      spill.template put<W>(first, track, claims);
+      if (!Spills || first < cached) return in_cache().template put<Model::template Track, W>(first, track, claims);
+      spill.template put<Model::template Track, W>(first, track, claims);
     });
     team.barrier();
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION BeamTrack<Floats<W>> at(int first) const {
-    if (first >= TrackCache::rows) return Spills ? spill.template track<W>(first) : from_states(first);
-    return cache.kept().template track<W>(first);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Track at(int first) const {
+    if (first >= cached) return Spills ? spill.template track<Model::template Track, W>(first) : from_states(first);
+    return in_cache().template track<Model::template Track, W>(first);
   }
 
   /// The sum of the likelihoods that `track`, which is at(first), comes from each seed but the one at `seed_z`.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Floats<W> rival_claims(int first, const BeamTrack<Floats<W>>& track,
-                                                                   float seed_z) const {
-    const Floats<W> all = first < TrackCache::rows ? cache.kept().template claims<W>(first)
-                          : Spills                 ? spill.template claims<W>(first)
-                                                   : sum_claims(track);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Floats<W> rival_claims(int first, const Track& track, float seed_z) const {
+    const Floats<W> all = first < cached ? in_cache().template claims<Model::template Track, W>(first)
+                          : Spills       ? spill.template claims<Model::template Track, W>(first)
+                                         : sum_claims(track);
     return greater(all - claim(track, seed_z), Floats<W>{});
   }
 
  private:
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION BeamTrack<Floats<W>> from_states(int first) const {
-    auto track = load_beam_track<W>(config.beam, states, first, size() - first);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION KeptTracks in_cache() const { return {cache.values, cached}; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Track from_states(int first) const {
+    auto track = Model::template read<W>(config.beam, states, first, size() - first);
     track.weight = track.z > config.z_min && track.z < config.z_max ? track.weight : Floats<W>{};
     return track;
   }
-  KOKKOS_FORCEINLINE_FUNCTION static Floats<W> claim(const BeamTrack<Floats<W>>& track, float seed_z) {
-    return likelihood(miss_of(track, 0, 0, seed_z).chi2);
+  KOKKOS_FORCEINLINE_FUNCTION static Floats<W> claim(const Track& track, float seed_z) {
+    return likelihood(Model::miss_of(track, 0, 0, seed_z).chi2);
   }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Floats<W> sum_claims(const BeamTrack<Floats<W>>& track) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Floats<W> sum_claims(const Track& track) const {
     Floats<W> sum{};
     for (std::size_t seed = 0; seed < seeds.size(); ++seed) sum += claim(track, seeds[seed]);
     return sum;

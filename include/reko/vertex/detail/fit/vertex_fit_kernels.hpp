@@ -45,16 +45,16 @@ KOKKOS_FORCEINLINE_FUNCTION int clean_up(const Team& team, const VertexFitConfig
 }
 
 /// Collective. `vertices` has a row for each seed.
-template <bool Spills, class Team>
+template <class Model, bool Spills, class Team>
 REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome fit_event_vertices(const Team& team, const VertexFitConfig& config,
-                                                                  const LineStates& states,
+                                                                  const typename Model::States& states,
                                                                   const Span<const float, AnyMemory>& seeds,
                                                                   const VertexRows& vertices, TrackCache& cache,
                                                                   const KeptTracks& spill = {}) {
   const auto count = static_cast<int>(seeds.size());
   const auto is_bad = [&](int seed) { return !(magnitude(seeds[seed]) < 1e7F); };
   if (any_of(team, count, is_bad)) return bad_input(Flaw::seed, first_of(team, count, is_bad));
-  const ContestedTracks<Squad::lanes, Spills> tracks{config, states, seeds, cache, spill};
+  const ContestedTracks<Model, Squad::lanes, Spills> tracks{config, states, seeds, cache, spill};
   if (!tracks.is_within_limits()) return {Fault::too_large, static_cast<Index>(states.size()), Quantity::tracks};
   tracks.fill_cache(team);
   const Squad squad(team);
@@ -68,20 +68,22 @@ REKO_DETAIL_INLINE_ALL KOKKOS_FUNCTION Outcome fit_event_vertices(const Team& te
 
 /// A row for each track of the batch. An event's last pack may run into rows that later events leave unused, as they
 /// keep those tracks in their caches, or into the padding.
+template <class Model>
 struct VertexFitScratch {
   static constexpr std::size_t padding = 16;
   KeptTracks spill;
 
   KOKKOS_FUNCTION VertexFitScratch(ScratchCarver& carver, std::size_t tracks)
-      : spill{carver.span<float>(KeptTracks::columns * (tracks + padding)).data(), tracks + padding} {}
+      : spill{carver.span<float>(KeptTracks::columns<Model::template Track> * (tracks + padding)).data(),
+              tracks + padding} {}
 };
 
-template <bool Spills>
+template <template <template <class> class> class Fields, bool Spills>
 struct FitPrimaryVertices {
   static constexpr const char* label = "reko::fit_primary_vertices";
   using Shared = TrackCache;
   VertexFitConfig config;
-  ConstRagged<LineStateFields, AnyMemory> tracks;
+  ConstRagged<Fields, AnyMemory> tracks;
   VertexSeeds<AnyMemory> seeds;
   PrimaryVertices<AnyMemory> vertices;
   Index seed_capacity, vertex_capacity;
@@ -96,8 +98,9 @@ struct FitPrimaryVertices {
       outcome = bad_input(Flaw::seed_count, count);
     } else if (count > 0) {
       const KeptTracks own{Spills ? spill.values + tracks.offsets[event] : nullptr, spill.stride};
-      outcome = fit_event_vertices<Spills>(team, config, tracks[event], seeds.z.slice(event * seed_capacity, count),
-                                           vertices.rows.slice(event * vertex_capacity, count), cache, own);
+      outcome = fit_event_vertices<VertexModel<Fields>, Spills>(
+          team, config, tracks[event], seeds.z.slice(event * seed_capacity, count),
+          vertices.rows.slice(event * vertex_capacity, count), cache, own);
     }
     report(team, status, event, outcome);
     if (team.rank() == 0) vertices.counts[event] = outcome.fault == Fault::ok ? outcome.count : 0;

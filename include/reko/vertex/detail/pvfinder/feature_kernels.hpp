@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include <reko/vertex/detail/beam_track.hpp>
+#include <reko/vertex/detail/perigee_track.hpp>
 #include <reko/vertex/track_feature_config.hpp>
 #include <reko/vertex/track_features.hpp>
 
@@ -55,11 +55,12 @@ KOKKOS_FORCEINLINE_FUNCTION auto features_of(const TrackFeatureConfig& config, c
       kept(-along * track.ty)};
 }
 
+template <template <template <class> class> class Fields>
 struct ComputeTrackFeatures {
   static constexpr const char* label = "reko::compute_track_features";
   TrackFeatureConfig config;
   const Index* track_count;
-  LineStates states;
+  ConstColumns<Fields, AnyMemory> states;
   TrackFeatureFields<Pointer> features;
 
   template <int W>

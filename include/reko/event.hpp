@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: Apache-2.0
+// The event model: tracks, perigees, and the conversions that join every finder to every fit.
+#pragma once
+
+#include <reko/event/convert_hits.hpp>
+#include <reko/event/perigee.hpp>
+#include <reko/event/to_perigee.hpp>
+#include <reko/event/to_perigees.hpp>
+#include <reko/event/tracks.hpp>
