@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0
 
-option(REKO_CHECK_HEADERS "Add a test that every header compiles alone" OFF)
+option(REKO_CHECK_HEADERS "Add tests that every header compiles alone, and that the last release's programs still work" OFF)
 option(REKO_QUICK_KERNEL_TESTS "Compile the tests of kernels with -O1, on the CPU" OFF)
 option(REKO_PRECOMPILE_TESTS "Precompile Catch2 and Kokkos for the tests, on the CPU; ccache then passes them over" OFF)
 
@@ -93,6 +93,7 @@ endif()
 
 if(REKO_CHECK_HEADERS)
   include(${PROJECT_SOURCE_DIR}/cmake/RekoHeaderCheck.cmake)
+  add_subdirectory(released)
 endif()
 
 if(TARGET reko_lhcb_host AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/examples/CMakeLists.txt)

@@ -2,6 +2,7 @@
 // Instantiates every launcher and team function, for the builds that only compile. Never run.
 #include <reko/cluster.hpp>
 #include <reko/core.hpp>
+#include <reko/event.hpp>
 #include <reko/find.hpp>
 #include <reko/kalman.hpp>
 #include <reko/math.hpp>
@@ -73,6 +74,16 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   find_beamline_seeds(exec, {}, {}, {}, {});
   fit_primary_vertices(exec, {}, {}, {}, {}, {});
   fit_primary_vertices(exec, {}, {}, {}, {}, {}, {});
+  order_hits_outwards(exec, {}, {});
+  to_frame_hits(exec, {}, {}, {});
+  to_global_hits(exec, {}, {}, {});
+  to_perigees(exec, {}, Ragged<LineStateFields, Memory>{}, {});
+  to_perigees(exec, {}, Ragged<HelixStateFields, Memory>{}, {});
+  to_perigees(exec, {}, TripletFits<Memory>{}, {});
+  const Ragged<PerigeeFields, Memory> perigees;
+  compute_track_features(exec, {}, perigees, {});
+  find_beamline_seeds(exec, {}, perigees, {}, {});
+  fit_primary_vertices(exec, {}, perigees, {}, {}, {}, {});
   nn::dense(exec, {}, {}, {}, {});
   nn::conv1d(exec, {}, {}, {}, {});
   nn::transposed_conv1d(exec, {}, {}, {}, {});

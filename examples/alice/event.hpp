@@ -10,6 +10,7 @@
 #include <reko/find/track_times.hpp>
 
 #include "alice/dropped.hpp"
+#include "common/fitted_vertex.hpp"
 
 namespace alice {
 
@@ -63,13 +64,7 @@ struct Track {
   friend bool operator==(const Track&, const Track&) = default;
 };
 
-struct FittedVertex {
-  float x = 0, y = 0, z = 0;
-  float sigma_x = 0, sigma_y = 0, sigma_z = 0;
-  float tracks = 0;  // the sum of their weights
-
-  friend bool operator==(const FittedVertex&, const FittedVertex&) = default;
-};
+using common::FittedVertex;
 
 /// A flagged event has no tracks.
 struct EventResult {

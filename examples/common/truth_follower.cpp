@@ -36,7 +36,6 @@ void TruthFollower::read_header(InputFile& file) {
     throw InputError(file.path(), "not a truth file of " + std::string(format_.driver));
   }
   const auto version = value_at<std::uint32_t>(header, format_.signature.size());
-  while (version != format_.version && format_.earlier != nullptr) format_ = *format_.earlier;
   if (version != format_.version) {
     throw InputError(file.path(), "format version " + number_text(version) + " is not known to this release");
   }

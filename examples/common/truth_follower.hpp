@@ -24,7 +24,6 @@ struct TruthFormat {
   std::size_t record_header_bytes;
   /// The size of the whole record, or nothing if its header cannot be right.
   std::optional<std::size_t> (*record_bytes)(std::string_view header);
-  const TruthFormat* earlier = nullptr;  // a version that is still read
 
   [[nodiscard]] std::string file_header() const;
 };
@@ -42,9 +41,8 @@ class TruthFollower {
   /// only this event its truth.
   void take(std::uint64_t id, const std::function<void(std::string_view record)>& decode,
             std::uint32_t max_skipped = few_events);
-
-  /// That of the file, or 0 if there is none or it has been given up.
-  [[nodiscard]] std::uint32_t version() const { return file_ ? format_.version : 0; }
+  /// False if there is no truth, or it cannot be read.
+  [[nodiscard]] bool has_file() const { return static_cast<bool>(file_); }
 
  private:
   void read_header(InputFile& file);

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "common/fitted_vertex.hpp"
 #include "lhcb/finders.hpp"
 
 namespace lhcb {
@@ -42,13 +43,7 @@ struct Track {
   std::string fit_status = "ok";  // or the name of the fit's fault
 };
 
-struct FittedVertex {
-  float x = 0, y = 0, z = 0;
-  float sigma_x = 0, sigma_y = 0, sigma_z = 0;
-  float tracks = 0;  // the sum of their weights
-
-  friend bool operator==(const FittedVertex&, const FittedVertex&) = default;
-};
+using common::FittedVertex;
 
 /// A fault in a finder costs the event only that finder's vertices.
 struct FinderResult {

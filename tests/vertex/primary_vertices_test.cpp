@@ -99,7 +99,7 @@ TEST_CASE("Beam-line seeds and fitted vertices equal the double-precision refere
   Random random(4);
   TrackEvents events;
   for (Index i = 0; i < 40; ++i) events.push_back(busy_event(random, i < 38 ? i % 13 : 45));
-  REQUIRE(events.back().size() > detail::TrackCache::rows + 100);
+  REQUIRE(events.back().size() > 768 + 100);
   const PvRun run(events, {.has_workspace = GENERATE(true, false)});
   std::size_t seeds = 0, vertices = 0;
   for (std::size_t e = 0; e < events.size(); ++e) {

@@ -27,7 +27,7 @@ struct Header {
   std::uint32_t clusters, column_checksum;
 };
 
-/// From version 2 on it follows the Header.
+/// It follows the Header.
 struct MoreColumns {
   std::uint32_t charges = 0;  // 1 if there are any
   std::uint32_t its = 0, trd = 0;
@@ -41,18 +41,17 @@ void read_record(InputFile& file, Choice<int> run, Event& event, HitCounts& stat
   constexpr std::size_t shared_bytes = cluster_signature.size() + sizeof(Header);
   const auto header = value_at<Header>(peek_whole(file, shared_bytes, "event"), cluster_signature.size());
   const bool has_signature = file.peek(cluster_signature.size()) == cluster_signature;
-  if (has_signature && (header.version < 1 || header.version > file_version)) {
+  if (has_signature && (header.version < 2 || header.version > file_version)) {
     throw UnreadableRecord::of_version(header.version);
   }
-  const std::size_t checked_bytes =
-      shared_bytes + (header.version > 1 ? sizeof(MoreColumns) : 0) + (header.version > 2 ? sizeof(IdHigh) : 0);
+  const std::size_t checked_bytes = shared_bytes + sizeof(MoreColumns) + (header.version > 2 ? sizeof(IdHigh) : 0);
   const std::size_t header_bytes = checked_bytes + sizeof(std::uint32_t);
   const std::string_view bytes = peek_whole(file, header_bytes, "event");
   if (!has_signature ||
       common::checksum_of(bytes.substr(0, checked_bytes)) != value_at<std::uint32_t>(bytes, checked_bytes)) {
     throw FormatError("the event's header is damaged");
   }
-  const auto more = header.version > 1 ? value_at<MoreColumns>(bytes, shared_bytes) : MoreColumns{};
+  const auto more = value_at<MoreColumns>(bytes, shared_bytes);
   if (std::max({header.clusters, more.its, more.trd}) > max_event_clusters) {
     throw FormatError("the event has more than 2^24 clusters, ITS hits or TRD hits");
   }

@@ -20,7 +20,7 @@ using common::value_at;
 
 constexpr std::size_t max_labels = 2 * max_truth_clusters;
 
-/// Version 1 ends before `collisions`. It is followed by its own checksum.
+/// It is followed by its own checksum.
 struct TruthHeader {
   std::uint32_t id, particles, clusters, labels;
   std::uint32_t cluster_checksum, body_checksum;
@@ -30,42 +30,20 @@ struct TruthHeader {
 
 static_assert(sizeof(TrueParticle) == 44 && sizeof(TrueCollision) == 16, "the file holds them as they lie in memory");
 
-struct TruthSizes {
-  std::size_t header, particle;
+constexpr std::size_t checked_header_bytes = sizeof(TruthHeader) + sizeof(std::uint32_t);
 
-  [[nodiscard]] constexpr std::size_t checked_header() const { return header + sizeof(std::uint32_t); }
-};
-
-constexpr TruthSizes truth_sizes(std::uint32_t version) {
-  if (version == 1) return {offsetof(TruthHeader, collisions), offsetof(TrueParticle, collision)};
-  return {sizeof(TruthHeader), sizeof(TrueParticle)};
-}
-
-/// What the bytes lack is 0.
-template <class Value>
-Value from_first_fields(std::string_view bytes) {
-  std::string whole(bytes);
-  whole.resize(sizeof(Value));
-  return value_at<Value>(whole, 0);
-}
-
-template <std::uint32_t Version>
 std::optional<std::size_t> truth_record_bytes(std::string_view bytes) {
-  constexpr TruthSizes sizes = truth_sizes(Version);
-  const auto header = from_first_fields<TruthHeader>(bytes.substr(0, sizes.header));
-  if (common::checksum_of(bytes.substr(0, sizes.header)) != value_at<std::uint32_t>(bytes, sizes.header) ||
+  const auto header = value_at<TruthHeader>(bytes, 0);
+  if (common::checksum_of(bytes.substr(0, sizeof header)) != value_at<std::uint32_t>(bytes, sizeof header) ||
       std::max(header.particles, header.collisions) > max_truth_particles ||
       std::max({header.clusters, header.its, header.trd}) > max_truth_clusters || header.labels > max_labels) {
     return std::nullopt;
   }
-  return sizes.checked_header() + header.particles * sizes.particle + header.collisions * sizeof(TrueCollision) +
+  return checked_header_bytes + header.particles * sizeof(TrueParticle) + header.collisions * sizeof(TrueCollision) +
          (header.clusters + header.labels + header.its + header.trd) * sizeof(std::uint32_t);
 }
 
-constexpr common::TruthFormat first_truth_format{"reko-alice", "REKOTPCT", 1, truth_sizes(1).checked_header(),
-                                                 truth_record_bytes<1>};
-constexpr common::TruthFormat truth_format{
-    "reko-alice", "REKOTPCT", 2, truth_sizes(2).checked_header(), truth_record_bytes<2>, &first_truth_format};
+constexpr common::TruthFormat truth_format{"reko-alice", "REKOTPCT", 2, checked_header_bytes, truth_record_bytes};
 
 bool is_consistent(const Truth& truth) {
   const auto is_sound = [&](const TrueParticle& particle) {
@@ -91,18 +69,16 @@ void check_points(const char* name, HitDigest::Part written, HitDigest::Part rea
 }
 
 /// `hits` are those that were read, if they could be.
-Truth decode_truth(std::string_view record, TruthSizes sizes, const std::optional<HitDigest>& hits) {
-  const auto header = from_first_fields<TruthHeader>(record.substr(0, sizes.header));
-  const std::string_view body = record.substr(sizes.checked_header());
+Truth decode_truth(std::string_view record, const std::optional<HitDigest>& hits) {
+  const auto header = value_at<TruthHeader>(record, 0);
+  const std::string_view body = record.substr(checked_header_bytes);
   if (common::checksum_of(body) != header.body_checksum) throw FormatError("the checksum is wrong");
   if (hits && hits->clusters != HitDigest::Part{header.clusters, header.cluster_checksum}) {
     throw FormatError("the clusters, or their order, are not those that this truth was written for");
   }
   Truth truth;
   common::ByteReader reader(body);
-  for (std::uint32_t i = 0; i < header.particles; ++i) {
-    truth.particles.push_back(from_first_fields<TrueParticle>(reader.take(sizes.particle)));
-  }
+  reader.read_into(truth.particles, header.particles);
   reader.read_into(truth.label_offsets, header.clusters);
   reader.read_into(truth.labels, header.labels);
   reader.read_into(truth.collisions, header.collisions);
@@ -187,8 +163,7 @@ std::optional<Truth> TruthReader::take(const Event& event) {
 
 std::optional<Truth> TruthReader::take(std::uint64_t id, const std::optional<HitDigest>& hits) {
   std::optional<Truth> truth;
-  follower_.take(
-      id, [&](std::string_view record) { truth = decode_truth(record, truth_sizes(follower_.version()), hits); });
+  follower_.take(id, [&](std::string_view record) { truth = decode_truth(record, hits); });
   return truth;
 }
 

@@ -54,7 +54,7 @@ class TruthReader {
   std::optional<Truth> take(const Event& event);
   /// Likewise for a frame, at its end. `hits` are those of all its pieces, or nothing if some could not be read.
   std::optional<Truth> take(std::uint64_t id, const std::optional<HitDigest>& hits);
-  [[nodiscard]] bool has_file() const { return follower_.version() != 0; }
+  [[nodiscard]] bool has_file() const { return follower_.has_file(); }
 
  private:
   common::TruthFollower follower_;

@@ -132,19 +132,6 @@ TEST_CASE("Simulated events come back from either form, with their truth", "[ali
   }
 }
 
-TEST_CASE("The binary form of version 1 stays readable", "[alice]") {
-  using namespace std::string_literals;
-  const std::string header =
-      "REKOTPCC"
-      "\x01\x00\x00\x00\x07\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x3F"
-      "\x01\x00\x00\x00\x0C\xD2\x12\xAD\x54\x8D\x20\x69"s;
-  const Read file =
-      read(Scratch().write("a.tpc", header + "\x00\x80\xAA\x42\x00\x00\xC0\xBF\x00\x00\x20\x41\x11\x02"s));
-  REQUIRE(file.events.size() == 1);
-  CHECK(same(file.events[0].data, {{85.25F}, {-1.5F}, {10}, {17}, {2}}));
-  CHECK((file.events[0].id == 7 && file.events[0].run == 3 && file.events[0].bz == 0.5F));
-}
-
 TEST_CASE("An event's charges, and its ITS and TRD hits, come back from either form", "[alice]") {
   const Scratch scratch;
   Clusters full = two;

@@ -41,22 +41,11 @@ Truth truth_of_all_kinds() {
           {1}};
 }
 
-std::string first_truth_version() {
-  using namespace std::string_literals;
-  return "REKOTPCT"
-         "\x01\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00\x2A\xEF\xFC\xFF\xC5\xAB\xC0"
-         "\x96\x54\xFC\xD6\x71\x00\x00\x80\x3F\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
-         "\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\xFF\x00\x00\x00\x00\x00\x00\x40\x00\x00\x00\x00\x00\x00\x00\x00\x00"
-         "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xC0\x3F\x01\x00\x00\x00\x00\x01\x00\x01\x02\x00\x00\x00"
-         "\x02\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00"s;
-}
-
-TEST_CASE("Truth of version 1 stays readable", "[alice]") {
-  const TakenTruth taken = take_truth({}, first_truth_version(), HitDigest::of_event(hits_with_truth()));
-  CHECK(taken.problems.empty());
-  const TrueParticle kaon{.pt = 2, .inner_pt = 1.5F, .clusters = 1, .species = Species::kaon, .piled_up = 1};
-  CHECK((taken.truth == Truth{{{.pt = 1, .clusters = 1, .charge = -1}, kaon}, {0, 2, 2}, {0, 1}}));
-  CHECK_THAT(take_truth({}, first_truth_version().replace(8, 1, "\3"), {}).problems, ContainsSubstring("version 3"));
+TEST_CASE("Truth of a version that no release wrote is refused by its number", "[alice]") {
+  for (const char version : {'\1', '\3'}) {
+    CHECK_THAT(take_truth({}, encode_truth_header().replace(8, 1, 1, version), {}).problems,
+               ContainsSubstring("version " + std::to_string(version)));
+  }
 }
 
 TEST_CASE("Truth comes back only for the ITS and TRD hits that it was written for, or for none", "[alice]") {
@@ -106,8 +95,7 @@ TEST_CASE("A frame's digest tells the order of its clusters, and not how it was 
 TEST_CASE("Any changed byte or lost end of truth is noticed, in either version", "[alice]") {
   const common::test::Scratch scratch;
   const HitDigest hits = HitDigest::of_event(hits_with_truth());
-  for (const std::string& bytes :
-       {first_truth_version(), encode_truth_header() + encode_truth(0, hits, truth_of_all_kinds())}) {
+  for (const std::string& bytes : {encode_truth_header() + encode_truth(0, hits, truth_of_all_kinds())}) {
     for (std::size_t place = 0; place < bytes.size(); ++place) {
       std::string changed = bytes;
       changed[place] = static_cast<char>(changed[place] ^ 3);  // which also swaps the versions

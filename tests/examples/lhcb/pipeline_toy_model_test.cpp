@@ -39,7 +39,7 @@ TEST_CASE("The built-in model finds most toy vertices and few false ones") {
 }
 
 // The seed had no part in the training or the cuts.
-TEST_CASE("The built-in model beats the beam-line finder on 20000 unseen events", "[.]") {
+TEST_CASE("The built-in model beats the beam-line finder on 20000 unseen events", "[statistics]") {
   const auto scores = toy_vertex_scores(5813, 20000);
   CHECK(scores.pvfinder.all().efficiency() >= scores.beamline.all().efficiency() + 0.01);
   CHECK(scores.pvfinder.false_rate() <= scores.beamline.false_rate());

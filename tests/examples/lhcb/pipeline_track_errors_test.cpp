@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: Apache-2.0
-#include <iostream>
-
-#include "common/text.hpp"
 #include "examples/lhcb/pipeline_support.hpp"
 #include "lhcb/reader.hpp"
 #include "lhcb/track_errors.hpp"
@@ -46,7 +43,7 @@ TEST_CASE("The simulation's track errors are as ugly as LHCb's", "[data][statist
   for (const auto& figure : track_errors_of(read_events(*folder), VerticesFrom::tracks)) {
     const std::string& name = figure.first;
     const double ratio = simulated.at(name) / figure.second;
-    CAPTURE(name, ratio);
+    CAPTURE(name, figure.second, simulated.at(name));
     if (name.starts_with("pull") || name.starts_with("tracks from no vertex")) {
       CHECK(ratio > 0.99);
       CHECK(ratio < 1.5);
@@ -56,19 +53,14 @@ TEST_CASE("The simulation's track errors are as ugly as LHCb's", "[data][statist
   }
 }
 
-// Prints the comparison in docs/training.md.
-TEST_CASE("track error table", "[.][data]") {
-  const auto folder = data_path("velo");
+TEST_CASE("The simulation's stated errors are LHCb's, for the tracks of true vertices", "[data][statistics]") {
+  const auto folder = data_path("velo/raw/VP");
   if (!folder) return;
-  const std::vector<Event> toy = toy_events(5000);
-  const std::array columns{track_errors_of(read_events(*folder / "json/minbias"), VerticesFrom::tracks),
-                           track_errors_of(toy, VerticesFrom::tracks),
-                           track_errors_of(read_events(*folder / "raw/VP"), VerticesFrom::truth),
-                           track_errors_of(toy, VerticesFrom::truth)};
-  for (const auto& figure : columns[0]) {
-    std::cout << "| " << figure.first;
-    for (const ErrorFigures& column : columns) std::cout << " | " << common::fixed_text(column.at(figure.first), 2);
-    std::cout << " |\n";
+  const ErrorFigures simulated = track_errors_of(toy_events(400), VerticesFrom::truth);
+  for (const auto& figure : track_errors_of(read_events(*folder), VerticesFrom::truth)) {
+    CAPTURE(figure.first, figure.second, simulated.at(figure.first));
+    if (figure.first.starts_with("stated error"))
+      CHECK(simulated.at(figure.first) == Approx(figure.second).epsilon(0.15));
   }
 }
 

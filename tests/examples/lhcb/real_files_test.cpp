@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // The readers, the built-in geometry and the simulation against LHCb's own simulated events.
 
-#include <iostream>
 #include <numeric>
 #include <set>
 
@@ -162,19 +161,8 @@ TEST_CASE("the simulation resembles the minimum-bias sample, and scatters no les
   const auto figures = compared_figures(*data, 500);
   for (const auto& figure : figures.first) {
     const double ratio = figures.second.at(figure.first) / figure.second;
-    CAPTURE(figure.first);
+    CAPTURE(figure.first, figure.second, figures.second.at(figure.first));
     CHECK(ratio > (figure.first.starts_with("triplet") ? 0.95 : 0.85));
     CHECK(ratio < (figure.first.starts_with("hits on several") ? 1.5 : 1.3));
-  }
-}
-
-// Prints the comparison in docs/lhcb-files.md.
-TEST_CASE("occupancy table", "[.][data]") {
-  const auto data = data_path("velo");
-  if (!data) return;
-  const auto [real, simulated] = compared_figures(*data, 5000);
-  for (const auto& [name, value] : real) {
-    std::cout << "| " << name << " | " << common::fixed_text(value, 2) << " | "
-              << common::fixed_text(simulated.at(name), 2) << " |\n";
   }
 }
