@@ -153,8 +153,7 @@ struct Tuning {
       in_slices.model.distortion = std::hypot(s.distortion, s.map_distortion) / root_mm;
     }
     perigee = perigee_of(s.bz);
-    // Secondaries with wider errors would seed a vertex beside each large collision.
-    vertices.finder.collisions = vertices.finder.gas = {.max_sigma_z = 8, .min_tracks = 1.9F};
+    vertices.fit.max_track_sigma_z = 15;  // else secondaries make a vertex beside each large collision
     vertices.fit.min_tracks = vertices.fit.gas_min_tracks = s.vertex_tracks;
     reko::validate(vertices.fit);
     reko::validate(knots);

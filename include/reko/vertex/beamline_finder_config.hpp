@@ -27,6 +27,9 @@ struct BeamlineFinderConfig {
   Region collisions{1.5F, 2.5F};
   Region gas{10, 1.75F};
   float gas_below_z = -341;
+  /// min_dip_density as a share of the lower maximum, where that is more. It keeps a collision of thousands of tracks
+  /// whole.
+  float min_dip_share = 0;
 };
 
 /// Throws std::invalid_argument for a value that is out of range.
@@ -39,6 +42,7 @@ inline void validate(const BeamlineFinderConfig& config) {
   require.that(config.bins >= 3 && config.bins <= BeamlineFinderConfig::max_bins, "there must be 3 to 65536 bins");
   require.that(config.max_beam_chi2 > 0, "max_beam_chi2 must be positive");
   require.that(config.min_dip_density >= 0, "min_dip_density must not be negative");
+  require.that(config.min_dip_share >= 0 && config.min_dip_share < 1, "min_dip_share must be from 0 to below 1");
   for (const auto& region : {config.collisions, config.gas}) {
     require.that(region.max_sigma_z >= 0.01F && region.max_sigma_z <= 1000, "max_sigma_z must be from 0.01 to 1000");
     require.that(region.min_tracks >= 0, "min_tracks must not be negative");

@@ -23,6 +23,9 @@ struct VertexFitConfig {
   float max_radius2 = 0.3F;        ///< of a vertex from the beam
   float min_separation_chi2 = 25;  ///< in z, from every vertex with more tracks
   float beam_width = 0;            ///< if above 0, the beam constrains x and y with this error
+  /// If above 0, the limit on a vertex's error of z times the root of its tracks, which is the error of a usual one of
+  /// them.
+  float max_track_sigma_z = 0;
 };
 
 /// Throws std::invalid_argument for a value that is out of range.
@@ -35,6 +38,7 @@ inline void validate(const VertexFitConfig& config) {
   require.that(config.half_weight_chi2 >= 0 && config.half_weight_chi2 <= 80, "half_weight_chi2 must be from 0 to 80");
   require.that(config.beam_width == 0 || (config.beam_width >= 1e-6F && config.beam_width <= 1e6F),
                "beam_width must be 0, or from 1e-6 to 1e6");
+  require.that(config.max_track_sigma_z >= 0, "max_track_sigma_z must not be negative");
   require.that(config.max_steps >= 1 && config.max_steps <= 1000, "max_steps must be from 1 to 1000");
   require.that(config.min_tracks >= 2 && config.gas_min_tracks >= 2, "a vertex needs at least 2 tracks");
   require.that(config.converged_step >= 0 && config.max_radius2 >= 0 && config.min_separation_chi2 >= 0,

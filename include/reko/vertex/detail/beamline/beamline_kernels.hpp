@@ -56,7 +56,8 @@ KOKKOS_FORCEINLINE_FUNCTION void split_at_dips(const BeamlineFinderConfig& confi
     after_next = histogram.tracks(bin + 2);
     const bool rises_next = bin + 1 < end && next > height;
     if (rising && !rises_next) {
-      const bool starts_part = top_height - dip > min_dip && height - dip > min_dip;
+      const float lower = lesser(top_height, height);
+      const bool starts_part = lower - dip > greater(min_dip, config.min_dip_share * lower);
       if (starts_part) {
         close_part(sum_to_dip - sum_to_part);
         sum_to_part = sum_to_dip;

@@ -116,6 +116,8 @@ KOKKOS_FORCEINLINE_FUNCTION Row<PrimaryVertexFields> fit_seed(const Squad& squad
     vertex.z = z;
     vertex.tracks = sums.tracks;
     step.set_covariance(beam, vertex);
+    const float limit = config.max_track_sigma_z;
+    if (limit > 0 && vertex.var_z * vertex.tracks > limit * limit) return {};
     return vertex;
   }
 }
