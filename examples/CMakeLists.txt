@@ -15,10 +15,10 @@ function(reko_example_library target)
   target_link_libraries(${target} PRIVATE reko_options)
 endfunction()
 
-# Sorts the sources of FOLDER into FOLDER_pipeline, which use Kokkos; FOLDER_program, which only the driver has; and
+# Sorts the sources of an experiment, here and under support/, into FOLDER_pipeline, which use Kokkos; FOLDER_program, which only the driver has; and
 # FOLDER_host, the rest.
 function(reko_driver_sources folder)
-  file(GLOB_RECURSE host CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
+  file(GLOB host CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp support/*/${folder}/*.cpp)
   set(pipeline ${host})
   set(program ${host})
   list(FILTER pipeline INCLUDE REGEX "/(reconstructor|settings)\\.cpp$")
@@ -33,13 +33,13 @@ foreach(folder IN ITEMS alice cms lhcb mu3e)
   reko_driver_sources(${folder})
 endforeach()
 
-reko_example_library(reko_example_stream common/stream.cpp)
+reko_example_library(reko_example_stream support/app/stream.cpp)
 target_link_libraries(reko_example_stream PRIVATE reko::reko)
 
-file(GLOB common_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} common/*.cpp)
-list(REMOVE_ITEM common_sources common/stream.cpp)
+file(GLOB common_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*/*.cpp)
+list(REMOVE_ITEM common_sources support/app/stream.cpp)
 reko_example_library(reko_example_common ${common_sources})
-set_source_files_properties(common/command_line.cpp PROPERTIES
+set_source_files_properties(support/app/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS REKO_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS ${reko_quick_compile})
 target_link_libraries(reko_example_common
   PUBLIC reko_example_stream Threads::Threads

@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "common/all_formats.hpp"
-#include "common/config_file.hpp"
-#include "common/csv_reader.hpp"
 #include "common/resaved.hpp"
-#include "common/text.hpp"
+#include "support/app/config_file.hpp"
+#include "support/io/csv_reader.hpp"
+#include "support/io/text.hpp"
 #include "target.hpp"
 
 namespace fuzz {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
-// Stands in for examples/common/checksum.cpp, so that a changed record passes and the code behind its checksum is
+// Stands in for examples/support/io/checksum.cpp, so that a changed record passes and the code behind its checksum is
 // reached. The writers of the seeds use it too.
 
-#include "common/checksum.hpp"
+#include "support/io/checksum.hpp"
 
 namespace common {
 

@@ -40,6 +40,6 @@ configure_gpu_kokkos() {
   write_backend_header "$config/KokkosCore_Config_DeclareBackend.hpp" decl/Kokkos_Declare_{SERIAL,"$backend"}
 
   printf '%s\n' -std=c++20 -DNDEBUG -Iinclude -Iexamples -Itests -isystem "$config" -isystem "$headers" >"$folder/flags"
-  printf '#include "%s"\n' "$REKO_ROOT"/{tests/kernels,examples/{*/reconstructor,embedding/tracker,common/stream}}.cpp \
+  printf '#include "%s"\n' "$REKO_ROOT"/{tests/kernels,examples/{support/app/{*/reconstructor,stream},embedding/tracker}}.cpp \
     "$REKO_ROOT"/examples/{alice,lhcb,mu3e}/settings.cpp >"$folder/kernels.cpp"
 }

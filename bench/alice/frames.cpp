@@ -9,13 +9,13 @@
 #include <vector>
 
 #include "alice/one_core.hpp"
-#include "alice/reconstructor.hpp"
-#include "alice/score.hpp"
-#include "alice/seams.hpp"
-#include "alice/simulation_frames.hpp"
-#include "alice/slicer.hpp"
 #include "harness/batches.hpp"
 #include "harness/measure.hpp"
+#include "support/app/alice/reconstructor.hpp"
+#include "support/app/alice/seams.hpp"
+#include "support/app/alice/slicer.hpp"
+#include "support/scoring/alice/score.hpp"
+#include "support/toys/alice/simulation_frames.hpp"
 
 namespace bench {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "alice/pipeline.hpp"
-#include "alice/reconstructor.hpp"
 #include "harness/batches.hpp"
+#include "support/app/alice/reconstructor.hpp"
 
 namespace bench {
 namespace {

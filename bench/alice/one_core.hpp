@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <span>
 
-#include "alice/event.hpp"
 #include "alice/settings.hpp"
 #include "harness/measure.hpp"
+#include "support/app/alice/event.hpp"
 
 namespace bench {
 

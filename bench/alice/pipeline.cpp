@@ -6,11 +6,11 @@
 #include <string>
 
 #include "alice/one_core.hpp"
-#include "alice/reconstructor.hpp"
 #include "alice/samples.hpp"
-#include "alice/score.hpp"
 #include "harness/batches.hpp"
 #include "harness/measure.hpp"
+#include "support/app/alice/reconstructor.hpp"
+#include "support/scoring/alice/score.hpp"
 
 namespace bench {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "alice/detector.hpp"
-#include "alice/event.hpp"
+#include "support/app/alice/event.hpp"
 
 namespace bench {
 

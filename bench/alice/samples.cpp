@@ -3,10 +3,10 @@
 
 #include <map>
 
-#include "alice/reader.hpp"
-#include "alice/simulation.hpp"
 #include "harness/all_cores.hpp"
 #include "support/data.hpp"
+#include "support/formats/alice/reader.hpp"
+#include "support/toys/alice/simulation.hpp"
 
 namespace bench {
 namespace {

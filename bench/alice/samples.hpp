@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "alice/event.hpp"
-#include "alice/truth.hpp"
+#include "support/app/alice/event.hpp"
+#include "support/scoring/alice/truth.hpp"
 
 namespace bench {
 

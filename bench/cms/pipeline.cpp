@@ -5,12 +5,12 @@
 #include <string>
 
 #include "cms/plain_strips.hpp"
-#include "cms/reconstructor.hpp"
 #include "cms/samples.hpp"
 #include "cms/work.hpp"
 #include "harness/batches.hpp"
 #include "harness/bus.hpp"
 #include "harness/measure.hpp"
+#include "support/app/cms/reconstructor.hpp"
 
 namespace bench {
 namespace {

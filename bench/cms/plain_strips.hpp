@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "cms/event.hpp"
+#include "support/app/cms/event.hpp"
 
 namespace bench {
 

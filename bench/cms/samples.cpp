@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <map>
 
-#include "cms/formats/conditions_file.hpp"
-#include "cms/formats/fed_packer.hpp"
-#include "cms/reader.hpp"
-#include "cms/reconstructor.hpp"
-#include "cms/simulation.hpp"
 #include "harness/all_cores.hpp"
 #include "harness/measure.hpp"
+#include "support/app/cms/reconstructor.hpp"
 #include "support/data.hpp"
+#include "support/formats/cms/conditions_file.hpp"
+#include "support/formats/cms/fed_packer.hpp"
+#include "support/formats/cms/reader.hpp"
+#include "support/toys/cms/simulation.hpp"
 
 namespace bench {
 namespace {

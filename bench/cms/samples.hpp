@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "cms/event.hpp"
+#include "support/app/cms/event.hpp"
 
 namespace bench {
 

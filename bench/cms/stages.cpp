@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "cms/plain_strips.hpp"
-#include "cms/reconstructor.hpp"
 #include "cms/samples.hpp"
 #include "cms/work.hpp"
 #include "harness/batches.hpp"
+#include "support/app/cms/reconstructor.hpp"
 
 namespace bench {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <cstddef>
 
-#include "cms/event.hpp"
 #include "harness/measure.hpp"
+#include "support/app/cms/event.hpp"
 
 namespace bench {
 

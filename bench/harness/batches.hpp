@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include "common/reconstructor.hpp"
-#include "common/stream.hpp"
 #include "harness/measure.hpp"
+#include "support/app/reconstructor.hpp"
+#include "support/app/stream.hpp"
 
 namespace bench {
 

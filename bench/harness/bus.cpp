@@ -5,7 +5,7 @@
 
 #include <reko/core/buffer.hpp>
 #include <reko/session/allocator.hpp>
-#include "common/stream_space.hpp"
+#include "support/app/stream_space.hpp"
 
 namespace bench {
 

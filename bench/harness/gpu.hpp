@@ -5,7 +5,7 @@
 #include <reko/core/detail/gpu_errors.hpp>
 #include <stdexcept>
 
-#include "common/stream_space.hpp"
+#include "support/app/stream_space.hpp"
 
 #if defined(REKO_DETAIL_GPU)
 namespace bench {

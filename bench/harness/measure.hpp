@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "common/stream.hpp"
 #include "harness/timer.hpp"
+#include "support/app/stream.hpp"
 
 namespace bench {
 

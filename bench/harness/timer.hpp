@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "common/stream.hpp"
+#include "support/app/stream.hpp"
 
 namespace bench {
 

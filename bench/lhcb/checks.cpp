@@ -11,8 +11,8 @@
 #include "harness/batches.hpp"
 #include "lhcb/plain_velo.hpp"
 #include "lhcb/plain_vertices.hpp"
-#include "lhcb/score.hpp"
-#include "lhcb/vertex_score.hpp"
+#include "support/scoring/lhcb/score.hpp"
+#include "support/scoring/lhcb/vertex_score.hpp"
 
 namespace bench {
 namespace {

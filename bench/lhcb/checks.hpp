@@ -6,8 +6,8 @@
 #include <span>
 
 #include "harness/measure.hpp"
-#include "lhcb/reconstructor.hpp"
 #include "lhcb/samples.hpp"
+#include "support/app/lhcb/reconstructor.hpp"
 
 namespace bench {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "lhcb/geometry.hpp"
 #include "lhcb/plain_velo.hpp"
+#include "support/formats/lhcb/geometry.hpp"
 
 namespace bench {
 namespace {

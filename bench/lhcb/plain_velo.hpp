@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "lhcb/detector.hpp"
-#include "lhcb/event.hpp"
+#include "support/app/lhcb/event.hpp"
 
 namespace bench {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "lhcb/event.hpp"
+#include "support/app/lhcb/event.hpp"
 
 namespace bench {
 

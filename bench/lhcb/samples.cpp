@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "harness/all_cores.hpp"
-#include "lhcb/geometry.hpp"
-#include "lhcb/reader.hpp"
-#include "lhcb/simulation.hpp"
 #include "support/data.hpp"
+#include "support/formats/lhcb/geometry.hpp"
+#include "support/formats/lhcb/reader.hpp"
+#include "support/toys/lhcb/simulation.hpp"
 
 namespace bench {
 namespace {

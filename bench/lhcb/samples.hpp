@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "lhcb/detector.hpp"
-#include "lhcb/event.hpp"
-#include "lhcb/truth.hpp"
+#include "support/app/lhcb/event.hpp"
+#include "support/scoring/lhcb/truth.hpp"
 
 namespace bench {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/measure.hpp"
-#include "lhcb/event.hpp"
+#include "support/app/lhcb/event.hpp"
 
 namespace bench {
 

@@ -9,9 +9,9 @@
 #include "harness/bus.hpp"
 #include "harness/measure.hpp"
 #include "mu3e/plain_selection.hpp"
-#include "mu3e/reconstructor.hpp"
 #include "mu3e/samples.hpp"
-#include "mu3e/score.hpp"
+#include "support/app/mu3e/reconstructor.hpp"
+#include "support/scoring/mu3e/score.hpp"
 
 namespace bench {
 namespace {

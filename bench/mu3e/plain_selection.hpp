@@ -7,7 +7,7 @@
 #include <span>
 
 #include "mu3e/detector.hpp"
-#include "mu3e/event.hpp"
+#include "support/app/mu3e/event.hpp"
 
 namespace bench {
 

@@ -10,7 +10,7 @@
 #include <optional>
 
 #include "mu3e/detector.hpp"
-#include "mu3e/event.hpp"
+#include "support/app/mu3e/event.hpp"
 #include "triplet/plain_fit.hpp"
 
 namespace bench::plain {

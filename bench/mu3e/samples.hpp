@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "mu3e/simulation.hpp"
+#include "support/toys/mu3e/simulation.hpp"
 
 namespace bench {
 

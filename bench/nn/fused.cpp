@@ -13,13 +13,13 @@
 #include "harness/batches.hpp"
 #include "harness/measure.hpp"
 #include "harness/values.hpp"
-#include "lhcb/reconstructor.hpp"
 #include "lhcb/samples.hpp"
 #include "lhcb/work.hpp"
 #include "nn/fused_support.hpp"
 #include "nn/layered_pvfinder.hpp"
 #include "nn/models.hpp"
 #include "nn/vectors.hpp"
+#include "support/app/lhcb/reconstructor.hpp"
 
 namespace bench::fused {
 namespace {

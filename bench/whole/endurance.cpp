@@ -11,8 +11,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "common/stream_threads.hpp"
 #include "harness/batches.hpp"
+#include "support/app/stream_threads.hpp"
 #include "whole/memory_use.hpp"
 #include "whole/pipelines.hpp"
 

@@ -5,14 +5,14 @@
 #include <map>
 #include <utility>
 
-#include "alice/reconstructor.hpp"
 #include "alice/samples.hpp"
-#include "cms/reconstructor.hpp"
 #include "cms/samples.hpp"
 #include "harness/batches.hpp"
 #include "lhcb/checks.hpp"
-#include "mu3e/reconstructor.hpp"
 #include "mu3e/samples.hpp"
+#include "support/app/alice/reconstructor.hpp"
+#include "support/app/cms/reconstructor.hpp"
+#include "support/app/mu3e/reconstructor.hpp"
 
 namespace bench {
 namespace {

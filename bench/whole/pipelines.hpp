@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "common/reconstructor.hpp"
-#include "common/stream.hpp"
+#include "support/app/reconstructor.hpp"
+#include "support/app/stream.hpp"
 
 namespace bench {
 

@@ -6,11 +6,11 @@
 #include <string>
 #include <utility>
 
-#include "alice/driver.hpp"
-#include "alice/simulation_files.hpp"
-#include "common/command_line.hpp"
-#include "common/run.hpp"
-#include "common/stream.hpp"
+#include "support/app/alice/driver.hpp"
+#include "support/app/command_line.hpp"
+#include "support/app/run.hpp"
+#include "support/app/stream.hpp"
+#include "support/toys/alice/simulation_files.hpp"
 
 int main(int argc, char** argv) {
   alice::Settings settings{.vertices = true};

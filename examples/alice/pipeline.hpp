@@ -8,8 +8,8 @@
 
 #include "alice/batch_columns.hpp"
 #include "alice/layers_tuning.hpp"
-#include "alice/packing.hpp"
 #include "alice/tuning.hpp"
+#include "support/app/alice/packing.hpp"
 
 namespace alice {
 

@@ -7,7 +7,7 @@
 #include "alice/calibration.hpp"
 #include "alice/dead_map.hpp"
 #include "alice/detector.hpp"
-#include "common/settings.hpp"
+#include "support/app/settings.hpp"
 
 namespace alice {
 

@@ -12,8 +12,8 @@
 #include <reko/math.hpp>
 #include <reko/vertex/barrel_vertex_config.hpp>
 
-#include "alice/event.hpp"
 #include "alice/settings.hpp"
+#include "support/app/alice/event.hpp"
 
 namespace alice {
 

@@ -12,7 +12,7 @@
 #include <reko/raw/fed_buffers.hpp>
 #include <reko/raw/strip_digis.hpp>
 
-#include "cms/reconstructor.hpp"
+#include "support/app/cms/reconstructor.hpp"
 
 namespace cms {
 

@@ -4,11 +4,11 @@
 #include <memory>
 #include <string>
 
-#include "cms/driver.hpp"
-#include "cms/simulation_files.hpp"
-#include "common/command_line.hpp"
-#include "common/run.hpp"
-#include "common/stream.hpp"
+#include "support/app/cms/driver.hpp"
+#include "support/app/command_line.hpp"
+#include "support/app/run.hpp"
+#include "support/app/stream.hpp"
+#include "support/toys/cms/simulation_files.hpp"
 
 int main(int argc, char** argv) {
   cms::Settings settings;

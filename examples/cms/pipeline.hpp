@@ -7,7 +7,7 @@
 #include <reko/session/clustering.hpp>
 
 #include "cms/columns.hpp"
-#include "common/session_steps.hpp"
+#include "support/app/session_steps.hpp"
 
 namespace cms {
 

@@ -4,7 +4,7 @@
 #include <reko/cluster/strip_config.hpp>
 #include <reko/raw/fed_config.hpp>
 
-#include "common/settings.hpp"
+#include "support/app/settings.hpp"
 
 namespace cms {
 

@@ -13,8 +13,8 @@
 #include <reko/find/find_neighbours.hpp>
 #include <reko/triplet/fit_triplets.hpp>
 
-#include "common/csv_reader.hpp"
-#include "common/table.hpp"
+#include "support/io/csv_reader.hpp"
+#include "support/io/table.hpp"
 
 namespace {
 

@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-#include "common/csv_reader.hpp"
-#include "common/random.hpp"
-#include "common/table.hpp"
+#include "support/io/csv_reader.hpp"
+#include "support/io/table.hpp"
+#include "support/toys/random.hpp"
 
 namespace {
 

@@ -9,7 +9,7 @@
 #include <reko/kalman/full_filter.hpp>
 #include <reko/triplet/triplet_fit.hpp>
 
-#include "common/random.hpp"
+#include "support/toys/random.hpp"
 
 namespace {
 

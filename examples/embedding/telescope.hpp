@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/random.hpp"
 #include "embedding/tracker.hpp"
+#include "support/toys/random.hpp"
 
 namespace embedding {
 

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "common/command_line.hpp"
-#include "common/run.hpp"
-#include "common/stream.hpp"
-#include "lhcb/driver.hpp"
-#include "lhcb/simulation_files.hpp"
+#include "support/app/command_line.hpp"
+#include "support/app/lhcb/driver.hpp"
+#include "support/app/run.hpp"
+#include "support/app/stream.hpp"
+#include "support/toys/lhcb/simulation_files.hpp"
 
 int main(int argc, char** argv) {
   lhcb::Settings settings = lhcb::default_settings();

@@ -8,10 +8,10 @@
 
 #include <reko/session.hpp>
 
-#include "common/session_steps.hpp"
 #include "lhcb/columns.hpp"
-#include "lhcb/packing.hpp"
-#include "lhcb/reconstructor.hpp"
+#include "support/app/lhcb/packing.hpp"
+#include "support/app/lhcb/reconstructor.hpp"
+#include "support/app/session_steps.hpp"
 
 namespace lhcb {
 

@@ -3,7 +3,7 @@
 
 #include <reko/nn/pvfinder.hpp>
 
-#include "lhcb/reconstructor.hpp"
+#include "support/app/lhcb/reconstructor.hpp"
 
 namespace lhcb {
 namespace {

@@ -10,7 +10,7 @@
 #include <reko/vertex/vertex_fit_config.hpp>
 
 #include "lhcb/finders.hpp"
-#include "lhcb/model.hpp"
+#include "support/formats/lhcb/model.hpp"
 
 namespace lhcb {
 

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "common/command_line.hpp"
-#include "common/run.hpp"
-#include "common/stream.hpp"
-#include "mu3e/driver.hpp"
-#include "mu3e/simulation_files.hpp"
+#include "support/app/command_line.hpp"
+#include "support/app/mu3e/driver.hpp"
+#include "support/app/run.hpp"
+#include "support/app/stream.hpp"
+#include "support/toys/mu3e/simulation_files.hpp"
 
 int main(int argc, char** argv) {
   mu3e::Settings settings;

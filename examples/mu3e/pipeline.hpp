@@ -8,8 +8,8 @@
 
 #include <reko/session/frame_selection.hpp>
 
-#include "common/session_steps.hpp"
-#include "mu3e/reconstructor.hpp"
+#include "support/app/mu3e/reconstructor.hpp"
+#include "support/app/session_steps.hpp"
 
 namespace mu3e {
 

@@ -2,8 +2,8 @@
 // What `--set` changes in reko-mu3e. Units are mm, MeV and tesla.
 #pragma once
 
-#include "common/settings.hpp"
 #include "mu3e/detector.hpp"
+#include "support/app/settings.hpp"
 
 namespace mu3e {
 

@@ -3,11 +3,12 @@
 
 add_executable(reko-first-program first_program.cpp)
 add_executable(reko-own-memory own_memory.cpp)
+add_executable(reko-sessions sessions.cpp)
 add_executable(reko-snippets check_snippets.cpp)
 target_compile_definitions(reko-snippets
   PRIVATE REKO_TOY_MODEL="${PROJECT_SOURCE_DIR}/examples/lhcb/models/pvfinder_toy.safetensors")
 
-foreach(target IN ITEMS reko-first-program reko-own-memory reko-snippets)
+foreach(target IN ITEMS reko-first-program reko-own-memory reko-sessions reko-snippets)
   target_link_libraries(${target} PRIVATE reko::reko reko_options)
   if(NOT Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")  # nvcc refuses a second -O
     target_compile_options(${target} PRIVATE -O0)

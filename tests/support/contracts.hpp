@@ -18,7 +18,7 @@
 #include <string>
 #include <vector>
 
-#include "common/stream_space.hpp"
+#include "support/app/stream_space.hpp"
 #include "support/catch.hpp"
 #include "support/device.hpp"
 #include "support/tool_events.hpp"

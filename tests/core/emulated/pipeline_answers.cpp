@@ -13,15 +13,15 @@
 #include <string>
 #include <vector>
 
-#include "alice/reconstructor.hpp"
-#include "alice/simulation_frames.hpp"
 #include "examples/cms/samples.hpp"
-#include "lhcb/geometry.hpp"
-#include "lhcb/reconstructor.hpp"
-#include "lhcb/simulation.hpp"
-#include "mu3e/chunks.hpp"
-#include "mu3e/reconstructor.hpp"
-#include "mu3e/simulation.hpp"
+#include "support/app/alice/reconstructor.hpp"
+#include "support/app/lhcb/reconstructor.hpp"
+#include "support/app/mu3e/reconstructor.hpp"
+#include "support/formats/lhcb/geometry.hpp"
+#include "support/formats/mu3e/chunks.hpp"
+#include "support/toys/alice/simulation_frames.hpp"
+#include "support/toys/lhcb/simulation.hpp"
+#include "support/toys/mu3e/simulation.hpp"
 
 namespace {
 

@@ -4,7 +4,7 @@
 
 #include "alice/detector.hpp"
 #include "common/program.hpp"
-#include "common/text.hpp"
+#include "support/io/text.hpp"
 
 namespace alice::test {
 namespace {

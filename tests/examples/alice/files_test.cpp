@@ -3,14 +3,14 @@
 #include <cmath>
 #include <limits>
 
-#include "alice/formats/cluster_file.hpp"
-#include "alice/formats/cluster_table.hpp"
-#include "alice/formats/truth_file.hpp"
 #include "alice/reading.hpp"
-#include "alice/simulation.hpp"
-#include "common/bytes.hpp"
-#include "common/checksum.hpp"
 #include "support/catch.hpp"
+#include "support/formats/alice/cluster_file.hpp"
+#include "support/formats/alice/cluster_table.hpp"
+#include "support/formats/alice/truth_file.hpp"
+#include "support/io/bytes.hpp"
+#include "support/io/checksum.hpp"
+#include "support/toys/alice/simulation.hpp"
 
 namespace alice::test {
 namespace {

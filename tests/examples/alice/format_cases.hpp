@@ -2,16 +2,16 @@
 // Every format that reko-alice reads.
 #pragma once
 
-#include "alice/columns.hpp"
 #include "alice/dead_map.hpp"
-#include "alice/formats/cluster_file.hpp"
-#include "alice/formats/cluster_table.hpp"
-#include "alice/formats/frame_file.hpp"
-#include "alice/formats/map_file.hpp"
-#include "alice/formats/truth_file.hpp"
-#include "alice/reader.hpp"
-#include "alice/reference.hpp"
 #include "common/format_case.hpp"
+#include "support/formats/alice/cluster_file.hpp"
+#include "support/formats/alice/cluster_table.hpp"
+#include "support/formats/alice/columns.hpp"
+#include "support/formats/alice/frame_file.hpp"
+#include "support/formats/alice/map_file.hpp"
+#include "support/formats/alice/reader.hpp"
+#include "support/formats/alice/truth_file.hpp"
+#include "support/scoring/alice/reference.hpp"
 
 namespace alice::test {
 

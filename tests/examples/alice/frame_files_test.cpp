@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <limits>
 
-#include "alice/formats/cluster_table.hpp"
-#include "alice/formats/frame_file.hpp"
-#include "alice/formats/map_file.hpp"
 #include "alice/reading.hpp"
-#include "common/bytes.hpp"
-#include "common/checksum.hpp"
 #include "support/catch.hpp"
+#include "support/formats/alice/cluster_table.hpp"
+#include "support/formats/alice/frame_file.hpp"
+#include "support/formats/alice/map_file.hpp"
+#include "support/io/bytes.hpp"
+#include "support/io/checksum.hpp"
 
 namespace alice::test::frame_files {
 namespace {

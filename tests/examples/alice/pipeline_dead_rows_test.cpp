@@ -5,10 +5,10 @@
 #include <functional>
 #include <memory>
 
-#include "alice/reconstructor.hpp"
-#include "alice/score.hpp"
-#include "alice/simulation.hpp"
+#include "support/app/alice/reconstructor.hpp"
 #include "support/contracts.hpp"
+#include "support/scoring/alice/score.hpp"
+#include "support/toys/alice/simulation.hpp"
 
 namespace alice {
 namespace {

@@ -6,15 +6,15 @@
 #include <memory>
 #include <numeric>
 
-#include "alice/matching.hpp"
-#include "alice/reader.hpp"
-#include "alice/reconstructor.hpp"
-#include "alice/reference.hpp"
-#include "alice/score.hpp"
-#include "alice/simulation.hpp"
-#include "alice/simulation_frames.hpp"
+#include "support/app/alice/reconstructor.hpp"
 #include "support/contracts.hpp"
 #include "support/data.hpp"
+#include "support/formats/alice/reader.hpp"
+#include "support/scoring/alice/matching.hpp"
+#include "support/scoring/alice/reference.hpp"
+#include "support/scoring/alice/score.hpp"
+#include "support/toys/alice/simulation.hpp"
+#include "support/toys/alice/simulation_frames.hpp"
 
 namespace alice {
 namespace {

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "alice/reconstructor.hpp"
-#include "alice/simulation.hpp"
-#include "common/csv_reader.hpp"
+#include "support/app/alice/reconstructor.hpp"
 #include "support/contracts.hpp"
 #include "support/data.hpp"
+#include "support/io/csv_reader.hpp"
+#include "support/toys/alice/simulation.hpp"
 
 namespace alice {
 namespace {

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "alice/detector.hpp"
-#include "alice/formats/cluster_file.hpp"
-#include "alice/reader.hpp"
-#include "common/text.hpp"
+#include "support/formats/alice/cluster_file.hpp"
+#include "support/formats/alice/reader.hpp"
+#include "support/io/text.hpp"
 
 namespace alice::test {
 namespace {

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "alice/reader.hpp"
-#include "common/random.hpp"
 #include "common/scratch.hpp"
+#include "support/formats/alice/reader.hpp"
+#include "support/toys/random.hpp"
 
 namespace alice::test {
 

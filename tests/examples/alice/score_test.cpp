@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: Apache-2.0
 // The scores against truth and against ALICE's tracks, on cases small enough to count.
-#include "alice/score.hpp"
+#include "support/scoring/alice/score.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "alice/detector.hpp"
-#include "alice/reader.hpp"
-#include "alice/reference.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
+#include "support/formats/alice/reader.hpp"
+#include "support/scoring/alice/reference.hpp"
 
 namespace alice::test {
 namespace {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 // What `simulate` writes for time frames, as the readers see it.
-#include "alice/simulation_files.hpp"
+#include "support/toys/alice/simulation_files.hpp"
 
-#include "alice/reader.hpp"
-#include "alice/simulation_frames.hpp"
 #include "common/scratch.hpp"
 #include "support/catch.hpp"
+#include "support/formats/alice/reader.hpp"
+#include "support/toys/alice/simulation_frames.hpp"
 
 namespace alice::test {
 namespace {

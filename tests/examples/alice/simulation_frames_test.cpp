@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 // The toy's time frames, distortions, charges, and ITS and TRD hits, against the figures that they are built from.
-#include "alice/simulation_frames.hpp"
+#include "support/toys/alice/simulation_frames.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <tuple>
 
-#include "alice/score_parts.hpp"
 #include "support/catch.hpp"
+#include "support/scoring/alice/score_parts.hpp"
 
 namespace alice::test {
 namespace {

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 // The toy against the figures that it is built from.
-#include "alice/simulation.hpp"
+#include "support/toys/alice/simulation.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <tuple>
 
-#include "alice/simulation/collisions.hpp"
-#include "alice/simulation/merging.hpp"
 #include "support/catch.hpp"
+#include "support/toys/alice/collisions.hpp"
+#include "support/toys/alice/merging.hpp"
 
 namespace alice::test {
 namespace {

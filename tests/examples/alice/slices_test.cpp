@@ -5,16 +5,16 @@
 #include <map>
 #include <numeric>
 
-#include "alice/reader.hpp"
-#include "alice/reconstructor.hpp"
-#include "alice/reference.hpp"
-#include "alice/score.hpp"
-#include "alice/seams.hpp"
-#include "alice/simulation_frames.hpp"
-#include "alice/slicer.hpp"
-#include "common/random.hpp"
+#include "support/app/alice/reconstructor.hpp"
+#include "support/app/alice/seams.hpp"
+#include "support/app/alice/slicer.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
+#include "support/formats/alice/reader.hpp"
+#include "support/scoring/alice/reference.hpp"
+#include "support/scoring/alice/score.hpp"
+#include "support/toys/alice/simulation_frames.hpp"
+#include "support/toys/random.hpp"
 
 namespace alice::test::slices {
 namespace {

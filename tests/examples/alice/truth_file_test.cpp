@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // Truth files of both versions, for events and for frames.
-#include "alice/formats/truth_file.hpp"
+#include "support/formats/alice/truth_file.hpp"
 
 #include <utility>
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <cmath>
 
-#include "alice/reference.hpp"
 #include "support/catch.hpp"
+#include "support/scoring/alice/reference.hpp"
 
 namespace alice {
 namespace {

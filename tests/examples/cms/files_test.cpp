@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "cms/formats/conditions_file.hpp"
-#include "cms/formats/digi_file.hpp"
-#include "cms/formats/fed_file.hpp"
-#include "cms/formats/truth_file.hpp"
 #include "cms/samples.hpp"
-#include "common/random.hpp"
 #include "common/scratch.hpp"
 #include "support/catch.hpp"
+#include "support/formats/cms/conditions_file.hpp"
+#include "support/formats/cms/digi_file.hpp"
+#include "support/formats/cms/fed_file.hpp"
+#include "support/formats/cms/truth_file.hpp"
+#include "support/toys/random.hpp"
 
 namespace cms::test {
 namespace {

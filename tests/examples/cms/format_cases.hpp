@@ -2,13 +2,13 @@
 // Every format that reko-cms reads.
 #pragma once
 
-#include "cms/formats/conditions_file.hpp"
-#include "cms/formats/digi_file.hpp"
-#include "cms/formats/fed_file.hpp"
-#include "cms/formats/fed_packer.hpp"
-#include "cms/formats/truth_file.hpp"
-#include "cms/reader.hpp"
 #include "common/format_case.hpp"
+#include "support/formats/cms/conditions_file.hpp"
+#include "support/formats/cms/digi_file.hpp"
+#include "support/formats/cms/fed_file.hpp"
+#include "support/formats/cms/fed_packer.hpp"
+#include "support/formats/cms/reader.hpp"
+#include "support/formats/cms/truth_file.hpp"
 
 namespace cms::test {
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 // What reko-cms does about data that it cannot use.
-#include "cms/losses.hpp"
+#include "support/app/cms/losses.hpp"
 
-#include "cms/formats/conditions_file.hpp"
-#include "cms/formats/fed_file.hpp"
 #include "cms/samples.hpp"
-#include "common/merger.hpp"
 #include "common/program.hpp"
+#include "support/app/merger.hpp"
+#include "support/formats/cms/conditions_file.hpp"
+#include "support/formats/cms/fed_file.hpp"
 
 namespace cms::test {
 namespace {

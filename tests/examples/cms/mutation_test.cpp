@@ -2,11 +2,11 @@
 // Damage to one FED's buffer must leave the clusters of the others as they were.
 #include <set>
 
-#include "cms/formats/conditions_file.hpp"
 #include "cms/samples.hpp"
-#include "common/random.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
+#include "support/formats/cms/conditions_file.hpp"
+#include "support/toys/random.hpp"
 
 namespace cms::test {
 namespace {

@@ -2,9 +2,9 @@
 // reko-cms as a user starts it.
 #include "common/program.hpp"
 
-#include "cms/formats/conditions_file.hpp"
-#include "cms/formats/fed_file.hpp"
 #include "cms/samples.hpp"
+#include "support/formats/cms/conditions_file.hpp"
+#include "support/formats/cms/fed_file.hpp"
 
 namespace cms::test {
 namespace {

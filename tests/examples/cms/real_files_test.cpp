@@ -3,12 +3,12 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "cms/formats/conditions_file.hpp"
-#include "cms/formats/digi_file.hpp"
 #include "cms/samples.hpp"
 #include "common/scratch.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
+#include "support/formats/cms/conditions_file.hpp"
+#include "support/formats/cms/digi_file.hpp"
 
 namespace cms::test {
 namespace {

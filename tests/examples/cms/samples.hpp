@@ -8,10 +8,10 @@
 #include <span>
 #include <vector>
 
-#include "cms/formats/fed_packer.hpp"
-#include "cms/reader.hpp"
-#include "cms/reconstructor.hpp"
-#include "cms/simulation.hpp"
+#include "support/app/cms/reconstructor.hpp"
+#include "support/formats/cms/fed_packer.hpp"
+#include "support/formats/cms/reader.hpp"
+#include "support/toys/cms/simulation.hpp"
 
 namespace cms::test {
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "cms/samples.hpp"
-#include "cms/score.hpp"
 #include "support/catch.hpp"
+#include "support/scoring/cms/score.hpp"
 
 namespace cms::test {
 namespace {

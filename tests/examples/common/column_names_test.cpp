@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "common/column_names.hpp"
+#include "support/io/column_names.hpp"
 
 #include <string>
 #include <utility>
 
 #include "common/program.hpp"
-#include "common/random.hpp"
+#include "support/toys/random.hpp"
 
 namespace column_names_test {
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "common/program.hpp"
-#include "common/random.hpp"
-#include "common/stream.hpp"
-#include "common/suggestion.hpp"
+#include "support/app/stream.hpp"
+#include "support/io/suggestion.hpp"
+#include "support/toys/random.hpp"
 
 using Catch::Matchers::ContainsSubstring;
 using common::test::Outcome;

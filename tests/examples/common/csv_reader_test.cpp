@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "common/csv_reader.hpp"
+#include "support/io/csv_reader.hpp"
 
 #include <iostream>
 #include <sstream>
 
-#include "common/random.hpp"
 #include "common/resaved.hpp"
 #include "common/scratch.hpp"
 #include "support/catch.hpp"
+#include "support/toys/random.hpp"
 
 namespace common::test {
 namespace {

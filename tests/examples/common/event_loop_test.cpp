@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "common/event_loop.hpp"
+#include "support/app/event_loop.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -8,8 +8,8 @@
 #include <string>
 #include <thread>
 
-#include "common/random.hpp"
 #include "support/catch.hpp"
+#include "support/toys/random.hpp"
 
 using namespace common;
 

@@ -4,12 +4,12 @@
 #include <csignal>
 #include <vector>
 
-#include "common/input_file.hpp"
-#include "common/inputs.hpp"
-#include "common/output_file.hpp"
-#include "common/random.hpp"
 #include "common/scratch.hpp"
+#include "support/app/inputs.hpp"
 #include "support/catch.hpp"
+#include "support/io/input_file.hpp"
+#include "support/io/output_file.hpp"
+#include "support/toys/random.hpp"
 
 using namespace common;
 using namespace common::test;

@@ -11,11 +11,11 @@
 
 #include <reko/nn/weight_file.hpp>
 
-#include "common/bytes.hpp"
-#include "common/errors.hpp"
-#include "common/input_file.hpp"
 #include "common/scratch.hpp"
-#include "common/table.hpp"
+#include "support/io/bytes.hpp"
+#include "support/io/errors.hpp"
+#include "support/io/input_file.hpp"
+#include "support/io/table.hpp"
 
 namespace common::test {
 

@@ -2,10 +2,10 @@
 // What holds for every format that a driver reads.
 
 #include "common/all_formats.hpp"
-#include "common/csv_reader.hpp"
-#include "common/event_rows.hpp"
 #include "common/resaved.hpp"
 #include "support/catch.hpp"
+#include "support/io/csv_reader.hpp"
+#include "support/io/event_rows.hpp"
 
 namespace common::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "common/folder_lock.hpp"
 #include "common/program.hpp"
+#include "support/io/folder_lock.hpp"
 
 namespace inputs_kept_test {
 

@@ -8,8 +8,8 @@
 #include <csignal>
 #include <map>
 
-#include "common/earlier_run.hpp"
 #include "common/program.hpp"
+#include "support/app/earlier_run.hpp"
 
 namespace common::test {
 namespace {

@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-#include "common/input_file.hpp"
 #include "common/scratch.hpp"
 #include "support/catch.hpp"
+#include "support/io/input_file.hpp"
 
 namespace common::test {
 

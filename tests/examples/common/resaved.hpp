@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "common/encoding.hpp"
-#include "common/random.hpp"
 #include "common/scratch.hpp"
-#include "common/text.hpp"
+#include "support/io/encoding.hpp"
+#include "support/io/text.hpp"
+#include "support/toys/random.hpp"
 
 namespace common::test {
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/output_file.hpp"
+#include "support/io/output_file.hpp"
 
 namespace common::test {
 

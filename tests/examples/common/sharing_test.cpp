@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "common/sharing.hpp"
+#include "support/app/sharing.hpp"
 
 #include <algorithm>
 #include <map>
@@ -8,12 +8,12 @@
 #include <utility>
 #include <vector>
 
-#include "common/folder_lock.hpp"
-#include "common/launch.hpp"
-#include "common/merger.hpp"
-#include "common/part_reader.hpp"
 #include "common/program.hpp"
-#include "common/random.hpp"
+#include "support/app/launch.hpp"
+#include "support/app/merger.hpp"
+#include "support/io/folder_lock.hpp"
+#include "support/io/part_reader.hpp"
+#include "support/toys/random.hpp"
 
 namespace {
 

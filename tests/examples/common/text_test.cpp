@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "common/text.hpp"
+#include "support/io/text.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,12 +7,12 @@
 #include <limits>
 #include <vector>
 
-#include "common/errors.hpp"
-#include "common/random.hpp"
-#include "common/report.hpp"
-#include "common/settings.hpp"
-#include "common/table.hpp"
+#include "support/app/report.hpp"
+#include "support/app/settings.hpp"
 #include "support/catch.hpp"
+#include "support/io/errors.hpp"
+#include "support/io/table.hpp"
+#include "support/toys/random.hpp"
 
 using namespace common;
 using namespace std::string_view_literals;

@@ -8,7 +8,7 @@
 
 #include <reko/nn/pvfinder_model.hpp>
 
-#include "common/bytes.hpp"
+#include "support/io/bytes.hpp"
 
 namespace lhcb::test {
 

@@ -7,11 +7,11 @@
 
 #include "common/program.hpp"
 #include "common/scratch.hpp"
-#include "lhcb/formats/json_event.hpp"
-#include "lhcb/formats/mdf_record.hpp"
-#include "lhcb/geometry.hpp"
-#include "lhcb/simulation.hpp"
 #include "support/catch.hpp"
+#include "support/formats/lhcb/geometry.hpp"
+#include "support/formats/lhcb/json_event.hpp"
+#include "support/formats/lhcb/mdf_record.hpp"
+#include "support/toys/lhcb/simulation.hpp"
 
 namespace lhcb {
 namespace {

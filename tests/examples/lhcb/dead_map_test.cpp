@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 // reko-lhcb run --dead.
 #include "common/program.hpp"
-#include "lhcb/formats/bank_file.hpp"
-#include "lhcb/geometry.hpp"
+#include "support/formats/lhcb/bank_file.hpp"
+#include "support/formats/lhcb/geometry.hpp"
 
 namespace lhcb::test {
 namespace {

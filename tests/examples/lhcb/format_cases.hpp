@@ -4,14 +4,14 @@
 
 #include "common/format_case.hpp"
 #include "lhcb/dead_map.hpp"
-#include "lhcb/formats/bank_file.hpp"
-#include "lhcb/formats/json_event.hpp"
-#include "lhcb/formats/mdf_record.hpp"
-#include "lhcb/formats/truth_files.hpp"
-#include "lhcb/geometry.hpp"
-#include "lhcb/model.hpp"
-#include "lhcb/reader.hpp"
 #include "nn/models.hpp"
+#include "support/formats/lhcb/bank_file.hpp"
+#include "support/formats/lhcb/geometry.hpp"
+#include "support/formats/lhcb/json_event.hpp"
+#include "support/formats/lhcb/mdf_record.hpp"
+#include "support/formats/lhcb/model.hpp"
+#include "support/formats/lhcb/reader.hpp"
+#include "support/formats/lhcb/truth_files.hpp"
 
 namespace lhcb::test {
 

@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "common/scratch.hpp"
-#include "lhcb/formats/json_event.hpp"
 #include "lhcb/samples.hpp"
 #include "support/catch.hpp"
+#include "support/formats/lhcb/json_event.hpp"
 
 using namespace lhcb;
 using namespace lhcb::test;

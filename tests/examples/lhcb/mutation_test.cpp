@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
-#include "common/random.hpp"
 #include "common/scratch.hpp"
-#include "lhcb/formats/bank_file.hpp"
-#include "lhcb/formats/json_event.hpp"
-#include "lhcb/formats/mdf_record.hpp"
-#include "lhcb/formats/truth_files.hpp"
 #include "lhcb/samples.hpp"
 #include "support/catch.hpp"
+#include "support/formats/lhcb/bank_file.hpp"
+#include "support/formats/lhcb/json_event.hpp"
+#include "support/formats/lhcb/mdf_record.hpp"
+#include "support/formats/lhcb/truth_files.hpp"
+#include "support/toys/random.hpp"
 
 using namespace lhcb;
 using namespace lhcb::test;

@@ -6,9 +6,9 @@
 
 #include "examples/lhcb/pipeline_support.hpp"
 #include "lhcb/pipeline.hpp"
-#include "lhcb/reader.hpp"
-#include "lhcb/score.hpp"
 #include "support/data.hpp"
+#include "support/formats/lhcb/reader.hpp"
+#include "support/scoring/lhcb/score.hpp"
 
 namespace lhcb {
 namespace {

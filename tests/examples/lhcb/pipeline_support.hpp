@@ -7,10 +7,10 @@
 #include <tuple>
 #include <vector>
 
-#include "lhcb/geometry.hpp"
-#include "lhcb/reconstructor.hpp"
-#include "lhcb/simulation.hpp"
+#include "support/app/lhcb/reconstructor.hpp"
 #include "support/contracts.hpp"
+#include "support/formats/lhcb/geometry.hpp"
+#include "support/toys/lhcb/simulation.hpp"
 
 namespace lhcb {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "examples/lhcb/pipeline_support.hpp"
-#include "lhcb/vertex_score.hpp"
+#include "support/scoring/lhcb/vertex_score.hpp"
 
 namespace lhcb {
 namespace {

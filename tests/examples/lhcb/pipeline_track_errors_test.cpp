@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "examples/lhcb/pipeline_support.hpp"
-#include "lhcb/reader.hpp"
 #include "lhcb/track_errors.hpp"
 #include "support/data.hpp"
+#include "support/formats/lhcb/reader.hpp"
 
 namespace lhcb {
 namespace {

@@ -4,9 +4,9 @@
 #include <numbers>
 
 #include "examples/lhcb/pipeline_support.hpp"
-#include "lhcb/reader.hpp"
-#include "lhcb/vertex_score.hpp"
 #include "support/data.hpp"
+#include "support/formats/lhcb/reader.hpp"
+#include "support/scoring/lhcb/vertex_score.hpp"
 
 namespace lhcb {
 namespace {

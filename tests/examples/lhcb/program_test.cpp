@@ -6,15 +6,15 @@
 #include <algorithm>
 
 #include "common/scratch.hpp"
-#include "common/stream.hpp"
 #include "lhcb/allen_weights.hpp"
-#include "lhcb/formats/json_event.hpp"
-#include "lhcb/formats/mdf_record.hpp"
-#include "lhcb/model.hpp"
 #include "lhcb/samples.hpp"
-#include "lhcb/simulation_files.hpp"
 #include "nn/models.hpp"
+#include "support/app/stream.hpp"
 #include "support/catch.hpp"
+#include "support/formats/lhcb/json_event.hpp"
+#include "support/formats/lhcb/mdf_record.hpp"
+#include "support/formats/lhcb/model.hpp"
+#include "support/toys/lhcb/simulation_files.hpp"
 
 using Catch::Matchers::ContainsSubstring;
 using common::read_whole_file;

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <cstring>
 
-#include "common/bytes.hpp"
-#include "common/random.hpp"
 #include "common/scratch.hpp"
-#include "lhcb/formats/bank_file.hpp"
-#include "lhcb/formats/mdf_file.hpp"
-#include "lhcb/formats/truth_files.hpp"
 #include "lhcb/samples.hpp"
 #include "support/catch.hpp"
+#include "support/formats/lhcb/bank_file.hpp"
+#include "support/formats/lhcb/mdf_file.hpp"
+#include "support/formats/lhcb/truth_files.hpp"
+#include "support/io/bytes.hpp"
+#include "support/toys/random.hpp"
 
 using namespace lhcb;
 using namespace lhcb::test;

@@ -4,15 +4,15 @@
 #include <numeric>
 #include <set>
 
-#include "common/input_file.hpp"
-#include "common/text.hpp"
-#include "lhcb/formats/bank_file.hpp"
-#include "lhcb/formats/mdf_record.hpp"
 #include "lhcb/occupancy.hpp"
 #include "lhcb/samples.hpp"
-#include "lhcb/simulation/readout.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
+#include "support/formats/lhcb/bank_file.hpp"
+#include "support/formats/lhcb/mdf_record.hpp"
+#include "support/io/input_file.hpp"
+#include "support/io/text.hpp"
+#include "support/toys/lhcb/readout.hpp"
 
 using namespace lhcb;
 using namespace lhcb::test;

@@ -7,9 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "lhcb/geometry.hpp"
-#include "lhcb/reader.hpp"
-#include "lhcb/simulation.hpp"
+#include "support/formats/lhcb/geometry.hpp"
+#include "support/formats/lhcb/reader.hpp"
+#include "support/toys/lhcb/simulation.hpp"
 
 namespace lhcb::test {
 

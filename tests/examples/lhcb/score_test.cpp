@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "lhcb/score.hpp"
+#include "support/scoring/lhcb/score.hpp"
 
 #include <cmath>
 #include <string>

@@ -2,14 +2,14 @@
 #include <algorithm>
 #include <set>
 
-#include "common/input_file.hpp"
 #include "common/scratch.hpp"
-#include "common/text.hpp"
 #include "lhcb/occupancy.hpp"
 #include "lhcb/samples.hpp"
-#include "lhcb/simulation/readout.hpp"
-#include "lhcb/simulation_files.hpp"
 #include "support/catch.hpp"
+#include "support/io/input_file.hpp"
+#include "support/io/text.hpp"
+#include "support/toys/lhcb/readout.hpp"
+#include "support/toys/lhcb/simulation_files.hpp"
 
 using namespace lhcb;
 using namespace lhcb::test;

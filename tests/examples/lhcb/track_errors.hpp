@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-#include "lhcb/event.hpp"
 #include "lhcb/occupancy.hpp"
-#include "lhcb/truth.hpp"
+#include "support/app/lhcb/event.hpp"
+#include "support/scoring/lhcb/truth.hpp"
 
 namespace lhcb::test {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "lhcb/vertex_score.hpp"
+#include "support/scoring/lhcb/vertex_score.hpp"
 
 #include <cmath>
 

@@ -4,16 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "common/bytes.hpp"
-#include "common/checksum.hpp"
-#include "common/input_file.hpp"
-#include "common/random.hpp"
 #include "common/scratch.hpp"
-#include "mu3e/formats/chunk_file.hpp"
-#include "mu3e/formats/truth_file.hpp"
-#include "mu3e/reader.hpp"
-#include "mu3e/simulation_files.hpp"
 #include "support/catch.hpp"
+#include "support/formats/mu3e/chunk_file.hpp"
+#include "support/formats/mu3e/reader.hpp"
+#include "support/formats/mu3e/truth_file.hpp"
+#include "support/io/bytes.hpp"
+#include "support/io/checksum.hpp"
+#include "support/io/input_file.hpp"
+#include "support/toys/mu3e/simulation_files.hpp"
+#include "support/toys/random.hpp"
 
 namespace mu3e::test {
 namespace {

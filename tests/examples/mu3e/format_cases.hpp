@@ -3,10 +3,10 @@
 #pragma once
 
 #include "common/format_case.hpp"
-#include "mu3e/formats/chunk_file.hpp"
-#include "mu3e/formats/hit_table.hpp"
-#include "mu3e/formats/truth_file.hpp"
-#include "mu3e/reader.hpp"
+#include "support/formats/mu3e/chunk_file.hpp"
+#include "support/formats/mu3e/hit_table.hpp"
+#include "support/formats/mu3e/reader.hpp"
+#include "support/formats/mu3e/truth_file.hpp"
 
 namespace mu3e::test {
 

@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "mu3e/input_check.hpp"
-#include "mu3e/reconstructor.hpp"
-#include "mu3e/simulation.hpp"
+#include "support/app/mu3e/input_check.hpp"
+#include "support/app/mu3e/reconstructor.hpp"
 #include "support/catch.hpp"
+#include "support/toys/mu3e/simulation.hpp"
 
 namespace mu3e::checks_test {
 namespace {

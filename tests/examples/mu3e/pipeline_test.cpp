@@ -5,14 +5,14 @@
 #include <limits>
 #include <memory>
 
-#include "mu3e/chunks.hpp"
-#include "mu3e/matching.hpp"
-#include "mu3e/reader.hpp"
-#include "mu3e/reconstructor.hpp"
-#include "mu3e/score.hpp"
-#include "mu3e/simulation.hpp"
+#include "support/app/mu3e/reconstructor.hpp"
 #include "support/contracts.hpp"
 #include "support/data.hpp"
+#include "support/formats/mu3e/chunks.hpp"
+#include "support/formats/mu3e/reader.hpp"
+#include "support/scoring/mu3e/matching.hpp"
+#include "support/scoring/mu3e/score.hpp"
+#include "support/toys/mu3e/simulation.hpp"
 
 namespace mu3e {
 namespace {

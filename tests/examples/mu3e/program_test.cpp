@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "mu3e/formats/chunk_file.hpp"
-#include "mu3e/simulation.hpp"
+#include "support/formats/mu3e/chunk_file.hpp"
+#include "support/toys/mu3e/simulation.hpp"
 
 namespace mu3e::test {
 namespace {

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0
 // The toy's properties, and the scoring on cases made by hand.
-#include "mu3e/simulation.hpp"
+#include "support/toys/mu3e/simulation.hpp"
 
 #include <cmath>
 #include <utility>
 
-#include "mu3e/chunks.hpp"
-#include "mu3e/score.hpp"
 #include "support/catch.hpp"
+#include "support/formats/mu3e/chunks.hpp"
+#include "support/scoring/mu3e/score.hpp"
 
 namespace mu3e::test {
 namespace {

@@ -66,10 +66,10 @@ struct ScanTiles {
   /// Returns the sum up to the tile's end.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION Total scan(const Team& team, Index tile, Total before_tile, Shared& shared) const {
-    constexpr Index tile_size = Team::waves * Quads * row;
-    const Index first = tile * tile_size + team.wave() * Quads * row + team.lane() * 4;
+    constexpr Index rows_in_tile = Team::waves * Quads * row;
+    const Index first = tile * rows_in_tile + team.wave() * Quads * row + team.lane() * 4;
     bool whole = false;
-    if constexpr (HasQuads<Job>) whole = (tile + 1) * tile_size <= job.size && job.has_quads();
+    if constexpr (HasQuads<Job>) whole = (tile + 1) * rows_in_tile <= job.size && job.has_quads();
     Quad quads[Quads];
     read(first, whole, quads);
     if constexpr (Pass == TilePass::after_sum) {

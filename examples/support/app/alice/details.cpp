@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "support/app/alice/details.hpp"
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <utility>
+
+#include "alice/detector.hpp"
+#include "support/io/cells.hpp"
+#include "support/scoring/alice/matching.hpp"
+
+namespace alice {
+namespace {
+
+// In the order of Species, and of Origin.
+constexpr std::array species_names{"pion", "kaon", "proton", "electron", "muon"};
+constexpr std::array origin_names{"primary", "neutral_decay", "kink", "material", "spiral"};
+
+/// x and y in the sector's frame. A pad's are those of its centre, with no correction of distortions.
+std::pair<double, double> place_in_sector(const Clusters& clusters, std::size_t i, const Layout& layout) {
+  if (clusters.pad.empty()) return {clusters.x[i], clusters.y[i]};
+  const int row = clusters.row[i];
+  const double side = clusters.sector[i] < sectors_per_side ? 1 : -1;
+  const double from_middle = clusters.pad[i] - (layout.pads(row) - 1) / 2.0;
+  return {layout.x(row), side * from_middle * layout.groups.at(layout.group_of(row)).pad_width};
+}
+
+/// Slices overlap, so each writes only the hits of its core.
+bool is_in_core(const SlicePlace& slice, float time) {
+  return slice.origin + time >= slice.core_begin && slice.origin + time < slice.core_end;
+}
+
+void write_clusters(common::Table& table, std::uint64_t number, const Event& event, const Layout& layout) {
+  const Clusters& clusters = event.data;
+  for (std::size_t i = 0; i < clusters.row.size(); ++i) {
+    if (event.slice && !is_in_core(*event.slice, clusters.time[i])) continue;
+    if (!clusters.pad.empty() && clusters.row[i] >= layout.rows()) continue;  // it has no place
+    const auto [along, across] = place_in_sector(clusters, i, layout);
+    const double alpha = alpha_of(clusters.sector[i]);
+    const auto x = static_cast<float>(along * std::cos(alpha) - across * std::sin(alpha));
+    const auto y = static_cast<float>(along * std::sin(alpha) + across * std::cos(alpha));
+    if (const auto& slice = event.slice) {
+      table.add_row(number, "tpc", slice->positions.clusters[i], int{clusters.row[i]}, x, y, "",
+                    slice->origin + clusters.time[i]);
+    } else {
+      table.add_row(number, "tpc", i, int{clusters.row[i]}, x, y, clusters.z[i], "");
+    }
+  }
+}
+
+}  // namespace
+
+Details::Details(bool is_wanted, common::RunLog& log)
+    : hits_(common::add_detail_table(is_wanted, log, "hit_positions.csv", "event,detector,hit,layer,x,y,z,time")),
+      particles_(common::add_detail_table(
+          is_wanted, log, "true_particles.csv",
+          "event,particle,species,origin,charge,pt,eta,phi,clusters,findable,headline,on_ramp,found,clones,fakes,track,"
+          "q_over_pt_residual,q_over_pt_error,t0_residual,t0_error")) {}
+
+void Details::add_hits(std::uint64_t number, const Event& event, int run) {
+  if (hits_ == nullptr) return;
+  write_clusters(*hits_, number, event, layout_of_run(run));
+  if (event.slice) return;
+  for (const auto& [detector, points] : {std::pair{"its", &event.data.its}, {"trd", &event.data.trd}}) {
+    for (std::size_t i = 0; i < points->layer.size(); ++i) {
+      hits_->add_row(number, detector, i, int{points->layer[i]}, points->x[i], points->y[i], points->z[i], "");
+    }
+  }
+}
+
+void Details::add_particles(std::uint64_t number, const Truth& truth, const EventResult& result) {
+  if (particles_ == nullptr) return;
+  const Track no_track;
+  for (const ParticleMatch& match : match_particles(truth, result)) {
+    const TrueParticle& p = truth.particles[match.particle];
+    const bool is_found = match.good > 0;
+    const Track& track = is_found ? result.tracks[match.longest] : no_track;
+    const bool has_field = track.charge != 0;
+    const bool has_time = track.time_source != TimeSource::none && !truth.collisions.empty();
+    const double true_time = has_time ? truth.collisions[p.collision].time : 0;
+    particles_->add_row(number, match.particle, species_names.at(static_cast<std::size_t>(p.species)),
+                        origin_names.at(static_cast<std::size_t>(p.origin)), int{p.charge}, p.pt, p.eta, p.phi,
+                        p.clusters, match.is_findable, match.is_in_headline, match.is_on_ramp, is_found,
+                        is_found ? match.good - 1 : 0, match.fake, common::cell_if(is_found, match.longest),
+                        common::cell_if(has_field, track.q_over_pt - static_cast<float>(p.charge) / p.inner_pt),
+                        common::cell_if(has_field, std::sqrt(track.covariance.back())),
+                        common::cell_if(has_time, static_cast<float>(track.t0 - true_time)),
+                        common::cell_if(has_time, track.t0_error));
+  }
+}
+
+}  // namespace alice

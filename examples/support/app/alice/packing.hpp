@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: Apache-2.0
+// Between the host's events, in cm, and a batch's columns, in mm.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include <reko/session/session.hpp>
+
+#include "alice/batch_columns.hpp"
+#include "alice/tuning.hpp"
+#include "support/app/alice/layers_packing.hpp"
+#include "support/app/damage.hpp"
+
+namespace alice {
+
+using Events = std::span<const Clusters* const>;
+
+/// The splines of the corrections; none if all are zero. Throws std::invalid_argument.
+inline std::vector<reko::SplineValue<3>> splines_of(const Calibration& calibration, const Layout& layout) {
+  const reko::SplineKnots knots{calibration.pad_knots, calibration.drift_knots};
+  const std::size_t rows = std::size_t{sector_count} * layout.rows();
+  if (calibration.corrections.size() != rows * knots.values() || calibration.gains.size() != rows) {
+    throw std::invalid_argument("the calibration is for another geometry");
+  }
+  if (std::ranges::all_of(calibration.corrections, [](const auto& own) { return own == std::array<float, 3>{}; }))
+    return {};
+  std::vector<reko::SplineValue<3>> values;
+  values.reserve(calibration.corrections.size());
+  for (const auto& [x, y, z] : calibration.corrections) values.push_back({{mm_in_cm * x, mm_in_cm * y, mm_in_cm * z}});
+  return reko::spline_coefficients<3>(knots, values);
+}
+
+/// The map's regions in mm, as far as the layout has their rows.
+inline std::vector<reko::Row<reko::DeadRegionFields>> dead_regions_of(const DeadMap& map, const Layout& layout) {
+  const auto last = static_cast<std::uint8_t>(layout.rows() - 1);
+  std::vector<reko::Row<reko::DeadRegionFields>> regions;
+  for (const DeadRegion& own : map.regions) {
+    if (own.first_row > last) continue;
+    regions.push_back(
+        {own.sector, own.first_row, std::min(own.last_row, last), mm_in_cm * own.y_low, mm_in_cm * own.y_high});
+  }
+  return regions;
+}
+
+/// Throws std::invalid_argument.
+template <class Exec, class Host = reko::HostMemoryOf<Exec>>
+Detector<Host> pack_detector(reko::Mirror<Exec>& memory, const Settings& settings, const LayersTuning& layers) {
+  const Layout& layout = layout_of_run(settings.run);
+  const auto splines =
+      settings.calibration ? splines_of(*settings.calibration, layout) : std::vector<reko::SplineValue<3>>{};
+  const auto gains = settings.calibration ? std::span(settings.calibration->gains) : std::span<const float>();
+  const auto dead = dead_regions_of(settings.dead, layout);
+  const auto detector = memory.cut([&](reko::Carver<Host>& carver) -> Detector<Host> {
+    const auto thin = [&](std::size_t count) -> LayerConstants<Host> {
+      return {carver.template columns<reko::LayerFields>(count), carver.template columns<reko::ThinLayerFields>(count)};
+    };
+    const std::size_t rows = layout.rows();
+    return {carver.template columns<reko::LayerFields>(rows),
+            carver.template columns<reko::PadRowFields>(rows),
+            carver.template span<reko::SplineValue<3>>(splines.size()),
+            carver.template span<float>(rows),
+            carver.template span<float>(gains.size()),
+            thin(its_layers),
+            thin(trd_layers),
+            carver.template columns<reko::DeadRegionFields>(dead.size())};
+  });
+  const auto in_mm = [](double cm) { return static_cast<float>(mm_in_cm * cm); };
+  for (int row = 0; row < layout.rows(); ++row) {
+    const RowGroup& group = layout.groups[layout.group_of(row)];
+    detector.layers.set_row(row, {in_mm(layout.x(row)), in_mm(layout.half_width(row))});
+    detector.pad_rows.set_row(
+        row, {in_mm(layout.x(row)), in_mm(group.pad_width), static_cast<std::uint16_t>(layout.pads(row))});
+    detector.pad_lengths[row] = in_mm(group.pad_length);
+  }
+  std::ranges::copy(splines, detector.corrections.data());
+  std::ranges::copy(gains, detector.gains.data());
+  for (std::size_t i = 0; i < dead.size(); ++i) detector.dead.set_row(i, dead[i]);
+  pack_layers(layers.its, detector.its);
+  pack_layers(layers.trd, detector.trd);
+  return detector;
+}
+
+/// Throws std::invalid_argument.
+inline Contents contents_of(Events events) {
+  Contents has;
+  for (const Clusters* event : events) {
+    has.slices = has.slices || !event->time.empty();
+    has.x = has.x || (!event->time.empty() && event->pad.empty());
+    has.charges = has.charges || !event->charge.empty();
+  }
+  has.its = count_points(events, &Clusters::its, has.slices);
+  has.trd = count_points(events, &Clusters::trd, has.slices);
+  return has;
+}
+
+/// Throws std::invalid_argument.
+inline std::size_t count_clusters(Events events, const Contents& has) {
+  std::size_t total = 0;
+  for (const Clusters* event : events) {
+    const std::size_t count = event->sector.size();
+    const bool across =
+        has.slices && !has.x ? event->pad.size() == count : event->x.size() == count && event->y.size() == count;
+    if (!across || (has.slices ? event->time : event->z).size() != count || event->row.size() != count ||
+        (!event->charge.empty() && event->charge.size() != count)) {
+      throw std::invalid_argument("an event's arrays do not match each other, or those of its batch");
+    }
+    total += count;
+  }
+  return total;
+}
+
+inline void scale_into(float* to, const std::vector<float>& from, float factor) {
+  std::ranges::transform(from, to, [factor](float value) { return factor * value; });
+}
+
+/// A time outside the slice becomes NaN, which flags it.
+template <class Memory>
+void pack_slice(const Clusters& slice, const Detector<Memory>& detector, const Input<Memory>& input,
+                std::size_t first) {
+  const auto hits = input.read.slice(first, slice.sector.size());
+  std::ranges::transform(slice.time, hits.time, [](float time) {
+    return time >= 0 && time <= max_slice_time ? ns_in_us * time : std::numeric_limits<float>::quiet_NaN();
+  });
+  std::ranges::copy(slice.sector, hits.sector);
+  std::ranges::copy(slice.row, hits.layer);
+  if (input.x.size() == 0) {
+    std::ranges::copy(slice.pad, hits.pad);
+    return;
+  }
+  scale_into(input.x.data() + first, slice.x, mm_in_cm);
+  for (std::size_t i = 0; i < hits.size(); ++i) {
+    const auto row = detector.pad_rows.row(std::min<std::size_t>(slice.row[i], detector.pad_rows.size() - 1));
+    const float along = slice.sector[i] < sectors_per_side ? slice.y[i] : -slice.y[i];
+    hits.pad[i] = mm_in_cm * along / row.pad_width + static_cast<float>(row.pads - 1) / 2;
+  }
+}
+
+template <class Memory>
+void pack_triggered(const Clusters& event, const Input<Memory>& input, std::size_t first) {
+  const auto hits = input.placed.slice(first, event.sector.size());
+  scale_into(hits.x, event.x, mm_in_cm);
+  scale_into(hits.y, event.y, mm_in_cm);
+  scale_into(hits.z, event.z, mm_in_cm);
+  std::ranges::copy(event.sector, hits.sector);
+  std::ranges::copy(event.row, hits.layer);
+}
+
+/// Throws std::invalid_argument.
+template <class Exec, class Host = reko::HostMemoryOf<Exec>>
+Input<Host> pack_input(reko::Session<Exec>& session, Events events, const Detector<Host>& detector,
+                       const LayersTuning& layers) {
+  const Contents has = contents_of(events);
+  const std::size_t clusters = count_clusters(events, has);
+  const auto input = session.input([&](reko::Carver<Host>& carver) -> Input<Host> {
+    const auto points = [&](bool exist, std::size_t count) -> LayerInput<Host> {
+      if (!exist) return {};
+      return {carver.template ragged<reko::LayerHitFields>(events.size(), count),
+              carver.template span<float>(has.slices ? count : 0)};
+    };
+    return {has,
+            carver.template span<reko::Index>(events.size() + 1),
+            carver.template columns<reko::LayerHitFields>(has.slices ? 0 : clusters),
+            carver.template columns<reko::DriftHitFields>(has.slices ? clusters : 0),
+            carver.template span<float>(has.x ? clusters : 0),
+            carver.template span<float>(has.charges ? clusters : 0),
+            points(has.points(), has.its),
+            points(has.trd > 0, has.trd)};
+  });
+  if (has.points()) pack_points(events, &Clusters::its, layers.its, input.its);
+  if (has.trd > 0) pack_points(events, &Clusters::trd, layers.trd, input.trd);
+  input.offsets[0] = 0;
+  for (std::size_t e = 0; e < events.size(); ++e) {
+    const Clusters& event = *events[e];
+    const reko::Index first = input.offsets[e];
+    input.offsets[e + 1] = first + static_cast<reko::Index>(event.sector.size());
+    if (has.slices) {
+      pack_slice(event, detector, input, first);
+    } else {
+      pack_triggered(event, input, first);
+    }
+    if (has.charges && event.charge.empty()) std::fill_n(input.charge.data() + first, event.sector.size(), 0.0F);
+    if (!event.charge.empty()) std::ranges::copy(event.charge, input.charge.data() + first);
+  }
+  return input;
+}
+
+template <class Memory>
+void add_extras(Track& track, const TrackExtras<Memory>& extras, std::size_t row) {
+  if (extras.times.size() > 0) {
+    track.time_source = extras.times.source[row];
+    track.t0 = extras.times.t0[row] / ns_in_us;
+    track.t0_error = extras.times.error[row] / ns_in_us;
+  }
+  if (extras.losses.size() > 0) {
+    track.dedx_clusters = extras.losses.hits[row];
+    track.dedx = mm_in_cm * extras.losses.dedx[row];
+    track.mass = extras.masses.mass[row];
+  }
+}
+
+inline Track track_of(const reko::Row<reko::HelixStateFields>& state, float bz) {
+  const reko::Helix<float>& helix = state.helix;
+  const auto beam = reko::nearest_to_beam(helix, state.alpha, bz);
+  const bool bends = std::abs(bz) >= reko::least_bending_field && std::abs(helix.q_over_pt) > 1e-9F;
+  const float pt = bends ? 1 / std::abs(helix.q_over_pt) : 1;
+  Track track{.chi2 = state.chi2,
+              .ndf = state.ndf,
+              .charge = bends ? (helix.q_over_pt > 0 ? 1 : -1) : 0,
+              .px = pt * beam.cos_phi,
+              .py = pt * beam.sin_phi,
+              .pz = pt * beam.tan_dip,
+              .vx = beam.x / mm_in_cm,
+              .vy = beam.y / mm_in_cm,
+              .vz = beam.z / mm_in_cm,
+              .alpha = state.alpha,
+              .x = helix.x / mm_in_cm,
+              .y = helix.y / mm_in_cm,
+              .z = helix.z / mm_in_cm,
+              .sin_phi = helix.sin_phi,
+              .tan_dip = helix.tan_dip,
+              .q_over_pt = helix.q_over_pt};
+  const auto unit = [](int parameter) { return parameter < 2 ? mm_in_cm : 1; };
+  for (int i = 0, place = 0; i < 5; ++i) {
+    for (int j = 0; j <= i; ++j) track.covariance[place++] = state.covariance(i, j) / (unit(i) * unit(j));
+  }
+  return track;
+}
+
+template <class Memory>
+EventResult unpack_event(float bz, const Input<Memory>& input, const Output<Memory>& output, std::size_t event) {
+  EventResult result;
+  result.status = reko::name(output.status.fault[event]);
+  result.damage = common::damage_of(output.status.row(event));
+  result.repeated_clusters = output.searches.repeated_hits[event];
+  result.capped_searches = output.searches.capped_searches[event];
+  const std::uint8_t* const rows = input.rows() + input.offsets[event];
+  for (reko::Index t = output.tracks.track_offsets[event]; t < output.tracks.track_offsets[event + 1]; ++t) {
+    Track& track = result.tracks.emplace_back(track_of(output.tracks.states.row(t), bz));
+    add_extras(track, output.extras, t);
+    const LayerResults<Memory>& layers = output.extras.layers;
+    if (layers.at_beam.size() > 0 && layers.at_beam.status[t] == reko::HelixStatus::ok)
+      add_points(track, track_of(layers.at_beam.row(t), bz), layers, t);
+    count_dropped_points(result.dropped, layers, t);
+    const auto hits = output.tracks.hits[t];
+    for (std::size_t k = 1; k < hits.size(); ++k) track.legs += rows[hits.id[k]] <= rows[hits.id[k - 1]] ? 1 : 0;
+    result.hits.insert(result.hits.end(), hits.id, hits.id + hits.size());
+    result.hit_offsets.push_back(static_cast<std::uint32_t>(result.hits.size()));
+  }
+  if (output.vertex_status.size() == 0) return result;
+  if (const reko::Fault fault = output.vertex_status.fault[event]; fault != reko::Fault::ok)
+    result.dropped.add("vertex_searches", reko::name(fault), 1);
+  const auto vertices = output.vertices[event];
+  for (std::size_t i = 0; i < vertices.size(); ++i) {
+    const auto v = vertices.row(i);
+    result.vertices.push_back({v.x / mm_in_cm, v.y / mm_in_cm, v.z / mm_in_cm, std::sqrt(v.var_x) / mm_in_cm,
+                               std::sqrt(v.var_y) / mm_in_cm, std::sqrt(v.var_z) / mm_in_cm, v.tracks});
+  }
+  return result;
+}
+
+}  // namespace alice

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "support/app/cms/driver.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "support/app/inputs.hpp"
+#include "support/formats/cms/conditions_file.hpp"
+#include "support/io/input_file.hpp"
+#include "support/io/text.hpp"
+
+namespace cms {
+namespace {
+
+using common::number_text;
+
+Attendance attendance(const FedEvent& event, std::bitset<reko::fed_count> awaited) {
+  const std::size_t cabled = awaited.count();
+  for (const FedBuffer& buffer : event.buffers) {
+    const std::size_t fed = static_cast<std::uint32_t>(buffer.fed_id) - std::uint32_t{reko::first_fed_id};
+    if (fed < awaited.size()) awaited.reset(fed);
+  }
+  return {cabled, awaited.count()};
+}
+
+}  // namespace
+
+Driver::Driver(const Settings& settings, ConditionsFinder conditions, const Geometry* geometry, bool details,
+               common::RunLog& log)
+    : settings_(settings),
+      conditions_(std::move(conditions)),
+      geometry_(geometry),
+      log_(&log),
+      cluster_table_(log.add_table("clusters.csv",
+                                   std::string("event,module,first_strip,size,charge,barycentre,amplitudes") +
+                                       (geometry != nullptr ? ",x,y,z,var_x,var_y,var_z,cov_xy,cov_xz,cov_yz" : ""))),
+      fed_table_(log.add_table("dropped_feds.csv", "event,fed,cause")),
+      loss_table_(log.add_table("dropped.csv", "event,what,cause,count")),
+      details_(details, geometry, log),
+      coverage_(settings) {
+  note_conditions();
+}
+
+void Driver::note_conditions() {
+  if (used_.size() == conditions_.loaded().size()) return;
+  const ConditionsFinder::Loaded& last = conditions_.loaded().back();
+  used_.push_back({last.file, last.modules, last.bad_strips, last.has_gains});
+}
+
+bool Driver::is_side_file(const std::filesystem::path& file) {
+  const std::string name = common::plain_name(file).string();
+  return name == conditions_file_name || name.find("geometry") != std::string::npos;
+}
+
+std::size_t Driver::read(const std::filesystem::path& file, const std::function<void(Event&&)>& on_event,
+                         const common::ProblemSink& on_problem) {
+  std::shared_ptr<const SharedConditions> conditions;
+  const auto complete = [&](cms::Event&& event) {
+    Attendance feds;
+    if (auto* raw = std::get_if<FedEvent>(&event.data)) {
+      if (!conditions) conditions = conditions_.find(file);
+      note_conditions();
+      raw->conditions = conditions;
+      feds = attendance(*raw, conditions_.loaded().back().cabled_feds);
+    } else if (auto& digis = std::get<DigiEvent>(event.data); geometry_ != nullptr) {
+      try {
+        digis.sensors = sensors_of(digis.modules, *geometry_);
+      } catch (const common::FormatError& error) {
+        on_problem({common::Problem::Kind::unreadable, file,
+                    "event " + number_text(event.id.value_or(0)) + ": " + error.what()});
+        event.damaged = true;
+      }
+    }
+    on_event({std::move(event), conditions ? conditions_.loaded().size() : 0, feds});
+  };
+  return read_event_file(file, complete, on_problem);
+}
+
+std::size_t Driver::bytes(const Event& event) {
+  const std::size_t own = sizeof(Event) + (event.truth ? std::span(*event.truth).size_bytes() : 0);
+  if (const auto* raw = std::get_if<FedEvent>(&event.data)) {
+    constexpr std::size_t tables = common::mebibyte;  // of channels and modules, which even an empty event has
+    return own + std::span(raw->words).size_bytes() + tables;
+  }
+  const auto& digis = std::get<DigiEvent>(event.data);
+  return own + std::span(digis.digis).size_bytes() + digis.all_strips() * (sizeof(std::uint16_t) + sizeof(float));
+}
+
+void Driver::record(const Event& event, const Result& result) {
+  coverage_.add(event, event.kind > 0 ? conditions_.loaded()[event.kind - 1].file : event.source, result);
+  Losses losses = losses_of(result);
+  const std::optional<Flag> flag = flag_of(event, event.feds, result, settings_);
+  log_->add_damage(event.source, event.id, flag ? flag->cause : damage_of(result));
+  if (!flag) return add_event(event, result, losses);
+  losses.add("clusters", flag->status, result.clusters.size());
+  Result flagged;
+  flagged.status = flag->status;
+  flagged.dropped_feds = result.dropped_feds;
+  add_event(event, flagged, losses);
+}
+
+void Driver::add_event(const Event& event, const Result& result, const Losses& losses) {
+  const std::uint64_t number = log_->add_event(event.source, result.status, event.id ? number_text(*event.id) : "",
+                                               result.clusters.size(), losses.total("feds"), losses.total("channels"));
+  clusters_ += result.clusters.size();
+  amplitudes_ += result.amplitudes.size();
+  losses_.add(losses);
+  if (event.truth) score_.add(*event.truth, result);
+  if (event.truth) details_.add_true_hits(number, *event.truth, result);
+  if (cluster_table_ != nullptr) write_tables(number, result, losses);
+}
+
+void Driver::write_tables(std::uint64_t event, const Result& result, const Losses& losses) {
+  std::string amplitudes;
+  auto next = result.amplitudes.begin();
+  for (std::size_t i = 0; i < result.clusters.size(); ++i) {
+    const Cluster& c = result.clusters[i];
+    amplitudes.clear();
+    for (int strip = 0; strip < c.size; ++strip) {
+      if (strip > 0) amplitudes += ' ';
+      common::append_number(amplitudes, int{*next++});
+    }
+    const auto add_row = [&](const auto&... point) {
+      cluster_table_->add_row(event, c.module, c.first_strip, c.size, c.charge, c.barycentre, amplitudes, point...);
+    };
+    if (geometry_ != nullptr) {
+      std::apply(add_row, result.points[i]);
+    } else {
+      add_row();
+    }
+  }
+  for (const DroppedFed& fed : result.dropped_feds) fed_table_->add_row(event, fed.fed_id, reko::name(fed.cause));
+  for (const auto& [what, causes] : losses.counts) {
+    for (const auto& [cause, count] : causes) loss_table_->add_row(event, what, cause, count);
+  }
+}
+
+void Driver::merge(common::Merger& merger) {
+  merger.sum(clusters_, amplitudes_, losses_, coverage_, score_);
+  merger.append(used_);
+  used_.erase(std::ranges::unique(used_, {}, &UsedConditions::file).begin(), used_.end());
+}
+
+void Driver::add_to(common::Report& report) const {
+  details_.add_to(report);
+  report.set("/clusters", clusters_);
+  report.set("/amplitudes", amplitudes_);
+  for (const char* what : {"feds", "channels", "digis", "clusters"})
+    report.set(std::string("/dropped_") + what, losses_.total(what));
+  for (const auto& [what, causes] : losses_.counts) {
+    const std::string place = "/dropped_" + what + "_by_cause/";
+    for (const auto& [cause, count] : causes) report.set(place + cause, count);
+  }
+  report.set_list("/conditions");
+  for (std::size_t i = 0; i < used_.size(); ++i) {
+    const UsedConditions& loaded = used_[i];
+    const std::string place = "/conditions/" + number_text(i);
+    report.set(place + "/file", loaded.file.string());
+    report.set(place + "/modules", loaded.modules);
+    report.set(place + "/bad_strips", loaded.bad_strips);
+    report.set(place + "/has_gains", loaded.has_gains);
+  }
+  report.set("/uncabled_feds", losses_.of("feds", reko::name(reko::FedFault::uncabled_fed)));
+  if (geometry_ != nullptr) report.set("/geometry", geometry_->name());
+  if (score_.events > 0) score_.add_to(report);
+}
+
+std::string Driver::summary() const {
+  std::string text;
+  for (const UsedConditions& loaded : used_) {
+    text += common::summary_line("Detector", loaded.file.string() + ": " + number_text(loaded.modules) + " modules, " +
+                                                 number_text(loaded.bad_strips) + " bad strips, " +
+                                                 (loaded.has_gains ? "with gains" : "all gains 1"));
+  }
+  if (geometry_ != nullptr) {
+    text +=
+        common::summary_line("Geometry", geometry_->name() + (geometry_->is_approximate() ? ": not that of CMS" : ""));
+  }
+  text +=
+      common::summary_line("Clusters", number_text(clusters_) + ", with " + number_text(amplitudes_) + " amplitudes");
+  for (const auto& [what, causes] : losses_.counts) {
+    std::string line = what == "feds" ? "FEDs" : what;
+    for (const char* separator = ": "; const auto& [cause, count] : causes) {
+      line.append(std::exchange(separator, ", ")).append(cause).append(" ").append(number_text(count));
+    }
+    text += common::summary_line("Dropped", line);
+  }
+  return score_.events > 0 ? text + score_.describe() : text;
+}
+
+}  // namespace cms

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: Apache-2.0
+// What common::run needs to know about the strip tracker.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "support/app/cms/details.hpp"
+#include "support/app/cms/losses.hpp"
+#include "support/app/cms/reconstructor.hpp"
+#include "support/app/merger.hpp"
+#include "support/app/run_log.hpp"
+#include "support/formats/cms/conditions_finder.hpp"
+#include "support/formats/cms/reader.hpp"
+#include "support/scoring/cms/score.hpp"
+
+namespace cms {
+
+class Driver {
+ public:
+  struct Event : cms::Event {
+    std::size_t kind = 0;  // 0 for digis; for FED buffers, how many sets of conditions have been loaded
+    Attendance feds;
+  };
+  using Result = EventResult;
+  using Reconstructor = cms::Reconstructor;
+
+  static constexpr const char* more_event_columns = ",input_event,clusters,dropped_feds,dropped_channels";
+
+  /// `geometry` may be null. It and `log` must outlive this object.
+  Driver(const Settings& settings, ConditionsFinder conditions, const Geometry* geometry, bool details,
+         common::RunLog& log);
+
+  static bool may_hold_events(const std::filesystem::path& path, bool is_folder) {
+    return cms::may_hold_events(path, is_folder);
+  }
+  static bool is_side_file(const std::filesystem::path& file);
+  std::size_t read(const std::filesystem::path& file, const std::function<void(Event&&)>& on_event,
+                   const common::ProblemSink& on_problem);
+
+  static std::size_t kind(const Event& event) { return event.kind; }
+  static std::size_t bytes(const Event& event);
+  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(common::Stream& stream, std::size_t /*kind*/) const {
+    return std::make_unique<Reconstructor>(stream, settings_);
+  }
+
+  void record(const Event& event, const Result& result);
+  void merge(common::Merger& merger);
+  void end_output() const { coverage_.require_enough(); }
+  void add_to(common::Report& report) const;
+  [[nodiscard]] std::string summary() const;
+
+ private:
+  /// What the report says of a set of conditions.
+  struct UsedConditions {
+    std::filesystem::path file;
+    std::size_t modules = 0, bad_strips = 0;
+    bool has_gains = false;
+
+    static auto fields(auto& self) { return std::tie(self.file, self.modules, self.bad_strips, self.has_gains); }
+  };
+
+  void note_conditions();
+  void add_event(const Event& event, const Result& result, const Losses& losses);
+  void write_tables(std::uint64_t event, const Result& result, const Losses& losses);
+
+  Settings settings_;
+  ConditionsFinder conditions_;
+  std::vector<UsedConditions> used_;
+  const Geometry* geometry_;
+  common::RunLog* log_;
+  common::Table* cluster_table_;
+  common::Table* fed_table_;
+  common::Table* loss_table_;
+  Details details_;
+  std::uint64_t clusters_ = 0;
+  std::uint64_t amplitudes_ = 0;
+  Losses losses_;
+  Coverage coverage_;
+  Score score_;
+};
+
+}  // namespace cms

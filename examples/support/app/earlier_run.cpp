@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "support/app/earlier_run.hpp"
+
+#include <optional>
+#include <string>
+#include <system_error>
+
+#include <nlohmann/json.hpp>
+
+#include "support/io/errors.hpp"
+#include "support/io/files_read.hpp"
+#include "support/io/input_file.hpp"
+
+namespace common {
+
+EarlierRun find_earlier_run(const std::filesystem::path& folder) {
+  const std::filesystem::path report_file = folder / report_file_name;
+  const std::optional<FileId> id = id_of(report_file);
+  if (!id || FilesRead::has(id)) return {};
+  nlohmann::json report;
+  try {
+    report = nlohmann::json::parse(read_whole_file(report_file), nullptr, /*allow_exceptions=*/false);
+  } catch (const InputError&) {
+    report = nullptr;
+  }
+  FilesRead::remove(report_file);
+  if (!report.contains("driver") || !report["driver"].is_string()) return {};
+  EarlierRun run{report["driver"], {report_file}};
+  for (const nlohmann::json& name : report["files"]) {
+    const std::filesystem::path file = name.is_string() ? name.get<std::string>() : "";
+    if (!file.has_parent_path() && id_of(folder / file)) run.files.push_back(folder / file);
+  }
+  return run;
+}
+
+void remove_earlier_run(const std::filesystem::path& folder, std::string_view driver) {
+  const EarlierRun run = find_earlier_run(folder);
+  if (run.driver != driver) return;
+  std::error_code ignored;  // what cannot be removed cannot be replaced either, which is then reported
+  for (const std::filesystem::path& file : run.files) std::filesystem::remove(file, ignored);
+}
+
+}  // namespace common

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "support/app/lhcb/beam_log.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <stdexcept>
+
+#include "support/app/packing.hpp"
+#include "support/io/input_file.hpp"
+#include "support/io/text.hpp"
+
+namespace lhcb {
+namespace {
+
+using reko::BeamLine;
+using reko::MeasuredBeam;
+
+// The sample ends at the first of these.
+constexpr std::size_t beam_sample_tracks = 20000;
+constexpr std::size_t beam_sample_events = 10000;
+constexpr std::size_t beam_sample_bytes = 64 * common::mebibyte;
+
+constexpr std::size_t kept_witnesses = 32;
+
+constexpr std::array beam_parameters{std::pair("x", &BeamLine::x), std::pair("y", &BeamLine::y),
+                                     std::pair("tx", &BeamLine::tx), std::pair("ty", &BeamLine::ty)};
+
+/// The valid fits, thinned out so that no single event outweighs the others.
+std::vector<BeamTrack> beam_tracks_of(const std::vector<Track>& tracks) {
+  constexpr std::size_t most = 500;
+  std::vector<BeamTrack> kept;
+  for (std::size_t i = 0; i < tracks.size(); i += (tracks.size() + most - 1) / most) {
+    const Track& t = tracks[i];
+    if (t.fit_status != "ok") continue;
+    kept.push_back({t.x, t.y, t.z, t.tx, t.ty, t.var_position, t.cov_position_slope, t.var_slope});
+  }
+  return kept;
+}
+
+/// Whether at least 40 % of the tracks cross the beam. Of collisions on it about 75 % do.
+bool come_from(const BeamLine& beam, const std::vector<BeamTrack>& tracks) {
+  constexpr float width = reko::BeamMeasurementConfig{}.width;
+  const auto crossing = std::ranges::count_if(tracks, [&](const BeamTrack& t) {
+    const float tx = t.tx - beam.tx, ty = t.ty - beam.ty;
+    const float moment = (t.y - beam.y - beam.ty * t.z) * tx - (t.x - beam.x - beam.tx * t.z) * ty;
+    return moment * moment < MeasuredBeam::max_chi2 * (t.var_position + width * width) * (tx * tx + ty * ty);
+  });
+  return 5 * crossing >= 2 * std::ssize(tracks);
+}
+
+/// Whether a line is further from the measured one, where the collisions are, than `allowed` mm and so many errors.
+bool is_apart(const MeasuredBeam& measured, const BeamLine& line, float allowed, float sigmas) {
+  const BeamLine& m = measured.line;
+  const float tx = line.tx - m.tx, ty = line.ty - m.ty;
+  const auto differs = [&](float difference, float error) { return std::abs(difference) > allowed + sigmas * error; };
+  return measured.found && (differs(line.x - m.x + tx * measured.z, measured.sigma_x) ||
+                            differs(line.y - m.y + ty * measured.z, measured.sigma_y) ||
+                            differs(tx * measured.length, measured.sigma_tx * measured.length) ||
+                            differs(ty * measured.length, measured.sigma_ty * measured.length));
+}
+
+/// 0.05 mm cost 2 % of the vertices, and 0.1 mm 6 %.
+bool loses_vertices(const MeasuredBeam& measured, const BeamLine& line) { return is_apart(measured, line, 0.05F, 5); }
+
+std::string beam_text(const BeamLine& beam) {
+  return "beam_x=" + common::fixed_text(beam.x, 3) + " beam_y=" + common::fixed_text(beam.y, 3) +
+         " beam_tx=" + common::fixed_text(beam.tx, 5) + " beam_ty=" + common::fixed_text(beam.ty, 5);
+}
+
+}  // namespace
+
+bool BeamLog::wants_vertices() const { return settings_->vertices.runs.beamline || settings_->vertices.runs.pvfinder; }
+
+void BeamLog::sample(const std::vector<Track>& tracks, std::size_t bytes) {
+  ++events_;
+  bytes_ += bytes;
+  if (!tracks.empty()) tracks_ += sample_.emplace_back(beam_tracks_of(tracks)).size();
+}
+
+bool BeamLog::has_enough() const {
+  return tracks_ >= beam_sample_tracks || events_ >= beam_sample_events || bytes_ >= beam_sample_bytes;
+}
+
+void BeamLog::settle() {
+  if (std::exchange(is_settled_, true)) return;
+  BeamLine& beam = settings_->beam;
+  measured_ = measure_beam({.expected = beam}, std::exchange(sample_, {}));
+  // A beam that the tracks agree with stays, so that the results then do not depend on which events come first.
+  const bool moves = is_apart(measured_, beam, 0, 3);
+  std::size_t given = 0;
+  for (const auto& [name, member] : beam_parameters) {
+    if (registry_->was_assigned(std::string("beam_") + name)) {
+      ++given;
+    } else if (moves) {
+      beam.*member = measured_.line.*member;
+    }
+  }
+  source_ = moves && given < beam_parameters.size() ? "measured" : given > 0 ? "given" : "default";
+  if (wants_vertices() && loses_vertices(measured_, beam)) {
+    throw std::runtime_error("the given beam would lose vertices: the tracks come from " + beam_text(measured_.line) +
+                             ", not from " + beam_text(beam) + ". Leave these settings out, and the beam is measured");
+  }
+}
+
+void BeamLog::share(common::Job& job) {
+  if (job.leads()) {
+    for (int rank = 1; rank < job.ranks(); ++rank) job.send(rank, common::pack_all(settings_->beam));
+  } else {
+    common::unpack_all(job.receive(0), settings_->beam);
+    is_settled_ = true;
+  }
+}
+
+void BeamLog::record(std::uint64_t event, const std::filesystem::path& source, const EventResult& result) {
+  constexpr std::size_t fewest_tracks = 6;
+  if (!wants_vertices()) return;
+  std::vector<BeamTrack> tracks = beam_tracks_of(result.tracks);
+  if (tracks.size() < fewest_tracks) return;
+  ++judged_events_;
+  const Witness witness{event, source, std::ssize(result.tracks), std::move(tracks)};
+  const auto keep = [&](std::vector<Witness>& kept, auto order) {
+    kept.insert(std::ranges::upper_bound(kept, (witness.*order)(), {}, order), witness);
+    if (kept.size() > kept_witnesses) kept.pop_back();
+  };
+  keep(latest_, &Witness::latest_first);
+  if (come_from(settings_->beam, witness.tracks)) return;
+  ++stray_events_;
+  keep(strays_, &Witness::largest_first);
+}
+
+void BeamLog::merge(common::Merger& merger) {
+  merger.sum(judged_events_, stray_events_);
+  for (Witness& witness : strays_) merger.renumber(witness.event);
+  for (Witness& witness : latest_) merger.renumber(witness.event);
+  merger.first(strays_, kept_witnesses, &Witness::largest_first);
+  merger.first(latest_, kept_witnesses, &Witness::latest_first);
+}
+
+std::optional<common::Problem> BeamLog::other_beam() const {
+  const auto problem = other_beam_of(strays_);
+  return problem ? problem : other_beam_of(latest_);
+}
+
+std::optional<common::Problem> BeamLog::other_beam_of(std::vector<Witness> witnesses) const {
+  constexpr std::size_t fewest_events = 5;  // fewer may share a place in the detector's material
+  if (witnesses.size() < fewest_events) return std::nullopt;
+  std::vector<std::vector<BeamTrack>> events(witnesses.size());
+  std::ranges::transform(witnesses, events.begin(), &Witness::tracks);
+  const MeasuredBeam other = measure_beam({.expected = settings_->beam, .min_share = 0.1F}, events);
+  if (!loses_vertices(other, settings_->beam)) return std::nullopt;
+  std::erase_if(witnesses, [&](const Witness& witness) { return !come_from(other.line, witness.tracks); });
+  // The edge of a wide beam gives a few strays too, but on all sides.
+  const bool is_edge = 2 * witnesses.size() < events.size() && 3 * stray_events_ < judged_events_;
+  if (witnesses.size() < fewest_events || is_edge) return std::nullopt;
+  return common::Problem{common::Problem::Kind::unreadable, witnesses[0].source,
+                         "event " + common::number_text(witnesses[0].event) +
+                             " and others lose vertices: their tracks come from " + beam_text(other.line) +
+                             ", but the run has " + beam_text(settings_->beam) + ". Give each beam a run of its own"};
+}
+
+void BeamLog::add_to(common::Report& report) const {
+  report.set("/beam/source", source_);
+  for (const auto& [name, member] : beam_parameters) report.set(std::string("/beam/") + name, settings_->beam.*member);
+  report.set("/beam/events", events_);
+  report.set("/beam/tracks", measured_.tracks);
+  report.set("/beam/tracks_from_beam", measured_.tracks_from_beam);
+  report.set("/beam/events_off_beam", stray_events_);
+  if (!measured_.found) return;
+  const std::string place = "/beam/measured/";
+  for (const auto& [name, member] : beam_parameters) report.set(place + name, measured_.line.*member);
+  for (const auto& [name, value] :
+       {std::pair("z", measured_.z), std::pair("length", measured_.length), std::pair("sigma_x", measured_.sigma_x),
+        std::pair("sigma_y", measured_.sigma_y), std::pair("sigma_tx", measured_.sigma_tx),
+        std::pair("sigma_ty", measured_.sigma_ty)}) {
+    report.set(place + name, value);
+  }
+}
+
+std::string BeamLog::summary() const {
+  const std::string evidence = common::number_text(measured_.tracks_from_beam) + " of the first " +
+                               common::number_text(measured_.tracks) + " tracks";
+  return common::summary_line("Beam", beam_text(settings_->beam) + ", " + source_ + "; " +
+                                          (measured_.found ? evidence + " cross it" : "too few tracks to measure it"));
+}
+
+}  // namespace lhcb

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "support/app/lhcb/details.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <tuple>
+
+#include "support/io/cells.hpp"
+#include "support/scoring/lhcb/matching.hpp"
+
+namespace lhcb {
+namespace {
+
+std::string true_particle_columns() {
+  std::string columns = "event,particle,pid,p,pt,eta,phi,found,clones,track,tx_residual,ty_residual,slope_error";
+  for (const std::string_view category : category_names) (columns += ",in_") += category;
+  return columns;
+}
+
+}  // namespace
+
+Details::Details(const Settings& settings, common::RunLog& log)
+    : runs_(settings.vertices.runs),
+      peaks_(settings.vertices.peaks),
+      hits_(common::add_detail_table(settings.details, log, "hit_positions.csv", "event,hit,x,y,z")),
+      particles_(common::add_detail_table(settings.details, log, "true_particles.csv", true_particle_columns())),
+      vertices_(common::add_detail_table(settings.details, log, "true_vertices.csv",
+                                         "event,finder,vertex,x,y,z,tracks,reconstructible,isolated,found,clones,"
+                                         "x_residual,y_residual,z_residual,x_error,y_error,z_error")),
+      histogram_(common::add_detail_table(settings.details, log, "pvfinder_bins.csv", "event,bin,z,height")) {}
+
+void Details::record(std::uint64_t number, const Event& event, const EventResult& result) {
+  if (hits_ == nullptr) return;
+  for (const HitPosition& hit : result.hit_positions) hits_->add_row(number, hit.id, hit.x, hit.y, hit.z);
+  write_histogram(number, result);
+  if (!event.truth) return;
+  write_particles(number, *event.truth, result);
+  for (const Finder finder : finders) {
+    if (runs_[finder]) write_vertices(number, finder, *event.truth, result);
+  }
+}
+
+void Details::write_histogram(std::uint64_t number, const EventResult& result) {
+  for (std::size_t i = 0; i < result.histogram.size(); ++i) {
+    if (result.histogram[i] < min_listed_height) continue;
+    const int bin = static_cast<int>(i) - reko::PvGrid::intervals_below * reko::PvGrid::interval_bins;
+    const float seen = peaks_.grid_start + (static_cast<float>(bin) + 0.5F) * reko::PvGrid::bin_length;
+    const float z =
+        seen < peaks_.gas.below_z ? peaks_.gas.below_z + (seen - peaks_.gas.below_z) * peaks_.gas.scale : seen;
+    histogram_->add_row(number, bin, z, result.histogram[i]);
+  }
+}
+
+void Details::write_particles(std::uint64_t number, const Truth& truth, const EventResult& result) {
+  using common::cell_if;
+  const TrackMatches matches = match_tracks(truth, result);
+  const bool is_known = !truth.hits_only;
+  const Track no_track;
+  for (std::size_t i = 0; i < truth.particles.size(); ++i) {
+    const ParticleMatch& match = matches.particles[i];
+    if (std::ranges::none_of(match.categories, std::identity{})) continue;
+    const Particle& p = truth.particles[i];
+    const bool is_found = match.count > 0;
+    const Track& track = is_found ? result.tracks.at(match.best) : no_track;
+    const bool has_residual = is_found && is_known && track.fit_status == "ok";
+    const float slope = 1 / std::sinh(p.eta);
+    const auto write = [&](auto... categories) {
+      particles_->add_row(number, i, cell_if(is_known, p.pid), cell_if(is_known, p.p), cell_if(is_known, p.pt),
+                          cell_if(is_known, p.eta), cell_if(is_known, p.phi), is_found, is_found ? match.count - 1 : 0,
+                          cell_if(is_found, match.best), cell_if(has_residual, track.tx - slope * std::cos(p.phi)),
+                          cell_if(has_residual, track.ty - slope * std::sin(p.phi)),
+                          cell_if(has_residual, std::sqrt(track.var_slope)), categories...);
+    };
+    std::apply(write, match.categories);
+  }
+}
+
+void Details::write_vertices(std::uint64_t number, Finder finder, const Truth& truth, const EventResult& result) {
+  const VertexMatches matches = match_vertices(truth.vertices, result.found[finder].vertices);
+  for (std::size_t i = 0; i < truth.vertices.size(); ++i) {
+    const Vertex& v = truth.vertices[i];
+    const VertexMatch& match = matches.vertices[i];
+    const auto write = [&](const auto&... found) {
+      vertices_->add_row(number, name(finder), i, v.x, v.y, v.z, v.tracks, match.is_reconstructible, match.is_isolated,
+                         found...);
+    };
+    if (const FittedVertex* fit = match.nearest) {
+      write(true, match.count - 1, static_cast<float>(fit->x - v.x), static_cast<float>(fit->y - v.y),
+            static_cast<float>(fit->z - v.z), fit->sigma_x, fit->sigma_y, fit->sigma_z);
+    } else {
+      write(false, 0, "", "", "", "", "", "");
+    }
+  }
+}
+
+}  // namespace lhcb

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: Apache-2.0
+// What common::run needs to know about Mu3e. Its items are chunks, and the events that it counts are their frames.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "support/app/merger.hpp"
+#include "support/app/mu3e/details.hpp"
+#include "support/app/mu3e/input_check.hpp"
+#include "support/app/mu3e/reconstructor.hpp"
+#include "support/app/run_log.hpp"
+#include "support/formats/mu3e/chunk_file.hpp"
+#include "support/formats/mu3e/kept_files.hpp"
+#include "support/formats/mu3e/reader.hpp"
+#include "support/scoring/mu3e/score.hpp"
+
+namespace mu3e {
+
+class Driver {
+ public:
+  using Event = InputChunk;
+  using Result = ChunkResult;
+  using Reconstructor = mu3e::Reconstructor;
+
+  static constexpr const char* more_event_columns = ",input_frame,hits";
+
+  /// `log` must outlive this object.
+  Driver(const Settings& settings, const common::RunOptions& options, bool details, common::RunLog& log);
+
+  /// A folder's file of kept frames is passed over if KeptFiles says so, or if this run will replace it. For the latter
+  /// `read` throws UsageError if it is named, and `end_output` if there was nothing else to read.
+  bool may_hold_events(const std::filesystem::path& path, bool is_folder);
+  /// Returns 1, so that a valid file with no frames, which a selection may leave, is not taken for a wrong input.
+  std::size_t read(const std::filesystem::path& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem);
+  void end_input(const ChunkSink& on_chunk);
+
+  static std::size_t kind(const Event& chunk) { return chunk.data.words.size(); }
+  static std::size_t bytes(const Event& chunk);
+  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(common::Stream& stream, std::size_t kind) const;
+
+  void record(const Event& chunk, const Result& result);
+  void end_output();
+  void merge(common::Merger& merger);
+  void add_to(common::Report& report) const;
+  [[nodiscard]] std::string summary() const;
+
+ private:
+  /// Checks each chunk, and says whether it wants tracks.
+  [[nodiscard]] ChunkSink preparing(const ChunkSink& on_chunk);
+  ChunkResult probe(const Chunk& chunk);
+  void write_kept(std::string_view record);
+  void record_broken(const Event& chunk, const std::string& status);
+  void record_frame(const Event& chunk, const Result& result, std::size_t frame);
+  void report(common::Problem::Kind kind, const Event& chunk, const InputFrame& frame, const std::string& cause);
+  void write_frame(std::uint64_t event, std::string_view reason, const InputFrame& input, std::size_t hits,
+                   const Decision& decision, std::size_t tracks);
+  void write_tracks(std::uint64_t event, const Event& chunk, std::size_t frame, std::span<const Track> tracks);
+  [[nodiscard]] std::uint64_t kept_frames() const;
+
+  Settings settings_;
+  KeptFiles earlier_kept_;
+  Reader reader_;
+  common::Stream probe_stream_;
+  Reconstructor prober_;
+  InputCheck check_;
+  common::RunLog* log_;
+  common::Table* frame_table_;
+  common::Table* track_table_;
+  common::Table* hit_table_;
+  Details details_;
+  std::optional<ChunkWriter> kept_file_;
+  common::RecordWriter keep_;          // on to write_kept, where the frames of all ranks are packed into chunks
+  std::filesystem::path passed_over_;  // the earlier run's kept frames, if they lie in an input folder
+  Frame frame_hits_;                   // scratch
+  std::uint64_t frames_ = 0, broken_frames_ = 0, hits_ = 0, repeated_hits_ = 0, triplets_ = 0;
+  std::uint64_t tracks_ = 0, frames_listing_tracks_ = 0;
+  std::map<std::string, std::uint64_t> kept_;  // by reason
+  Score score_;
+};
+
+}  // namespace mu3e

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: Apache-2.0
+// The rows and fields of a table, before anything is known of their meaning.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/io/encoding.hpp"
+#include "support/io/input_file.hpp"
+
+namespace common {
+
+inline constexpr std::size_t max_csv_row_bytes = mebibyte;
+
+/// Takes any encoding that TextDecoder does, any line ends, and quotes, within which a row may span lines.
+class CsvLines {
+ public:
+  /// As a separator, a run of spaces and tabs.
+  static constexpr char blanks = ' ';
+  /// The other separators.
+  static constexpr std::string_view marks = ";\t|,";
+
+  /// Where a row starts.
+  struct Place {
+    std::size_t offset = 0;
+    std::uint64_t lines_before = 0;
+  };
+
+  explicit CsvLines(InputFile& file);
+
+  /// Moves to the next row, in which a quote may open after one of `separators`. Throws InputError if the file is
+  /// damaged, or the row is too long or has an open quote.
+  bool read(std::string_view separators);
+  /// Fills fields().
+  void split(char separator);
+
+  /// It and the fields are valid until the next `read`.
+  [[nodiscard]] std::string_view row() const { return row_; }
+  /// Without quotes or outer spaces.
+  [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
+  /// Where the row starts, from 1.
+  [[nodiscard]] std::uint64_t line() const { return line_; }
+
+  /// That of the next row. One can `go_back` to it until `forget` is called.
+  [[nodiscard]] Place place() const { return next_; }
+  void go_back(Place place) { next_ = place; }
+  /// Frees the rows that have been read, the present one too.
+  void forget();
+  /// For a row that gave no sound event; see InputFile.
+  void count_as_waste() const { file_->count_waste(row_.size() + 1); }
+
+  /// To standard error, with the file and line.
+  void warn(const std::string& doubt) const;
+  /// Throws InputError, with the line.
+  [[noreturn]] void give_up(const std::string& cause) const;
+
+ private:
+  bool has_byte(std::size_t offset) { return offset < text_.size() || read_more(); }
+  bool read_more();
+  std::size_t find_end_with_quotes(std::string_view separators);
+  void add_field(std::string_view field);
+
+  InputFile* file_;
+  TextDecoder decoder_;
+  std::string text_;
+  Place next_;
+  std::string_view row_;
+  std::vector<std::string_view> fields_;
+  std::uint64_t line_ = 0;
+};
+
+}  // namespace common

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: Apache-2.0
+// Streams the rows of a table, as people and spreadsheets save it.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/io/csv_lines.hpp"
+#include "support/io/errors.hpp"
+#include "support/io/input_file.hpp"
+
+namespace common {
+
+/// Empty rows, comments and headers in a row: four times a spreadsheet's length.
+inline constexpr std::size_t max_idle_csv_rows = std::size_t{1} << 22U;
+
+/// Takes the forms that docs/formats.md lists. Columns are found by name. Each FormatError names the line.
+class CsvReader {
+ public:
+  /// A column is numbered by its place among `required`, then `optional`. Throws NotAnEvent if no line has more than
+  /// half of the required names, and FormatError if the header lacks one, has a name twice, or has a heading that is
+  /// near a missing name or is a setting's. The last `replaceable` of
+  /// the required names may be missing, for the caller to look for what stands in for them. No heading is refused
+  /// for being near a name in `without_default`, whose absence the caller refuses where it matters.
+  CsvReader(InputFile& file, const std::vector<std::string>& required, const std::vector<std::string>& optional = {},
+            std::size_t replaceable = 0, const std::vector<std::string>& without_default = {});
+
+  /// Moves to the next row. Throws InputError if the file is damaged, at a row that is too long or has an open
+  /// quote, at a header with other columns, and beyond max_idle_csv_rows.
+  bool next();
+  /// For a row that adds nothing to a valid event; see InputFile.
+  void count_as_waste() const { lines_.count_as_waste(); }
+
+  /// Where the row starts, from 1.
+  [[nodiscard]] std::uint64_t line() const { return lines_.line(); }
+  /// Throws FormatError if the row has fewer fields than the header, or text beyond them.
+  void require_whole_row() const;
+  /// Without quotes or outer spaces. Empty if the table lacks the column.
+  [[nodiscard]] std::string_view text(std::size_t column) const;
+  [[nodiscard]] bool has_column(std::size_t column) const { return places_[column] != absent; }
+  [[nodiscard]] bool has(std::size_t column) const { return !text(column).empty(); }
+
+  // Each throws FormatError for anything else.
+  [[nodiscard]] std::int64_t whole(std::size_t column, std::int64_t least = 0,
+                                   std::int64_t most = std::numeric_limits<std::int64_t>::max()) const;
+  /// Takes nan and inf too. A number too large for a float is infinite.
+  [[nodiscard]] float real(std::size_t column) const;
+  [[nodiscard]] float finite(std::size_t column) const;
+  [[nodiscard]] double finite_double(std::size_t column) const;
+  /// With a reciprocal that is finite too.
+  [[nodiscard]] float positive(std::size_t column) const;
+  /// 1, true or yes; 0, false or no.
+  [[nodiscard]] bool truth(std::size_t column) const;
+
+  [[noreturn]] void fail(const std::string& cause) const;
+  /// "line 7: gain is '0' but must be `rule`".
+  [[noreturn]] void fail(std::size_t column, const std::string& rule) const;
+
+ private:
+  static constexpr std::size_t absent = std::numeric_limits<std::size_t>::max();
+
+  /// How well a line would do as the header. The members are in order of weight.
+  struct HeaderFit {
+    bool is_complete = false, has_marks = false, is_no_comment = false;
+    std::size_t names = 0;
+
+    auto operator<=>(const HeaderFit&) const = default;
+  };
+
+  [[nodiscard]] std::size_t column_named(std::string_view field) const;
+  [[nodiscard]] std::optional<HeaderFit> fit_as_header(char separator) const;
+  void find_header();
+  [[nodiscard]] std::vector<std::size_t> find_columns() const;
+  void refuse_doubtful_columns(const std::vector<std::string>& without_default) const;
+  [[nodiscard]] bool is_comment();
+  [[nodiscard]] bool is_repeated_header() const;
+  template <class Number>
+  [[nodiscard]] std::optional<Number> decimal(std::size_t column) const;
+  void check_decimal_mark(std::size_t column) const;
+
+  CsvLines lines_;
+  std::vector<std::string> names_;
+  std::vector<std::string> keys_;  // the names, as they are compared
+  std::size_t required_, irreplaceable_;
+  std::vector<std::size_t> places_;  // of each name among the fields
+  std::size_t header_fields_ = 0;
+  char separator_ = ',';
+  bool has_warned_ = false;
+
+  /// What the numbers so far show of the point, or of the comma.
+  struct MarkUse {
+    std::string first;  // empty until a number has it
+    std::uint64_t line = 0;
+    bool came_second = false;
+    bool is_decimal = false;  // in some number it cannot set off thousands
+  };
+  mutable std::array<MarkUse, 2> marks_;
+};
+
+}  // namespace common

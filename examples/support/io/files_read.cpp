@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: Apache-2.0
+#include "support/io/files_read.hpp"
+
+#include <sys/stat.h>
+
+namespace common {
+namespace {
+
+FilesRead* living_list = nullptr;
+
+}  // namespace
+
+std::optional<FileId> id_of(const std::filesystem::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileId(status.st_dev, status.st_ino);
+}
+
+FilesRead::FilesRead() { living_list = this; }
+
+FilesRead::~FilesRead() { living_list = nullptr; }
+
+void FilesRead::add(const std::filesystem::path& path) {
+  if (living_list == nullptr) return;
+  if (const auto id = id_of(path)) living_list->ids_.insert(*id);
+}
+
+void FilesRead::remove(const std::filesystem::path& path) {
+  if (living_list == nullptr) return;
+  if (const auto id = id_of(path)) living_list->ids_.erase(*id);
+}
+
+bool FilesRead::has(const std::optional<FileId>& id) {
+  return living_list != nullptr && id && living_list->ids_.contains(*id);
+}
+
+}  // namespace common
