@@ -74,9 +74,9 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   find_beamline_seeds(exec, {}, {}, {}, {});
   fit_primary_vertices(exec, {}, {}, {}, {}, {});
   fit_primary_vertices(exec, {}, {}, {}, {}, {}, {});
-  order_hits_outwards(exec, {}, {});
-  to_frame_hits(exec, {}, {}, {});
-  to_global_hits(exec, {}, {}, {});
+  order_hits_outwards(exec, {}, {}, {});
+  to_frame_hits(exec, {}, {}, {}, {});
+  to_global_hits(exec, {}, {}, {}, {});
   to_perigees(exec, {}, Ragged<LineStateFields, Memory>{}, {});
   to_perigees(exec, {}, Ragged<HelixStateFields, Memory>{}, {});
   to_perigees(exec, {}, TripletFits<Memory>{}, {});

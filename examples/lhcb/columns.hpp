@@ -55,7 +55,7 @@ struct FinderOutput {
 template <class Memory>
 struct Output {
   reko::Status<Memory> status;
-  reko::Ragged<reko::HitFields, Memory> hits;  // without details, only the offsets
+  reko::Ragged<reko::HitFields, Memory> clusters;  // of banks; without details, only the offsets
   reko::ConstRagged<reko::LineStateFields, Memory> lines;
   reko::Ragged<reko::HitIdFields, Memory> track_hits;
   ByFinder<FinderOutput<Memory>> found{};

@@ -58,9 +58,10 @@ class Pipeline {
         reko::search_by_triplet(b.named("search"), settings_.search, detector_.pair_z, sorted, detector_.dead);
     const auto lines = reko::fit_lines_to_beam(b.named("fit"), settings_.fit, tracks);
     Output<Memory> out{.status = b.status(),
-                       .hits = {hits.offsets, hits.rows.slice(0, settings_.details ? hits.rows.size() : 0)},
+                       .clusters = {},
                        .lines = lines,
                        .track_hits = {tracks.hits.offsets, {{tracks.hits.rows.id}, tracks.hits.rows.size()}}};
+    if (in.is_raw()) out.clusters = {hits.offsets, hits.rows.slice(0, settings_.details ? hits.rows.size() : 0)};
 
     // A flagged event has no tracks, and so gets no vertices. A finder's own faults leave the tracks alone.
     const VertexSettings& v = settings_.vertices;

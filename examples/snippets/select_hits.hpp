@@ -102,9 +102,9 @@ void select_hits(const Exec& exec, const HitCuts& cuts, const ConstRagged<HitFie
   const auto scratch = carve<SelectHitsScratch>(require, workspace, events);
 
   check_offsets(exec, hits.offsets.data(), hits.rows.size(), status);
-  launch_teams<large_team<Exec>>(exec, events, CountSelectedHits{cuts, hits, scratch.counts, status});
+  launch_teams<Shapes<Exec>::large>(exec, events, CountSelectedHits{cuts, hits, scratch.counts, status});
   allot(exec, status, allotment(scratch.counts, selected, Quantity::hits));
-  launch_teams<large_team<Exec>>(exec, events, CopySelectedHits{cuts, hits, selected, status});
+  launch_teams<Shapes<Exec>::large>(exec, events, CopySelectedHits{cuts, hits, selected, status});
 }
 // [/launcher]
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <deque>
-#include <functional>
+#include <utility>
 #include <vector>
 
 #include <reko/session.hpp>
@@ -33,11 +33,14 @@ auto select_hits(const reko::Batch<Exec>& batch, const example::HitCuts& cuts, c
 /// `tracks` are the result of any finder.
 template <class Tracks>
 auto find_vertices(const reko::Batch<Exec>& batch, const Tracks& tracks) {
-  const reko::HelixFitter fitter{{}, reko::ConstantField{2}, reko::NoMaterial{}, reko::ConstantErrors{1e-4F, 1e-3F}};
-  const auto perigees = reko::to_perigees(batch, {.bz = 2}, reko::fit_helices(batch, fitter, tracks));
+  constexpr float bz = 2, x_over_x0 = 0.01F;  // tesla; the thickness of each layer. The layers are 40 mm apart
+  const reko::UniformMaterial layers{.radiation_length = 40 / x_over_x0};
+  const reko::HelixFitter fitter{{}, reko::ConstantField{bz}, layers, reko::ConstantErrors{1e-4F, 1e-3F}};
+  const auto helices = reko::fit_helices(batch, fitter, tracks);
+  const auto perigees = reko::to_perigees(batch, {.bz = bz, .x_over_x0 = x_over_x0, .radius = 40}, helices);
   const reko::BarrelVertexConfig config = reko::barrel_vertex_config(reko::BeamLine{}, /*beam_width=*/0.02F);
   const auto seeds = reko::find_beamline_seeds(batch, config.finder, perigees);
-  return reko::fit_primary_vertices(batch, config.fit, perigees, seeds);
+  return std::pair(perigees, reko::fit_primary_vertices(batch, config.fit, perigees, seeds));
 }
 // [/vertices]
 
@@ -78,7 +81,7 @@ bool finds_the_collision() {
   };
   reko::Session session;
   auto job = session.submit(pipeline, std::span(offsets), session.input<reko::TrackHitFields>(tracks));
-  const auto vertices = job.result()[0];
+  const auto vertices = job.result().second[0];
   return vertices.size() == 1 && std::abs(vertices.z[0] - 7) < 0.01F;
 }
 

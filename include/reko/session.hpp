@@ -2,6 +2,7 @@
 // A Session, which owns a pipeline's memory, and the short forms of the launchers that its pipelines call.
 #pragma once
 
+#include <reko/core.hpp>
 #include <reko/session/clustering.hpp>
 #include <reko/session/finding.hpp>
 #include <reko/session/fitting.hpp>

@@ -153,6 +153,38 @@ TEST_CASE("A failed fit has a perigee of zeros", "[event]") {
   CHECK(to_perigee({}, Row<LineStateFields>{}).covariance(0, 0) == 0);  // along the beam
 }
 
+TEST_CASE("Hits are converted for the tracks that exist, whatever the offsets beyond them hold", "[event]") {
+  Pool pool;
+  std::vector<Row<TrackHitFields>> rows;
+  for (Index id = 0; id < 6; ++id) rows.push_back({0, 60 - 10 * static_cast<float>(id), 1, id});
+  const auto tracks = pool.hold<Index>({0, 2});
+  const Ragged<TrackHitFields, Memory> hits(pool.hold<Index>({0, 3, 6, 1, 5}), pool.columns<TrackHitFields>(rows));
+  const auto ordered = pool.columns<TrackHitFields>(6), global = pool.columns<TrackHitFields>(6);
+  const auto framed = pool.columns<FrameHitFields>(6);
+  const auto ids = pool.columns<HitIdFields>(6);
+  order_hits_outwards(Exec{}, tracks, hits, ordered);
+  to_frame_hits(Exec{}, tracks, hits, framed, ids);
+  to_global_hits(Exec{}, tracks, {hits.offsets, framed}, ids, global);
+  for (const auto& result : {read(ordered), read(global)}) {
+    for (std::size_t row = 0; const Index id : {2U, 1U, 0U, 5U, 4U, 3U}) {
+      CHECK(result[row].id == id);
+      CHECK(result[row++].y == Approx(rows[id].y));
+    }
+  }
+}
+
+TEST_CASE("A field or hit errors that are left out are refused", "[event]") {
+  Pool pool;
+  const auto offsets = pool.hold<Index>({0, 0});
+  const Ragged<HelixStateFields, Memory> helices(offsets, {});
+  CHECK_NOTHROW(to_perigees(Exec{}, {.bz = 0}, helices, {}));
+  CHECK_THROWS_AS(to_perigees(Exec{}, {}, helices, {}), std::invalid_argument);
+  const TripletFits<Memory> triplets{{offsets, {offsets.slice(0, 1), {}}}, {}};
+  CHECK_NOTHROW(to_perigees(Exec{}, {.bz = 1, .hit_error = 1, .hit_error_z = 1}, triplets, {}));
+  CHECK_THROWS_AS(to_perigees(Exec{}, {.bz = 1, .hit_error = 1}, triplets, {}), std::invalid_argument);
+  CHECK_THROWS_AS(to_perigees(Exec{}, {.hit_error = 1, .hit_error_z = 1}, triplets, {}), std::invalid_argument);
+}
+
 TEST_CASE("Vertices from perigees have pulls of 1, around a tilted beam and beyond the cache of tracks", "[event]") {
   const BeamLine beam{beam_x, beam_y, 1e-3F, -2e-3F};
   constexpr float width = 0.02F;

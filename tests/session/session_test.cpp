@@ -134,8 +134,23 @@ TEST_CASE("Only the columns that a pipeline returns are copied, and its inputs c
   auto job = session.submit(pipeline, session.input<NumberFields>(events));
   const auto [offsets, numbers, seven] = job.result();
   CHECK((offsets[1] == 1003 && numbers.rows.value[1] == 1000 && seven == 7));
-  CHECK(job.result_bytes() <= 4 * 128);
+  CHECK(job.result_bytes() <= 7 * 128);
   CHECK(job.working_memory().size() >= 500000);
+}
+
+TEST_CASE("Inputs and other columns on the device come back as the kernels left them", "[session]") {
+  Pool pool;
+  const auto pipeline = [own = pool.hold<Index>({5, 6})](const Batch<Exec>& b,
+                                                         const Ragged<NumberFields, Memory>& numbers) {
+    b.stage("fill", [&] { kernel::launch_range(b.exec(), 1, detail::FillWith<Index>{numbers.rows.value, 7}); });
+    return std::pair(numbers, own);
+  };
+  Session session;
+  std::ignore = session.input<NumberFields>(1, 10000);
+  session.discard_inputs();
+  auto job = session.submit(pipeline, session.input<NumberFields>(Events{{{1, 0}}}));
+  CHECK((job.result().first.rows.value[0] == 7 && job.result().second[1] == 6));
+  CHECK(job.input_bytes() < 1000);
 }
 
 TEST_CASE("An output of a fixed size keeps its overflow, and the other events their results", "[session]") {
@@ -147,6 +162,14 @@ TEST_CASE("An output of a fixed size keeps its overflow, and the other events th
   auto job = session.submit(pipeline, session.input<NumberFields>(events));
   CHECK(values_of(job.result()) == expected({events[0], {}, events[2]}, 2));
   CHECK((job.status().fault[1] == Fault::overflow && job.status().needed[1] == 2500));
+
+  std::vector<std::size_t> capacities;
+  for (int batch = 0; batch < 3; ++batch) {
+    job = session.submit(pipeline, session.input<NumberFields>(events));
+    std::ignore = job.result();
+    capacities.push_back(job.capacity(Quantity::rows));
+  }
+  CHECK((capacities[0] < 6000 && capacities[2] == capacities[0]));  // nothing is learned from what never fits
 }
 
 TEST_CASE("A branch's faults leave the batch's status alone", "[session]") {
@@ -250,9 +273,6 @@ TEST_CASE("Misuse of a Session is caught, and it goes on afterwards", "[session]
   CHECK_THROWS_AS(session.submit(changes), std::logic_error);
   const auto two_sizes = [](const Batch<Exec>& b) { return b.status(b.status(1).size() + 1); };
   CHECK_THROWS_AS(session.submit(two_sizes), std::invalid_argument);
-  Pool pool;
-  const auto foreign = [own = pool.junk<float>(1)](const Batch<Exec>& /*batch*/) { return own; };
-  CHECK_THROWS_AS(session.submit(foreign), std::invalid_argument);
 
   CHECK(values_of(session.submit(repeat, session.input<NumberFields>(events)).result()) == expected(events));
 }

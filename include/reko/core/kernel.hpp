@@ -32,12 +32,12 @@ using detail::launch_uneven;
 using detail::launch_teams;
 /// On a GPU, a team's threads, and how many teams should fit on a multiprocessor.
 using detail::Shape;
-/// A team of one warp, for tasks of up to some 128 rows.
+/// Shapes that suit each card.
 template <class Exec>
-inline constexpr Shape small_team = detail::Traits<Exec>::short_segment;
-/// A team for tasks of hundreds or thousands of rows.
-template <class Exec>
-inline constexpr Shape large_team = detail::Traits<Exec>::long_segment;
+struct Shapes {
+  static constexpr Shape one_warp = detail::Traits<Exec>::short_segment;  ///< for tasks of up to some 128 rows
+  static constexpr Shape large = detail::Traits<Exec>::long_segment;      ///< for hundreds or thousands
+};
 /// with_team(member, body) calls body(team) for the caller's own Kokkos team.
 using detail::with_team;
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// Between the forms of a track's hits that the fits take. None of these launchers needs a workspace or a status.
+// Between the forms of a track's hits that the fits take. None of these launchers needs a workspace or a status. The
+// last of `track_offsets` is the number of tracks, and the rows of later ones are left as they were.
 #pragma once
 
 #include <cstddef>
@@ -34,11 +35,13 @@ namespace detail {
 template <class Write>
 struct EachTrackHit {
   static constexpr const char* label = "reko::convert_hits";
+  const Index* tracks;
   Span<const Index, AnyMemory> offsets;
   Index capacity;
   Write write;
 
   KOKKOS_FUNCTION void operator()(std::size_t track) const {
+    if (track >= *tracks) return;
     const Index first = offsets[track], end = offsets[track + 1];
     if (first >= end || end > capacity) return;
     const bool reverses = write.reverses(first, end - 1);
@@ -47,12 +50,16 @@ struct EachTrackHit {
 };
 
 template <class Exec, class Hits, class Output, class Write>
-void launch_track_hits(const Exec& exec, const Require& require, const Hits& hits, const Output& output,
-                       const Write& write) {
+void launch_track_hits(const Exec& exec, const Require& require, const Span<const Index, AnyMemory>& track_offsets,
+                       const Hits& hits, const Output& output, const Write& write) {
+  require.bound("track_offsets", track_offsets);
+  require.at_least("the number of track_offsets", track_offsets.size(), 1);
   require.ragged("hits", hits, hits.segments());
   require.bound("the output", output);
   require.at_least("the size of the output", output.size(), hits.rows.size());
-  launch_range(exec, hits.segments(), EachTrackHit<Write>{hits.offsets, static_cast<Index>(hits.rows.size()), write});
+  launch_range(exec, hits.segments(),
+               EachTrackHit<Write>{track_offsets.data() + track_offsets.size() - 1, hits.offsets,
+                                   static_cast<Index>(hits.rows.size()), write});
 }
 
 struct Outwards {
@@ -97,32 +104,37 @@ struct WriteGlobalHits {
 /// Copies each track's hits to the same rows of `ordered`, reversed if its first is farther from the z axis than its
 /// last. That is the order of flight, for a track from the beam. The two must not overlap.
 template <class Exec>
-void order_hits_outwards(const Exec& exec, const ConstRagged<TrackHitFields, MemoryOf<Exec>>& hits,
+void order_hits_outwards(const Exec& exec, const Span<const Index, MemoryOf<Exec>>& track_offsets,
+                         const ConstRagged<TrackHitFields, MemoryOf<Exec>>& hits,
                          const Columns<TrackHitFields, MemoryOf<Exec>>& ordered) {
-  detail::launch_track_hits(exec, detail::Require("order_hits_outwards"), hits, ordered,
+  detail::launch_track_hits(exec, detail::Require("order_hits_outwards"), track_offsets, hits, ordered,
                             detail::WriteOutwards{{hits.rows}, ordered});
 }
 
 /// The same, with to_frame() for each hit. Its layer becomes its place on the track, up to 255.
 template <class Exec>
-void to_frame_hits(const Exec& exec, const ConstRagged<TrackHitFields, MemoryOf<Exec>>& hits,
+void to_frame_hits(const Exec& exec, const Span<const Index, MemoryOf<Exec>>& track_offsets,
+                   const ConstRagged<TrackHitFields, MemoryOf<Exec>>& hits,
                    const Columns<FrameHitFields, MemoryOf<Exec>>& framed,
                    const Columns<HitIdFields, MemoryOf<Exec>>& ids) {
   const detail::Require require("to_frame_hits");
   require.bound("ids", ids);
   require.at_least("the size of ids", ids.size(), hits.rows.size());
-  detail::launch_track_hits(exec, require, hits, framed, detail::WriteFrameHits{{hits.rows}, framed, ids.id});
+  detail::launch_track_hits(exec, require, track_offsets, hits, framed,
+                            detail::WriteFrameHits{{hits.rows}, framed, ids.id});
 }
 
 /// to_global() for each hit of each track, into the same row of `global`.
 template <class Exec>
-void to_global_hits(const Exec& exec, const ConstRagged<FrameHitFields, MemoryOf<Exec>>& hits,
+void to_global_hits(const Exec& exec, const Span<const Index, MemoryOf<Exec>>& track_offsets,
+                    const ConstRagged<FrameHitFields, MemoryOf<Exec>>& hits,
                     const ConstColumns<HitIdFields, MemoryOf<Exec>>& ids,
                     const Columns<TrackHitFields, MemoryOf<Exec>>& global) {
   const detail::Require require("to_global_hits");
   require.bound("ids", ids);
   require.at_least("the size of ids", ids.size(), hits.rows.size());
-  detail::launch_track_hits(exec, require, hits, global, detail::WriteGlobalHits{hits.rows, ids.id, global});
+  detail::launch_track_hits(exec, require, track_offsets, hits, global,
+                            detail::WriteGlobalHits{hits.rows, ids.id, global});
 }
 
 }  // namespace reko

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 
 #include <reko/core/detail/require.hpp>
 #include <reko/math/symmetric.hpp>
@@ -21,27 +22,26 @@ struct PerigeeFields {
 
 /// How a fit's result is taken to its perigee. Lengths are mm.
 struct PerigeeConfig {
-  float bz = 0;        ///< tesla, on the way to the beam
+  /// Tesla, on the way to the beam. Helices and triplet fits need it: give 0 for no field.
+  float bz = std::numeric_limits<float>::quiet_NaN();
   float x = 0, y = 0;  ///< of the reference line. Give the vertex finders a BeamLine with the same
   /// The material between the beam and the fit's first hit, as one thin cylinder. It widens the errors.
   float x_over_x0 = 0, radius = 0;
   float mass = 0.13957F;          ///< GeV, for that scattering
   float pt_without_field = 0.5F;  ///< GeV, likewise
-  /// Of a hit, across the track in the xy plane and along z. Only for triplet fits, which give no covariance.
-  float hit_error = 0.01F, hit_error_z = 0.01F;
+  /// Of a hit, across the track in the xy plane and along z. Triplet fits need them, since they give no covariance.
+  float hit_error = 0, hit_error_z = 0;
 };
 
 /// Throws std::invalid_argument for a value that is out of range.
 inline void validate(const PerigeeConfig& config) {
   const detail::Require require("PerigeeConfig");
   const auto within = [](float value, float min) { return value >= min && value <= 1e6F; };
-  require.that(within(config.bz, -1e6F) && within(config.x, -1e6F) && within(config.y, -1e6F),
+  require.that(!(std::abs(config.bz) > 1e6F) && within(config.x, -1e6F) && within(config.y, -1e6F),
                "bz, x and y must be within 1e6");
-  require.that(within(config.x_over_x0, 0) && within(config.radius, 0) && within(config.mass, 0),
-               "x_over_x0, radius and mass must be from 0 to 1e6");
-  require.that(
-      within(config.pt_without_field, 1e-6F) && within(config.hit_error, 1e-6F) && within(config.hit_error_z, 1e-6F),
-      "pt_without_field, hit_error and hit_error_z must be from 1e-6 to 1e6");
+  for (const float value : {config.x_over_x0, config.radius, config.mass, config.hit_error, config.hit_error_z})
+    require.that(within(value, 0), "x_over_x0, radius, mass, hit_error and hit_error_z must be from 0 to 1e6");
+  require.that(within(config.pt_without_field, 1e-6F), "pt_without_field must be from 1e-6 to 1e6");
 }
 
 }  // namespace reko

@@ -81,7 +81,7 @@ KOKKOS_INLINE_FUNCTION Row<PerigeeFields> to_perigee(const PerigeeConfig& config
   auto c = Symmetric<float, 5>::diagonal({position, position * t * t, direction, direction * t * t, 1 + t * t});
   c(2, 0) = line.cov_position_slope * t;
   c(3, 1) = line.cov_position_slope * t * t * t;
-  return detail::perigee_of({.x = config.x, .y = config.y}, Kokkos::atan2(sin, cos),
+  return detail::perigee_of({.bz = 0, .x = config.x, .y = config.y}, Kokkos::atan2(sin, cos),
                             {line.x * cos + line.y * sin, line.y * cos - line.x * sin, line.z, 0, t, 0}, c);
 }
 

@@ -3,7 +3,9 @@
 // last offset is read; later rows are left as they were. None needs a workspace or a status.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <type_traits>
 
 #include <reko/core/detail/launch.hpp>
 #include <reko/event/to_perigee.hpp>
@@ -65,6 +67,9 @@ template <class Exec, template <template <class> class> class Fields, template <
 void to_perigees(const Exec& exec, const PerigeeConfig& config, const BasicRagged<Fields, Field, Memory>& states,
                  const Columns<PerigeeFields, MemoryOf<Exec>>& perigees) {
   detail::assert_reachable<MemoryOf<Exec>, Memory>();
+  constexpr bool are_lines = std::is_same_v<Row<Fields>, Row<LineStateFields>>;
+  detail::Require("to_perigees")
+      .that(are_lines || !std::isnan(config.bz), "helices need the field, bz; give 0 for none");
   detail::launch_perigees(exec, config, states.offsets, states.rows, detail::FromStates<Fields>{states.rows}, perigees);
 }
 
@@ -74,6 +79,7 @@ void to_perigees(const Exec& exec, const PerigeeConfig& config, const TripletFit
   const detail::Require require("to_perigees");
   detail::assert_reachable<MemoryOf<Exec>, Memory>();
   require.that(std::abs(config.bz) >= 1e-4F, "triplet fits need the field, bz");
+  require.that(config.hit_error > 0 && config.hit_error_z > 0, "triplet fits need hit_error and hit_error_z");
   require.ragged("the tracks' hits", triplets.tracks.hits, triplets.fits.size());
   detail::launch_perigees(exec, config, triplets.tracks.track_offsets, triplets.fits,
                           detail::FromTriplets{triplets.fits, triplets.tracks.hits}, perigees);

@@ -2,8 +2,8 @@
 // Unpacking and clustering on a Batch. Each call cuts the outputs of the launcher of its name, and returns them.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <tuple>
 
 #include <reko/cluster.hpp>
 #include <reko/raw.hpp>
@@ -82,6 +82,24 @@ struct StripParts {
   std::size_t count = 1;
 };
 
+namespace detail {
+
+/// The digis would take `bytes` in FED buffers.
+template <class Exec>
+auto cluster_digis(const Batch<Exec>& b, const StripClusterConfig& config,
+                   const StripConditions<MemoryOf<Exec>>& conditions,
+                   const ConstRagged<StripDigiFields, MemoryOf<Exec>>& digis, const StripParts<MemoryOf<Exec>>& parts,
+                   std::size_t bytes) {
+  auto found = cut_strip_clusters(b, digis.segments(), b.events() * parts.count, bytes);
+  found.part_of_module = parts.of_module;
+  b.stage("cluster_strips",
+          cluster_strips_workspace_bytes(b.exec(), {b.events(), digis.rows.size()}, conditions.modules.size()),
+          [&](const auto& work) { cluster_strips(b.exec(), config, conditions, digis, found, work, b.status()); });
+  return found;
+}
+
+}  // namespace detail
+
 /// Conditions without modules make one event.
 template <class Exec>
 auto cluster_strips(const Batch<Exec>& b, const StripClusterConfig& config,
@@ -89,24 +107,14 @@ auto cluster_strips(const Batch<Exec>& b, const StripClusterConfig& config,
                     const ConstRagged<StripDigiFields, MemoryOf<Exec>>& digis,
                     const StripParts<MemoryOf<Exec>>& parts = {}) {
   const std::size_t modules = conditions.modules.size();
-  const auto status = b.status(modules > 0 ? digis.segments() / modules : 1);
-  const std::size_t bytes = 9 * digis.rows.size() / 4;  // that the digis would take in FED buffers
-  auto found = detail::cut_strip_clusters(b, digis.segments(), status.size() * parts.count, bytes);
-  found.part_of_module = parts.of_module;
-  b.stage("cluster_strips", cluster_strips_workspace_bytes(b.exec(), {status.size(), digis.rows.size()}, modules),
-          [&](const auto& work) { cluster_strips(b.exec(), config, conditions, digis, found, work, status); });
-  return found;
+  std::ignore = b.status(modules > 0 ? digis.segments() / modules : 1);
+  return detail::cluster_digis(b, config, conditions, digis, parts, 9 * digis.rows.size() / 4);
 }
 
 template <class Exec>
 auto cluster_strips(const Batch<Exec>& b, const StripClusterConfig& config,
                     const StripConditions<MemoryOf<Exec>>& conditions, const UnpackedFeds<MemoryOf<Exec>>& unpacked) {
-  const Limits digis{b.events(), unpacked.digis.rows.size()};
-  const auto status = b.status();
-  const auto found = detail::cut_strip_clusters(b, unpacked.digis.segments(), digis.events, digis.rows - 1);
-  b.stage("cluster_strips", cluster_strips_workspace_bytes(b.exec(), digis, conditions.modules.size()),
-          [&](const auto& work) { cluster_strips(b.exec(), config, conditions, unpacked.digis, found, work, status); });
-  return found;
+  return detail::cluster_digis(b, config, conditions, unpacked.digis, {}, unpacked.digis.rows.size() - 1);
 }
 
 template <class Memory>

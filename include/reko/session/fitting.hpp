@@ -22,7 +22,7 @@ auto to_global_hits(const Batch<Exec>& /*batch*/, const TrackCandidates<MemoryOf
 template <class Exec>
 auto to_global_hits(const Batch<Exec>& b, const MergedTracks<MemoryOf<Exec>>& tracks) {
   const auto global = b.template columns<TrackHitFields>(tracks.hits.rows.size());
-  b.stage("to_global_hits", [&] { to_global_hits(b.exec(), tracks.hits, tracks.ids, global); });
+  b.stage("to_global_hits", [&] { to_global_hits(b.exec(), tracks.track_offsets, tracks.hits, tracks.ids, global); });
   return TrackCandidates<MemoryOf<Exec>>{tracks.track_offsets, {tracks.hits.offsets, global}};
 }
 
@@ -35,14 +35,14 @@ template <class Exec>
 auto to_frame_hits(const Batch<Exec>& b, const TrackCandidates<MemoryOf<Exec>>& tracks) {
   const auto framed = b.template columns<FrameHitFields>(tracks.hits.rows.size());
   const auto ids = b.template columns<HitIdFields>(framed.size());
-  b.stage("to_frame_hits", [&] { to_frame_hits(b.exec(), tracks.hits, framed, ids); });
+  b.stage("to_frame_hits", [&] { to_frame_hits(b.exec(), tracks.track_offsets, tracks.hits, framed, ids); });
   return MergedTracks<MemoryOf<Exec>>{tracks.track_offsets, {tracks.hits.offsets, framed}, ids};
 }
 
 template <class Exec>
 auto order_hits_outwards(const Batch<Exec>& b, const TrackCandidates<MemoryOf<Exec>>& tracks) {
   const auto ordered = b.template columns<TrackHitFields>(tracks.hits.rows.size());
-  b.stage("order_hits_outwards", [&] { order_hits_outwards(b.exec(), tracks.hits, ordered); });
+  b.stage("order_hits_outwards", [&] { order_hits_outwards(b.exec(), tracks.track_offsets, tracks.hits, ordered); });
   return TrackCandidates<MemoryOf<Exec>>{tracks.track_offsets, {tracks.hits.offsets, ordered}};
 }
 

@@ -28,6 +28,10 @@ class Job {
   using Host = HostMemoryOf<Exec>;
   using Returned = std::invoke_result_t<const Pipeline&, const Batch<Exec>&, const Arguments&...>;
 
+  static_assert(
+      detail::Rebased<Returned, Memory, Host>::has_columns,
+      "reko: a pipeline returns columns, or a tuple of them, or an aggregate that is a template of their memory space");
+
  public:
   /// What the pipeline returns, with its columns in host memory.
   using Result = typename detail::Rebased<Returned, Memory, Host>::Type;
@@ -41,18 +45,25 @@ class Job {
   Job(const Job&) = delete;
   Job(Job&&) noexcept = default;
   Job& operator=(const Job&) = delete;
-  Job& operator=(Job&&) noexcept = default;
-  ~Job() = default;
-
-  /// Waits for the batch. If events overflowed, it enlarges the outputs and runs the batch again, until they fit. An
-  /// event that is flagged after that has no rows: see status().
-  [[nodiscard]] Result result() {
-    constexpr int max_attempts = 32;  // an output of a fixed size overflows however the others grow
-    for (int attempt = 0; attempt < max_attempts; ++attempt) {
-      if (!is_downloaded_) start();
-      if (is_complete_ || attempt + 1 == max_attempts || !grow()) break;
+  Job& operator=(Job&& other) noexcept {
+    if (this != &other) {  // a lambda cannot be assigned
+      std::destroy_at(this);
+      std::construct_at(this, std::move(other));
     }
-    is_complete_ = true;
+    return *this;
+  }
+  /// Waits for the batch, whose kernels may read what the pipeline owns.
+  ~Job() {
+    if (slot_ && slot_->batch == batch_) slot_->wait();
+  }
+
+  /// Waits for the batch. If events overflowed, it enlarges the outputs and runs the batch again, until they fit or
+  /// that does not help. A flagged event has no rows from the stage that flagged it on: see status().
+  [[nodiscard]] Result result() {
+    while (!is_complete_) {
+      if (!is_downloaded_) start();
+      is_complete_ = !grow();
+    }
     return last_result();
   }
   /// A row for each event, as result() leaves them. Empty if no stage of the pipeline has a status.
@@ -83,8 +94,13 @@ class Job {
     pass.turn_to({});
   }
   void download() {
-    const std::size_t bytes = result_bytes();
-    copy(busy_slot().exec, slot_->results.first(bytes), slot_->working.first(bytes));
+    const detail::Slot<Exec>& own = busy_slot();
+    const std::size_t bytes = own.layout.returned_bytes();
+    copy(own.exec, own.results.first(bytes), own.working.first(bytes));
+    for (const auto& other : own.layout.others()) {
+      copy(own.exec, Span<std::byte, Host>(own.results.data() + other.offset, other.bytes),
+           Span<const std::byte, Memory>(other.data, other.bytes));
+    }
     is_downloaded_ = true;
   }
   /// Waits, and gives what the last download() brought, whatever overflowed.
@@ -114,7 +130,7 @@ class Job {
     return slot().working.first(slot_->layout.bytes() + slot_->workspace_bytes);
   }
   [[nodiscard]] std::size_t input_bytes() const { return slot().input.bytes(); }
-  [[nodiscard]] std::size_t result_bytes() const { return slot().layout.returned_bytes(); }
+  [[nodiscard]] std::size_t result_bytes() const { return slot().layout.result_bytes(); }
 
  private:
   [[nodiscard]] detail::Slot<Exec>& slot() const {
@@ -150,21 +166,18 @@ class Job {
     detail::Pass<Exec> pass{&own, true};
     const Returned returned = call(pass);
 
-    const auto mark = [&own](void* address) {
-      if (own.layout.has(address)) own.layout.mark_returned(address);
+    const auto mark = [&own](void* address, std::size_t bytes) {
+      own.layout.mark_returned(address, bytes);
       return address;
     };
     detail::rebase<Memory, Memory>(returned, mark);
     for (const auto& status : own.pass_statuses) detail::rebase<Memory, Memory>(status.columns, mark);
     own.layout.close();
-    own.results.reserve(own.layout.returned_bytes());
+    own.results.reserve(own.layout.result_bytes());
     own.working.reserve(own.layout.bytes() + own.workspace_bytes);
 
-    const auto to_host = [&own](void* address) -> void* {
-      if (own.layout.has(address)) return own.results.data() + own.layout.offset_of(address);
-      void* const input = own.input.host_address(address);
-      detail::Require("Session").that(input != nullptr, "a pipeline may return only its batch's columns and inputs");
-      return input;
+    const auto to_host = [&own](void* address, std::size_t bytes) -> void* {
+      return own.results.data() + own.layout.result_offset(address, bytes);
     };
     own.statuses.clear();
     for (const auto& status : own.pass_statuses)

@@ -55,7 +55,7 @@ class Mirror {
   /// std::invalid_argument for pinned columns that are not this object's.
   template <class Value>
   [[nodiscard]] auto on_device(const Value& value) const {
-    return detail::rebase<Host, Memory>(value, [this](void* address) -> void* {
+    return detail::rebase<Host, Memory>(value, [this](void* address, std::size_t /*bytes*/) -> void* {
       bool is_foreign = true;
       for (const Part& part : parts_) {
         if (part.host.holds(address, part.used))
@@ -66,15 +66,6 @@ class Mirror {
                                      "a column on the host is not one of its cuts; a Session's input serves one batch");
       return address;
     });
-  }
-
-  /// The host's address for one of the device's, or null.
-  [[nodiscard]] void* host_address(void* address) const {
-    for (const Part& part : parts_) {
-      if (part.device.holds(address, part.used))
-        return part.host.data() + (static_cast<std::byte*>(address) - part.device.data());
-    }
-    return nullptr;
   }
 
   /// Ends all cuts. The next ones, if they need no more, lie in one block.

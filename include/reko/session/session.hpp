@@ -65,6 +65,9 @@ class Session {
   requires std::is_invocable_v < const Carve&, Carver<Host>
   & > [[nodiscard]] auto input(const Carve& carve) { return open()->input.cut(carve); }
 
+  /// Gives up the inputs since the last submit(), as after a failure to fill them.
+  void discard_inputs() { is_open_ = false; }
+
   /// Enqueues the inputs' copy, the pipeline and the results' copy, and returns the Job without waiting.
   ///
   /// The pipeline gets each input() as columns on the device. A std::span, or a Kokkos::View that Exec cannot access,

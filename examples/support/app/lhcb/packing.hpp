@@ -151,12 +151,15 @@ FinderResult unpack_vertices(const reko::BeamLine& beam, const FinderOutput<Memo
 }
 
 template <class Memory>
-EventResult unpack_event(bool raw, const reko::BeamLine& beam, const Output<Memory>& output, std::size_t event) {
+EventResult unpack_event(const reko::BeamLine& beam, const Input<Memory>& input, const Output<Memory>& output,
+                         std::size_t event) {
   EventResult result;
   result.status = reko::name(output.status.fault[event]);
   result.damage = common::damage_of(output.status.row(event));
   if (output.status.fault[event] != reko::Fault::ok) return result;
-  result.clusters = output.hits.offsets[event + 1] - output.hits.offsets[event];
+  const bool raw = input.is_raw();
+  const auto& offsets = raw ? output.clusters.offsets : input.hits.offsets;
+  result.clusters = offsets[event + 1] - offsets[event];
   for (reko::Index track = output.lines.offsets[event]; track < output.lines.offsets[event + 1]; ++track) {
     auto s = output.lines.rows.row(track);
     if (s.status == reko::FitStatus::ok || s.status == reko::FitStatus::parallel_to_beam) {  // others have no state
@@ -181,9 +184,10 @@ EventResult unpack_event(bool raw, const reko::BeamLine& beam, const Output<Memo
 
 /// Adds what Settings::details asks for, to the result of an event that is not flagged.
 template <class Memory>
-void unpack_details(bool raw, const reko::BeamLine& beam, const Output<Memory>& output, std::size_t event,
-                    EventResult& result) {
-  const auto hits = output.hits[event];
+void unpack_details(const reko::BeamLine& beam, const Input<Memory>& input, const Output<Memory>& output,
+                    std::size_t event, EventResult& result) {
+  const bool raw = input.is_raw();
+  const auto hits = (raw ? output.clusters : input.hits)[event];
   for (std::size_t i = 0; i < hits.size(); ++i) {
     result.hit_positions.push_back({hits.id[i] | (raw ? channel_type_bits : 0), hits.x[i] + beam_x_at(beam, hits.z[i]),
                                     hits.y[i] + beam_y_at(beam, hits.z[i]), hits.z[i]});

@@ -33,9 +33,8 @@ std::vector<EventResult> Reconstructor::unpack() const {
   std::vector<EventResult> results;
   results.reserve(output.status.size());
   for (std::size_t event = 0; event < output.status.size(); ++event) {
-    EventResult& result = results.emplace_back(unpack_event(s.input.is_raw(), settings.beam, output, event));
-    if (settings.details && result.status == "ok")
-      unpack_details(s.input.is_raw(), settings.beam, output, event, result);
+    EventResult& result = results.emplace_back(unpack_event(settings.beam, s.input, output, event));
+    if (settings.details && result.status == "ok") unpack_details(settings.beam, s.input, output, event, result);
   }
   return results;
 }

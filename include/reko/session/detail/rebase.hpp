@@ -31,6 +31,11 @@ template <class T, class Memory>
 inline constexpr bool is_span<Span<T, Memory>> = true;
 
 template <class T>
+inline constexpr bool is_columns = false;
+template <template <template <class> class> class Fields, template <class> class Field, class Memory>
+inline constexpr bool is_columns<BasicColumns<Fields, Field, Memory>> = true;
+
+template <class T>
 concept IsOpen = is_span<T> || is_tuple<T> || std::is_aggregate_v<T>;
 
 template <template <class...> class Outer, class... Inner, class From, class To>
@@ -69,8 +74,8 @@ constexpr std::size_t member_count(std::index_sequence<I...> /*known*/ = {}) {
   }
 }
 
-/// Gives a value with each column's address replaced by move(address). Empty columns become null, and members that are
-/// no columns of From are copied.
+/// Gives a value with each column's address replaced by move(address, bytes). Empty columns become null, and members
+/// that are no columns of From are copied.
 template <class From, class To, class Move>
 struct Rebase {
   Move move;
@@ -82,7 +87,7 @@ struct Rebase {
       return value;
     } else if constexpr (is_span<T>) {
       return {moved(value.data(), value.size()), value.size()};
-    } else if constexpr (requires { typename Own::Pointers; }) {
+    } else if constexpr (is_columns<T>) {
       return {pointers<typename Own::Pointers>(value, typename Own::Numbers{}), value.size()};
     } else if constexpr (is_tuple<T>) {
       return elements<typename Own::Type>(value, std::make_index_sequence<std::tuple_size_v<T>>{});
@@ -97,7 +102,7 @@ struct Rebase {
   template <class T>
   T* moved(T* column, std::size_t size) const {
     if (column == nullptr || size == 0) return nullptr;
-    return static_cast<T*>(move(const_cast<std::remove_const_t<T>*>(column)));
+    return static_cast<T*>(move(const_cast<std::remove_const_t<T>*>(column), size * sizeof(T)));
   }
   template <class Pointers, class T, std::size_t... I>
   [[nodiscard]] Pointers pointers(const T& columns, std::index_sequence<I...> /*numbers*/) const {
