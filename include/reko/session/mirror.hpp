@@ -42,7 +42,9 @@ class Mirror {
     }
     carver = Carver<Host>({part.host.data() + part.used, bytes});
     part.used += bytes;
-    return carve(carver);
+    auto columns = carve(carver);
+    detail::Require("Mirror::cut").that(carver.fits(), "the function must ask for the same columns each time");
+    return columns;
   }
 
   /// Enqueues the copy to the device: one, unless the memory had to grow between two cuts.
