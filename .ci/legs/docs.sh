@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: Apache-2.0
 # shellcheck shell=bash
-# The manual's quotes and links, the Doxygen reference, and CITATION.cff.
+# The manual's quotes and links, the columns' names, the Doxygen reference, and CITATION.cff.
 
 source .ci/lib/leg.sh
 
 install_missing python3:python3
 python3 tests/docs/check_docs_test.py
 scripts/check_docs.py
+.ci/check_columns.py
 scripts/reference
 
 if ! has_command cffconvert; then

@@ -9,9 +9,10 @@
 #include <vector>
 
 #include "alice/one_core.hpp"
+#include "alice/settings.hpp"
 #include "harness/batches.hpp"
 #include "harness/measure.hpp"
-#include "support/app/alice/reconstructor.hpp"
+#include "support/app/alice/event.hpp"
 #include "support/app/alice/seams.hpp"
 #include "support/app/alice/slicer.hpp"
 #include "support/scoring/alice/score.hpp"
@@ -41,17 +42,17 @@ void tpc_frame(benchmark::State& state, std::size_t microseconds) {
   const auto clusters = static_cast<double>(slicer.finish().clusters);
   Batches<alice::Reconstructor> batches(slices, 1, static_cast<int>(slices.size()), settings);
 
-  alice::SeamJoiner seams;
+  reko::SeamJoiner seams;
   alice::EventResult tracks;
   Work work;
   double sliced = 0, memory = 0;
   for (std::size_t i = 0; i < slices.size(); ++i) {
-    const alice::Reconstructor& own = *batches.all()[i];
+    alice::Reconstructor& own = *batches.all()[i];
     const std::vector<alice::EventResult> results = own.unpack();
     work += tpc_work(slices[i], results.front());
-    alice::append_to_frame(tracks, seams.take(slices[i], places[i], results.front()), places[i]);
+    alice::append_to_frame(tracks, alice::take_slice(seams, slices[i], places[i], results.front()), places[i]);
     sliced += static_cast<double>(places[i].clusters);
-    memory += static_cast<double>(own.batch().working_memory().size() + own.batch().upload_bytes());
+    memory += static_cast<double>(own.working_memory().size() + own.upload_bytes());
   }
   alice::Score score;
   score.add(frame.truth, tracks);

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "alice/pipeline.hpp"
+#include "alice/settings.hpp"
 #include "harness/batches.hpp"
-#include "support/app/alice/reconstructor.hpp"
+#include "support/app/alice/event.hpp"
 
 namespace bench {
 namespace {

@@ -7,9 +7,10 @@
 
 #include "alice/one_core.hpp"
 #include "alice/samples.hpp"
+#include "alice/settings.hpp"
 #include "harness/batches.hpp"
 #include "harness/measure.hpp"
-#include "support/app/alice/reconstructor.hpp"
+#include "support/app/alice/event.hpp"
 #include "support/scoring/alice/score.hpp"
 
 namespace bench {
@@ -34,7 +35,7 @@ void tpc(benchmark::State& state, const Case& shape) {
   double tracks = 0, memory = 0;
   std::size_t next = 0;
   for (const auto& own : batches.all()) {
-    memory += static_cast<double>(own->batch().working_memory().size() + own->batch().upload_bytes());
+    memory += static_cast<double>(own->working_memory().size() + own->upload_bytes());
     for (const alice::EventResult& result : own->unpack()) {
       const std::size_t event = next++ % sample->events.size();
       work += tpc_work(sample->events[event], result);

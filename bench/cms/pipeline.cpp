@@ -6,11 +6,12 @@
 
 #include "cms/plain_strips.hpp"
 #include "cms/samples.hpp"
+#include "cms/settings.hpp"
 #include "cms/work.hpp"
 #include "harness/batches.hpp"
 #include "harness/bus.hpp"
 #include "harness/measure.hpp"
-#include "support/app/cms/reconstructor.hpp"
+#include "support/app/cms/event.hpp"
 
 namespace bench {
 namespace {
@@ -53,9 +54,9 @@ void strips(benchmark::State& state, const Case& shape) {
 
   std::size_t up = 0, down = 0, memory = 0;
   for (const auto& own : batches.all()) {
-    up += own->batch().upload_bytes();
-    down += own->batch().download_bytes();
-    memory += own->batch().working_memory().size();
+    up += own->upload_bytes();
+    down += own->download_bytes();
+    memory += own->working_memory().size();
   }
   const int passes = on_device() ? static_cast<int>(std::clamp<std::size_t>(512 / count, 4, 32)) : 1;
   constexpr std::size_t bus_events = 32;  // a copy of this many runs at the full rate, whatever the batch

@@ -149,7 +149,12 @@ void PlainStrips::cluster(const Digis& digis) {
 }
 
 bool PlainStrips::gave(const cms::EventResult& result) const {
-  return clusters_ == result.clusters && std::ranges::equal(std::span(amplitudes_).first(kept_), result.amplitudes);
+  const auto same = [](const Cluster& a, const auto& b) {
+    return a.module == b.module && a.first_strip == b.first_strip && a.size == b.width && a.charge == b.charge &&
+           a.barycentre == b.barycentre;
+  };
+  return std::ranges::equal(clusters_, result.clusters, same) &&
+         std::ranges::equal(std::span(amplitudes_).first(kept_), result.amplitudes);
 }
 
 }  // namespace bench

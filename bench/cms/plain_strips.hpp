@@ -50,7 +50,13 @@ class PlainStrips {
   reko::StripClusterConfig config_;
   std::vector<float> inverse_gains_;
   std::vector<Channel> channels_;
-  std::vector<cms::Cluster> clusters_;
+  struct Cluster {
+    cms::ModuleId module;
+    std::uint16_t first_strip, size;
+    std::uint32_t charge;
+    float barycentre;
+  };
+  std::vector<Cluster> clusters_;
   std::vector<std::uint8_t> amplitudes_;  // the first `kept_` are the clusters'; the open candidate's follow
   std::size_t kept_ = 0;
 };

@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <map>
 
+#include "cms/settings.hpp"
 #include "harness/all_cores.hpp"
 #include "harness/measure.hpp"
-#include "support/app/cms/reconstructor.hpp"
+#include "support/app/cms/event.hpp"
 #include "support/data.hpp"
 #include "support/formats/cms/conditions_file.hpp"
 #include "support/formats/cms/fed_packer.hpp"
@@ -50,7 +51,7 @@ const StripSample* strip_sample(StripSource source, std::size_t count) {
     } else {
       samples[source].conditions = cms::simulate_conditions(seed);
     }
-    samples[source].on_device = std::make_shared<const cms::SharedConditions>(samples[source].conditions);
+    samples[source].on_device = cms::share_conditions(samples[source].conditions);
   }
   StripSample& sample = samples[source];
   const std::size_t most = on_device() ? 256 : 64;

@@ -7,9 +7,10 @@
 
 #include "cms/plain_strips.hpp"
 #include "cms/samples.hpp"
+#include "cms/settings.hpp"
 #include "cms/work.hpp"
 #include "harness/batches.hpp"
-#include "support/app/cms/reconstructor.hpp"
+#include "support/app/cms/event.hpp"
 
 namespace bench {
 namespace {

@@ -38,15 +38,15 @@ inline std::vector<common::Stream> one_thread() {
 template <class Reconstructor>
 class Batches {
  public:
-  /// Takes the events in turn. `arguments` follow a Reconstructor's stream.
+  /// Takes the events in turn. `arguments` follow the stream of make_reconstructor().
   template <class Event, class... Arguments>
   Batches(const std::vector<Event>& events, std::size_t size, std::vector<common::Stream> streams,
           const Arguments&... arguments)
       : streams_(std::move(streams)), timer_(std::vector<common::Stream>(1, streams_.front())) {
     for (std::size_t s = 0; s < streams_.size(); ++s) {
-      auto& own = *all_.emplace_back(std::make_unique<Reconstructor>(streams_[s], arguments...));
+      auto& own = *all_.emplace_back(make_reconstructor(streams_[s], arguments...));
       own.pack(batch_of(events, s * size, size));
-      common::complete(own, streams_[s]);
+      own.complete();
     }
   }
   template <class Event, class... Arguments>
@@ -78,7 +78,7 @@ class Batches {
     return [this, name] { return time_stages().at(name); };
   }
 
-  [[nodiscard]] const Reconstructor& first() const { return *all_.front(); }
+  [[nodiscard]] Reconstructor& first() const { return *all_.front(); }
   [[nodiscard]] const std::vector<std::unique_ptr<Reconstructor>>& all() const { return all_; }
   [[nodiscard]] int threads() const { return streams_.front().concurrency(); }
 
@@ -86,7 +86,7 @@ class Batches {
   std::map<std::string, double> time_stages() {
     std::vector<std::string> names;
     timer_.start();
-    all_.front()->reconstruct([&](std::string_view name) {
+    all_.front()->enqueue([&](std::string_view name) {
       timer_.mark();
       names.emplace_back(name);
     });

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
-#include <tuple>
 #include <vector>
 
 #include "harness/all_cores.hpp"
@@ -18,15 +18,12 @@ namespace bench {
 namespace {
 
 using lhcb::EventResult;
+using Hit = reko::Row<reko::HitFields>;
 using Results = std::span<const EventResult>;
 
 bool same_tracks(const EventResult& a, const EventResult& b) {
-  const auto fields = [](const lhcb::Track& t) {
-    return std::tie(t.chi2, t.ndf, t.x, t.y, t.z, t.tx, t.ty, t.var_position, t.cov_position_slope, t.var_slope,
-                    t.backward, t.fit_status);
-  };
   return a.status == b.status && a.clusters == b.clusters && a.hit_offsets == b.hit_offsets && a.hits == b.hits &&
-         std::ranges::equal(a.tracks, b.tracks, {}, fields, fields);
+         a.tracks == b.tracks;
 }
 
 template <class Same>
@@ -40,13 +37,13 @@ std::vector<EventResult> results_with_truth(const Sample& events, const lhcb::Se
       .unpack();
 }
 
-bool same_clusters(std::vector<lhcb::HitPosition> ours, const std::vector<PlainHit>& theirs) {
-  std::ranges::sort(ours, {}, &lhcb::HitPosition::id);
+bool same_clusters(const reko::Table<reko::HitFields>& positions, const std::vector<PlainHit>& theirs) {
+  std::vector ours(positions.begin(), positions.end());
+  std::ranges::sort(ours, {}, &Hit::id);
   return ours.size() == theirs.size() && std::ranges::all_of(theirs, [&](const PlainHit& hit) {
-           return std::ranges::any_of(std::ranges::equal_range(ours, hit.id, {}, &lhcb::HitPosition::id),
-                                      [&](const lhcb::HitPosition& own) {
-                                        return std::hypot(own.x - hit.x, own.y - hit.y, own.z - hit.z) < 1e-3F;
-                                      });
+           return std::ranges::any_of(std::ranges::equal_range(ours, hit.id, {}, &Hit::id), [&](const Hit& own) {
+             return std::hypot(own.x - hit.x, own.y - hit.y, own.z - hit.z) < 1e-3F;
+           });
          });
 }
 
@@ -55,13 +52,13 @@ std::pair<std::size_t, std::size_t> common_tracks(const EventResult& ours, const
   const auto hits = [](const EventResult& r, std::size_t t) {
     return std::vector(r.hits.begin() + r.hit_offsets[t], r.hits.begin() + r.hit_offsets[t + 1]);
   };
-  std::map<std::vector<std::uint32_t>, const lhcb::Track*> plain;
-  for (std::size_t t = 0; t < theirs.tracks.size(); ++t) plain[hits(theirs, t)] = &theirs.tracks[t];
+  std::map<std::vector<std::uint32_t>, std::size_t> plain;
+  for (std::size_t t = 0; t < theirs.tracks.size(); ++t) plain[hits(theirs, t)] = t;
   std::size_t common = 0, alike = 0;
   for (std::size_t t = 0; t < ours.tracks.size(); ++t) {
     const auto found = plain.find(hits(ours, t));
     if (found == plain.end()) continue;
-    const lhcb::Track &a = ours.tracks[t], &b = *found->second;
+    const auto a = ours.tracks[t], b = theirs.tracks[found->second];
     ++common;
     alike += std::hypot(a.tx - b.tx, a.ty - b.ty) < 0.02F * std::sqrt(b.var_slope) &&
              std::hypot(a.x - b.x, a.y - b.y) < 0.02F * std::sqrt(b.var_position);
@@ -117,7 +114,8 @@ struct CheckedVertices {
       const auto& found = results[i].found[finder].vertices;
       score.add(events.truths[i].vertices, found);
       if (finder != lhcb::Finder::beamline) continue;
-      as_baseline += std::ranges::equal(found, plain_vertices(results[i].tracks, plain_seeds(results[i].tracks)),
+      const PlainTracks tracks = rows_of(results[i].tracks);
+      as_baseline += std::ranges::equal(found, plain_vertices(tracks, plain_seeds(tracks)),
                                         [](const auto& vertex, float z) { return std::abs(vertex.z - z) < 0.01F; });
     }
   }
@@ -129,10 +127,6 @@ const CheckedVertices& checked_vertices(lhcb::Finder finder) {
 }
 
 }  // namespace
-
-bool same(const EventResult& a, const EventResult& b) {
-  return same_tracks(a, b) && a.found.beamline == b.found.beamline && a.found.pvfinder == b.found.pvfinder;
-}
 
 bool check_tracks(benchmark::State& state, Source source, Results results) {
   static std::map<Source, CheckedTracks> all;
@@ -165,7 +159,7 @@ bool check_vertices(benchmark::State& state, lhcb::Finder finder, Results result
   state.counters["false_rate"] = c.score.false_rate();
   return check(state, std::ranges::all_of(results, [&](const auto& r) { return r.found[finder].status == "ok"; }),
                "an event was flagged") &&
-         check(state, start_alike(results, c.results, same), "the vertices depend on the batch") &&
+         check(state, start_alike(results, c.results, std::equal_to{}), "the vertices depend on the batch") &&
          check(state, 100 * beamline.as_baseline >= 98 * beamline.results.size(), "the baseline's vertices differ") &&
          check(state, c.score.all().efficiency() > 0.85 && c.score.false_rate() < 0.05, "the vertices are poor");
 }

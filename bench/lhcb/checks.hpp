@@ -7,12 +7,10 @@
 
 #include "harness/measure.hpp"
 #include "lhcb/samples.hpp"
-#include "support/app/lhcb/reconstructor.hpp"
+#include "lhcb/settings.hpp"
+#include "support/app/lhcb/event.hpp"
 
 namespace bench {
-
-/// Of tracks and vertices, bit for bit.
-bool same(const lhcb::EventResult& a, const lhcb::EventResult& b);
 
 /// `results` are those of the source's first events. Sets the counters of the physics.
 bool check_tracks(benchmark::State& state, Source source, std::span<const lhcb::EventResult> results);

@@ -41,7 +41,7 @@ void velo(benchmark::State& state, const Case& shape) {
 
   const VeloWork work(events->events, results);
   const auto batch = static_cast<double>(shape.batch);
-  const auto memory = static_cast<double>(batches.first().batch().working_memory().size());
+  const auto memory = static_cast<double>(batches.first().working_memory().size());
   report(state, work.tracking.times(shape.streams), time, rate(baseline_events, plain_time));
   auto& counters = state.counters;
   counters["events_per_s"] = rate(count, time);
@@ -51,10 +51,10 @@ void velo(benchmark::State& state, const Case& shape) {
   counters["clusters_per_event"] = static_cast<double>(work.clusters) / batch;
   counters["bytes_per_cluster_of_capacity"] =
       memory /
-      static_cast<double>(std::max<std::size_t>(batches.first().batch().capacity(reko::Quantity::hits), work.clusters));
+      static_cast<double>(std::max<std::size_t>(batches.first().capacity(reko::Quantity::hits), work.clusters));
   counters["megabytes"] = memory * shape.streams / 1e6;
   counters["transfer_bytes_per_event"] =
-      static_cast<double>(batches.first().batch().upload_bytes() + batches.first().batch().download_bytes()) / batch;
+      static_cast<double>(batches.first().upload_bytes() + batches.first().download_bytes()) / batch;
   if (!on_device()) counters["threads"] = batches.threads();
   for (auto& [stage, times] : stages) counters["ns_" + stage] = 1e9 * times.median() / batch;
 }

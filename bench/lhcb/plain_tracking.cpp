@@ -208,8 +208,8 @@ lhcb::EventResult PlainTracking::result() const {
   for (const PlainHit& hit : track_hits_) result.hits.push_back(hit.id);
   for (std::size_t t = 0; t < states_.size(); ++t) {
     const State& s = states_[t];
-    const int ndf = 2 * static_cast<int>(offsets_[t + 1] - offsets_[t]) - 4;
-    result.tracks.push_back({s.chi2, ndf, s.x, s.y, s.z, s.tx, s.ty, s.a, s.b, s.c});
+    const auto ndf = static_cast<std::uint16_t>(2 * (offsets_[t + 1] - offsets_[t]) - 4);
+    result.tracks.push_back({s.x, s.y, s.z, s.tx, s.ty, s.a, s.b, s.c, s.chi2, ndf, 0, reko::FitStatus::ok});
   }
   return result;
 }

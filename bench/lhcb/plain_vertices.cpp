@@ -17,7 +17,7 @@ struct Reach {
   double half_width = 0;
   int first = 1, last = 0;
 
-  explicit Reach(const lhcb::Track& t) {
+  explicit Reach(const PlainTrack& t) {
     const double sigma = std::sqrt(t.var_position / (t.tx * t.tx + t.ty * t.ty));
     if (!(t.x * t.x + t.y * t.y < 10 * t.var_position && sigma < (t.z < -341 ? 10 : 1.5) && t.z > start && t.z < end))
       return;
@@ -30,18 +30,18 @@ struct Reach {
 
 }  // namespace
 
-std::size_t histogram_entries(const std::vector<lhcb::Track>& tracks) {
+std::size_t histogram_entries(const PlainTracks& tracks) {
   std::size_t entries = 0;
-  for (const lhcb::Track& track : tracks) {
+  for (const PlainTrack& track : tracks) {
     const Reach reach(track);
     entries += reach.last + 1 - reach.first;
   }
   return entries;
 }
 
-std::vector<float> plain_seeds(const std::vector<lhcb::Track>& tracks) {
+std::vector<float> plain_seeds(const PlainTracks& tracks) {
   std::vector<double> histogram(bins);
-  for (const lhcb::Track& track : tracks) {
+  for (const PlainTrack& track : tracks) {
     const Reach reach(track);
     double before = 0;
     for (int bin = reach.first; bin <= reach.last; ++bin) {
@@ -59,10 +59,10 @@ std::vector<float> plain_seeds(const std::vector<lhcb::Track>& tracks) {
   return {seeds.begin(), seeds.end()};
 }
 
-std::vector<float> plain_vertices(const std::vector<lhcb::Track>& tracks, const std::vector<float>& seeds) {
+std::vector<float> plain_vertices(const PlainTracks& tracks, const std::vector<float>& seeds) {
   plain::Tracks rows;
   rows.reserve(tracks.size());
-  for (const lhcb::Track& t : tracks) {
+  for (const PlainTrack& t : tracks) {
     if (t.var_position > 0) rows.push_back({t.x, t.y, t.z, t.tx, t.ty, t.var_position, 0, 0, 0, 0, 0, {}});
   }
   std::vector<float> z;

@@ -9,12 +9,17 @@
 
 namespace bench {
 
-/// The bins of the beam-line histogram that each track adds to, summed.
-std::size_t histogram_entries(const std::vector<lhcb::Track>& tracks);
+using PlainTrack = reko::Row<reko::LineStateFields>;
+using PlainTracks = std::vector<PlainTrack>;
 
-std::vector<float> plain_seeds(const std::vector<lhcb::Track>& tracks);
+inline PlainTracks rows_of(const lhcb::Tracks& tracks) { return {tracks.begin(), tracks.end()}; }
+
+/// The bins of the beam-line histogram that each track adds to, summed.
+std::size_t histogram_entries(const PlainTracks& tracks);
+
+std::vector<float> plain_seeds(const PlainTracks& tracks);
 
 /// The z of each vertex.
-std::vector<float> plain_vertices(const std::vector<lhcb::Track>& tracks, const std::vector<float>& seeds);
+std::vector<float> plain_vertices(const PlainTracks& tracks, const std::vector<float>& seeds);
 
 }  // namespace bench

@@ -19,7 +19,7 @@ namespace {
 struct PlainEvent {
   const lhcb::EventData* data;
   PlainVelo velo;
-  std::vector<lhcb::Track> tracks;  ///< Reko's
+  PlainTracks tracks;  ///< Reko's
   std::vector<float> seeds;
 };
 
@@ -42,7 +42,8 @@ void velo_stage(benchmark::State& state, const Stage& stage, std::size_t batch) 
 
   std::vector<PlainEvent> plain;
   for (std::size_t i = 0; i < std::min<std::size_t>(batch, 100); ++i) {
-    plain.push_back({&events.events[i], PlainVelo(events.geometry), results[i].tracks, plain_seeds(results[i].tracks)});
+    const PlainTracks tracks = rows_of(results[i].tracks);
+    plain.push_back({&events.events[i], PlainVelo(events.geometry), tracks, plain_seeds(tracks)});
     plain.back().velo.run(events.events[i]);
   }
   const auto [time, plain_time] =

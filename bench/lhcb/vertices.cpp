@@ -33,10 +33,12 @@ void velo_vertices(benchmark::State& state, const FinderCase& shape) {
 
   PlainVelo baseline(events.geometry);
   const std::size_t baseline_events = std::min<std::size_t>(shape.batch, on_device() ? 50 : 500);
+  std::vector<PlainTracks> tracks(baseline_events);
+  for (std::size_t i = 0; i < baseline_events; ++i) tracks[i] = rows_of(results[i].tracks);
   const Trial plain = on_host([&] {
     for (std::size_t i = 0; i < baseline_events; ++i) {
       baseline.run(events.events[i]);
-      plain_vertices(results[i].tracks, plain_seeds(results[i].tracks));
+      plain_vertices(tracks[i], plain_seeds(tracks[i]));
     }
   });
   const int passes = velo_passes(count);

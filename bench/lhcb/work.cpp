@@ -28,8 +28,8 @@ VeloWork::VeloWork(const std::vector<lhcb::EventData>& events, std::span<const l
     const lhcb::FinderResult& found = result.found[finder];
     const std::size_t read = vertex_track_bytes * tracks + word * found.seeds;
     double weights = 0;
-    for (const lhcb::FittedVertex& own : found.vertices) weights += own.tracks;
-    beamline_seeds += Work(1, read, found.seeds > 0 ? 10 * tracks + 12 * histogram_entries(result.tracks) : 0);
+    for (const auto& own : found.vertices) weights += own.tracks;
+    beamline_seeds += Work(1, read, found.seeds > 0 ? 10 * tracks + 12 * histogram_entries(rows_of(result.tracks)) : 0);
     vertex_fit += Work(1, read + vertex * found.vertices.size(), 50 * weights);
     vertices += found.vertices.size();
   }

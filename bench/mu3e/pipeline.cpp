@@ -10,7 +10,8 @@
 #include "harness/measure.hpp"
 #include "mu3e/plain_selection.hpp"
 #include "mu3e/samples.hpp"
-#include "support/app/mu3e/reconstructor.hpp"
+#include "mu3e/settings.hpp"
+#include "support/app/mu3e/event.hpp"
 #include "support/scoring/mu3e/score.hpp"
 
 namespace bench {
@@ -38,10 +39,9 @@ mu3e::Score score_of(const mu3e::SimulatedChunks& sample, const mu3e::Settings& 
 /// With the published cuts, both must keep the same frames, but for those at the edge of a cut.
 bool agrees_with_baseline(const mu3e::Chunk& chunk) {
   const mu3e::ChunkResult ours = results_of({chunk}, {.published = true}).front();
-  const mu3e::ChunkResult plain = select_plainly({}, chunk.words);
+  const PlainChunkResult plain = select_plainly({}, chunk.words);
   std::size_t different = 0;
-  for (std::size_t i = 0; i < plain.frames.size(); ++i)
-    different += ours.frames.at(i).kept() != plain.frames[i].kept() ? 1 : 0;
+  for (std::size_t i = 0; i < plain.frames.size(); ++i) different += ours.keeps(i) != plain.frames[i].kept() ? 1 : 0;
   return different <= 1;
 }
 
@@ -52,7 +52,7 @@ Work selection_work(const std::vector<mu3e::Chunk>& chunks, std::span<const mu3e
     const std::vector<std::uint32_t>& words = chunks[i % chunks.size()].words;
     const std::size_t frames = words.back(), hits = words[words.size() - 2 - 4 * frames];
     std::size_t triplets = 0;
-    for (const mu3e::Decision& decision : results[i].frames) triplets += decision.triplets;
+    for (const reko::Index own : results[i].frames.triplets) triplets += own;
     work += Work(frames, 12 * hits + (16 + 31) * frames + 28 * results[i].tracks.size(), 329 * triplets);
   }
   return work;
@@ -86,10 +86,10 @@ void selection(benchmark::State& state, const Case& shape) {
   double frames = 0;
   std::size_t up = 0, down = 0, memory = 0;
   for (const auto& own : batches.all()) {
-    frames += static_cast<double>(own->batch().capacity(reko::Quantity::frames));
-    up += own->batch().upload_bytes();
-    down += own->batch().download_bytes();
-    memory += own->batch().working_memory().size();
+    frames += static_cast<double>(own->capacity(reko::Quantity::frames));
+    up += own->upload_bytes();
+    down += own->download_bytes();
+    memory += own->working_memory().size();
   }
   const Work first = selection_work(chunks, batches.first().unpack());
 

@@ -55,7 +55,7 @@ std::optional<Hit> extrapolate(const Hit& from, const Segment& segment, float k)
              from.z + (kt == 0 ? y : 2 * g / kt) * std::cos(theta) / sin_theta};
 }
 
-mu3e::Track with_beam_approach(mu3e::Track track, const Circle& circle) {
+PlainFrameTrack with_beam_approach(PlainFrameTrack track, const Circle& circle) {
   const float path = circle.path_from(0, 0), phi = circle.phi - path / circle.rho;
   track.phi = std::remainder(track.phi, 2 * std::numbers::pi_v<float>);
   track.px = circle.p * circle.sin_theta * std::cos(phi);
@@ -72,7 +72,7 @@ class Selector {
  public:
   explicit Selector(const PlainSelectionConfig& config) : config_(config) {}
 
-  mu3e::Decision decide(std::span<const std::uint32_t> words, std::size_t frame) {
+  PlainDecision decide(std::span<const std::uint32_t> words, std::size_t frame) {
     tracks_.clear();
     if (!read_hits(words, frame)) return {.reason = KeepReason::not_finite};
     if (hits_.size() > std::numeric_limits<std::uint16_t>::max()) return {.reason = KeepReason::too_many_hits};
@@ -83,14 +83,14 @@ class Selector {
       tracks_.clear();
       return {.reason = KeepReason::too_many_tracks, .triplets = triplets};
     }
-    mu3e::Decision decision = best_vertex();
+    PlainDecision decision = best_vertex();
     decision.triplets = triplets;
     return decision;
   }
 
   /// Of the last frame.
-  void append_tracks(std::vector<mu3e::Track>& to) const {
-    for (const mu3e::Track& track : tracks_) to.push_back(with_beam_approach(track, circle_of(track)));
+  void append_tracks(std::vector<PlainFrameTrack>& to) const {
+    for (const PlainFrameTrack& track : tracks_) to.push_back(with_beam_approach(track, circle_of(track)));
   }
 
  private:
@@ -175,15 +175,18 @@ class Selector {
                        .hits = {h[0], h[1], h[2], static_cast<std::uint16_t>(*fourth)}});
   }
 
-  [[nodiscard]] Circle circle_of(const mu3e::Track& track) const { return {hits_[track.hits[0]], track, config_.bz}; }
+  [[nodiscard]] Circle circle_of(const PlainFrameTrack& track) const {
+    return {hits_[track.hits[0]], track, config_.bz};
+  }
 
-  mu3e::Decision best_vertex() {
-    mu3e::Decision best;
-    const auto positive = static_cast<std::size_t>(std::ranges::count(tracks_, 1, &mu3e::Track::charge));
+  PlainDecision best_vertex() {
+    PlainDecision best;
+    const auto positive = static_cast<std::size_t>(std::ranges::count(tracks_, 1, &PlainFrameTrack::charge));
     if (positive < 2 || positive == tracks_.size()) return best;
     positrons_.clear();
     electrons_.clear();
-    for (const mu3e::Track& track : tracks_) (track.charge > 0 ? positrons_ : electrons_).push_back(circle_of(track));
+    for (const PlainFrameTrack& track : tracks_)
+      (track.charge > 0 ? positrons_ : electrons_).push_back(circle_of(track));
     for (std::size_t i = 0; i < positrons_.size(); ++i) {
       for (std::size_t j = i + 1; j < positrons_.size(); ++j) {
         for (const Circle& electron : electrons_) {
@@ -200,15 +203,15 @@ class Selector {
   std::vector<Hit> hits_;
   std::vector<float> radii_;
   std::vector<HitNumbers> triplets_;
-  std::vector<mu3e::Track> tracks_;
+  std::vector<PlainFrameTrack> tracks_;
   std::vector<Circle> positrons_, electrons_;
 };
 
 }  // namespace
 
-mu3e::ChunkResult select_plainly(const PlainSelectionConfig& config, std::span<const std::uint32_t> words,
-                                 bool wants_tracks) {
-  mu3e::ChunkResult result;
+PlainChunkResult select_plainly(const PlainSelectionConfig& config, std::span<const std::uint32_t> words,
+                                bool wants_tracks) {
+  PlainChunkResult result;
   if (!is_sound(words)) {
     result.status = "bad_input";
     return result;

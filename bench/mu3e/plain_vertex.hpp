@@ -10,7 +10,7 @@
 #include <optional>
 
 #include "mu3e/detector.hpp"
-#include "support/app/mu3e/event.hpp"
+#include "mu3e/plain_selection.hpp"
 #include "triplet/plain_fit.hpp"
 
 namespace bench::plain {
@@ -23,7 +23,7 @@ struct Circle {
   float p, energy;
   float sigma;  // the scattering angle in the first layer
 
-  Circle(const Hit& first, const mu3e::Track& track, float bz)
+  Circle(const Hit& first, const PlainFrameTrack& track, float bz)
       : hit(first),
         phi(track.phi),
         sin_theta(std::sin(track.theta)),
@@ -85,8 +85,8 @@ inline Crossings cross(const Circle& a, const Circle& b) {
 using Triple = std::array<const Circle*, 3>;
 
 /// Fills the position and chi2.
-inline mu3e::Decision approach(const Triple& tracks, float x, float y) {
-  mu3e::Decision vertex{.x = x, .y = y};
+inline PlainDecision approach(const Triple& tracks, float x, float y) {
+  PlainDecision vertex{.x = x, .y = y};
   std::array<float, 3> z{}, weight{};
   for (std::size_t i = 0; i < 3; ++i) {
     const Circle& t = *tracks[i];
@@ -101,7 +101,7 @@ inline mu3e::Decision approach(const Triple& tracks, float x, float y) {
   return vertex;
 }
 
-inline float target_distance(const mu3e::Decision& vertex) {
+inline float target_distance(const PlainDecision& vertex) {
   constexpr auto radius = static_cast<float>(mu3e::target_radius), tip = static_cast<float>(mu3e::target_half_length);
   const float r = length(vertex.x, vertex.y), z = std::abs(vertex.z);
   const float c = std::clamp((radius * (radius - r) + tip * z) / (radius * radius + tip * tip), 0.F, 1.F);
@@ -109,7 +109,7 @@ inline float target_distance(const mu3e::Decision& vertex) {
 }
 
 /// Nothing if a cut fails.
-inline std::optional<mu3e::Decision> find_vertex(const Circle& a, const Circle& b, const Circle& c) {
+inline std::optional<PlainDecision> find_vertex(const Circle& a, const Circle& b, const Circle& c) {
   constexpr float energy_window = 15, max_chi2 = 100, max_target_distance = 6, max_momentum = 15;
   const float energy = a.energy + b.energy + c.energy;
   if (!(std::abs(energy - static_cast<float>(mu3e::muon_mass)) < energy_window)) return {};
@@ -120,14 +120,14 @@ inline std::optional<mu3e::Decision> find_vertex(const Circle& a, const Circle& 
   const Crossings bc = cross(b, c);
 
   const Triple tracks{&a, &b, &c};
-  mu3e::Decision best{.score = std::numeric_limits<float>::infinity()};
+  PlainDecision best{.score = std::numeric_limits<float>::infinity()};
   for (std::size_t i = 0; i < ab.count; ++i) {
     for (std::size_t j = 0; j < ac.count; ++j) {
       for (std::size_t k = 0; k < bc.count; ++k) {
         const auto &p = ab.points[i], &q = ac.points[j], &r = bc.points[k];
         const float weight = p.weight + q.weight + r.weight;
-        const mu3e::Decision trial = approach(tracks, (p.weight * p.x + q.weight * q.x + r.weight * r.x) / weight,
-                                              (p.weight * p.y + q.weight * q.y + r.weight * r.y) / weight);
+        const PlainDecision trial = approach(tracks, (p.weight * p.x + q.weight * q.x + r.weight * r.x) / weight,
+                                             (p.weight * p.y + q.weight * q.y + r.weight * r.y) / weight);
         if (trial.score < best.score) best = trial;
       }
     }

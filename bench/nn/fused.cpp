@@ -14,12 +14,13 @@
 #include "harness/measure.hpp"
 #include "harness/values.hpp"
 #include "lhcb/samples.hpp"
+#include "lhcb/settings.hpp"
 #include "lhcb/work.hpp"
 #include "nn/fused_support.hpp"
 #include "nn/layered_pvfinder.hpp"
 #include "nn/models.hpp"
 #include "nn/vectors.hpp"
-#include "support/app/lhcb/reconstructor.hpp"
+#include "support/app/lhcb/event.hpp"
 
 namespace bench::fused {
 namespace {
@@ -90,11 +91,7 @@ const test::Segments<reko::LineStateFields>& toy_tracks(std::size_t count) {
   const Batches<lhcb::Reconstructor> tracking(events.events, count, 1, lhcb::tracking_settings(), &events.geometry);
   tracks.clear();
   for (const lhcb::EventResult& result : tracking.first().unpack()) {
-    auto& own = tracks.emplace_back();
-    for (const lhcb::Track& t : result.tracks) {
-      own.push_back({t.x, t.y, t.z, t.tx, t.ty, t.var_position, t.cov_position_slope, t.var_slope, t.chi2, 0, 0,
-                     t.fit_status == "ok" ? reko::FitStatus::ok : reko::FitStatus::not_finite});
-    }
+    tracks.emplace_back(result.tracks.begin(), result.tracks.end());
   }
   return tracks;
 }

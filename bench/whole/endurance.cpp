@@ -64,7 +64,7 @@ class Endurance {
   void run(std::size_t s, std::size_t kind) {
     Worker& worker = *workers_[s];
     worker.pack(kind * step_, sizes_[kind]);
-    common::complete(worker, streams_[s]);
+    worker.steps().complete();
     changed += worker.gave_the_same() ? 0 : 1;
     ++batches;
     events += sizes_[kind];

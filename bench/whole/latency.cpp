@@ -41,14 +41,14 @@ bool time_graphs(benchmark::State& state, Worker& worker, const common::Stream& 
   Latencies latencies;
   for (std::size_t event = 0; event < events; ++event) {
     worker.pack(event, 1);
-    const auto replay = [&] { worker.batch().resubmit(); };
+    const auto replay = [&] { worker.steps().resubmit(); };
     replay();
     replay();  // which captures the graph
     stream.wait();
     for (std::size_t i = 0; i < replays; ++i) latencies.time(replay);
-    const auto memory = worker.batch().working_memory();
+    const auto memory = worker.steps().working_memory();
     require_success(cudaMemsetAsync(memory.data(), 0, memory.size(), native));
-    worker.download();
+    worker.steps().download();
     replay();
     stream.wait();
     if (!worker.gave_the_same()) return false;
@@ -64,7 +64,7 @@ void latency(benchmark::State& state, const Pipeline& pipeline) {
   const std::unique_ptr<Worker> worker = pipeline.team(pipeline.distinct, true)(stream);
   for (std::size_t event = 0; event < pipeline.distinct; ++event) {
     worker->pack(event, 1);
-    common::complete(*worker, stream);
+    worker->steps().complete();
     if (!check(state, worker->gave_the_same(), "an event is flagged")) return;
   }
 
@@ -72,7 +72,11 @@ void latency(benchmark::State& state, const Pipeline& pipeline) {
   std::size_t event = 0;
   for ([[maybe_unused]] auto round : state) {
     worker->pack(event, 1);
-    state.SetIterationTime(latencies.time([&] { worker->enqueue_with_copies(); }));
+    state.SetIterationTime(latencies.time([&steps = worker->steps()] {
+      steps.upload();
+      steps.reconstruct();
+      steps.download();
+    }));
     if (event++ < pipeline.distinct && !check(state, worker->gave_the_same(), "an output has changed")) return;
   }
   latencies.report(state, "");

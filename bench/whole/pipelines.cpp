@@ -6,27 +6,25 @@
 #include <utility>
 
 #include "alice/samples.hpp"
+#include "alice/settings.hpp"
 #include "cms/samples.hpp"
+#include "cms/settings.hpp"
 #include "harness/batches.hpp"
-#include "lhcb/checks.hpp"
+#include "lhcb/samples.hpp"
+#include "lhcb/settings.hpp"
 #include "mu3e/samples.hpp"
-#include "support/app/alice/reconstructor.hpp"
-#include "support/app/cms/reconstructor.hpp"
-#include "support/app/mu3e/reconstructor.hpp"
+#include "mu3e/settings.hpp"
+#include "support/app/alice/event.hpp"
+#include "support/app/cms/event.hpp"
+#include "support/app/mu3e/event.hpp"
 
 namespace bench {
 namespace {
 
-template <class Result>
-bool same(const Result& a, const Result& b) {
-  return a == b;
-}
-using bench::same;
-
 template <class Reconstructor, class Event>
 class WorkerOf : public Worker {
  public:
-  using Results = decltype(std::declval<const Reconstructor&>().unpack());
+  using Results = decltype(std::declval<Reconstructor&>().unpack());
   using Batch = std::pair<std::size_t, std::size_t>;
   struct Shared {
     std::vector<Event> events;
@@ -35,29 +33,25 @@ class WorkerOf : public Worker {
 
   template <class... Arguments>
   WorkerOf(std::shared_ptr<Shared> shared, common::Stream& stream, const Arguments&... arguments)
-      : shared_(std::move(shared)), own_(stream, arguments...) {}
+      : shared_(std::move(shared)), own_(make_reconstructor(stream, arguments...)) {}
 
   void pack(std::size_t first, std::size_t size) override {
     batch_ = Batch(first % shared_->events.size(), size);
-    own_.pack(batch_of(shared_->events, first, size));
+    own_->pack(batch_of(shared_->events, first, size));
   }
-  void upload() override { own_.upload(); }
-  void reconstruct() override { own_.reconstruct(); }
-  void download() override { own_.download(); }
-  bool grow() override { return own_.grow(); }
-  [[nodiscard]] common::BatchSteps& batch() const override { return own_.batch(); }
+  [[nodiscard]] common::BatchSteps& steps() const override { return *own_; }
 
   bool gave_the_same() override {
-    const Results results = own_.unpack();
+    const Results results = own_->unpack();
     auto first = shared_->first_results.find(batch_);
     if (first == shared_->first_results.end()) first = shared_->first_results.emplace(batch_, results).first;
     return std::ranges::equal(results, first->second,
-                              [](const auto& a, const auto& b) { return a.status == "ok" && same(a, b); });
+                              [](const auto& a, const auto& b) { return a.status == "ok" && a == b; });
   }
 
  private:
   std::shared_ptr<Shared> shared_;
-  Reconstructor own_;
+  std::unique_ptr<Reconstructor> own_;
   Batch batch_;
 };
 

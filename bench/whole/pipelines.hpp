@@ -20,21 +20,11 @@ class Worker {
 
   /// `size` events from `first` on, starting again if there are too few.
   virtual void pack(std::size_t first, std::size_t size) = 0;
-  virtual void upload() = 0;
-  virtual void reconstruct() = 0;
-  virtual void download() = 0;
-  virtual bool grow() = 0;
-  [[nodiscard]] virtual common::BatchSteps& batch() const = 0;
+  [[nodiscard]] virtual common::BatchSteps& steps() const = 0;
 
   /// True if no event is flagged, and the results equal the first that any worker of the Team got for this batch.
   /// Several workers may call it at once, if each of their batches has been seen before.
   virtual bool gave_the_same() = 0;
-
-  void enqueue_with_copies() {
-    upload();
-    reconstruct();
-    download();
-  }
 };
 
 /// Makes workers that share a sample.

@@ -17,9 +17,9 @@ void scaling(benchmark::State& state, const Pipeline& pipeline) {
   for (common::Stream& stream : streams) {
     Worker* worker = workers.emplace_back(team(stream)).get();
     worker->pack(0, pipeline.batch);
-    common::complete(*worker, stream);
+    worker->steps().complete();
     if (!check(state, worker->gave_the_same(), "an event is flagged, or depends on the threads")) return;
-    trials.push_back(on_streams([worker] { worker->reconstruct(); }, 1, {stream}));
+    trials.push_back(on_streams([worker] { worker->steps().reconstruct(); }, 1, {stream}));
   }
   const auto [time, one_thread_time] = medians_of(state, trials[0], trials[1]);
   state.counters["items_per_s"] = rate(pipeline.batch, time);

@@ -16,7 +16,6 @@ int main(int argc, char** argv) {
   alice::Settings settings{.vertices = true};
   alice::SliceLimits slices;
   std::string reference_folder, its_file, trd_file, map_file, dead_file;
-  bool details = false;
   alice::SimulationRequest simulation;
 
   common::Program program;
@@ -35,26 +34,25 @@ int main(int argc, char** argv) {
        &its_file},
       {"--trd", "FILE", "Hits of the TRD, as a table; by default NAME.trd.csv beside each input", &trd_file},
       {"--map", "FILE", "Distortions and gains; by default NAME.map beside each input", &map_file},
-      {"--dead", "FILE", "A table of dead regions, in which a track then has no misses", &dead_file},
-      common::details_option(details)};
+      {"--dead", "FILE", "A table of dead regions, in which a track then has no misses", &dead_file}};
   program.run = [&](const common::RunOptions& options) {
     // Plain tables would hide gzipped ones, even though they replace nothing.
     if (std::error_code absent; std::filesystem::equivalent(reference_folder, options.output, absent)) {
       throw common::UsageError("--output would replace the tables of --reference; choose another folder");
     }
     try {
-      alice::check_slicing(slices, settings.drift_velocity);
+      alice::slice_config(slices, settings.drift_velocity);
     } catch (const std::invalid_argument& error) {
       throw common::UsageError(error.what());
     }
     if (!dead_file.empty()) settings.dead = alice::read_dead_map(dead_file);
     const common::Runtime runtime;
-    common::check_settings<alice::Reconstructor>(settings);
+    common::check_settings(settings);
     std::optional<alice::Reference> reference;
     if (!reference_folder.empty()) reference = alice::read_reference(reference_folder);
     alice::SideInputs side = alice::SideInputs::read(its_file, trd_file, map_file);
     common::RunLog log(options, alice::Driver::more_event_columns);
-    alice::Driver driver(settings, slices, program.settings, std::move(side), std::move(reference), details, log);
+    alice::Driver driver(settings, slices, program.settings, std::move(side), std::move(reference), log);
     return common::run(driver, log, options, program.settings);
   };
 

@@ -10,6 +10,7 @@
 #include "alice/layers_tuning.hpp"
 #include "alice/tuning.hpp"
 #include "support/app/alice/packing.hpp"
+#include "support/app/alice/unpacking.hpp"
 
 namespace alice {
 

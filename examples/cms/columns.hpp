@@ -12,7 +12,8 @@
 #include <reko/raw/fed_buffers.hpp>
 #include <reko/raw/strip_digis.hpp>
 
-#include "support/app/cms/reconstructor.hpp"
+#include "cms/settings.hpp"
+#include "support/app/cms/event.hpp"
 
 namespace cms {
 

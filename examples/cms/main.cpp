@@ -13,7 +13,6 @@
 int main(int argc, char** argv) {
   cms::Settings settings;
   std::string conditions_file, geometry_file;
-  bool details = false;
   cms::SimulationRequest simulation;
 
   common::Program program;
@@ -28,16 +27,15 @@ int main(int argc, char** argv) {
       {"--conditions", "FILE", "For FED buffers; by default conditions.csv in each input's folder or the one above",
        &conditions_file},
       {"--geometry", "FILE", "Add global positions, from this table; 'approximate' takes a rough built-in one",
-       &geometry_file},
-      common::details_option(details)};
+       &geometry_file}};
   program.run = [&](const common::RunOptions& options) {
     const common::Runtime runtime;
     settings.positions = !geometry_file.empty();
-    common::check_settings<cms::Reconstructor>(settings);
+    common::check_settings(settings);
     const auto geometry = settings.positions ? std::make_unique<const cms::Geometry>(geometry_file) : nullptr;
     cms::ConditionsFinder conditions(conditions_file, geometry.get(), settings.thickness);
     common::RunLog log(options, cms::Driver::more_event_columns);
-    cms::Driver driver(settings, std::move(conditions), geometry.get(), details, log);
+    cms::Driver driver(settings, std::move(conditions), geometry.get(), log);
     return common::run(driver, log, options, program.settings);
   };
 

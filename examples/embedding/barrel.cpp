@@ -70,7 +70,7 @@ auto submit(reko::Session<>& session, const std::vector<reko::Row<reko::HitField
 // [/barrel]
 
 void write_tracks(const reko::TripletFits<reko::Session<>::Host>& found, const char* path) {
-  common::Table table(path, "hit_id,track_id,charge,pt,phi,theta,chi2");
+  common::TableWriter table(path, "hit_id,track_id,charge,pt,phi,theta,chi2");
   for (reko::Index track = 0; track < found.tracks.track_offsets[1]; ++track) {
     const auto fit = found.fits.row(track);
     const auto hits = found.tracks.hits[track];

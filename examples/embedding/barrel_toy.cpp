@@ -87,7 +87,7 @@ Toy simulate(std::uint64_t seed, std::size_t particles) {
 }
 
 void write_hits(const Toy& toy, const std::string& path) {
-  common::Table table(path, "hit_id,x,y,z,volume_id,layer_id,module_id");
+  common::TableWriter table(path, "hit_id,x,y,z,volume_id,layer_id,module_id");
   for (std::size_t id = 0; id < toy.hits.size(); ++id) {
     const auto& [x, y, z, layer, particle] = toy.hits[id];
     table.add_row(id, static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), cylinders[layer].volume_id,

@@ -20,6 +20,7 @@ struct ByFinder {
 
   T& operator[](Finder finder) { return finder == Finder::beamline ? beamline : pvfinder; }
   const T& operator[](Finder finder) const { return finder == Finder::beamline ? beamline : pvfinder; }
+  bool operator==(const ByFinder&) const = default;
 };
 
 }  // namespace lhcb

@@ -34,9 +34,9 @@ int main(int argc, char** argv) {
        "fc_weights.bin beside it",
        &model_file},
       {"--model-join", "NAME", "none, add or concatenate: the skip connections of a --model that does not record them",
-       &model_join},
-      common::details_option(settings.details)};
+       &model_join}};
   program.run = [&](const common::RunOptions& options) {
+    settings.details = options.details;
     if (!model_file.empty()) {
       settings.vertices.model = lhcb::read_model(model_file, model_join);
     } else if (!model_join.empty()) {
@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
     }
     if (!dead_file.empty()) settings.dead = lhcb::read_dead_map(dead_file);
     const common::Runtime runtime;
-    common::check_settings<lhcb::Reconstructor>(settings, nullptr);
+    common::check_settings(settings, nullptr);
     lhcb::GeometryFinder geometries(geometry_file);
     common::RunLog log(options, lhcb::Driver::more_event_columns);
     lhcb::Driver driver(settings, program.settings, std::move(geometries), log);

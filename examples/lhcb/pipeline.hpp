@@ -9,8 +9,7 @@
 #include <reko/session.hpp>
 
 #include "lhcb/columns.hpp"
-#include "support/app/lhcb/packing.hpp"
-#include "support/app/lhcb/reconstructor.hpp"
+#include "lhcb/settings.hpp"
 #include "support/app/session_steps.hpp"
 
 namespace lhcb {

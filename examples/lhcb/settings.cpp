@@ -3,7 +3,7 @@
 
 #include <reko/nn/pvfinder.hpp>
 
-#include "support/app/lhcb/reconstructor.hpp"
+#include "lhcb/settings.hpp"
 
 namespace lhcb {
 namespace {

@@ -12,7 +12,6 @@
 int main(int argc, char** argv) {
   mu3e::Settings settings;
   mu3e::SimulationConfig simulation;
-  bool details = false;
   std::string format = "binary";
 
   common::Program program;
@@ -24,12 +23,11 @@ int main(int argc, char** argv) {
   program.default_streams = common::Runtime::on_device() ? 4 : 1;
   mu3e::register_settings(program.settings, settings);
 
-  program.run_options = {common::details_option(details)};
   program.run = [&](const common::RunOptions& options) {
     const common::Runtime runtime;
-    common::check_settings<mu3e::Reconstructor>(settings);
+    common::check_settings(settings);
     common::RunLog log(options, mu3e::Driver::more_event_columns);
-    mu3e::Driver driver(settings, options, details, log);
+    mu3e::Driver driver(settings, options, log);
     return common::run(driver, log, options, program.settings);
   };
 

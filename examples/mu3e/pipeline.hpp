@@ -8,7 +8,7 @@
 
 #include <reko/session/frame_selection.hpp>
 
-#include "support/app/mu3e/reconstructor.hpp"
+#include "mu3e/settings.hpp"
 #include "support/app/session_steps.hpp"
 
 namespace mu3e {

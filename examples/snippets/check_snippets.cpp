@@ -30,6 +30,9 @@ void check_core_scan_and_math(Trial& t) {
   float x = 1, y = 2;
   std::uint16_t layer = 3;
   expect(swap_first_point(&x, &y, &layer, 1).x == 1 && x == 2 && y == 1, "the caller's arrays to be written");
+  expect(
+      describe(reko::Table<PointFields>{{4, 5, 6}, {15, 20, 7}}) == "x [cm]: 0.4 1.5\ny [cm]: 0.5 2\nlayer []: 6 7\n",
+      "the columns' names and units");
 
   reko::Block<Memory> device;
   const auto points = upload(t.exec, {.events = 1, .rows = 1}, device, [](const auto& host) {

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <sstream>
+#include <string>
 
 #include <reko/core.hpp>
 
@@ -20,6 +22,8 @@ template <template <class> class Field>
 struct PointFields {
   Field<float> x, y;
   Field<std::uint16_t> layer;
+
+  static constexpr reko::ColumnInfo columns[] = {{"x", reko::units::mm}, {"y", reko::units::mm}, {"layer"}};
 };
 
 inline reko::Row<PointFields> swap_first_point(float* x, float* y, std::uint16_t* layer, std::size_t size) {
@@ -29,6 +33,22 @@ inline reko::Row<PointFields> swap_first_point(float* x, float* y, std::uint16_t
   return first;
 }
 // [/fields]
+
+// [table]
+/// A line for each column, such as "x [cm]: 0.4 1.5".
+template <template <template <class> class> class Fields>
+std::string describe(reko::Table<Fields> table) {
+  const reko::UnitSystem own{.length = reko::UnitSystem::cm};
+  reko::convert_units(table, own);
+  std::ostringstream text;
+  reko::for_each_column(table, [&](const reko::ColumnInfo& column, const auto& values) {
+    text << column.name << " [" << reko::name(column.unit, own) << "]:";
+    for (std::size_t i = 0; i < values.size(); ++i) text << ' ' << static_cast<double>(values[i]);
+    text << '\n';
+  });
+  return text.str();
+}
+// [/table]
 
 // [carver]
 /// Sends a batch of points to the device in one copy. `fill` writes the host's columns.

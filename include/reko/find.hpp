@@ -9,6 +9,7 @@
 #include <reko/find/find_track_drifts.hpp>
 #include <reko/find/follow_config.hpp>
 #include <reko/find/follow_tracks.hpp>
+#include <reko/find/ionisation.hpp>
 #include <reko/find/layer_geometry.hpp>
 #include <reko/find/measure_energy_loss.hpp>
 #include <reko/find/merge_tracks.hpp>
@@ -21,8 +22,10 @@
 #include <reko/find/prolong_tracks.hpp>
 #include <reko/find/refit_with_layers.hpp>
 #include <reko/find/row_grids.hpp>
+#include <reko/find/seam_joiner.hpp>
 #include <reko/find/search_by_triplet.hpp>
 #include <reko/find/select_fitted_tracks.hpp>
+#include <reko/find/slice_planner.hpp>
 #include <reko/find/sort_by_phi.hpp>
 #include <reko/find/sparse_layers.hpp>
 #include <reko/find/track_times.hpp>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <reko/vertex/barrel_vertex_config.hpp>
+#include <reko/vertex/beam_frame.hpp>
 #include <reko/vertex/beam_line.hpp>
 #include <reko/vertex/beamline_finder_config.hpp>
 #include <reko/vertex/compute_track_features.hpp>
@@ -10,6 +11,7 @@
 #include <reko/vertex/find_peaks.hpp>
 #include <reko/vertex/fit_primary_vertices.hpp>
 #include <reko/vertex/fit_three_track_vertices.hpp>
+#include <reko/vertex/frame_results.hpp>
 #include <reko/vertex/frame_selection.hpp>
 #include <reko/vertex/gas_region.hpp>
 #include <reko/vertex/keep_reason.hpp>

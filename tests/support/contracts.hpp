@@ -4,7 +4,7 @@
 //     struct Description {
 //       std::vector<Event> events;       // a few dozen that differ, none flagged
 //       Event empty;
-//       auto make(common::Stream&);      // a pointer to an object with the members of lhcb::Reconstructor
+//       auto make(common::Stream&);      // a pointer to a common::Reconstructor
 //       static bool same(a, b);          // two events' results, bit for bit
 //       static Capacities used(results); // exactly what these results fill
 //       std::vector<Quantity> outputs;    // those that the pipeline estimates
@@ -38,7 +38,7 @@ std::vector<const Event*> pointers_to(const std::vector<Event>& events) {
 template <class Reconstructor, class Events>
 void pack_with(Reconstructor& reconstructor, const Events& events, const Capacities& capacities) {
   reconstructor.pack(events);
-  for (const auto& [quantity, rows] : capacities) reconstructor.batch().set_capacity(quantity, rows);
+  for (const auto& [quantity, rows] : capacities) reconstructor.set_capacity(quantity, rows);
 }
 
 /// One pass over the packed batch, without growing.
@@ -125,8 +125,7 @@ void check_same_output(const Pipeline& pipeline) {
   const auto reconstructor = pipeline.make(stream);
   reconstructor->pack(pointers_to(pipeline.events));
   until_it_fits(*reconstructor, stream);
-  const Span<std::byte, Memory> memory(reconstructor->batch().working_memory().data(),
-                                       reconstructor->batch().working_memory().size());
+  const Span<std::byte, Memory> memory(reconstructor->working_memory().data(), reconstructor->working_memory().size());
   for (const auto& junk : {std::vector(memory.size(), std::byte{0}), std::vector(memory.size(), std::byte{0xFF}),
                            read(Pool().junk<std::byte>(memory.size()))}) {
     write(memory, junk);
@@ -155,8 +154,7 @@ void check_capacities(const Pipeline& pipeline) {
     capacities.at(output) = 0;
     pack_with(*reconstructor, events, capacities);
     CHECK(all_same<Pipeline>(until_it_fits(*reconstructor, stream), expected));
-    for (const Quantity own : pipeline.outputs)
-      CHECK(reconstructor->batch().capacity(own) == Pipeline::used(expected).at(own));
+    for (const Quantity own : pipeline.outputs) CHECK(reconstructor->capacity(own) == Pipeline::used(expected).at(own));
   }
 }
 

@@ -100,6 +100,9 @@ Command run_command(Program& program, RunOptions& options) {
       number_parameter("--repeat", options.repeat, "Times that each batch is reconstructed, for timing", 1, max_repeat),
       {"--set", "NAME=VALUE", "Change a setting; may be repeated", "", assign, true}};
   for (const Option& option : program.run_options) run.parameters.push_back(driver_parameter(option));
+  run.parameters.push_back(driver_parameter(
+      {"--details", "", "Also write the tables that pictures need, such as hits and matched truth; needs --output",
+       &options.details}));
   return run;
 }
 
@@ -152,6 +155,7 @@ std::string refusal_before_command(const std::string& word) {
 int parse_and_run(Program& program, Job& job, int argc, const char* const* argv) {
   RunOptions run_options;
   run_options.job = &job;
+  run_options.driver = program.name;
   run_options.batch = program.default_batch;
   run_options.streams = program.default_streams;
   SimulateOptions simulate_options;

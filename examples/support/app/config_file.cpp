@@ -22,7 +22,10 @@ std::string config_text(const std::filesystem::path& path) {
     const std::string_view bytes = file.peek(max_config_bytes + 1);
     file.require_intact();
     if (bytes.size() > max_config_bytes) throw InputError(path, "a file of settings may hold 1 MiB at most");
+    require_text(bytes);
     return decode_text(bytes);
+  } catch (const FormatError& error) {
+    throw UsageError(path.string() + ": " + error.what());
   } catch (const InputError& error) {
     throw UsageError(error.what());
   }

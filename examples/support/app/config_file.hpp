@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
-// The file of `--config`: lines of NAME = VALUE, with comments and sections.
+// The file of `--config`: lines of NAME = VALUE, with comments and sections. CLI11 2.1's reader does not serve: it
+// keeps no line numbers, splits values at blanks and commas, and knows neither ':' nor '#' after a value.
 #pragma once
 
 #include <filesystem>

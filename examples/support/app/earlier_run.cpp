@@ -5,6 +5,7 @@
 #include <string>
 #include <system_error>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "support/io/errors.hpp"
@@ -16,14 +17,10 @@ namespace common {
 EarlierRun find_earlier_run(const std::filesystem::path& folder) {
   const std::filesystem::path report_file = folder / report_file_name;
   const std::optional<FileId> id = id_of(report_file);
-  if (!id || FilesRead::has(id)) return {};
-  nlohmann::json report;
-  try {
-    report = nlohmann::json::parse(read_whole_file(report_file), nullptr, /*allow_exceptions=*/false);
-  } catch (const InputError&) {
-    report = nullptr;
-  }
-  FilesRead::remove(report_file);
+  std::error_code unknown;
+  if (!id || FilesRead::has(id) || std::filesystem::file_size(report_file, unknown) > max_whole_file_bytes) return {};
+  // Not through InputFile, which would count it as an input.
+  nlohmann::json report = nlohmann::json::parse(std::ifstream(report_file), nullptr, /*allow_exceptions=*/false);
   if (!report.contains("driver") || !report["driver"].is_string()) return {};
   EarlierRun run{report["driver"], {report_file}};
   for (const nlohmann::json& name : report["files"]) {

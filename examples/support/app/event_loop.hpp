@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <deque>
 #include <functional>
 #include <memory>
 #include <new>
@@ -35,24 +34,27 @@ std::size_t events_in(const Event& item) {
   }
 }
 
+template <class Driver>
+using ReconstructorOf = Reconstructor<decltype(Driver::Event::data), typename Driver::Result>;
+
 /// An Event has `data` for the Reconstructor, which a `damaged` event never reaches. A Result has a `status`. A static
 /// `memory_advice`, if there is one, ends the message about an item that does not fit in memory.
 template <class D>
 concept EventDriver = requires(D driver, const typename D::Event& event, const typename D::Result& result,
-                               Stream& stream) {
+                               const Stream& stream) {
   // Events of one kind can share a batch and a Reconstructor.
   { driver.kind(event) } -> std::same_as<std::size_t>;
   { driver.bytes(event) } -> std::same_as<std::size_t>;
   // Called on the streams' threads, so it must not change the driver.
   {
     std::as_const(driver).make_reconstructor(stream, std::size_t{})
-    } -> std::same_as<std::unique_ptr<typename D::Reconstructor>>;
+    } -> std::same_as<std::unique_ptr<ReconstructorOf<D>>>;
   driver.record(event, result);
 };
 
 /// One stream with its Reconstructor and its batch.
 template <EventDriver Driver>
-class Lane final : public PackedBatch {
+class Lane {
  public:
   using Event = typename Driver::Event;
 
@@ -88,19 +90,18 @@ class Lane final : public PackedBatch {
     is_new_ = !valid_.empty() && !reconstructor_;
     if (is_new_) {
       reconstructor_ = driver.make_reconstructor(stream_, kind_);
+      device_bytes_ = 0;
     }
     if (!valid_.empty()) {
       reconstructor_->pack(valid_);
     }
-    if (is_new_) {
-      warm_up(*this);
-    }
+    if (is_new_) warm_up(*reconstructor_);
   }
 
   void unpack() {
-    if (!valid_.empty()) {
-      results_ = reconstructor_->unpack();
-    }
+    if (valid_.empty()) return;
+    results_ = reconstructor_->unpack();
+    device_bytes_ = std::max(device_bytes_, reconstructor_->upload_bytes() + reconstructor_->working_memory().size());
   }
 
   /// Empties the lane, and frees its Reconstructor. Appends its events to `waiting`, each with its kind.
@@ -121,15 +122,9 @@ class Lane final : public PackedBatch {
     clear();
   }
 
-  [[nodiscard]] std::size_t size() const override { return valid_.size(); }
-  [[nodiscard]] std::size_t events() const override { return valid_count_; }
-  void upload() override { reconstructor_->upload(); }
-  void reconstruct(const std::function<void(std::string_view)>& after_stage) override {
-    reconstructor_->reconstruct(after_stage);
-  }
-  void download() override { reconstructor_->download(); }
-  void wait() override { stream_.wait(); }
-  bool grow() override { return reconstructor_->grow(); }
+  [[nodiscard]] PackedBatch packed() const { return {valid_.empty() ? nullptr : reconstructor_.get(), valid_count_}; }
+  /// A Reconstructor's buffers never shrink, so this counts for its largest batch.
+  [[nodiscard]] std::size_t device_bytes() const { return reconstructor_ ? device_bytes_ : 0; }
 
  private:
   void clear() {
@@ -140,9 +135,9 @@ class Lane final : public PackedBatch {
   }
 
   Stream stream_;
-  std::unique_ptr<typename Driver::Reconstructor> reconstructor_;
+  std::unique_ptr<ReconstructorOf<Driver>> reconstructor_;
   std::size_t kind_ = 0;
-  std::size_t bytes_ = 0;
+  std::size_t bytes_ = 0, device_bytes_ = 0;
   std::size_t count_ = 0, valid_count_ = 0;  // the events that events_ and valid_ stand for
   bool is_new_ = false;
   std::vector<Event> events_;
@@ -168,9 +163,7 @@ class EventLoop {
         repeat_(repeat),
         on_shrink_(std::move(on_shrink)),
         threads_(streams_) {
-    for (Stream& stream : make_streams(streams)) {
-      batches_.push_back(&lanes_.emplace_back(std::move(stream)));
-    }
+    for (Stream& stream : make_streams(streams)) lanes_.emplace_back(std::move(stream));
   }
 
   void add(Event&& event) {
@@ -222,11 +215,15 @@ class EventLoop {
     constexpr std::size_t stage_sampling = 16;  // rounds
     Timing timing = timing_;
     threads_.run([&](std::size_t i) { lanes_[i].pack(*driver_); });
-    timing.run_round(batches_, repeat_, threads_);
+    std::vector<PackedBatch> batches(lanes_.size());
+    std::ranges::transform(lanes_, batches.begin(), &Lane<Driver>::packed);
+    timing.run_round(batches, repeat_, threads_);
     threads_.run([&](std::size_t i) { lanes_[i].unpack(); });
-    if (Lane<Driver>& first = lanes_.front(); first.size() > 0 && (first.is_new() || rounds_ % stage_sampling == 0)) {
-      timing.add_stage_times(first);
-    }
+    if (batches[0].steps != nullptr && (lanes_[0].is_new() || rounds_ % stage_sampling == 0))
+      timing.add_stage_times(batches[0]);
+    std::size_t held = 0;
+    for (const Lane<Driver>& lane : lanes_) held += lane.device_bytes();
+    timing.device_bytes = std::max(timing.device_bytes, held);
     timing_ = std::move(timing);
   }
 
@@ -250,8 +247,7 @@ class EventLoop {
   int repeat_;
   ShrinkObserver on_shrink_;
   StreamThreads threads_;
-  std::deque<Lane<Driver>> lanes_;
-  std::vector<PackedBatch*> batches_;
+  std::vector<Lane<Driver>> lanes_;
   std::size_t filling_ = 0;
   std::size_t rounds_ = 0;
   Timing timing_;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace common {
@@ -16,7 +17,9 @@ struct RunOptions {
   int batch = 1;
   int streams = 1;
   int repeat = 1;
-  Job* job = nullptr;  // null for a process on its own
+  bool details = false;
+  std::string driver{};  // the program's name
+  Job* job = nullptr;    // null for a process on its own
 };
 
 struct SimulateOptions {

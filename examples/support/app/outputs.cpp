@@ -56,7 +56,7 @@ bool Outputs::is_of_earlier_run(const std::filesystem::path& file) const {
          std::filesystem::equivalent(file.parent_path(), folder_, absent);
 }
 
-Table& Outputs::add_table(const std::string& name, std::string_view header) {
+TableWriter& Outputs::add_table(const std::string& name, std::string_view header) {
   note_replaced(folder_ / name);
   if (job_->ranks() == 1) return tables_.emplace_back(folder_ / name, header);
   if (header.substr(0, header.find(',')) != "event") throw std::logic_error(name + " does not start with event");
@@ -64,7 +64,7 @@ Table& Outputs::add_table(const std::string& name, std::string_view header) {
   if (job_->leads()) {
     sink = [&whole = tables_.emplace_back(folder_ / name, header).file()](std::string_view rows) { whole.write(rows); };
   }
-  Table& part = part_tables_.emplace_back(part_path(name), header);
+  TableWriter& part = part_tables_.emplace_back(part_path(name), header);
   parts_.push_back({part_path(name), &part.file(), true, sink});
   return part;
 }
@@ -113,7 +113,7 @@ void Outputs::commit(Report report) {
   std::vector<OutputFile*> all;
   all.reserve(files_.size() + tables_.size() + 1);
   for (OutputFile& file : files_) all.push_back(&file);
-  for (Table& table : tables_) all.push_back(&table.file());
+  for (TableWriter& table : tables_) all.push_back(&table.file());
   for (std::size_t i = 0; i < all.size(); ++i)
     report.set("/files/" + number_text(i), all[i]->path().filename().string());
   OutputFile report_file(folder_ / report_file_name);

@@ -37,7 +37,7 @@ class Outputs {
   Outputs& operator=(const Outputs&) = delete;
 
   /// Its first column must be `event`, and its rows in the order of that.
-  Table& add_table(const std::string& name, std::string_view header);
+  TableWriter& add_table(const std::string& name, std::string_view header);
   /// Only that of rank 0 is kept.
   OutputFile& add_file(const std::string& name);
   /// `sink` is called on rank 0, with the records of all ranks in input order.
@@ -71,7 +71,7 @@ class Outputs {
   Job* job_;
   EarlierRun earlier_;
   std::map<FileId, std::filesystem::path> replaced_;
-  std::deque<Table> tables_, part_tables_;
+  std::deque<TableWriter> tables_, part_tables_;
   std::deque<OutputFile> files_, part_files_;
   std::deque<Part> parts_;
 };

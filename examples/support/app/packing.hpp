@@ -10,13 +10,14 @@
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <vector>
 
 #include "support/io/bytes.hpp"
 
 namespace common {
 
-/// Takes plain values, paths, strings, vectors, arrays and pairs, and classes whose static `fields(self)` ties their
-/// members.
+/// Takes plain values, paths, strings, vectors, arrays, pairs, reko::Tables, and classes whose static `fields(self)`
+/// ties their members.
 template <class Value>
 void pack(std::string& bytes, const Value& value) {
   if constexpr (requires { Value::fields(value); }) {
@@ -26,6 +27,8 @@ void pack(std::string& bytes, const Value& value) {
   } else if constexpr (requires { value.second; }) {
     common::pack(bytes, value.first);
     common::pack(bytes, value.second);
+  } else if constexpr (requires { value.row(0); }) {
+    common::pack(bytes, std::vector(value.begin(), value.end()));
   } else if constexpr (requires { value.capacity(); }) {
     append_value(bytes, value.size());
     for (const auto& item : value) common::pack(bytes, item);
@@ -46,6 +49,10 @@ void unpack(ByteReader& bytes, Value& value) {
   } else if constexpr (requires { value.second; }) {
     common::unpack(bytes, value.first);
     common::unpack(bytes, value.second);
+  } else if constexpr (requires { value.row(0); }) {
+    std::vector<decltype(value.row(0))> rows;
+    common::unpack(bytes, rows);
+    for (const auto& row : rows) value.push_back(row);
   } else if constexpr (requires { value.capacity(); }) {
     value.resize(bytes.read<std::size_t>());
     for (auto& item : value) common::unpack(bytes, item);

@@ -20,12 +20,11 @@
 
 namespace common {
 
-/// Throws UsageError if a Reconstructor refuses these arguments, which follow its stream. Needs a Runtime.
-template <class Reconstructor, class... Arguments>
+/// Throws UsageError if the experiment's make_reconstructor refuses these arguments. Needs a Runtime.
+template <class... Arguments>
 void check_settings(const Arguments&... arguments) {
   try {
-    Stream stream;
-    const Reconstructor trial(stream, arguments...);
+    make_reconstructor(Stream(), arguments...);
   } catch (const std::invalid_argument& error) {
     throw UsageError(error.what());
   }
@@ -74,15 +73,11 @@ int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& 
     plan ? plan->add_problem(problem) : log.add_input_problem(problem, 0);
   };
   const FileReader read = [&](const std::filesystem::path& file) {
-    const bool may_be_earlier_result = log.outputs().is_of_earlier_run(file) && !FilesRead::has(id_of(file));
-    try {
-      const std::size_t events = driver.read(file, on_event, on_problem);
-      log.outputs().require_inputs_kept();
-      return events;
-    } catch (const NotAnEvent&) {
-      if (may_be_earlier_result) FilesRead::remove(file);
-      throw;
-    }
+    const auto read_file = [&] { return driver.read(file, on_event, on_problem); };
+    const std::size_t events =
+        log.outputs().is_of_earlier_run(file) ? FilesRead::try_reading(file, read_file) : read_file();
+    log.outputs().require_inputs_kept();
+    return events;
   };
   const auto end_input = [&] {
     if constexpr (requires { driver.end_input(on_event); }) driver.end_input(on_event);

@@ -65,10 +65,16 @@ RunLog::RunLog(RunOptions options, const std::string& more_event_columns)
     : options_(std::move(options)),
       job_(options_.job != nullptr ? options_.job : &alone_),
       outputs_(options_.output, *job_),
-      event_table_(add_table("events.csv", "event,source,status" + more_event_columns)) {}
+      event_table_(add_table("events.csv", "event,source,status" + more_event_columns)) {
+  if (options_.details && options_.output.empty()) throw UsageError("--details needs --output");
+}
 
-Table* RunLog::add_table(const std::string& file_name, std::string_view header) {
+TableWriter* RunLog::add_table(const std::string& file_name, std::string_view header) {
   return options_.output.empty() ? nullptr : &outputs_.add_table(file_name, header);
+}
+
+TableWriter* RunLog::add_detail_table(const std::string& file_name, std::string_view header) {
+  return options_.details ? add_table(file_name, header) : nullptr;
 }
 
 OutputFile* RunLog::add_file(const std::string& file_name) {
@@ -195,6 +201,8 @@ Report RunLog::start_report(const Timing& timing, const Settings& settings) cons
   for (const Settings::Entry& entry : settings.entries()) {
     std::visit([&](const auto* value) { report.set("/settings/" + entry.name, *value); }, entry.target);
   }
+  report.set("/driver", options_.driver);
+  report.set("/details", options_.details);
   return report;
 }
 

@@ -33,14 +33,17 @@ class Merger;
 
 class RunLog {
  public:
-  /// `more_event_columns` follow those that every events.csv has, and start with a comma.
+  /// `more_event_columns` follow those that every events.csv has, and start with a comma. Throws UsageError for
+  /// --details without --output.
   RunLog(RunOptions options, const std::string& more_event_columns);
 
   [[nodiscard]] Job& job() const { return *job_; }
   [[nodiscard]] const Outputs& outputs() const { return outputs_; }
 
   /// These are as in Outputs, and give null if there is no --output.
-  Table* add_table(const std::string& file_name, std::string_view header);
+  TableWriter* add_table(const std::string& file_name, std::string_view header);
+  /// Null without --details, which adds the tables that scripts/plot draws.
+  TableWriter* add_detail_table(const std::string& file_name, std::string_view header);
   OutputFile* add_file(const std::string& file_name);
   RecordWriter add_records(const std::string& name, RecordSink sink);
 
@@ -117,7 +120,7 @@ class RunLog {
   Job alone_{Launch{}};
   Job* job_;
   Outputs outputs_;
-  Table* event_table_;
+  TableWriter* event_table_;
   std::uint64_t events_ = 0;
   std::map<std::string, std::uint64_t> flagged_;  // by status
   std::map<Problem::Kind, ProblemList> problems_;

@@ -7,8 +7,10 @@
 #include <optional>
 #include <span>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
+#include <reko/core/explain.hpp>
 #include <reko/session/session.hpp>
 
 #include "support/app/reconstructor.hpp"
@@ -20,17 +22,23 @@ using Exec = Kokkos::DefaultExecutionSpace;
 using Device = reko::MemoryOf<Exec>;
 using Host = reko::HostMemoryOf<Exec>;
 
-/// A Pipeline is called with a batch and an Input<Device>.
-template <class Pipeline, template <class> class Input>
-struct SessionSteps : BatchSteps {
+/// Empty unless the event is bad_input.
+inline std::string damage_of(const reko::Row<reko::StatusFields>& status) {
+  return status.fault == reko::Fault::bad_input ? reko::explain(status) : "";
+}
+
+/// Base is a Reconstructor. A Pipeline is called with a batch and an Input<Device>.
+template <class Base, class Pipeline, template <class> class Input>
+struct SessionSteps : Base {
+  Stream stream;
   Pipeline pipeline;  // outlives the session, which waits for the kernels that read its constants
   reko::Session<Exec> session;
   Input<Host> input;
   std::optional<reko::Job<Exec, std::reference_wrapper<const Pipeline>, Input<Device>>> job;
 
   template <class... Arguments>
-  explicit SessionSteps(const Stream& stream, Arguments&&... arguments)
-      : pipeline(std::forward<Arguments>(arguments)...), session(execution_space(stream)) {}
+  explicit SessionSteps(const Stream& own, Arguments&&... arguments)
+      : stream(own), pipeline(std::forward<Arguments>(arguments)...), session(execution_space(stream)) {}
 
   /// Once `input` is filled.
   void prepare() { job.emplace(session.prepare(std::cref(pipeline), input)); }
@@ -44,8 +52,9 @@ struct SessionSteps : BatchSteps {
   [[nodiscard]] const auto& output() { return packed(*this).last_result(); }
 
   void upload() final { packed(*this).upload(); }
-  void reconstruct(const StageObserver& after_stage) final { packed(*this).enqueue(after_stage); }
+  void enqueue(const StageObserver& after_stage) final { packed(*this).enqueue(after_stage); }
   void download() final { packed(*this).download(); }
+  void wait() final { stream.wait(); }
   void resubmit() final { packed(*this).resubmit(); }
   bool grow() final { return packed(*this).grow(); }
   [[nodiscard]] std::size_t capacity(reko::Quantity quantity) const final { return packed(*this).capacity(quantity); }

@@ -16,14 +16,14 @@ struct Passes {
   bool grew = false;
 };
 
-Passes run_passes(PackedBatch& batch, int repeat) {
+Passes run_passes(BatchSteps& batch, int repeat) {
   Passes passes;
-  for (int pass = 0; pass < repeat && batch.size() > 0 && !passes.grew; ++pass) {
+  for (int pass = 0; pass < repeat && !passes.grew; ++pass) {
     const double start = now();
     batch.upload();
     batch.wait();
     const double uploaded = now();
-    batch.reconstruct({});
+    batch.reconstruct();
     batch.wait();
     const double reconstructed = now();
     batch.download();
@@ -65,37 +65,38 @@ double union_length(std::vector<Interval> intervals) {
   return length;
 }
 
-void warm_up(PackedBatch& batch) { run_passes(batch, 1); }
+void warm_up(BatchSteps& batch) { run_passes(batch, 1); }
 
-void Timing::run_round(std::span<PackedBatch* const> batches, int repeat, StreamThreads& threads) {
+void Timing::run_round(std::span<const PackedBatch> batches, int repeat, StreamThreads& threads) {
   std::vector<Passes> streams(batches.size());
   while (true) {
-    threads.run([&](std::size_t i) { streams[i] = run_passes(*batches[i], repeat); });
+    threads.run([&](std::size_t i) {
+      if (batches[i].steps != nullptr) streams[i] = run_passes(*batches[i].steps, repeat);
+    });
     if (std::none_of(streams.begin(), streams.end(), [](const Passes& passes) { return passes.grew; })) {
       break;
     }
     ++capacity_retries;
   }
-  for (const PackedBatch* batch : batches) {
-    events += batch->events() * static_cast<std::size_t>(repeat);
-  }
+  for (const PackedBatch& batch : batches) events += batch.events * static_cast<std::size_t>(repeat);
   resident_seconds += busy_time(streams, &Passes::resident);
   seconds_with_transfers += busy_time(streams, &Passes::with_transfers);
 }
 
-void Timing::add_stage_times(PackedBatch& batch) {
+void Timing::add_stage_times(const PackedBatch& batch) {
   double start = now();
-  batch.reconstruct([&](std::string_view name) {
-    batch.wait();
+  batch.steps->enqueue([&](std::string_view name) {
+    batch.steps->wait();
     const double seconds = now() - start;
-    add_to_stage(stages, {std::string(name), seconds, batch.events()});
+    add_to_stage(stages, {std::string(name), seconds, batch.events});
     start = now();
   });
-  batch.wait();
+  batch.steps->wait();
 }
 
 void Timing::merge(Merger& merger) {
   merger.sum(events, capacity_retries);
+  merger.most(device_bytes);
   merger.most(resident_seconds);
   merger.most(seconds_with_transfers);
   for (const StageTime& stage : merger.other(stages).value_or(std::vector<StageTime>())) add_to_stage(stages, stage);

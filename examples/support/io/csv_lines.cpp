@@ -24,8 +24,8 @@ std::string_view bare(std::string_view field) {
 
 }  // namespace
 
-CsvLines::CsvLines(InputFile& file) : file_(&file), decoder_(file.peek(TextDecoder::telling_bytes)) {
-  file.skip(decoder_.mark_bytes());
+CsvLines::CsvLines(InputFile& file) : file_(&file), decoder_(file.peek(4)) {
+  if (file.peek(utf8_mark.size()) == utf8_mark) file.skip(utf8_mark.size());
 }
 
 bool CsvLines::read_more() {

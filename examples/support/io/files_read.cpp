@@ -3,6 +3,8 @@
 
 #include <sys/stat.h>
 
+#include "support/io/errors.hpp"
+
 namespace common {
 namespace {
 
@@ -25,9 +27,15 @@ void FilesRead::add(const std::filesystem::path& path) {
   if (const auto id = id_of(path)) living_list->ids_.insert(*id);
 }
 
-void FilesRead::remove(const std::filesystem::path& path) {
-  if (living_list == nullptr) return;
-  if (const auto id = id_of(path)) living_list->ids_.erase(*id);
+std::size_t FilesRead::try_reading(const std::filesystem::path& path, const std::function<std::size_t()>& read) {
+  const std::optional<FileId> id = id_of(path);
+  const bool was_read = has(id);
+  try {
+    return read();
+  } catch (const NotAnEvent&) {
+    if (living_list != nullptr && id && !was_read) living_list->ids_.erase(*id);
+    throw;
+  }
 }
 
 bool FilesRead::has(const std::optional<FileId>& id) {

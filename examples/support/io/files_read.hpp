@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <set>
 #include <utility>
@@ -26,8 +27,8 @@ class FilesRead {
 
   // Without a living list these do nothing, and no file has been read.
   static void add(const std::filesystem::path& path);
-  /// For a file that was opened only to see that it is no input.
-  static void remove(const std::filesystem::path& path);
+  /// Returns read(). If that throws NotAnEvent, then opening the file has not made it an input.
+  static std::size_t try_reading(const std::filesystem::path& path, const std::function<std::size_t()>& read);
   static bool has(const std::optional<FileId>& id);
 
  private:

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <stdexcept>
+#include <utility>
 
 namespace common {
 namespace {
@@ -34,6 +36,34 @@ std::string csv_field(std::string_view text) {
 std::string csv_file_name(const std::filesystem::path& file) {
   const std::string name = file.string();
   return csv_field(looks_like_value(name) ? "./" + name : name);
+}
+
+TableWriter::TableWriter(std::filesystem::path path, std::string_view header) : file_(std::move(path)), names_(1) {
+  for (const char c : header) c == ',' ? names_.push_back("") : names_.back().push_back(c);
+  file_.write(std::string(header) + '\n');
+}
+
+void TableWriter::write_offered(std::size_t first, std::size_t end) {
+  chosen_.clear();
+  for (const std::string_view name : names_) {
+    const auto column = std::ranges::find(offered_, name, &Column::name);
+    if (column == offered_.end())
+      throw std::logic_error(file_.path().string() + ": nothing gives the column " + std::string(name));
+    chosen_.push_back(&*column);
+  }
+  for (std::size_t row = first; row < end; ++row) {
+    row_.clear();
+    for (const Column* column : chosen_) {
+      column->append(row, row_);
+      row_ += ',';
+    }
+    end_row();
+  }
+}
+
+void TableWriter::end_row() {
+  row_.back() = '\n';
+  file_.write(row_);
 }
 
 }  // namespace common

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/io/encoding.hpp"
+
 namespace common {
 
 /// Appends the shortest text that reads back as the same value.
@@ -51,14 +53,5 @@ std::string lower_case(std::string_view text);
 
 /// Orders runs of digits by value, so that "event_2" precedes "event_10". A strict total order.
 bool natural_less(std::string_view left, std::string_view right);
-
-/// `bytes` as valid UTF-8, with each byte that is not part of a character spelled \xNN.
-std::string valid_utf8(std::string_view bytes);
-/// As valid_utf8, with control characters spelled out too: safe to print on a terminal.
-std::string printable(std::string_view bytes);
-
-/// A text file as valid UTF-8 with no byte-order mark. It may be in any encoding that TextDecoder takes. Bytes that
-/// are not part of a character become U+FFFD.
-std::string decode_text(std::string_view bytes);
 
 }  // namespace common

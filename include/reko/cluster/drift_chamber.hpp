@@ -16,6 +16,8 @@ template <template <class> class Field>
 struct PadRowFields {
   Field<float> x, pad_width;
   Field<std::uint16_t> pads;  ///< at least 2, centred on y = 0
+
+  static constexpr ColumnInfo columns[] = {{"x", units::mm}, {"pad_width", units::mm}, {"pads"}};
 };
 
 /// Sectors below `sectors` read z > 0, and their pads count towards +y. The others read z < 0, and count towards -y.
@@ -41,6 +43,8 @@ struct DriftHitFields {
   Field<float> pad;   ///< 0 is the middle of the first
   Field<float> time;  ///< of arrival
   Field<std::uint8_t> sector, layer;
+
+  static constexpr ColumnInfo columns[] = {{"pad"}, {"time", units::ns}, {"sector"}, {"layer"}};
 };
 
 /// In a sector's frame.

@@ -18,6 +18,17 @@ struct SensorFields {
   Field<float> ux, uy, uz;
   Field<float> vx, vy, vz;
   Field<std::uint32_t> layer;  ///< below 65,536
+
+  static constexpr ColumnInfo columns[] = {{"origin_x", units::mm},
+                                           {"origin_y", units::mm},
+                                           {"origin_z", units::mm},
+                                           {"ux"},
+                                           {"uy"},
+                                           {"uz"},
+                                           {"vx"},
+                                           {"vy"},
+                                           {"vz"},
+                                           {"layer"}};
 };
 
 /// Columns may differ in width, as they do between readout chips. In mm.
@@ -25,6 +36,8 @@ template <template <class> class Field>
 struct PixelColumnFields {
   Field<float> centre;  ///< u
   Field<float> pitch;
+
+  static constexpr ColumnInfo columns[] = {{"centre", units::mm}, {"pitch", units::mm}};
 };
 
 template <class Memory>

@@ -3,27 +3,10 @@
 
 #include <cstdint>
 
+#include <reko/cluster/strip_fields.hpp>
 #include <reko/core/ragged.hpp>
 
 namespace reko {
-
-template <template <class> class Field>
-struct StripClusterFields {
-  Field<Index> module;
-  Field<std::uint16_t> first_strip, width;
-  Field<std::uint32_t> charge;   ///< the sum of its amplitudes
-  Field<float> barycentre;       ///< strip s spans s to s + 1
-  Field<Index> first_amplitude;  ///< it has `width` of them, and the next cluster's follow
-};
-
-/// What clustering left out, other than the noise that the three thresholds reject.
-template <template <class> class Field>
-struct StripCountFields {
-  Field<Index> digis;           ///< all that it was given
-  Field<Index> masked_digis;    ///< above 0, on bad strips
-  Field<Index> wide_clusters;   ///< over the thresholds, but wider than max_size
-  Field<Index> faint_clusters;  ///< not too wide, but cut by min_charge
-};
 
 template <class Memory>
 struct StripClusters {

@@ -19,6 +19,8 @@ struct StripModuleFields {
   Field<Index> first_strip;     ///< its place in StripConditions::strips
   Field<std::uint16_t> strips;  ///< at most max_module_strips
   Field<float> thickness;       ///< in the unit of length of StripClusterConfig::min_charge
+
+  static constexpr ColumnInfo columns[] = {{"first_strip"}, {"strips"}, {"thickness", units::mm}};
 };
 
 template <class Memory>

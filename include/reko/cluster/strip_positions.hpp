@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include <reko/cluster/strip_fields.hpp>
 #include <reko/core/columns.hpp>
 
 namespace reko {
@@ -19,12 +20,11 @@ struct StripSensorFields {
   Field<float> length;                        ///< of a strip
   Field<float> apex;                          ///< a wedge's strips meet at y = -apex; 0 for a rectangle
   Field<float> centre_strip;                  ///< the barycentre at x = 0: half the strips, plus lorentz_shift()
-};
 
-template <template <class> class Field>
-struct StripPointFields {
-  Field<float> x, y, z;                                      ///< mm, global frame
-  Field<float> var_x, var_y, var_z, cov_xy, cov_xz, cov_yz;  ///< mm^2
+  static constexpr ColumnInfo columns[] = {
+      {"x", units::mm},      {"y", units::mm},    {"z", units::mm}, {"across_x"}, {"across_y"},
+      {"across_z"},          {"along_x"},         {"along_y"},      {"along_z"},  {"pitch", units::mm},
+      {"length", units::mm}, {"apex", units::mm}, {"centre_strip"}};
 };
 
 /// A point with y = 0.

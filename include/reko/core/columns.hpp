@@ -1,40 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0
-// Named columns. A field list is written once,
-//
-//     template <template <class> class Field>
-//     struct PointFields {
-//       Field<float> x, y;
-//       Field<std::uint16_t> layer;
-//     };
-//
-// and serves as Row<PointFields>, Columns<PointFields, Memory> and ConstColumns<PointFields, Memory>.
+// The columns of a field list, in any memory space. fields.hpp shows a field list.
 #pragma once
 
 #include <cstddef>
 #include <type_traits>
 #include <utility>
 
-#include <reko/core/detail/fields.hpp>
+#include <reko/core/fields.hpp>
 #include <reko/core/span.hpp>
 
 namespace reko {
-
-template <class T>
-using Value = T;
-template <class T>
-using Pointer = T*;
-template <class T>
-using ConstPointer = const T*;
-
-/// One value for each field.
-template <template <template <class> class> class Fields>
-using Row = Fields<Value>;
 
 /// One pointer for each field, each to `size()` values that the caller owns. The arrays may be anywhere in Memory.
 /// Spelled Columns or ConstColumns.
 template <template <template <class> class> class Fields, template <class> class Field, class Memory>
 class BasicColumns : public Fields<Field> {
  public:
+  using FieldNumbers = detail::FieldNumbers<Fields>;
+
   KOKKOS_FUNCTION constexpr BasicColumns() : Fields<Field>{} {}
   KOKKOS_FUNCTION constexpr BasicColumns(const Fields<Field>& pointers, std::size_t size)
       : Fields<Field>(pointers), size_(size) {}
@@ -43,7 +26,7 @@ class BasicColumns : public Fields<Field> {
   template <template <class> class FromField, class From>
   requires std::is_convertible_v<FromField<int>, Field<int>> KOKKOS_FUNCTION constexpr BasicColumns(
       const BasicColumns<Fields, FromField, From>& other)
-      : BasicColumns(other, 0, other.size(), Numbers{}) {
+      : BasicColumns(other, 0, other.size(), FieldNumbers{}) {
     detail::assert_reachable<Memory, From>();
   }
 
@@ -56,23 +39,22 @@ class BasicColumns : public Fields<Field> {
   }
 
   [[nodiscard]] KOKKOS_FUNCTION constexpr BasicColumns slice(std::size_t first, std::size_t rows) const {
-    return {*this, first, rows, Numbers{}};
+    return {*this, first, rows, FieldNumbers{}};
   }
   [[nodiscard]] KOKKOS_FUNCTION constexpr Row<Fields> row(std::size_t i) const {
     KOKKOS_ASSERT(i < size_);
-    return read(i, Numbers{});
+    return read(i, FieldNumbers{});
   }
   KOKKOS_FUNCTION constexpr void set_row(std::size_t i, const Row<Fields>& values) const {
     KOKKOS_ASSERT(i < size_);
-    write(i, values, Numbers{});
+    write(i, values, FieldNumbers{});
   }
 
   /// True if a launcher can take these columns.
-  [[nodiscard]] constexpr bool is_bound() const { return size_ <= max_rows && (size_ == 0 || all_set(Numbers{})); }
+  [[nodiscard]] constexpr bool is_bound() const { return size_ <= max_rows && (size_ == 0 || all_set(FieldNumbers{})); }
 
  private:
   static constexpr std::size_t count = detail::field_count<Fields>;
-  using Numbers = detail::FieldNumbers<Fields>;
 
   template <class Other, std::size_t... I>
   KOKKOS_FUNCTION constexpr BasicColumns(const Other& other, std::size_t first, std::size_t rows,

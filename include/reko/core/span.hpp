@@ -8,10 +8,9 @@
 
 #include <Kokkos_Core.hpp>
 
-namespace reko {
+#include <reko/core/fields.hpp>
 
-/// Counts and offsets.
-using Index = std::uint32_t;
+namespace reko {
 
 /// The most rows that a launcher takes in one column.
 inline constexpr std::size_t max_rows = std::size_t{1} << 30U;

@@ -22,6 +22,8 @@ struct StatusFields {
   Field<Index>
       needed;  ///< with overflow or too_large, the rows that this event needed; with bad_input, the row at fault
   Field<Quantity> quantity;  ///< and of what; with bad_input, see flaw_of()
+
+  static constexpr ColumnInfo columns[] = {{"fault"}, {"needed"}, {"quantity"}};
 };
 
 /// One row for each event. Its size is the number of events in the batch.

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include <reko/core/detail/require.hpp>
+#include <reko/core/fields.hpp>
 #include <reko/math/symmetric.hpp>
 
 namespace reko {
@@ -18,6 +19,16 @@ struct PerigeeFields {
   Field<float> d0, z0, phi, theta;
   Field<float> q_over_p;                  ///< e / GeV
   Field<Symmetric<float, 5>> covariance;  ///< of these five, in this order
+
+  // clang-format off
+  static constexpr ColumnInfo columns[] = {
+      {"d0", units::mm}, {"z0", units::mm}, {"phi"}, {"theta"}, {"q_over_p", units::per_gev}, {"var_d0", units::mm2},
+      {"cov_d0_z0", units::mm2}, {"var_z0", units::mm2}, {"cov_d0_phi", units::mm}, {"cov_z0_phi", units::mm},
+      {"var_phi"}, {"cov_d0_theta", units::mm}, {"cov_z0_theta", units::mm}, {"cov_phi_theta"}, {"var_theta"},
+      {"cov_d0_q_over_p", units::mm * units::per_gev}, {"cov_z0_q_over_p", units::mm * units::per_gev},
+      {"cov_phi_q_over_p", units::per_gev}, {"cov_theta_q_over_p", units::per_gev},
+      {"var_q_over_p", units::per_gev * units::per_gev}};
+  // clang-format on
 };
 
 /// How a fit's result is taken to its perigee. Lengths are mm.

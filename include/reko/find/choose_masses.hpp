@@ -31,11 +31,6 @@ struct MassConfig {
   float max_beta_gamma = 1.3F;  ///< beyond this a mass changes too little
 };
 
-template <template <class> class Field>
-struct MassFields {
-  Field<float> mass;  ///< GeV
-};
-
 template <class Memory>
 struct ChosenMasses {
   Columns<MassFields, Memory> masses;  ///< a row for each track

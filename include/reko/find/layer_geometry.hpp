@@ -20,6 +20,8 @@ template <template <class> class Field>
 struct LayerFields {
   Field<float> x;           ///< from the beam; rises with the layer's number
   Field<float> half_width;  ///< in y, up to the border with the next sector; pi x for a cylinder
+
+  static constexpr ColumnInfo columns[] = {{"x", units::mm}, {"half_width", units::mm}};
 };
 
 /// A part of a sector that gives no hits, at any z. Regions may overlap.
@@ -27,6 +29,9 @@ template <template <class> class Field>
 struct DeadRegionFields {
   Field<std::uint8_t> sector, first_layer, last_layer;
   Field<float> y_low, y_high;  ///< mm, in the sector's frame; they may lie beyond its borders
+
+  static constexpr ColumnInfo columns[] = {
+      {"sector"}, {"first_layer"}, {"last_layer"}, {"y_low", units::mm}, {"y_high", units::mm}};
 };
 
 /// Sector s is turned by first_alpha + 2 pi (s mod sectors) / sectors, and belongs to side s / sectors.
@@ -54,6 +59,8 @@ template <template <class> class Field>
 struct LayerHitFields {
   Field<float> x, y, z;
   Field<std::uint8_t> sector, layer;
+
+  static constexpr ColumnInfo columns[] = {{"x", units::mm}, {"y", units::mm}, {"z", units::mm}, {"sector"}, {"layer"}};
 };
 
 /// A hit in the global frame, on its layer's unrolled cylinder. It keeps its own radius as x.

@@ -6,9 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <reko/find/ionisation.hpp>
 #include <reko/find/layer_geometry.hpp>
 #include <reko/find/merged_tracks.hpp>
 #include <reko/kalman/helix_state.hpp>
+#include <reko/math/helix.hpp>
 
 namespace reko {
 
@@ -32,12 +34,6 @@ struct EnergyLossConfig {
   float low = 2.0F / 128, high = 77.0F / 128;
   float edge_width = 0;  ///< mm: a hit this near to its sector's border may have lost charge, and is left out
   bool uses_shared = false;
-};
-
-template <template <class> class Field>
-struct EnergyLossFields {
-  Field<float> dedx;          ///< charge in a mm
-  Field<std::uint16_t> hits;  ///< before truncation; 0, like dedx, if none was left after it
 };
 
 /// Throws std::invalid_argument for a value that is out of range.

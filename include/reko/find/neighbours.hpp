@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include <reko/core/fields.hpp>
+
 namespace reko {
 
 /// Windows are half widths in mm, and grow by their slope with the distance in x. They have no defaults, since they
@@ -31,6 +33,8 @@ inline constexpr std::uint32_t no_link = 0xFFFFFFFF;
 template <template <class> class Field>
 struct LinkFields {
   Field<std::uint32_t> up, down;
+
+  static constexpr ColumnInfo columns[] = {{"up"}, {"down"}};
 };
 
 }  // namespace reko

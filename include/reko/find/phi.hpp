@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <reko/core/detail/pack.hpp>
+#include <reko/core/fields.hpp>
 
 namespace reko {
 namespace detail {
@@ -34,6 +35,8 @@ struct SortedHitFields {
   Field<float> x, y, z;     ///< mm
   Field<std::int32_t> phi;  ///< pseudo_phi(x, y)
   Field<std::uint32_t> id;
+
+  static constexpr ColumnInfo columns[] = {{"x", units::mm}, {"y", units::mm}, {"z", units::mm}, {"phi"}, {"id"}};
 };
 
 }  // namespace reko

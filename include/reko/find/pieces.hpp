@@ -7,6 +7,7 @@
 
 #include <Kokkos_Macros.hpp>
 
+#include <reko/core/fields.hpp>
 #include <reko/find/follow_config.hpp>
 
 namespace reko {
@@ -15,11 +16,15 @@ namespace reko {
 template <template <class> class Field>
 struct PieceHitFields {
   Field<std::uint32_t> place;  ///< in the RowGrids
+
+  static constexpr ColumnInfo columns[] = {{"place"}};
 };
 
 template <template <class> class Field>
 struct HitIdFields {
   Field<std::uint32_t> id;  ///< the hit's position in its event's input
+
+  static constexpr ColumnInfo columns[] = {{"id"}};
 };
 
 /// Room with which the pieces of this many hits cannot overflow. The configuration must be valid.

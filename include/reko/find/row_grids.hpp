@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include <reko/core/fields.hpp>
 #include <reko/core/limits.hpp>
 #include <reko/find/detail/automaton/grid_kernels.hpp>
 #include <reko/find/layer_geometry.hpp>
@@ -16,6 +17,8 @@ template <template <class> class Field>
 struct SearchCountFields {
   Field<Index> repeated_hits;    ///< exact copies of an earlier hit, which no search finds
   Field<Index> capped_searches;  ///< that met more hits than they look at, so that tracks may be lost there
+
+  static constexpr ColumnInfo columns[] = {{"repeated_hits"}, {"capped_searches"}};
 };
 
 /// Takes 24 bytes a hit and 44 a row. Neighbours, tracklets and pieces name a hit by its place here.

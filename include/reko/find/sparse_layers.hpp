@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <reko/core/fields.hpp>
 #include <reko/find/layer_geometry.hpp>
 #include <reko/find/row_grids.hpp>
 #include <reko/find/track_times.hpp>
@@ -30,6 +31,9 @@ struct ThinLayerFields {
   Field<float> grams;              ///< in a cm^2
   Field<float> var_y, var_z;       ///< of its hits, mm^2; 0 for a wall, which has none
   Field<float> depth;              ///< mm: the most that a hit's x differs from the layer's
+
+  static constexpr ColumnInfo columns[] = {
+      {"radiation_lengths"}, {"grams"}, {"var_y", units::mm2}, {"var_z", units::mm2}, {"depth", units::mm}};
 };
 
 /// Variances of what shifts a whole track against the layers, such as misalignment. Lengths are mm.
@@ -61,6 +65,9 @@ template <template <class> class Field>
 struct LayerMatchFields {
   /// For each layer, the position of the track's hit in its event, or no_layer_hit.
   Field<Kokkos::Array<Index, max_sparse_layers>> hits;
+
+  static constexpr ColumnInfo columns[] = {{"hit_0"}, {"hit_1"}, {"hit_2"}, {"hit_3"}, {"hit_4"},  {"hit_5"},
+                                           {"hit_6"}, {"hit_7"}, {"hit_8"}, {"hit_9"}, {"hit_10"}, {"hit_11"}};
 };
 
 /// Bits that tell where a track's search left hits untried.

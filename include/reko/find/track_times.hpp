@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include <reko/core/fields.hpp>
+
 namespace reko {
 
 enum class TimeSource : std::uint8_t {
@@ -18,6 +20,8 @@ template <template <class> class Field>
 struct TrackTimeFields {
   Field<float> t0, error;
   Field<TimeSource> source;
+
+  static constexpr ColumnInfo columns[] = {{"t0", units::ns}, {"error", units::ns}, {"source"}};
 };
 
 /// The lengths depend on the detector, so they have no defaults.

@@ -23,6 +23,9 @@ struct FrameHitFields {
   Field<float> alpha;
   Field<std::uint8_t> layer;  ///< for the model of its errors
   Field<std::uint8_t> flags;
+
+  static constexpr ColumnInfo columns[] = {{"x", units::mm}, {"y", units::mm}, {"z", units::mm},
+                                           {"alpha"},        {"layer"},        {"flags"}};
 };
 
 /// The hit in the global frame, as the line and triplet fits take it.

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
-// The result of a helix fit.
+// The result of a helix fit. Needs no Kokkos.
 #pragma once
 
 #include <cstdint>
 
-#include <reko/math/helix.hpp>
-#include <reko/math/symmetric.hpp>
+#include <reko/core/fields.hpp>
+#include <reko/math/helix_parameters.hpp>
+#include <reko/math/matrices.hpp>
 
 namespace reko {
 
@@ -52,6 +53,17 @@ struct HelixStateOf {
   Field<std::uint16_t> ndf;
   Field<std::uint16_t> hits;  ///< that were used
   Field<HelixStatus> status;
+
+  // clang-format off
+  static constexpr ColumnInfo columns[] = {
+      {"alpha"}, {"x", units::mm}, {"y", units::mm}, {"z", units::mm}, {"sin_phi"}, {"tan_dip"},
+      {"q_over_pt", units::per_gev}, {"var_y", units::mm2}, {"cov_y_z", units::mm2}, {"var_z", units::mm2},
+      {"cov_y_sin_phi", units::mm}, {"cov_z_sin_phi", units::mm}, {"var_sin_phi"}, {"cov_y_tan_dip", units::mm},
+      {"cov_z_tan_dip", units::mm}, {"cov_sin_phi_tan_dip"}, {"var_tan_dip"},
+      {"cov_y_q_over_pt", units::mm * units::per_gev}, {"cov_z_q_over_pt", units::mm * units::per_gev},
+      {"cov_sin_phi_q_over_pt", units::per_gev}, {"cov_tan_dip_q_over_pt", units::per_gev},
+      {"var_q_over_pt", units::per_gev * units::per_gev}, {"chi2"}, {"ndf"}, {"hits"}, {"status"}};
+  // clang-format on
 };
 
 template <template <class> class Field>

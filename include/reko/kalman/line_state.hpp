@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include <reko/core/fields.hpp>
+
 namespace reko {
 
 enum class FitStatus : std::uint8_t {
@@ -36,6 +38,19 @@ struct LineStateOf {
   Field<std::uint16_t> ndf;      ///< 2 * hits - 4
   Field<std::uint8_t> backward;  ///< 1 if the track comes closest to the beam beyond its highest hit in z
   Field<FitStatus> status;
+
+  static constexpr ColumnInfo columns[] = {{"x", units::mm},
+                                           {"y", units::mm},
+                                           {"z", units::mm},
+                                           {"tx"},
+                                           {"ty"},
+                                           {"var_position", units::mm2},
+                                           {"cov_position_slope", units::mm},
+                                           {"var_slope"},
+                                           {"chi2"},
+                                           {"ndf"},
+                                           {"backward"},
+                                           {"status"}};
 };
 
 template <template <class> class Field>

@@ -6,18 +6,10 @@
 #include <type_traits>
 
 #include <reko/core/detail/pack_math.hpp>
+#include <reko/math/helix_parameters.hpp>
 #include <reko/math/symmetric.hpp>
 
 namespace reko {
-
-/// The five parameters at a plane of fixed x. Covariances are in the order y, z, sin_phi, tan_dip, q_over_pt.
-template <class Real>
-struct Helix {
-  Real x, y, z;
-  Real sin_phi;    ///< phi is the direction's azimuth in the frame; cos phi > 0
-  Real tan_dip;    ///< pz / pT
-  Real q_over_pt;  ///< e / GeV
-};
 
 /// The derivatives of new parameters by old ones: y_sin is d(new y) / d(old sin_phi). The rest are the identity's.
 template <class Real>

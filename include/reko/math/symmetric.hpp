@@ -1,47 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
-// Small matrices of fixed size. They stay in registers as long as their indices are constants.
+// Covariances: their transport, whether they are positive, and chi2.
 #pragma once
 
 #include <reko/core/detail/pack_math.hpp>
+#include <reko/math/matrices.hpp>
 
 namespace reko {
-
-/// Stored by rows.
-template <class Real, int Rows, int Cols = Rows>
-struct Matrix {
-  Real elements[Rows * Cols];
-
-  KOKKOS_FORCEINLINE_FUNCTION constexpr Real& operator()(int i, int j) { return elements[i * Cols + j]; }
-  KOKKOS_FORCEINLINE_FUNCTION constexpr const Real& operator()(int i, int j) const { return elements[i * Cols + j]; }
-};
-
-/// The lower triangle, stored by rows: (0, 0), (1, 0), (1, 1), (2, 0)... (i, j) and (j, i) are one element.
-template <class Real, int N>
-struct Symmetric {
-  static constexpr int size = N * (N + 1) / 2;
-  Real elements[size];
-
-  KOKKOS_FORCEINLINE_FUNCTION constexpr Real& operator()(int i, int j) { return elements[place(i, j)]; }
-  KOKKOS_FORCEINLINE_FUNCTION constexpr const Real& operator()(int i, int j) const { return elements[place(i, j)]; }
-
-  KOKKOS_FORCEINLINE_FUNCTION static constexpr Symmetric diagonal(const Real (&values)[N]) {
-    Symmetric result{};
-    REKO_DETAIL_UNROLL
-    for (int i = 0; i < N; ++i) result(i, i) = values[i];
-    return result;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION constexpr Symmetric operator+(Symmetric other) const {
-    REKO_DETAIL_UNROLL
-    for (int i = 0; i < size; ++i) other.elements[i] += elements[i];
-    return other;
-  }
-
- private:
-  KOKKOS_FORCEINLINE_FUNCTION static constexpr int place(int i, int j) {
-    return i >= j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i;
-  }
-};
 
 /// F C F^T
 template <class Real, int Rows, int N>

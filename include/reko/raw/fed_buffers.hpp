@@ -18,6 +18,8 @@ struct FedBufferFields {
   Field<std::int32_t> fed_id;
   Field<Index> first_word;
   Field<Index> bytes;
+
+  static constexpr ColumnInfo columns[] = {{"fed_id"}, {"first_word"}, {"bytes"}};
 };
 
 /// Buffers are as received, each from the start of a word, in any order.
@@ -31,13 +33,6 @@ struct FedBuffers {
 /// no_fed_channel.
 template <class Memory>
 using FedCabling = Span<const std::uint16_t, Memory>;
-
-/// How much of an event the cabling leaves unread.
-template <template <class> class Field>
-struct FedVolumeFields {
-  Field<Index> bytes;           ///< of runs, in the channels whose buffers, headers and status are valid
-  Field<Index> uncabled_bytes;  ///< those of them in channels that the cabling does not name
-};
 
 /// A fault costs its buffer or its channel, and leaves the event's status ok.
 template <class Memory>

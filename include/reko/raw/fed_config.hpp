@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <reko/core/fields.hpp>
+
 namespace reko {
 
 inline constexpr int first_fed_id = 50;
@@ -100,5 +102,15 @@ constexpr const char* name(FedFault fault) {
                                                            "wrong_event"};
   return static_cast<std::size_t>(fault) < names.size() ? names[static_cast<std::size_t>(fault)] : "unknown";
 }
+
+/// How much of an event the cabling leaves unread.
+template <template <class> class Field>
+struct FedVolumeFields {
+  Field<Index> bytes;           ///< of runs, in the channels whose buffers, headers and status are valid
+  Field<Index> uncabled_bytes;  ///< those of them in channels that the cabling does not name
+
+  static constexpr ColumnInfo columns[] = {{"bytes"}, {"uncabled_bytes"}};
+  bool operator==(const FedVolumeFields&) const = default;
+};
 
 }  // namespace reko

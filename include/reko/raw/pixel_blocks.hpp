@@ -60,6 +60,8 @@ template <template <class> class Field>
 struct PixelBlockFields {
   Field<std::uint32_t> channel;  ///< of the block's first pixel: an even column, and a row that is a multiple of 4
   Field<std::uint8_t> pixels;    ///< bit b is set if the pixel b / 4 columns and b % 4 rows from the first is lit
+
+  static constexpr ColumnInfo columns[] = {{"channel"}, {"pixels"}};
 };
 
 /// One lit pixel as a block, for detectors that read out single pixels. Clustering merges blocks that repeat.

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include <reko/core/fields.hpp>
+
 namespace reko {
 
 /// The signal on one strip. A batch has a segment for each event and module, at event * modules + module, in which
@@ -11,6 +13,8 @@ template <template <class> class Field>
 struct StripDigiFields {
   Field<std::uint16_t> strip;
   Field<std::uint16_t> adc;
+
+  static constexpr ColumnInfo columns[] = {{"strip"}, {"adc"}};
 };
 
 }  // namespace reko

@@ -19,6 +19,8 @@ template <template <class> class Field>
 struct BankFields {
   Field<std::uint16_t> source;  ///< versions 2 and 3: the sensor; version 4: its low 9 bits number a pair of sensors
   Field<std::uint8_t> version;
+
+  static constexpr ColumnInfo columns[] = {{"source"}, {"version"}};
 };
 
 /// The banks of a batch, in any order within an event. A body is a count and that many words (versions 2 and 3), or the

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include <reko/core/detail/allot_segments.hpp>
 #include <reko/core/limits.hpp>
 #include <reko/raw/detail/fed/fed_digi_blocks.hpp>
 #include <reko/raw/fed_buffers.hpp>
@@ -35,11 +36,9 @@ void unpack_fed_buffers(const Exec& exec, const FedConfig& config, const FedCabl
   const detail::FedUnpacking unpacking{detail::walk_feds(exec, config, cabling, input, report, scratch.walk, status),
                                        modules, digis, scratch, status};
   detail::launch_fed_channels(exec, detail::CountFedDigis{unpacking});
-  detail::launch_teams<Traits::whole_event>(exec, events, detail::SumFedDigis{unpacking});
-  detail::allot(exec, status,
-                detail::Allotment{scratch.event_digis, scratch.event_offsets, static_cast<Index>(digis.rows.size()),
-                                  Quantity::digis});
-  detail::launch_teams<Traits::whole_event>(exec, events + 1, detail::PlaceFedModules{unpacking});
+  detail::allot_segments<Traits::whole_event>(exec, detail::ModuleDigiCounts{scratch.pair_digis, modules},
+                                              scratch.event_digis, scratch.event_offsets, digis, Quantity::digis,
+                                              status);
   detail::launch_fed_channels(exec, detail::FillFedDigis{unpacking, config.keep_ten_bits});
 }
 

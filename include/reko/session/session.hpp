@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <reko/core/table.hpp>
 #include <reko/session/job.hpp>
 
 namespace reko {
@@ -46,11 +47,11 @@ class Session {
   [[nodiscard]] Ragged<Fields, Host> input(std::size_t events, std::size_t rows) {
     return input([&](Carver<Host>& carver) { return carver.template ragged<Fields>(events, rows); });
   }
-  /// The same, filled with a segment for each of `events`.
-  template <template <template <class> class> class Fields>
-  [[nodiscard]] Ragged<Fields, Host> input(const std::vector<std::vector<Row<Fields>>>& events) {
+  /// The same, filled with a segment for each of `events`, which are Tables or vectors of rows.
+  template <template <template <class> class> class Fields, class Event = std::vector<Row<Fields>>>
+  [[nodiscard]] Ragged<Fields, Host> input(const std::vector<Event>& events) {
     std::size_t rows = 0;
-    for (const auto& event : events) rows += event.size();
+    for (const Event& event : events) rows += event.size();
     detail::Require("Session::input").at_most("the number of rows", rows, max_rows);
     const Ragged<Fields, Host> all = input<Fields>(events.size(), rows);
     Index next = all.offsets[0] = 0;

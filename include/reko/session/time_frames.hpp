@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <reko/core/fields.hpp>
 #include <reko/session/finding.hpp>
 #include <reko/session/fitting.hpp>
 
@@ -75,6 +76,8 @@ auto choose_masses(const Batch<Exec>& b, const MassConfig& config, const HelixFi
 template <template <class> class Field>
 struct SearchCapFields {
   Field<std::uint8_t> caps;  ///< as prolong_tracks() gives them
+
+  static constexpr ColumnInfo columns[] = {{"caps"}};
 };
 
 /// Each track's hits in some sparse layers.

@@ -20,6 +20,9 @@ struct CrossingOf {
   Field<Real> x, y, z, phi;
   Field<Real> path;  ///< in space, mm
   Field<std::uint8_t> reached;
+
+  static constexpr ColumnInfo columns[] = {{"x", units::mm}, {"y", units::mm},    {"z", units::mm},
+                                           {"phi"},          {"path", units::mm}, {"reached"}};
 };
 template <template <class> class Field>
 using CrossingFields = CrossingOf<float, Field>;

@@ -37,6 +37,8 @@ inline void validate(const TripletFitConfig& config) {
 template <class Real, template <class> class Field>
 struct SpacePointOf {
   Field<Real> x, y, z;
+
+  static constexpr ColumnInfo columns[] = {{"x", units::mm}, {"y", units::mm}, {"z", units::mm}};
 };
 template <template <class> class Field>
 using SpacePointFields = SpacePointOf<float, Field>;
@@ -66,6 +68,9 @@ requires(!detail::InOwnFrame<Row<Fields>>)
 template <class Real, template <class> class Field>
 struct ErrorAxesOf {
   Field<Real> ux, uy, uz, vx, vy, vz;
+
+  static constexpr ColumnInfo columns[] = {{"ux", units::mm}, {"uy", units::mm}, {"uz", units::mm},
+                                           {"vx", units::mm}, {"vy", units::mm}, {"vz", units::mm}};
 };
 template <template <class> class Field>
 using ErrorAxesFields = ErrorAxesOf<float, Field>;
@@ -79,6 +84,9 @@ struct TripletTrackOf {
   Field<Real> chi2;        ///< with 2 * hits - 5 degrees of freedom
   Field<Real> phi, theta;
   Field<TripletStatus> status;
+
+  static constexpr ColumnInfo columns[] = {
+      {"k", units::per_mm}, {"sigma_k", units::per_mm}, {"chi2"}, {"phi"}, {"theta"}, {"status"}};
 };
 template <template <class> class Field>
 using TripletTrackFields = TripletTrackOf<float, Field>;

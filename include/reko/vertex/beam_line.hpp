@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include <reko/core/detail/annotations.hpp>
 #include <reko/core/detail/require.hpp>
 
 namespace reko {
@@ -12,6 +13,9 @@ namespace reko {
 struct BeamLine {
   float x = 0, y = 0;
   float tx = 0, ty = 0;
+
+  [[nodiscard]] REKO_DETAIL_INLINE constexpr float x_at(float z) const { return x + tx * z; }
+  [[nodiscard]] REKO_DETAIL_INLINE constexpr float y_at(float z) const { return y + ty * z; }
 };
 
 /// Throws std::invalid_argument for a value that is out of range.

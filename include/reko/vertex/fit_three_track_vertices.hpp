@@ -7,6 +7,7 @@
 
 #include <reko/core/detail/launch.hpp>
 #include <reko/core/detail/require.hpp>
+#include <reko/core/fields.hpp>
 #include <reko/triplet/detail/track_lanes.hpp>
 #include <reko/triplet/triplet_tracks.hpp>
 #include <reko/vertex/three_track_vertex.hpp>
@@ -17,6 +18,8 @@ namespace reko {
 template <template <class> class Field>
 struct TrackTripleFields {
   Field<Index> a, b, c;
+
+  static constexpr ColumnInfo columns[] = {{"a"}, {"b"}, {"c"}};
 };
 
 /// As in ThreeTrackVertex.
@@ -24,6 +27,10 @@ template <class Real, template <class> class Field>
 struct DecayVertexOf {
   Field<Real> x, y, z, chi2, target_distance, energy, momentum;
   Field<VertexVerdict> verdict;
+
+  static constexpr ColumnInfo columns[] = {
+      {"x", units::mm},       {"y", units::mm},         {"z", units::mm}, {"chi2"}, {"target_distance", units::mm},
+      {"energy", units::gev}, {"momentum", units::gev}, {"verdict"}};
 };
 template <template <class> class Field>
 using DecayVertexFields = DecayVertexOf<float, Field>;

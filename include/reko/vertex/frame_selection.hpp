@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The settings and results of the selection of frames. Units are mm, GeV and tesla.
+// The settings of the selection of frames. Units are mm, GeV and tesla.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 #include <reko/core/span.hpp>
 #include <reko/triplet/triplet_cuts.hpp>
-#include <reko/vertex/keep_reason.hpp>
+#include <reko/vertex/frame_results.hpp>
 #include <reko/vertex/three_track_config.hpp>
 
 namespace reko {
@@ -57,27 +57,6 @@ struct FrameSelectionConfig {
   /// A cylinder that gives no hits, between the second and third layers: its thickness, and its place as a share of the
   /// way from the second to the third.
   float passive_x_over_x0 = 0, passive_place = 0;
-};
-
-template <template <class> class Field>
-struct FrameDecisionFields {
-  Field<KeepReason> reason;
-  Field<Index> triplets;                          ///< that passed the cuts; counting ends at one more than the limit
-  Field<std::uint16_t> tracks;                    ///< 0 in a frame that is kept unseen
-  Field<float> x, y, z, score, energy, momentum;  ///< of the vertex with the least score, or 0
-};
-
-/// Positions among the frame's hits.
-struct alignas(8) FourHits {
-  std::uint16_t in_layer[4];
-};
-
-template <template <class> class Field>
-struct FrameTrackFields {
-  Field<FourHits> hits;
-  Field<float> k, sigma_k;  ///< 1 / mm, as in TrackPoint
-  Field<float> chi2;        ///< with three degrees of freedom
-  Field<float> phi, theta;  ///< at the first hit
 };
 
 }  // namespace reko

@@ -6,16 +6,9 @@
 
 #include <reko/core/columns.hpp>
 #include <reko/core/span.hpp>
+#include <reko/event/vertex.hpp>
 
 namespace reko {
-
-/// In mm, in the frame of the tracks.
-template <template <class> class Field>
-struct PrimaryVertexFields {
-  Field<float> x, y, z;
-  Field<float> var_x, var_y, var_z, cov_xy, cov_xz, cov_yz;
-  Field<float> tracks;  ///< the sum of the tracks' weights
-};
 
 /// As with VertexSeeds, every event has the same room. A flagged event has a count of 0.
 template <class Memory>

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 
+#include <reko/core/detail/allot_segments.hpp>
 #include <reko/vertex/detail/frame_selection/frame_kernels.hpp>
 
 namespace reko {
@@ -99,14 +100,11 @@ void list_frame_tracks(const Exec& exec, const FrameSelectionConfig& config, con
       frame_kernel<Exec, MemoryOf<Exec>>(exec, require, config, chunks, frame_offsets, decisions, workspace, status);
   require.ragged("tracks", tracks, decisions.size());
   kernel.listed = tracks;
-  const FrameTrackCounts counts{kernel.frames, decisions.tracks, kernel.scratch};
 
   check_offsets(exec, frame_offsets.data(), decisions.size(), status);
-  launch_teams<Traits<Exec>::long_segment>(exec, status.size(), CountChunkTracks{counts});
-  allot(exec, status,
-        Allotment{counts.scratch.chunk_tracks, counts.scratch.first_tracks, static_cast<Index>(tracks.rows.size()),
-                  Quantity::tracks});
-  launch_teams<Traits<Exec>::long_segment>(exec, status.size() + 1, PlaceFrameTracks{counts, tracks.offsets});
+  allot_segments<Traits<Exec>::long_segment>(exec, FrameTrackCounts{frame_offsets.data(), decisions.tracks},
+                                             kernel.scratch.chunk_tracks, kernel.scratch.first_tracks, tracks,
+                                             Quantity::tracks, status);
   launch_frames(exec, kernel);
 }
 

@@ -2,6 +2,8 @@
 // What PVFinder is told of a track, and the grid in z on which it answers.
 #pragma once
 
+#include <reko/core/fields.hpp>
+
 namespace reko {
 
 /// The point of closest approach to the beam, in mm from the beam, and the inverse of its covariance,
@@ -9,6 +11,10 @@ namespace reko {
 template <template <class> class Field>
 struct TrackFeatureFields {
   Field<float> z, x, y, a, b, c, d, e, f;
+
+  static constexpr ColumnInfo columns[] = {{"z", units::mm},      {"x", units::mm},      {"y", units::mm},
+                                           {"a", units::per_mm2}, {"b", units::per_mm2}, {"c", units::per_mm2},
+                                           {"d", units::per_mm2}, {"e", units::per_mm2}, {"f", units::per_mm2}};
 };
 
 /// The beam line is cut into intervals, which never see each other. The grid is Allen's. The wide grid goes on with the

@@ -13,10 +13,13 @@
 #include <string>
 #include <vector>
 
+#include "alice/settings.hpp"
 #include "examples/cms/samples.hpp"
-#include "support/app/alice/reconstructor.hpp"
-#include "support/app/lhcb/reconstructor.hpp"
-#include "support/app/mu3e/reconstructor.hpp"
+#include "lhcb/settings.hpp"
+#include "mu3e/settings.hpp"
+#include "support/app/alice/event.hpp"
+#include "support/app/lhcb/event.hpp"
+#include "support/app/mu3e/event.hpp"
 #include "support/formats/lhcb/geometry.hpp"
 #include "support/formats/mu3e/chunks.hpp"
 #include "support/toys/alice/simulation_frames.hpp"
@@ -41,13 +44,9 @@ struct Answers : std::map<std::string, Answer> {
   }
 };
 
-template <class Reconstructor, class Event, class... Settings>
+template <class Event, class... Settings>
 auto result_of(const Event& event, const Settings&... settings) {
-  common::Stream stream;
-  Reconstructor reconstructor(stream, settings...);
-  reconstructor.pack(std::vector{&event});
-  common::complete(reconstructor, stream);
-  auto result = reconstructor.unpack().front();
+  auto result = make_reconstructor(common::Stream(), settings...)->result_of(event);
   if (result.status != "ok") throw std::runtime_error("an event is flagged " + result.status);
   return result;
 }
@@ -55,53 +54,50 @@ auto result_of(const Event& event, const Settings&... settings) {
 void add_velo(Answers& answers) {
   const lhcb::Geometry geometry = lhcb::built_in_geometry();
   const lhcb::EventData event = lhcb::simulate_event({}, geometry, 7, 0).raw;
-  const auto result = result_of<lhcb::Reconstructor>(event, lhcb::default_settings(), &geometry);
+  const auto result = result_of(event, lhcb::default_settings(), &geometry);
   answers.add_all("velo.hit_offsets", result.hit_offsets);
   answers.add_all("velo.hits", result.hits);
-  for (const lhcb::Track& track : result.tracks) answers.add("velo.tx", track.tx, 1e-5);
+  for (const auto& track : result.tracks) answers.add("velo.tx", track.tx, 1e-5);
   for (const auto& [name, found] :
        {std::pair{"beamline", result.found.beamline}, {"pvfinder", result.found.pvfinder}}) {
-    answers.add(std::string(name) + ".z", found.vertices.at(0).z, 1e-3);
-    for (const lhcb::FittedVertex& vertex : found.vertices)
-      answers.add(std::string(name) + ".tracks", vertex.tracks, 0.01);
+    answers.add(std::string(name) + ".z", found.vertices.z.at(0), 1e-3);
+    for (const auto& vertex : found.vertices) answers.add(std::string(name) + ".tracks", vertex.tracks, 0.01);
   }
 }
 
 void add_strips(Answers& answers) {
   const cms::Conditions conditions = cms::test::small_tracker(600);
   cms::FedEvent event = cms::pack_feds(conditions, cms::simulate_event(conditions, 70, 2, 0).digis, 0);
-  event.conditions = std::make_shared<const cms::SharedConditions>(conditions);
+  event.conditions = cms::share_conditions(conditions);
   for (const bool fused : {true, false}) {
     cms::Settings settings;
     settings.fused = fused;
-    const auto result = result_of<cms::Reconstructor>(cms::EventData(event), settings);
+    const auto result = result_of(cms::EventData(event), settings);
     answers.add_all("strips.amplitudes", result.amplitudes);
-    for (const cms::Cluster& cluster : result.clusters) answers.add("strips.barycentre", cluster.barycentre);
+    for (const auto& cluster : result.clusters) answers.add("strips.barycentre", cluster.barycentre);
   }
 }
 
 void add_tpc(Answers& answers) {
   const alice::Settings settings{.drift_velocity = static_cast<float>(alice::drift_velocity_of(1))};
   const auto frame = alice::simulate_frame({.system = {.dn_deta = 3}, .rate = 100, .length = 20}, 9, 0);
-  const auto result = result_of<alice::Reconstructor>(frame.clusters, settings);
+  const auto result = result_of(frame.clusters, settings);
   answers.add_all("tpc.hit_offsets", result.hit_offsets);
   answers.add_all("tpc.hits", result.hits);
-  for (const alice::Track& track : result.tracks) {
-    answers.add("tpc.t0", track.t0, 0.01);
-    answers.add("tpc.dedx", track.dedx, 0.1);
-  }
+  for (const float t0 : result.tracks.times.t0) answers.add("tpc.t0", t0, 0.01);
+  for (const float dedx : result.tracks.losses.dedx) answers.add("tpc.dedx", dedx, 0.1);
 }
 
 void add_frames(Answers& answers) {
   mu3e::Chunk chunk = mu3e::simulate_chunks({.signal = 0.5}, 5, 0, 60).chunks.front();
   chunk.wants_tracks = true;
-  const auto result = result_of<mu3e::Reconstructor>(chunk, mu3e::Settings{});
-  for (const mu3e::Decision& frame : result.frames) {
+  const auto result = result_of(chunk, mu3e::Settings{});
+  for (const auto& frame : result.frames) {
     answers.add("frames.reason", static_cast<int>(frame.reason));
     answers.add("frames.triplets", frame.triplets);
     answers.add("frames.z", frame.z, 0.01);
   }
-  for (const mu3e::Track& track : result.tracks) answers.add_all("frames.hits", track.hits);
+  for (const auto& track : result.tracks) answers.add_all("frames.hits", track.hits.in_layer);
 }
 
 bool write(const Answers& answers, const std::string& path) {

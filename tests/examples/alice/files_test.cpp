@@ -108,7 +108,7 @@ TEST_CASE("Simulated events come back from either form, with their truth", "[ali
       simulate_event({.dn_deta = 2, .run = 3}, 1, 0), {}, simulate_event({.run = 3}, 1, 1)};
   REQUIRE(events[0].clusters.x.size() > 100);
   std::string records, truth = encode_truth_header();
-  common::Table table(scratch / "a.csv", cluster_columns), its(scratch / "a.its.csv", point_columns),
+  common::TableWriter table(scratch / "a.csv", cluster_columns), its(scratch / "a.its.csv", point_columns),
       trd(scratch / "a.trd.csv", point_columns);
   for (std::uint32_t id = 0; id < events.size(); ++id) {
     records += encode_clusters(id, 3, 0.2F, events[id].clusters);
@@ -117,7 +117,7 @@ TEST_CASE("Simulated events come back from either form, with their truth", "[ali
     write_point_rows(trd, id, events[id].clusters.trd);
     truth += encode_truth(id, events[id].clusters, events[id].truth);
   }
-  for (common::Table* written : {&table, &its, &trd}) written->file().commit();
+  for (common::TableWriter* written : {&table, &its, &trd}) written->file().commit();
   scratch.write("a.truth", truth);
   for (const auto& file : {scratch / "a.csv", scratch.write("a.tpc", records)}) {
     const Read back = read(file);
@@ -138,13 +138,13 @@ TEST_CASE("An event's charges, and its ITS and TRD hits, come back from either f
   full.charge = {30.5F, 0};
   full.its = {{3.9F, 0}, {0, -43}, {1, 2}, {}, {0, 5}};
   full.trd = {{300}, {5}, {-80}, {}, {2}};
-  common::Table table(scratch / "a.csv", cluster_columns), its(scratch / "a.its.csv", point_columns),
+  common::TableWriter table(scratch / "a.csv", cluster_columns), its(scratch / "a.its.csv", point_columns),
       trd(scratch / "a.trd.csv", point_columns);
   write_cluster_rows(table, 4, 1, 0, full);
   write_point_rows(its, 3, full.trd);
   write_point_rows(its, 4, full.its);
   write_point_rows(trd, 4, full.trd);
-  for (common::Table* written : {&table, &its, &trd}) written->file().commit();
+  for (common::TableWriter* written : {&table, &its, &trd}) written->file().commit();
   for (const auto& file : {scratch / "a.csv", scratch.write("b.tpc", encode_clusters(4, 1, 0, full))}) {
     const Clusters back = read(file).events.at(0).data;
     CHECK((same(back, two) && back.charge == full.charge && back.its == full.its && back.trd == full.trd));

@@ -56,18 +56,18 @@ inline common::test::FormatCases format_cases() {
   const std::vector<FramePiece> pieces{{0, three_clusters(true)}, {1500, three_clusters(true)}};
 
   const std::string events = encode_clusters(0, 1, -0.5F, event) + encode_clusters(1, 3, 0, event);
-  const std::string event_rows = table_written(cluster_columns, [&](common::Table& table) {
+  const std::string event_rows = table_written(cluster_columns, [&](common::TableWriter& table) {
     for (const std::uint64_t id : {0U, 1U}) write_cluster_rows(table, id, 1, -0.5F, event);
   });
   FrameEncoder encoder(header);
   std::string frame;
   for (const FramePiece& piece : pieces) frame += encoder.encode(piece);
   frame += encoder.encode_end();
-  const std::string frame_rows = table_written(frame_columns(true), [&](common::Table& table) {
+  const std::string frame_rows = table_written(frame_columns(true), [&](common::TableWriter& table) {
     for (const FramePiece& piece : pieces) write_frame_rows(table, true, header, piece);
   });
   const std::string points =
-      table_written(point_columns, [&](common::Table& table) { write_point_rows(table, 0, pieces[0].hits.its); });
+      table_written(point_columns, [&](common::TableWriter& table) { write_point_rows(table, 0, pieces[0].hits.its); });
   const Truth one_particle{{{.pt = 1}}, {0, 1, 2, 2}, {0, 0}, {{}}, {0, no_particle}, {0}};
   const std::string truth =
       encode_truth_header() + encode_truth(0, event, one_particle) + encode_truth(1, event, one_particle);

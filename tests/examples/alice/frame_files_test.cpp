@@ -48,7 +48,7 @@ Texts outline(const Read& file) {
     if (!event.slice) {
       parts.emplace_back(event.frame_end ? "end" : "lost");
     } else {
-      parts.push_back(event.damaged ? event.slice->status
+      parts.push_back(event.damaged ? event.slice->status()
                                     : "from " + std::to_string(event.slice->positions.clusters[0]));
     }
   }
@@ -60,7 +60,7 @@ TEST_CASE("A frame comes back alike from either form, at any time", "[alice]") {
   const double start = GENERATE(0.0, -7.5e11, 123'456'789.5);
   FrameEncoder encoder(stated);
   std::string bytes;
-  common::Table table(scratch / "a.csv", frame_columns(true)), its(scratch / "a.its.csv", point_columns),
+  common::TableWriter table(scratch / "a.csv", frame_columns(true)), its(scratch / "a.its.csv", point_columns),
       trd(scratch / "a.trd.csv", point_columns);
   for (const FramePiece& piece : {piece_at(start), piece_at(start + 1), piece_at(start + 1e6)}) {
     bytes += encoder.encode(piece);
@@ -69,7 +69,7 @@ TEST_CASE("A frame comes back alike from either form, at any time", "[alice]") {
     write_point_rows(trd, stated.id, piece.hits.trd, piece.origin);
   }
   bytes += encoder.encode_end();
-  for (common::Table* written : {&table, &its, &trd}) written->file().commit();
+  for (common::TableWriter* written : {&table, &its, &trd}) written->file().commit();
   // The tables beside a.tpc replace the hits that it holds.
   for (const auto& path :
        {scratch / "a.csv", scratch.write("a.tpc", bytes), scratch.write("b.tpc.gz", common::test::gzipped(bytes))}) {
@@ -171,11 +171,11 @@ TEST_CASE("A frame counts what it has lost, by cause", "[alice]") {
   const Read file = read(Scratch().write("a.tpc", bytes));
   using Counts = decltype(Dropped::counts);
   REQUIRE(file.events.size() == 6);
-  CHECK(file.events[3].dropped.counts == Counts{{"records/damaged", 1},
-                                                {"clusters/damaged_record", 2},
-                                                {"its_hits/damaged_record", 1},
-                                                {"trd_hits/damaged_record", 1}});
-  CHECK(file.events[5].dropped.counts == Counts{{"its_hits/in_no_slice", 1}});
+  CHECK(file.events[3].dropped.counts == Counts{{"records", {{"damaged", 1}}},
+                                                {"clusters", {{"damaged_record", 2}}},
+                                                {"its_hits", {{"damaged_record", 1}}},
+                                                {"trd_hits", {{"damaged_record", 1}}}});
+  CHECK(file.events[5].dropped.counts == Counts{{"its_hits", {{"in_no_slice", 1}}}});
 }
 
 TEST_CASE("Damage to a frame is noticed, and leaves the frames around it whole", "[alice]") {

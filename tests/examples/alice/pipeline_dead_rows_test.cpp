@@ -5,7 +5,8 @@
 #include <functional>
 #include <memory>
 
-#include "support/app/alice/reconstructor.hpp"
+#include "alice/settings.hpp"
+#include "support/app/alice/event.hpp"
 #include "support/contracts.hpp"
 #include "support/scoring/alice/score.hpp"
 #include "support/toys/alice/simulation.hpp"
@@ -14,7 +15,7 @@ namespace alice {
 namespace {
 
 struct DefaultTpc {
-  [[nodiscard]] static auto make(common::Stream& stream) { return std::make_unique<Reconstructor>(stream, Settings{}); }
+  [[nodiscard]] static auto make(common::Stream& stream) { return make_reconstructor(stream, Settings{}); }
 };
 
 using DeadPlaces = std::function<bool(int sector, int row, float y)>;

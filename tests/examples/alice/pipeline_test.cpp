@@ -4,9 +4,9 @@
 #include <limits>
 #include <map>
 #include <memory>
-#include <numeric>
 
-#include "support/app/alice/reconstructor.hpp"
+#include "alice/settings.hpp"
+#include "support/app/alice/event.hpp"
 #include "support/contracts.hpp"
 #include "support/data.hpp"
 #include "support/formats/alice/reader.hpp"
@@ -29,7 +29,7 @@ struct Tpc {
   Clusters empty{};
   std::vector<reko::Quantity> outputs{reko::Quantity::tracks, reko::Quantity::track_hits};
 
-  [[nodiscard]] auto make(common::Stream& stream) const { return std::make_unique<Reconstructor>(stream, settings); }
+  [[nodiscard]] auto make(common::Stream& stream) const { return make_reconstructor(stream, settings); }
   static bool same(const EventResult& a, const EventResult& b) { return a == b; }
   static reko::test::Capacities used(const std::vector<EventResult>& results) {
     reko::test::Capacities total;
@@ -83,9 +83,21 @@ Clusters looper(double z, double tan_dip) {
   return clusters;
 }
 
-bool is_finite(const Track& t) {
-  return std::isfinite(std::accumulate(t.covariance.begin(), t.covariance.end(),
-                                       t.chi2 + t.px + t.py + t.pz + t.vx + t.vy + t.vz + t.y + t.z + t.q_over_pt));
+bool are_finite(const Tracks& tracks) {
+  bool finite = true;
+  const auto check = [&](const reko::ColumnInfo& /*info*/, auto values) {
+    for (std::size_t i = 0; i < values.size(); ++i) finite = finite && std::isfinite(static_cast<double>(values[i]));
+  };
+  reko::for_each_column(tracks.fits, check);
+  reko::for_each_column(tracks.momenta, check);
+  return finite;
+}
+
+/// Each track on its own.
+std::vector<Tracks> singly(const Tracks& tracks) {
+  std::vector<Tracks> all(tracks.size());
+  for (std::size_t i = 0; i < all.size(); ++i) all[i].push_back(tracks, i);
+  return all;
 }
 
 TEST_CASE("The TPC pipeline keeps the contracts") {
@@ -132,9 +144,9 @@ TEST_CASE("In a slice, a track that crosses the central electrode stays whole, a
   const EventResult result = result_of(as_slice(one_track(3e-4), -60, 700));
   REQUIRE(result.tracks.size() == 1);
   CHECK(result.hits.size() == 159);
-  CHECK(result.tracks[0].time_source == TimeSource::central_electrode);
-  CHECK(std::abs(result.tracks[0].t0 - 700) < 0.02);
-  CHECK(std::abs(result.tracks[0].vz + 60) < 0.2);
+  CHECK(result.tracks.times.source[0] == TimeSource::central_electrode);
+  CHECK(std::abs(result.tracks.times.t0[0] - 700) < 0.02);
+  CHECK(std::abs(result.tracks.momenta.vz[0] + 60) < 0.2);
 
   // Its halves are not one track if they come at different times.
   Clusters halves = as_slice(one_track(3e-4), -60, 700);
@@ -165,11 +177,12 @@ TEST_CASE("ITS and TRD hits change only the values nearest the beam, and a bad o
   REQUIRE(results[0].hits == results[1].hits);
   CHECK(results[0] != results[1]);
   for (std::size_t i = 0; i < results[0].tracks.size(); ++i) {
-    Track& track = results[0].tracks[i];
-    if (track.its_hits == no_points && track.trd_hits == no_points) continue;
-    for (const auto value : {&Track::px, &Track::py, &Track::pz, &Track::vx, &Track::vy, &Track::vz})
-      track.*value = results[1].tracks[i].*value;
-    track.its_hits = track.trd_hits = no_points;
+    Tracks& tracks = results[0].tracks;
+    if (tracks.its_hits[i] == no_points && tracks.trd_hits[i] == no_points) continue;
+    const int charge = tracks.momenta.charge[i];
+    tracks.momenta.set_row(i, results[1].tracks.momenta[i]);
+    tracks.momenta.charge[i] = charge;
+    tracks.its_hits[i] = tracks.trd_hits[i] = no_points;
   }
   results[0].dropped = {};
   CHECK(results[0] == results[1]);
@@ -187,7 +200,7 @@ TEST_CASE("The TPC pipeline takes events that are nearly empty") {
     const EventResult result = result_of(clusters);
     REQUIRE(result.tracks.size() == 1);
     CHECK(result.hits.size() == static_cast<std::size_t>(std::ranges::count(clusters.sector, 4)));
-    const Track& t = result.tracks[0];
+    const auto t = result.tracks.momenta[0];
     const double pt = 0.00299792458 * -nominal_bz / 1e-3;
     CHECK(t.charge == 1);
     CHECK(std::hypot(t.px, t.py - pt, t.pz - 0.4 * pt) < 0.01 * pt);
@@ -200,11 +213,11 @@ TEST_CASE("Loopers end, also across the central electrode or with no dip") {
     const Clusters clusters = looper(tan_dip > 0 ? -15 : 5, tan_dip);
     const EventResult result = result_of(clusters);
     REQUIRE(!result.tracks.empty());
-    CHECK(std::ranges::all_of(result.tracks, is_finite));
-    CHECK(std::abs(std::abs(result.tracks[0].q_over_pt) * 0.0801 - 1) < 0.02);
+    CHECK(are_finite(result.tracks));
+    CHECK(std::abs(std::abs(result.tracks.fits.helix[0].q_over_pt) * 0.0801 - 1) < 0.02);
     if (tan_dip == 0) continue;  // its turns lie on top of each other
     CHECK(result.tracks.size() == 1);
-    CHECK(result.tracks[0].legs == 10);
+    CHECK(result.tracks.legs[0] == 10);
   }
 }
 
@@ -218,9 +231,9 @@ TEST_CASE("Scattered clusters beside a track give no second track, with or witho
     }
     const EventResult result = result_of(clusters, {.bz = bz});
     REQUIRE(result.tracks.size() == 1);
-    CHECK(is_finite(result.tracks[0]));
+    CHECK(are_finite(result.tracks));
     CHECK(result.hits.size() == 159);
-    CHECK(result.tracks[0].charge == (bz == 0 ? 0 : 1));
+    CHECK(result.tracks.momenta.charge[0] == (bz == 0 ? 0 : 1));
   }
 }
 
@@ -236,12 +249,11 @@ TEST_CASE("A bad cluster flags its event, and the order of clusters does not cha
   const auto results = results_of(Tpc(), events);
   for (const int event : {0, 2, 3}) {
     CHECK(results[event].damage.starts_with("bad_input: hit "));
-    CHECK(results[event] ==
-          EventResult{.status = "bad_input", .damage = results[event].damage, .tracks = {}, .hits = {}});
+    CHECK(results[event] == EventResult{{}, "bad_input", results[event].damage});
   }
   CHECK(results[1] == result_of(valid));
   CHECK(results[1].tracks.size() > 20);
-  CHECK(std::ranges::is_permutation(results[4].tracks, results[1].tracks));
+  CHECK(std::ranges::is_permutation(singly(results[4].tracks), singly(results[1].tracks)));
 }
 
 TEST_CASE("Clusters anywhere, and settings at their limits, give finite tracks") {
@@ -256,7 +268,7 @@ TEST_CASE("Clusters anywhere, and settings at their limits, give finite tracks")
         Settings{.bz = 1e-30F, .piece_clusters = 3, .max_shared = 1, .merge_chi2 = 1e6F, .min_clusters = 0}}) {
     const EventResult result = result_of(clusters, settings);
     CHECK(!result.tracks.empty());
-    CHECK(std::ranges::all_of(result.tracks, is_finite));
+    CHECK(are_finite(result.tracks));
   }
   CHECK_THROWS_AS(result_of(clusters, {.run = 4}), std::invalid_argument);
   CHECK_THROWS_AS(result_of(clusters, {.piece_clusters = 0}), std::invalid_argument);
@@ -272,15 +284,16 @@ TEST_CASE("In a time frame, slow kaons and protons get their mass, and t0 has tr
   for (const ParticleMatch& match : match_particles(frame.truth, result)) {
     if (match.good == 0) continue;
     const TrueParticle& particle = frame.truth.particles[match.particle];
-    const Track& track = result.tracks[match.longest];
-    pulls[track.time_source].push_back(std::abs(track.t0 - frame.truth.collisions[particle.collision].time) /
-                                       track.t0_error);
-    heavy_pions += particle.species == Species::pion && track.mass > 0.2F ? 1 : 0;
+    const auto time = result.tracks.times[match.longest];
+    const auto track = result.tracks.momenta[match.longest];
+    const float fitted_mass = result.tracks.masses[match.longest];
+    pulls[time.source].push_back(std::abs(time.t0 - frame.truth.collisions[particle.collision].time) / time.error);
+    heavy_pions += particle.species == Species::pion && fitted_mass > 0.2F ? 1 : 0;
     const double mass = mass_of(particle.species);
     if (particle.origin != Origin::primary || mass < 0.2 || particle.pt * std::cosh(particle.eta) > 0.75 * mass)
       continue;
     ++slow;
-    if (std::abs(track.mass - mass) < 1e-3 && track.its_hits != no_points)
+    if (std::abs(fitted_mass - mass) < 1e-3 && result.tracks.its_hits[match.longest] != no_points)
       biases.push_back(std::hypot(track.px, track.py) / particle.pt - 1);
   }
   const auto quantile = [](std::vector<double>& values, double share) {
@@ -294,17 +307,15 @@ TEST_CASE("In a time frame, slow kaons and protons get their mass, and t0 has tr
     CAPTURE(static_cast<int>(source), own.size());
     CHECK(std::abs(quantile(own, 0.683) - 1) < 0.15 + 1 / std::sqrt(own.size()));  // with its statistical error
   }
-  CHECK(std::ranges::all_of(result.tracks, [](const Track& track) { return track.t0_error > 0; }));
+  CHECK(std::ranges::min(result.tracks.times.error) > 0);
 }
 
 TEST_CASE("The toy's primaries are found in both layouts, within 150 bytes a cluster", "[statistics]") {
   for (const int run : {1, 3}) {
     const SimulatedEvent event = simulate_event({.dn_deta = 120, .beams = Beams::lead, .run = run}, 8, 0);
-    common::Stream stream;
-    Reconstructor reconstructor(stream, {.run = run});
-    reconstructor.pack(std::vector{&event.clusters});
+    const auto reconstructor = make_reconstructor(common::Stream(), Settings{.run = run});
     Score score;
-    score.add(event.truth, reko::test::until_it_fits(reconstructor, stream).front());
+    score.add(event.truth, reconstructor->result_of(event.clusters));
     CHECK(score.headline().particles > 100);
     CHECK(score.headline().efficiency() >= 0.97);
     CHECK(score.headline().clone_rate() <= 0.03);
@@ -312,8 +323,7 @@ TEST_CASE("The toy's primaries are found in both layouts, within 150 bytes a clu
     CHECK(score.resolution() < 0.012);
     CHECK(score.its.right_share() > 0.95);
     CHECK(score.trd.right_share() >= 0.9);
-    CHECK(reconstructor.batch().working_memory().size() + reconstructor.batch().upload_bytes() <=
-          150 * event.clusters.x.size());
+    CHECK(reconstructor->working_memory().size() + reconstructor->upload_bytes() <= 150 * event.clusters.x.size());
   }
 }
 
@@ -348,9 +358,12 @@ TEST_CASE("ALICE's own tracks are found in recorded events", "[data][statistics]
   CHECK(with_its.median_distance() < 0.01);
 
   const EventResult without_field = result_of(read(0), {.bz = 0});
-  CHECK(std::ranges::count_if(without_field.tracks,
-                              [](const Track& t) { return t.ndf > 200 && std::hypot(t.vx, t.vy) < 3; }) >= 10);
-  CHECK(std::ranges::all_of(without_field.tracks, is_finite));
+  const Tracks& straight = without_field.tracks;
+  int from_beam = 0;
+  for (std::size_t i = 0; i < straight.size(); ++i)
+    from_beam += straight.fits.ndf[i] > 200 && std::hypot(straight.momenta.vx[i], straight.momenta.vy[i]) < 3 ? 1 : 0;
+  CHECK(from_beam >= 10);
+  CHECK(are_finite(without_field.tracks));
 }
 
 }  // namespace

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "support/app/alice/reconstructor.hpp"
+#include "alice/settings.hpp"
+#include "support/app/alice/event.hpp"
 #include "support/contracts.hpp"
 #include "support/data.hpp"
 #include "support/io/csv_reader.hpp"
@@ -66,15 +67,13 @@ TEST_CASE("The TPC's tracks give the collision of a triggered event", "[alice]")
     events.push_back(event.clusters);
     true_z.push_back(event.truth.collisions.at(0).z);
   }
-  common::Stream stream;
-  Reconstructor reconstructor(stream, {.vertices = true});
-  reconstructor.pack(reko::test::pointers_to(events));
-  const auto results = reko::test::until_it_fits(reconstructor, stream);
+  const auto results =
+      make_reconstructor(common::Stream(), Settings{.vertices = true})->results_of(reko::test::pointers_to(events));
   std::size_t vertices = 0;
   for (std::size_t i = 0; i < results.size(); ++i) {
     REQUIRE(!results[i].vertices.empty());
-    const FittedVertex largest = std::ranges::max(results[i].vertices, {}, &FittedVertex::tracks);
-    CHECK(std::abs(largest.z - true_z[i]) < std::min(4 * largest.sigma_z, 0.5F));
+    const auto largest = std::ranges::max(results[i].vertices, {}, &reko::Row<reko::PrimaryVertexFields>::tracks);
+    CHECK(std::abs(largest.z - true_z[i]) < std::min(4 * std::sqrt(largest.var_z), 0.5F));
     vertices += results[i].vertices.size();
   }
   CHECK(vertices <= results.size() + 1);

@@ -31,7 +31,10 @@ Hits operator+(Hits a, const Hits& b) {
 }
 
 void add_track(EventResult& result, const Hits& hits, float q_over_pt = 1) {
-  result.tracks.push_back({.charge = q_over_pt < 0 ? -1 : 1, .px = 1 / q_over_pt, .q_over_pt = q_over_pt});
+  result.tracks.resize(result.tracks.size() + 1);
+  result.tracks.momenta.charge.back() = q_over_pt < 0 ? -1 : 1;
+  result.tracks.momenta.px.back() = 1 / q_over_pt;
+  result.tracks.fits.helix.back().q_over_pt = q_over_pt;
   result.hits = result.hits + hits;
   result.hit_offsets.push_back(static_cast<std::uint32_t>(result.hits.size()));
 }
@@ -133,8 +136,8 @@ TEST_CASE("A frame's ramps are counted apart, and t0 is scored by its source", "
   EventResult result;
   const auto add = [&](std::uint32_t collision, TimeSource source, float t0) {
     add_track(result, run_of(add_particle(truth, {.pt = 1, .clusters = 80, .collision = collision}), 80));
-    result.tracks.back().time_source = source;
-    result.tracks.back().t0 = t0;
+    result.tracks.times.source.back() = source;
+    result.tracks.times.t0.back() = t0;
   };
   add(0, TimeSource::other_detector, 0);
   add(1, TimeSource::beam_line, 1399);
@@ -162,9 +165,8 @@ TEST_CASE("ITS and TRD hits are right only if there are three, and all are the p
     add_track(result, run_of(add_particle(truth, {.pt = pt, .clusters = 80, .charge = 1, .trd_planes = planes}), 80),
               1.03F / pt);
     truth.trd_labels = truth.its_labels = truth.its_labels + Hits(5, label) + Hits{no_particle};
-    Track& track = result.tracks.back();
-    std::ranges::copy(hits, track.its_hits.begin());
-    track.trd_hits = track.its_hits;
+    std::ranges::copy(hits, result.tracks.its_hits.back().begin());
+    result.tracks.trd_hits.back() = result.tracks.its_hits.back();
   };
   add(2, 6, {0, no_point, 1, 2});
   add(2, 6, {6, 7});
@@ -192,8 +194,8 @@ TEST_CASE("dE/dx is scored against the curve at the first row's momentum", "[ali
     const auto pt = static_cast<float>(beta_gamma * mass_of(species) / std::cosh(0.5));
     const TrueParticle particle{.pt = 1, .eta = 0.5F, .inner_pt = pt, .clusters = clusters, .species = species};
     add_track(result, run_of(add_particle(truth, particle), clusters));
-    result.tracks.back().dedx = static_cast<float>(dedx);
-    result.tracks.back().dedx_clusters = dedx > 0 ? 50 : 0;
+    result.tracks.losses.dedx.back() = static_cast<float>(dedx);
+    result.tracks.losses.hits.back() = dedx > 0 ? 50 : 0;
   };
   for (const double factor : {0.0, 0.95, 1.0, 1.0, 1.0, 1.05, 2.0}) add(Species::pion, 3.5, 120, 0.987 * factor);
   add(Species::pion, 3.5, 119, 5);

@@ -5,7 +5,8 @@
 #include <map>
 #include <numeric>
 
-#include "support/app/alice/reconstructor.hpp"
+#include "alice/settings.hpp"
+#include "support/app/alice/event.hpp"
 #include "support/app/alice/seams.hpp"
 #include "support/app/alice/slicer.hpp"
 #include "support/catch.hpp"
@@ -21,6 +22,7 @@ namespace {
 
 using Indices = std::vector<std::uint32_t>;
 
+constexpr int slice_guard = reko::SliceConfig{}.guard;
 constexpr float velocity = 2.58F;
 constexpr double drift_time = full_drift_length / velocity;
 
@@ -41,23 +43,18 @@ std::vector<Slice> slices_of(std::vector<FramePiece> pieces, const SliceLimits& 
   return slices;
 }
 
-std::span<const std::uint32_t> hits_of(const EventResult& result, std::size_t track) {
-  return std::span(result.hits)
-      .subspan(result.hit_offsets[track], result.hit_offsets[track + 1] - result.hit_offsets[track]);
-}
-
 /// Pairs of tracks from different slices that share over half of the shorter.
 int doubles_in(const EventResult& frame, const std::vector<double>& slice_of) {
   std::map<std::uint32_t, std::vector<std::size_t>> tracks_on;
   int doubles = 0;
   for (std::size_t track = 0; track < frame.tracks.size(); ++track) {
     std::map<std::size_t, std::size_t> shared;
-    for (const std::uint32_t hit : hits_of(frame, track)) {
+    for (const std::uint32_t hit : frame.hits_of(track)) {
       for (const std::size_t other : tracks_on[hit]) ++shared[other];
       tracks_on[hit].push_back(track);
     }
     for (const auto& [other, count] : shared) {
-      const std::size_t shorter = std::min(hits_of(frame, track).size(), hits_of(frame, other).size());
+      const std::size_t shorter = std::min(frame.hits_of(track).size(), frame.hits_of(other).size());
       doubles += slice_of[other] != slice_of[track] && 2 * count > shorter ? 1 : 0;
     }
   }
@@ -66,15 +63,12 @@ int doubles_in(const EventResult& frame, const std::vector<double>& slice_of) {
 
 EventResult tracks_of(const std::vector<Slice>& slices) {
   const common::Runtime runtime;
-  common::Stream stream;
-  Reconstructor reconstructor(stream, {.drift_velocity = velocity});
-  SeamJoiner joiner;
+  const auto reconstructor = make_reconstructor(common::Stream(), Settings{.drift_velocity = velocity});
+  reko::SeamJoiner joiner;
   EventResult frame;
   std::vector<double> slice_of;  // for each track, where its core begins
   for (const auto& [data, place] : slices) {
-    reconstructor.pack(std::array{&data});
-    common::complete(reconstructor, stream);
-    const EventResult taken = joiner.take(data, place, reconstructor.unpack().at(0));
+    const EventResult taken = take_slice(joiner, data, place, reconstructor->result_of(data));
     REQUIRE(taken.status == "ok");
     append_to_frame(frame, taken, place);
     slice_of.resize(frame.tracks.size(), place.core_begin);
@@ -90,7 +84,7 @@ TEST_CASE("Each cluster is in one core, and a slice holds all that its tracks ca
   const SliceLimits limits = GENERATE(SliceLimits{}, SliceLimits{.clusters = 200}, SliceLimits{.core = 40});
   std::vector<int> cores(times.size());
   for (const auto& [data, place] : slices_of(cut_into_pieces(frame_at(times)), limits)) {
-    REQUIRE((place.status == "ok" && place.core_clusters > 0));
+    REQUIRE((place.status() == "ok" && place.core_clusters > 0));
     REQUIRE(data.time.size() <= static_cast<std::size_t>(limits.clusters));
     REQUIRE(std::ranges::max(data.time) <= max_slice_time);
     Indices expected;
@@ -135,16 +129,16 @@ TEST_CASE("A track at a seam is kept once, even if two slices find it with diffe
   // The cores are 0 to 20 and 20 to 40, and the guards reach from 15 to 25.
   const std::vector<double> times{0, 10, 16, 17, 19, 20, 21, 24, 26, 27, 30, 50, 60, 70, 80, 90, 100, 110, 120, 300};
   const auto slices = slices_of(cut_into_pieces(frame_at(times)), {.core = 20});
-  SeamJoiner joiner;
+  reko::SeamJoiner joiner;
   const auto kept = [&](std::size_t slice, const std::vector<Indices>& tracks) {
     const auto& [data, place] = slices.at(slice);
     EventResult found;
     for (const Indices& track : tracks) {
       for (const std::uint32_t hit : track) found.hits.push_back(hit - place.positions.clusters[0]);
-      found.hit_offsets.push_back(static_cast<std::uint32_t>(found.hits.size()));
-      found.tracks.emplace_back();
+      found.end_track();
     }
-    return joiner.take(data, place, found).hits;
+    found.tracks.resize(tracks.size());
+    return take_slice(joiner, data, place, found).hits;
   };
   SECTION("Most of the later track is taken") {
     // One from the core; one that starts in the guard; one that starts later.
@@ -171,7 +165,7 @@ TEST_CASE("Seams that move through a collision lose and double no particle", "[a
     const EventResult frame = tracks_of(slices);
     std::vector<int> tracks(toy.truth.particles.size());
     for (std::size_t track = 0; track < frame.tracks.size(); ++track) {
-      const TrackLabel label = label_of(toy.truth, hits_of(frame, track));
+      const TrackLabel label = label_of(toy.truth, frame.hits_of(track));
       // The legs of loopers are joined, or not, by small chances.
       if (!label.fake && toy.truth.particles[label.particle].inner_pt > 0.2F) ++tracks[label.particle];
     }
@@ -219,15 +213,15 @@ TEST_CASE("Recorded events, overlaid with their times withheld, give ALICE's tra
     const auto is_own = [&, event = number](std::uint32_t hit) { return event_of[hit] == event; };
     std::vector<std::size_t> candidates;
     for (std::size_t t = 0; t < result.tracks.size(); ++t) {
-      if (std::ranges::any_of(hits_of(result, t), is_own)) candidates.push_back(t);
+      if (std::ranges::any_of(result.hits_of(t), is_own)) candidates.push_back(t);
     }
-    std::ranges::stable_sort(candidates, std::greater{}, [&](std::size_t t) { return hits_of(result, t).size(); });
+    std::ranges::stable_sort(candidates, std::greater{}, [&](std::size_t t) { return result.hits_of(t).size(); });
     for (const ReferenceTrack& theirs : tracks) {
       ++wanted;
       const auto match =
-          std::ranges::find_if(candidates, [&](std::size_t t) { return matches(theirs, own, hits_of(result, t)); });
+          std::ranges::find_if(candidates, [&](std::size_t t) { return matches(theirs, own, result.hits_of(t)); });
       if (match != candidates.end())
-        errors.push_back(std::abs(result.tracks[*match].t0 - spacing * static_cast<double>(number)));
+        errors.push_back(std::abs(result.tracks.times.t0[*match] - spacing * static_cast<double>(number)));
     }
   }
   std::ranges::sort(errors);

@@ -9,7 +9,7 @@ namespace {
 
 TEST_CASE("The distance at the vertex is from ALICE's point to our helix") {
   // A radius of 100 cm, turning left from the x axis.
-  const Track ours{.charge = 1, .px = 0.149896229F, .pz = 0.149896229F / 2, .vz = 1};
+  const reko::Row<reko::MomentumFields> ours{1, 0.149896229F, 0, 0.149896229F / 2, 0, 0, 1};
   const auto distance = [&](double across, double along_z) {
     const double arc = 20, radius = 100 + across;
     return distance_at_vertex({.charge = 1,

@@ -51,7 +51,7 @@ inline void deliver_events(const std::filesystem::path& file, common::test::Deli
 inline common::test::FormatCases format_cases() {
   using namespace common::test;
   const TwoModules two;
-  const std::string digis = table_written(digi_columns, [&](common::Table& table) {
+  const std::string digis = table_written(digi_columns, [&](common::TableWriter& table) {
     for (const std::uint64_t id : {0U, 1U}) write_digi_event(table, id, two.event);
   });
   const std::string buffers = encode_fed_event(pack_feds(two.conditions, two.event, 0)) +

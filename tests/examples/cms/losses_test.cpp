@@ -102,13 +102,13 @@ TEST_CASE("reko-cms counts the few channels that its conditions lack", "[cms][pr
 
 TEST_CASE("The sums that stop a run are the same however ranks share its events", "[cms]") {
   EventResult little;
-  little.counts = {.bytes = 600, .uncabled_bytes = 300};
+  little.volume = {.bytes = 600, .uncabled_bytes = 300};
   const Event event{DigiEvent{}, "run.fed", 0, std::nullopt};
   Coverage first({}), second({});
   for (Coverage* rank : {&first, &second}) rank->add(event, "c.csv", little);
   CHECK_NOTHROW(first.require_enough());
   common::Merger packer(common::Merger::Numbering([](std::uint64_t own) { return own; }));
-  Losses own, theirs;
+  common::Dropped own, theirs;
   own.add("feds", "bad_crc", 1);
   theirs.add("feds", "bad_crc", 2);
   theirs.add("digis", "bad_strip", 5);

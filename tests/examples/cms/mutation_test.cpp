@@ -23,20 +23,24 @@ std::string mutated(std::string bytes, common::Random& random) {
 }
 
 /// Of the modules that have no channel in these FEDs.
-std::vector<Cluster> untouched(const EventResult& result, const Conditions& conditions, const std::set<int>& feds) {
+using Clusters = reko::Table<reko::StripClusterFields>;
+
+Clusters untouched(const EventResult& result, const Conditions& conditions, const std::set<int>& feds) {
   std::set<ModuleId> touched;
   for (std::size_t entry = 0; entry < conditions.cabling.size(); ++entry) {
     if (feds.contains(reko::first_fed_id + conditions.cabling[entry] / reko::channels_in_fed))
       touched.insert(conditions.modules[entry / 3].id);
   }
-  std::vector<Cluster> clusters;
-  std::ranges::copy_if(result.clusters, std::back_inserter(clusters),
-                       [&](const Cluster& c) { return !touched.contains(c.module); });
+  Clusters clusters;
+  for (std::size_t i = 0; i < result.clusters.size(); ++i) {
+    if (!touched.contains(result.clusters.module[i])) clusters.push_back(result.clusters[i]);
+  }
+  std::ranges::fill(clusters.first_amplitude, 0);  // they depend on the other modules
   return clusters;
 }
 
 void check_mutations(FedEvent valid, const Conditions& conditions, int trials) {
-  valid.conditions = std::make_shared<const SharedConditions>(conditions);
+  valid.conditions = share_conditions(conditions);
   common::Random random(1);
   std::vector<EventData> events{valid};
   std::vector<std::set<int>> damaged(1);
@@ -57,7 +61,7 @@ void check_mutations(FedEvent valid, const Conditions& conditions, int trials) {
   const auto with_crc = reconstruct_all(events);
   std::set<std::size_t> causes;
   for (std::size_t e = 1; e < events.size(); ++e) {
-    const std::vector<Cluster> expected = untouched(results[0], conditions, damaged[e]);
+    const Clusters expected = untouched(results[0], conditions, damaged[e]);
     CHECK(results[e].status == "ok");
     CHECK(expected.size() > results[0].clusters.size() / 4);
     CHECK((untouched(results[e], conditions, damaged[e]) == expected));

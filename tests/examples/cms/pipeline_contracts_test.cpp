@@ -15,7 +15,7 @@ struct Strips {
   EventData empty;
   std::vector<reko::Quantity> outputs{reko::Quantity::clusters, reko::Quantity::amplitudes};
 
-  [[nodiscard]] auto make(common::Stream& stream) const { return std::make_unique<Reconstructor>(stream, settings); }
+  [[nodiscard]] auto make(common::Stream& stream) const { return make_reconstructor(stream, settings); }
   static bool same(const EventResult& a, const EventResult& b) { return a == b; }
   static reko::test::Capacities used(const std::vector<EventResult>& results) {
     reko::test::Capacities total;
@@ -31,7 +31,7 @@ Strips simulated_strips(bool raw, const Conditions& conditions = small_tracker()
   std::vector<Sensor> sensors;
   sensors.reserve(conditions.modules.size());
   for (const Module& module : conditions.modules) sensors.push_back(approximate_sensor(module.id).value_or(Sensor{}));
-  const auto shared = std::make_shared<const SharedConditions>(conditions, sensors);
+  const auto shared = share_conditions(conditions, sensors);
   Strips strips;
   strips.settings.positions = true;
   strips.empty = raw ? EventData(FedEvent{{}, {}, shared}) : EventData(DigiEvent{});
@@ -102,9 +102,9 @@ TEST_CASE("Workspace and outputs take at most 8 MB for an event of 1.13 MB") {
   const auto reconstructor = strips.make(stream);
   reconstructor->pack(reko::test::pointers_to(strips.events));
   reko::test::until_it_fits(*reconstructor, stream);
-  const auto in_events = static_cast<double>(reconstructor->batch().upload_bytes()) / 1.13e6;
+  const auto in_events = static_cast<double>(reconstructor->upload_bytes()) / 1.13e6;
   CHECK(in_events == Approx(1).margin(0.3));
-  CHECK(static_cast<double>(reconstructor->batch().working_memory().size()) <= 8e6 * in_events);
+  CHECK(static_cast<double>(reconstructor->working_memory().size()) <= 8e6 * in_events);
 }
 
 }  // namespace

@@ -16,11 +16,11 @@ namespace {
 std::uint32_t hash_of(const EventResult& result) {
   Hash hash;
   auto amplitude = result.amplitudes.begin();
-  for (const Cluster& cluster : result.clusters) {
+  for (const auto& cluster : result.clusters) {
     hash.add(cluster.module);
     hash.add(cluster.first_strip);
-    hash.add(cluster.size);
-    for (int i = 0; i < cluster.size; ++i) hash.add(*amplitude++);
+    hash.add(cluster.width);
+    for (int i = 0; i < cluster.width; ++i) hash.add(*amplitude++);
   }
   return hash.value();
 }
@@ -71,7 +71,7 @@ TEST_CASE("CMS's simulated event gives the serial algorithm's clusters, fused an
       CHECK(found.clusters.size() + found.counts.wide_clusters + found.counts.faint_clusters == 128428);
     CHECK((reconstruct_one(event, *target.conditions, {target.config, {}, target.thickness, false}) == found));
     if (target.hash != 0xBD8078C2) continue;
-    const auto add = [](double sum, const Cluster& cluster) { return sum + cluster.barycentre; };
+    const auto add = [](double sum, const auto& cluster) { return sum + cluster.barycentre; };
     CHECK(std::accumulate(found.clusters.begin(), found.clusters.end(), 0.0, add) ==
           Approx(41600688.15).epsilon(0).margin(0.01));
   }
@@ -113,7 +113,7 @@ TEST_CASE("All 32 one-module cases give their clusters, from a table of digis", 
     for (std::size_t i = 0; i < found.clusters.size(); ++i) {
       const auto& expected = one.at("clusters").at(i);
       CHECK(found.clusters[i].first_strip == expected.at("first").get<int>());
-      CHECK(found.clusters[i].size == expected.at("adcs").size());
+      CHECK(found.clusters[i].width == expected.at("adcs").size());
       CHECK(found.clusters[i].barycentre == Approx(expected.at("barycentre").get<double>()).margin(1e-3));
       for (const auto& adc : expected.at("adcs")) amplitudes.push_back(adc.get<std::uint8_t>());
     }

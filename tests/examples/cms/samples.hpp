@@ -8,7 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "support/app/cms/reconstructor.hpp"
+#include "cms/settings.hpp"
+#include "support/app/cms/event.hpp"
 #include "support/formats/cms/fed_packer.hpp"
 #include "support/formats/cms/reader.hpp"
 #include "support/toys/cms/simulation.hpp"
@@ -49,19 +50,14 @@ inline std::vector<Event> events_in(const std::filesystem::path& file,
 }
 
 inline std::vector<EventResult> reconstruct_all(const std::vector<EventData>& events, const Settings& settings = {}) {
-  common::Stream stream;
-  Reconstructor reconstructor(stream, settings);
   std::vector<const EventData*> batch;
   batch.reserve(events.size());
   for (const EventData& event : events) batch.push_back(&event);
-  reconstructor.pack(batch);
-  common::complete(reconstructor, stream);
-  return reconstructor.unpack();
+  return make_reconstructor(common::Stream(), settings)->results_of(batch);
 }
 
 inline EventResult reconstruct_one(FedEvent event, const Conditions& conditions, const Settings& settings = {}) {
-  event.conditions =
-      std::make_shared<const SharedConditions>(conditions, std::span<const Sensor>(), settings.thickness);
+  event.conditions = share_conditions(conditions, std::span<const Sensor>(), settings.thickness);
   return reconstruct_all({event}, settings).at(0);
 }
 

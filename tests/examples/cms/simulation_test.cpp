@@ -25,7 +25,7 @@ TEST_CASE("The toy resembles CMS's event at pile-up 70", "[cms][statistics]") {
   CHECK(static_cast<double>(result.amplitudes.size()) / clusters == Approx(481884.0 / 128428).epsilon(0.04));
   const auto share_up_to = [&](int width) {
     return static_cast<double>(
-               std::ranges::count_if(result.clusters, [&](const Cluster& c) { return c.size <= width; })) /
+               std::ranges::count_if(result.clusters, [&](const auto& c) { return c.width <= width; })) /
            clusters;
   };
   CHECK(share_up_to(2) == Approx(0.368).margin(0.03));
@@ -56,7 +56,7 @@ TEST_CASE("The toy follows its seed and pile-up, and both readout modes hold the
 
 TEST_CASE("The score counts found, merged and fake clusters", "[cms]") {
   EventResult result;
-  result.clusters = {{1, 10, 2, 0, 11}, {1, 20, 3, 0, 21}, {2, 10, 1, 0, 10.5F}, {3, 5, 1, 0, 5.5F}};
+  result.clusters = {{1, 10, 2, 0, 11, 0}, {1, 20, 3, 0, 21, 2}, {2, 10, 1, 0, 10.5F, 5}, {3, 5, 1, 0, 5.5F, 6}};
   Score score;
   score.add({{1, 9.9F}, {1, 10.75F}, {1, 20}, {1, 22.9F}, {2, 11}}, result);
   CHECK(score.efficiency() == 0.6);

@@ -110,11 +110,11 @@ TEST_CASE("rows are whole across the reader's chunks", "[common][csv]") {
 
 TEST_CASE("a character is whole across the decoder's pieces", "[common][csv]") {
   using namespace std::string_view_literals;
-  for (const std::string_view bytes : {"\xFF\xFE\x61\0\x3D\xD8\0\xDE"sv, "\xFF\xFE\0\0\x61\0\0\0\0\xF6\x01\0"sv,
-                                       "\xEF\xBB\xBF\x61\xF0\x9F\x98\x80"sv}) {
+  for (const std::string_view bytes :
+       {"\xFF\xFE\x61\0\x3D\xD8\0\xDE"sv, "\xFF\xFE\0\0\x61\0\0\0\0\xF6\x01\0"sv, "\x61\xF0\x9F\x98\x80"sv}) {
     for (std::size_t cut = 0; cut < 6; ++cut) {
       TextDecoder decoder(bytes);
-      const std::string_view rest = bytes.substr(decoder.mark_bytes());
+      const std::string_view rest = bytes;
       std::string text;
       decoder.append(rest.substr(decoder.append(rest.substr(0, cut), false, text)), true, text);
       CHECK(text == "a\xF0\x9F\x98\x80");

@@ -34,13 +34,13 @@ struct ItemMemory {
 };
 
 /// Multiplies by kind + 1, once its capacity has doubled up to the largest input. Throws for a negative input.
-class Multiplier {
+class Multiplier final : public Reconstructor<int, Answer> {
  public:
   Multiplier(std::size_t kind, std::atomic<std::size_t>& largest_batch, ItemMemory& memory)
       : factor_(static_cast<int>(kind) + 1), largest_batch_(&largest_batch), memory_(&memory) {}
-  ~Multiplier() { memory_->free += held_; }
+  ~Multiplier() override { memory_->free += held_; }
 
-  void pack(std::span<const int* const> inputs) {
+  void pack(std::span<const int* const> inputs) override {
     host_.clear();
     for (const int* input : inputs) {
       host_.push_back(*input >= 0 ? *input : throw std::runtime_error("negative"));
@@ -49,13 +49,13 @@ class Multiplier {
       largest_batch_->compare_exchange_weak(seen, inputs.size());
     }
   }
-  void upload() {
+  void upload() override {
     const std::ptrdiff_t more = std::max(std::ssize(host_) - held_, std::ptrdiff_t{0});
     held_ += more;
     if (memory_->free.fetch_sub(more) < more) throw std::bad_alloc();
     device_ = host_;
   }
-  void reconstruct(const std::function<void(std::string_view)>& after_stage) {
+  void enqueue(const StageObserver& after_stage) override {
     products_.clear();
     for (const int input : device_) {
       products_.push_back(input <= capacity_ ? Answer{"ok", input * factor_} : Answer{"overflow"});
@@ -64,14 +64,23 @@ class Multiplier {
       after_stage("multiply");
     }
   }
-  void download() { answers_ = products_; }
-  bool grow() {
+  void download() override { answers_ = products_; }
+  bool grow() override {
     const bool overflow =
         std::any_of(answers_.begin(), answers_.end(), [](const Answer& a) { return a.status != "ok"; });
     capacity_ *= overflow ? 2 : 1;
     return overflow;
   }
-  [[nodiscard]] std::vector<Answer> unpack() const { return answers_; }
+  [[nodiscard]] std::vector<Answer> unpack() override { return answers_; }
+  [[nodiscard]] std::size_t upload_bytes() const override { return host_.size(); }
+
+  // An EventLoop has no use for the rest.
+  void wait() override {}
+  void resubmit() override {}
+  [[nodiscard]] std::size_t capacity(reko::Quantity /*quantity*/) const override { return 0; }
+  void set_capacity(reko::Quantity /*quantity*/, std::size_t /*rows*/) override {}
+  [[nodiscard]] std::span<std::byte> working_memory() const override { return {}; }
+  [[nodiscard]] std::size_t download_bytes() const override { return 0; }
 
  private:
   int factor_;
@@ -86,11 +95,10 @@ class Multiplier {
 struct FakeDriver {
   using Event = Item;
   using Result = Answer;
-  using Reconstructor = Multiplier;
 
   static std::size_t kind(const Item& item) { return item.kind; }
   static std::size_t bytes(const Item& item) { return item.bytes; }
-  std::unique_ptr<Multiplier> make_reconstructor(Stream&, std::size_t item_kind) const {
+  std::unique_ptr<Reconstructor<int, Answer>> make_reconstructor(const Stream&, std::size_t item_kind) const {
     return std::make_unique<Multiplier>(item_kind, largest_batch, memory);
   }
   void record(const Item&, const Answer& answer) { recorded.push_back(answer.status + std::to_string(answer.value)); }
@@ -124,6 +132,8 @@ TEST_CASE("results come in input order for any batch, streams and repeat", "[eve
   CHECK(driver.recorded == expected);
   CHECK(driver.largest_batch <= static_cast<std::size_t>(batch));
   CHECK(loop.timing().capacity_retries > 0);
+  CHECK((loop.timing().device_bytes >= driver.largest_batch &&
+         loop.timing().device_bytes <= streams * driver.largest_batch));
   CHECK(loop.timing().events == valid * repeat);  // without warm-up and retries
   REQUIRE(loop.timing().stages.size() == 1);
   CHECK(loop.timing().stages[0].name == "multiply");

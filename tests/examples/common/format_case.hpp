@@ -85,9 +85,9 @@ inline std::string bytes_written(const std::function<void(const std::filesystem:
   return read_whole_file(scratch / "file");
 }
 
-inline std::string table_written(std::string_view header, const std::function<void(Table&)>& add_rows) {
+inline std::string table_written(std::string_view header, const std::function<void(TableWriter&)>& add_rows) {
   return bytes_written([&](const std::filesystem::path& path) {
-    Table table(path, header);
+    TableWriter table(path, header);
     add_rows(table);
     table.file().commit();
   });

@@ -45,7 +45,9 @@ TEST_CASE("text is decoded from UTF-8 and UTF-16", "[text]") {
   CHECK(decode_text("\xEF\xBB\xBF" + text) == text);
   CHECK(decode_text("\xFF\xFE\x61\0\xB5\0\xAC\x20\x3D\xD8\0\xDE"sv) == text);
   CHECK(decode_text("\xFE\xFF\0\x61\0\xB5\x20\xAC\xD8\x3D\xDE\0"sv) == text);
-  CHECK(decode_text("{\0}\0"sv) == "{}");
+  CHECK_THROWS_WITH(require_text("{\0}\0"sv), ContainsSubstring("byte-order mark"));
+  CHECK_THROWS_WITH(require_text("\0{\0}"sv), ContainsSubstring("byte-order mark"));
+  CHECK_NOTHROW(require_text("\xFF\xFE{\0"sv));
   CHECK(decode_text("\xB5m") == "\xEF\xBF\xBDm");
 }
 
@@ -58,7 +60,8 @@ TEST_CASE("any file name is safe in a table, a report and a terminal", "[text]")
   CHECK(csv_file_name("/2024/1") == "/2024/1");
   CHECK(csv_file_name("a;=1") == "\"a;=1\"");
   CHECK(csv_file_name("\xC3\xA9\xE9") == "\xC3\xA9\\xe9");
-  CHECK(valid_utf8("\xC0\x80\xED\xA0\x80") == R"(\xc0\x80\xed\xa0\x80)");  // overlong, and a surrogate
+  CHECK(valid_utf8("\xC0\x80\xED\xA0\x80") == R"(\xc0\x80\xed\xa0\x80)");          // overlong, and a surrogate
+  CHECK(valid_utf8("\xF4\x90\x80\x80\xE2\x82") == R"(\xf4\x90\x80\x80\xe2\x82)");  // beyond Unicode, and cut short
   CHECK(printable("a\x1b[2J") == R"(a\x1b[2J)");
 
   Report report;

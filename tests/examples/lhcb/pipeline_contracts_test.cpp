@@ -87,8 +87,8 @@ TEST_CASE("Working memory is at most 128 bytes a cluster of capacity") {
     const auto reconstructor = velo.make(stream);
     reconstructor->pack(reko::test::pointers_to(velo.events));
     const std::size_t clusters = Velo::used(reko::test::until_it_fits(*reconstructor, stream)).at(reko::Quantity::hits);
-    CHECK(reconstructor->batch().working_memory().size() <=
-          128 * (raw ? reconstructor->batch().capacity(reko::Quantity::hits) : clusters));
+    CHECK(reconstructor->working_memory().size() <=
+          128 * (raw ? reconstructor->capacity(reko::Quantity::hits) : clusters));
   }
 }
 

@@ -33,7 +33,7 @@ TEST_CASE("The VELO's details hold its clusters and PVFinder's histogram, and ch
     std::map<std::uint32_t, std::size_t> places;
     for (std::uint32_t i = 0; i < simulated.hits.x.size(); ++i) places[raw ? simulated.channels[i] : i] = i;
     REQUIRE(result.hit_positions.size() == places.size());
-    CHECK(std::ranges::all_of(result.hit_positions, [&](const HitPosition& hit) {
+    CHECK(std::ranges::all_of(result.hit_positions, [&](const auto& hit) {
       const std::size_t i = places.at(hit.id);
       return std::hypot(hit.x - simulated.hits.x[i], hit.y - simulated.hits.y[i], hit.z - simulated.hits.z[i]) < 1e-3F;
     }));
@@ -41,7 +41,7 @@ TEST_CASE("The VELO's details hold its clusters and PVFinder's histogram, and ch
     REQUIRE(result.histogram.size() == std::size_t{reko::PvGrid::wide_bins});
     REQUIRE_FALSE(result.found.pvfinder.vertices.empty());
     const reko::PeakConfig& peaks = velo.settings.vertices.peaks;
-    for (const FittedVertex& vertex : result.found.pvfinder.vertices) {
+    for (const auto& vertex : result.found.pvfinder.vertices) {
       CHECK(height_near(result, vertex.z - peaks.grid_start) >= peaks.threshold);
     }
   }

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "examples/lhcb/pipeline_support.hpp"
-#include "lhcb/pipeline.hpp"
 #include "support/data.hpp"
 #include "support/formats/lhcb/reader.hpp"
 #include "support/scoring/lhcb/score.hpp"
@@ -13,18 +12,15 @@
 namespace lhcb {
 namespace {
 
-using reko::test::Exec;
 using Clusters = std::vector<reko::Row<reko::HitFields>>;
 
 /// Decodes and clusters one event.
 Clusters clusters_of(const EventData& event, const Geometry& geometry) {
-  const Pipeline pipeline(Exec{}, tracking_settings(), geometry);
-  reko::Session session;
-  const auto find = [&](const auto& batch, const auto& input) { return pipeline.find_clusters(batch, input); };
-  auto job = session.submit(find, pack_input(session, std::array{&event}, {}));
-  const auto hits = job.result()[0];
-  Clusters clusters(hits.size());
-  for (std::size_t i = 0; i < hits.size(); ++i) clusters[i] = hits.row(i);
+  Settings settings = tracking_settings();
+  settings.details = true;
+  const auto results = make_reconstructor(common::Stream(), settings, &geometry)->results_of(std::array{&event});
+  Clusters clusters(results[0].hit_positions.begin(), results[0].hit_positions.end());
+  for (auto& hit : clusters) hit.id &= channel_address_mask;
   return clusters;
 }
 
@@ -98,7 +94,7 @@ TEST_CASE("Tracking finds the particles of simulated banks, and fits every track
   for (std::size_t i = 0; i < results.size(); ++i) {
     score.add(truths[i], results[i]);
     CHECK(std::ranges::all_of(results[i].tracks,
-                              [](const Track& t) { return t.fit_status == "ok" && t.var_position > 0; }));
+                              [](const auto& t) { return t.status == reko::FitStatus::ok && t.var_position > 0; }));
   }
   CHECK(score[Category::velo].efficiency() >= 0.96);
   CHECK(score.ghost_rate() <= 0.02);

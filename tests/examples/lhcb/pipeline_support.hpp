@@ -4,10 +4,10 @@
 
 #include <cstddef>
 #include <memory>
-#include <tuple>
 #include <vector>
 
-#include "support/app/lhcb/reconstructor.hpp"
+#include "lhcb/settings.hpp"
+#include "support/app/lhcb/event.hpp"
 #include "support/contracts.hpp"
 #include "support/formats/lhcb/geometry.hpp"
 #include "support/toys/lhcb/simulation.hpp"
@@ -21,18 +21,12 @@ struct Velo {
   EventData empty;
   std::vector<reko::Quantity> outputs{reko::Quantity::tracks, reko::Quantity::track_hits};
 
-  [[nodiscard]] auto make(common::Stream& stream) const {
-    return std::make_unique<Reconstructor>(stream, settings, &geometry);
-  }
+  [[nodiscard]] auto make(common::Stream& stream) const { return make_reconstructor(stream, settings, &geometry); }
 
+  /// Apart from the details.
   static bool same(const EventResult& a, const EventResult& b) {
-    const auto values = [](const Track& t) {
-      return std::tie(t.chi2, t.ndf, t.x, t.y, t.z, t.tx, t.ty, t.var_position, t.cov_position_slope, t.var_slope,
-                      t.backward, t.fit_status);
-    };
     return a.status == b.status && a.clusters == b.clusters && a.hit_offsets == b.hit_offsets && a.hits == b.hits &&
-           a.found.beamline == b.found.beamline && a.found.pvfinder == b.found.pvfinder &&
-           std::ranges::equal(a.tracks, b.tracks, {}, values, values);
+           a.found == b.found && a.tracks == b.tracks;
   }
 
   static reko::test::Capacities used(const std::vector<EventResult>& results) {

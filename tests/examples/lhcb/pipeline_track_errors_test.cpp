@@ -17,10 +17,11 @@ ErrorFigures track_errors_of(const std::vector<Event>& events, VerticesFrom sour
   const auto results = reko::test::results_of(Velo{}, data);
   test::TrackErrors errors;
   for (std::size_t i = 0; i < events.size(); ++i) {
+    const std::vector tracks(results[i].tracks.begin(), results[i].tracks.end());
     std::vector<Vertex> vertices =
-        source == VerticesFrom::truth ? events[i].truth->vertices : test::plain_vertices(results[i].tracks);
+        source == VerticesFrom::truth ? events[i].truth->vertices : test::plain_vertices(tracks);
     if (source == VerticesFrom::truth) std::erase_if(vertices, [](const Vertex& vertex) { return vertex.tracks == 0; });
-    errors.add(results[i].tracks, vertices);
+    errors.add(tracks, vertices);
   }
   return errors.figures();
 }

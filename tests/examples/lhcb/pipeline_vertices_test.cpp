@@ -74,8 +74,10 @@ TEST_CASE("Both finders follow the beam's position and slopes") {
   for (const Finder finder : finders) {
     REQUIRE_FALSE(on_axis.found[finder].vertices.empty());
     REQUIRE_FALSE(moved.found[finder].vertices.empty());
-    const FittedVertex before = std::ranges::max(on_axis.found[finder].vertices, {}, &FittedVertex::tracks);
-    const FittedVertex after = std::ranges::max(moved.found[finder].vertices, {}, &FittedVertex::tracks);
+    const auto before =
+        std::ranges::max(on_axis.found[finder].vertices, {}, &reko::Row<reko::PrimaryVertexFields>::tracks);
+    const auto after =
+        std::ranges::max(moved.found[finder].vertices, {}, &reko::Row<reko::PrimaryVertexFields>::tracks);
     CHECK(after.x == Approx(before.x + 0.3 + 1e-3 * before.z).margin(0.02));
     CHECK(after.y == Approx(before.y - 0.2 - 2e-3 * before.z).margin(0.02));
     CHECK(after.z == Approx(before.z).margin(0.1));
@@ -100,8 +102,7 @@ TEST_CASE("An event with too many seeds keeps its tracks, and gets its vertices 
     }
   }
   CHECK(reko::test::all_same<Velo>(reko::test::until_it_fits(*reconstructor, stream), expected));
-  CHECK(reconstructor->batch().capacity(reko::Quantity::vertex_seeds) ==
-        Velo::used(expected).at(reko::Quantity::vertex_seeds));
+  CHECK(reconstructor->capacity(reko::Quantity::vertex_seeds) == Velo::used(expected).at(reko::Quantity::vertex_seeds));
 }
 
 TEST_CASE("The room for seeds stops growing at its limit, which costs no tracks") {
@@ -130,7 +131,7 @@ TEST_CASE("Each finder places the large vertices of the six raw events", "[data]
     for (std::size_t i = 0; i < events.size(); ++i) {
       for (const Vertex& vertex : events[i].truth->vertices) {
         if (vertex.tracks < 10) continue;
-        const auto is_near = [&](const FittedVertex& v) {
+        const auto is_near = [&](const auto& v) {
           return std::hypot(v.x - vertex.x, v.y - vertex.y, v.z - vertex.z) < 0.5;
         };
         ++large;

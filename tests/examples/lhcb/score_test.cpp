@@ -25,7 +25,7 @@ Particle pion(Hits hits) {
 Score score_of(const std::vector<Particle>& particles, const std::vector<Hits>& tracks, bool hits_only = false) {
   EventResult result;
   for (const Hits& hits : tracks) {
-    result.tracks.emplace_back();
+    result.tracks.push_back({});
     result.hits.insert(result.hits.end(), hits.begin(), hits.end());
     result.hit_offsets.push_back(static_cast<std::uint32_t>(result.hits.size()));
   }

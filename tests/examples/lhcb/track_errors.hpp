@@ -17,6 +17,8 @@
 
 namespace lhcb::test {
 
+using Track = reko::Row<reko::LineStateFields>;
+
 /// By how many of its own errors a track misses a vertex. `along` is also the pull of its z.
 struct Miss {
   double across, along;

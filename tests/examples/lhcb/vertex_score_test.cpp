@@ -8,14 +8,14 @@
 namespace lhcb {
 namespace {
 
-FittedVertex fitted_at(float z) { return {.x = 0.01F, .z = z, .sigma_z = 0.1F}; }
+reko::Row<reko::PrimaryVertexFields> fitted_at(float z) { return {0.01F, 0, z, 0, 0, 0.01F, 0, 0, 0, 0}; }
 
 TEST_CASE("Vertices are scored by Allen's convention", "[lhcb][score]") {
   const std::vector<Vertex> truth{{20, 0, 0, -150}, {20, 0, 0, 0},  {4, 0, 0, 9},
                                   {3, 0, 0, 50},    {3, 0, 0, 100}, {30, 0, 0, 200}};
   // Found; found twice; too far from 9; found though small; false outside the range.
-  const std::vector fitted{fitted_at(-150.4F), fitted_at(0.3F),  fitted_at(-0.1F),
-                           fitted_at(9.51F),   fitted_at(50.2F), fitted_at(-300)};
+  const Vertices fitted{fitted_at(-150.4F), fitted_at(0.3F),  fitted_at(-0.1F),
+                        fitted_at(9.51F),   fitted_at(50.2F), fitted_at(-300)};
   VertexScore all;
   VertexScore ranged{.z_min = -100, .z_max = 200};
   all.add(truth, fitted);
@@ -46,7 +46,7 @@ TEST_CASE("The core of a resolution ignores tails, and nothing to count gives Na
   CHECK(std::isnan(score.all().efficiency()));
   CHECK(std::isnan(score.false_rate()));
   CHECK(std::isnan(score.resolution[2].core()));
-  score.add({}, std::vector{fitted_at(0)});
+  score.add({}, Vertices{fitted_at(0)});
   CHECK(score.false_rate() == 1);
 }
 

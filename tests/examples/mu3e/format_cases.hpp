@@ -38,7 +38,7 @@ inline void deliver_chunks(const std::filesystem::path& file, common::test::Deli
 inline common::test::FormatCases format_cases() {
   using namespace common::test;
   const Frame frame = five_hits();
-  const std::string hits = table_written(hit_columns, [&](common::Table& table) {
+  const std::string hits = table_written(hit_columns, [&](common::TableWriter& table) {
     write_hit_rows(table, 0, frame.spans());
     write_hit_rows(table, 1, {});
     write_hit_rows(table, 1200, frame.spans());

@@ -10,8 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "mu3e/settings.hpp"
+#include "support/app/mu3e/event.hpp"
 #include "support/app/mu3e/input_check.hpp"
-#include "support/app/mu3e/reconstructor.hpp"
 #include "support/catch.hpp"
 #include "support/toys/mu3e/simulation.hpp"
 
@@ -42,7 +43,8 @@ Frames scaled(const Frames& frames, float factor) {
 
 class Judge {
  public:
-  explicit Judge(float bz = -1) : bz_(bz), prober_(stream_, field_probe_settings({.bz = bz})) {}
+  explicit Judge(float bz = -1)
+      : bz_(bz), prober_(make_reconstructor(common::Stream(), field_probe_settings({.bz = bz}))) {}
 
   /// Why a run on these files stops; empty if it does not.
   std::string stop(const std::vector<Frames>& files, std::size_t chunk_frames = 100) {
@@ -57,11 +59,7 @@ class Judge {
   }
 
   InputCheck make_check() {
-    return {bz_, [this](const Chunk& chunk) {
-              prober_.pack(std::array{&chunk});
-              common::complete(prober_, stream_);
-              return prober_.unpack().at(0);
-            }};
+    return {bz_, [this](const Chunk& chunk) { return prober_->result_of(chunk); }};
   }
 
   static void read(InputCheck& check, std::size_t file, const Frames& frames, std::size_t chunk_frames) {
@@ -82,8 +80,7 @@ class Judge {
 
  private:
   float bz_;
-  common::Stream stream_;
-  Reconstructor prober_;
+  std::unique_ptr<Reconstructor> prober_;
 };
 
 TEST_CASE("Mu3e hits in another unit or order of layers stop the run, in any file") {

@@ -5,7 +5,8 @@
 #include <limits>
 #include <memory>
 
-#include "support/app/mu3e/reconstructor.hpp"
+#include "mu3e/settings.hpp"
+#include "support/app/mu3e/event.hpp"
 #include "support/contracts.hpp"
 #include "support/data.hpp"
 #include "support/formats/mu3e/chunks.hpp"
@@ -17,6 +18,7 @@
 namespace mu3e {
 namespace {
 
+using Decision = reko::Row<reko::FrameDecisionFields>;
 using reko::KeepReason;
 using reko::test::below;
 using reko::test::results_of;
@@ -27,7 +29,7 @@ struct Trigger {
   Chunk empty{};
   std::vector<reko::Quantity> outputs{reko::Quantity::frames, reko::Quantity::tracks};
 
-  [[nodiscard]] auto make(common::Stream& stream) const { return std::make_unique<Reconstructor>(stream, settings); }
+  [[nodiscard]] auto make(common::Stream& stream) const { return make_reconstructor(stream, settings); }
   static bool same(const ChunkResult& a, const ChunkResult& b) { return a == b; }
   static reko::test::Capacities used(const std::vector<ChunkResult>& results) {
     reko::test::Capacities total;
@@ -81,10 +83,10 @@ TEST_CASE("The Mu3e pipeline keeps the contracts") {
 TEST_CASE("A track has its hits, curvature and momentum") {
   const ChunkResult result = decide({bundle({1, 1, 1, 1})}, {.fibre_thickness = 0});
   REQUIRE(result.tracks.size() == 1);
-  const Track& t = result.tracks[0];
-  CHECK(t.hits == std::array<std::uint16_t, 4>{0, 1, 2, 3});
-  CHECK(std::abs(t.k - 0.01674453) < 1e-7);
-  CHECK(std::abs(t.chi2 - 1.033328) < 2e-3);
+  CHECK(std::to_array(result.tracks.hits[0].in_layer) == std::array<std::uint16_t, 4>{0, 1, 2, 3});
+  CHECK(std::abs(result.tracks.k[0] - 0.01674453) < 1e-7);
+  CHECK(std::abs(result.tracks.chi2[0] - 1.033328) < 2e-3);
+  const auto t = result.momenta[0];
   CHECK(t.charge == 1);
   CHECK(std::abs(std::hypot(t.px, t.py, t.pz) - 0.299792458 / 0.01674453) < 1e-3);
   CHECK(std::abs(t.px * t.vx + t.py * t.vy) < 1e-3);
@@ -99,22 +101,20 @@ TEST_CASE("A frame at a limit is judged, and one beyond it is kept") {
   const ChunkResult result = decide({bundle({8, 8, 12, 0}), one_more, bundle({4, 4, 8, 1}), bundle({3, 1, 43, 1}),
                                      bundle({1, 0, 1, 1024}), bundle({1, 1, 1, 1025}), bundle({0, 3, 3, 3}), Frame{}},
                                     Settings{.published = true});
-  std::vector<KeepReason> reasons;
-  for (const Decision& decision : result.frames) reasons.push_back(decision.reason);
   constexpr KeepReason none = KeepReason::none;
-  CHECK(reasons == std::vector{none, KeepReason::too_many_triplets, none, KeepReason::too_many_tracks, none,
-                               KeepReason::too_many_hits, none, none});
+  CHECK(result.frames.reason == std::vector{none, KeepReason::too_many_triplets, none, KeepReason::too_many_tracks,
+                                            none, KeepReason::too_many_hits, none, none});
   CHECK(result.frames[0].triplets == 768);
   CHECK(result.frames[1].triplets == 769);
   CHECK(result.tracks.size() == 128);
-  CHECK(std::ranges::is_sorted(result.tracks, {}, &Track::hits));
+  CHECK(std::ranges::is_sorted(result.tracks.hits, {}, [](const auto& hits) { return std::to_array(hits.in_layer); }));
 }
 
 TEST_CASE("A decay whose hits are each repeated is kept without judging all its triples") {
   std::vector<Frame> frames;
   for (std::uint64_t i = 0; frames.empty(); ++i) {
     const Frame frame = simulate_frame({.rate = 0, .signal = 1}, 3, i).hits;
-    if (frame.hits() == 12 && decide({frame}).frames[0].kept()) frames.assign(2, frame);
+    if (frame.hits() == 12 && decide({frame}).keeps(0)) frames.assign(2, frame);
   }
   for (auto& layer : frames[1].layers) {
     for (std::size_t i = 0; i < 12; ++i) layer.push_back({layer[i].x, layer[i].y, layer[i].z + 1e-3F});
@@ -131,16 +131,21 @@ TEST_CASE("A frame is kept if one of its searches would try more than max_combin
   const auto decision = [](const Frame& frame, int most) {
     return decide({frame}, {.max_combinations = most}).frames[0];
   };
+  const auto only = [](KeepReason reason, reko::Index triplets) {
+    return Decision{reason, triplets, 0, 0, 0, 0, 0, 0, 0};
+  };
   Frame straight = bundle({40, 50, 30, 1});  // its pairs pass, and no triplet does
   for (reko::ChunkHit& hit : straight.layers[2]) hit.z += 100;
   for (int i = 0; i < 9; ++i) straight.layers[0].push_back({-23.75F, 0, static_cast<float>(i)});  // in no pair
   CHECK(decision(straight, 40 * 50 * 30) == Decision{});
-  CHECK(decision(straight, 40 * 50 * 30 - 1) == Decision{.reason = too_many_combinations});
+  CHECK(decision(straight, 40 * 50 * 30 - 1) == only(too_many_combinations, 0));
 
-  CHECK(decision(bundle({2, 3, 4, 50}), 24 * 50) == Decision{.triplets = 24});
-  CHECK(decision(bundle({2, 3, 4, 50}), 24 * 50 - 1) == Decision{.reason = too_many_triplets, .triplets = 24});
-  CHECK(decision(bundle({20, 3, 4, 50}), 500) == Decision{.reason = too_many_triplets, .triplets = 11});
-  CHECK(decision(bundle({30, 30, 30, 50}), 26'999) == Decision{.reason = too_many_combinations});
+  Decision judged = decision(bundle({2, 3, 4, 50}), 24 * 50);
+  CHECK(std::exchange(judged.tracks, 0) > 0);
+  CHECK(judged == only(none, 24));
+  CHECK(decision(bundle({2, 3, 4, 50}), 24 * 50 - 1) == only(too_many_triplets, 24));
+  CHECK(decision(bundle({20, 3, 4, 50}), 500) == only(too_many_triplets, 11));
+  CHECK(decision(bundle({30, 30, 30, 50}), 26'999) == only(too_many_combinations, 0));
 
   Frame both_charges = bundle({30, 1, 1, 1});  // and their mirror image, whose sums are far from a decay's
   for (auto& layer : both_charges.layers) {
@@ -163,13 +168,12 @@ TEST_CASE("Repeated hits are counted, and change nothing else") {
     }
   }
   const ChunkResult plain = decide(frames);
-  ChunkResult result = decide(repeated);
+  const ChunkResult result = decide(repeated);
   REQUIRE(result.track_offsets == plain.track_offsets);
-  for (std::size_t i = 0; i < frames.size(); ++i) {
-    result.frames[i].repeated_hits -= static_cast<std::uint32_t>(frames[i].hits());
-    CHECK(result.frames[i] == plain.frames[i]);
-  }
-  CHECK(std::ranges::equal(result.tracks, plain.tracks, {}, &Track::k, &Track::k));
+  for (std::size_t i = 0; i < frames.size(); ++i)
+    CHECK(result.repeated_hits[i] == plain.repeated_hits[i] + frames[i].hits());
+  CHECK((result.frames == plain.frames));
+  CHECK(result.tracks.k == plain.tracks.k);
 }
 
 TEST_CASE("Mu3e's curvatures have pulls of width 1, at every momentum", "[statistics]") {
@@ -179,10 +183,11 @@ TEST_CASE("Mu3e's curvatures have pulls of width 1, at every momentum", "[statis
   for (const ChunkResult& result : results_of(Trigger{}, sample.chunks)) {
     for (std::size_t frame = 0; frame < result.frames.size(); ++frame, ++truth) {
       for (const auto& [index, track] : match_particles(*truth, result, frame)) {
-        if (track == nullptr) continue;
+        if (!track) continue;
         const TrueParticle& particle = truth->particles[index];
         const double p = std::hypot(particle.px, particle.py, particle.pz);
-        pulls[p < 30 ? 0 : (p < 42 ? 1 : 2)].push_back((track->k - 0.299792458 / p) / track->sigma_k);
+        pulls[p < 30 ? 0 : (p < 42 ? 1 : 2)].push_back((result.tracks.k[*track] - 0.299792458 / p) /
+                                                       result.tracks.sigma_k[*track]);
       }
     }
   }
@@ -236,7 +241,7 @@ TEST_CASE("The order of hits in a layer does not change a decision") {
   }
   const ChunkResult a = decide(frames), b = decide(reversed);
   CHECK(a.track_offsets == b.track_offsets);
-  CHECK(std::ranges::equal(a.frames, b.frames, {}, &Decision::reason, &Decision::reason));
+  CHECK(a.frames.reason == b.frames.reason);
 }
 
 TEST_CASE("Signal frames are kept and ordinary ones dropped, at 1e8 and 1e9 stops/s", "[statistics]") {
@@ -261,7 +266,7 @@ TEST_CASE("Mu3e's simulated frames give the known tracks and decisions", "[data]
   REQUIRE(result.frames.size() == tracks.size());
   for (std::size_t i = 0; i < tracks.size(); ++i) {
     CHECK(result.track_offsets[i + 1] - result.track_offsets[i] == tracks[i]);
-    CHECK(result.frames[i].kept() == (i == 2 || i == 3 || i == 5));
+    CHECK(result.keeps(i) == (i == 2 || i == 3 || i == 5));
   }
   CHECK(std::hypot(result.frames[2].x - 11.2, result.frames[2].z - 17.4) < 0.1);
   CHECK(std::hypot(result.frames[3].x + 3.3, result.frames[3].z + 31.5) < 0.1);

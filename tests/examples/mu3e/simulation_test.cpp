@@ -157,9 +157,17 @@ Truth three_particles(bool is_signal, bool last_is_reconstructible = true) {
   return truth;
 }
 
+struct Track {
+  float px = 0, py = 0;
+  reko::FourHits hits{};
+};
+
 void add_frame(ChunkResult& result, KeepReason reason, const std::vector<Track>& tracks = {}) {
-  result.frames.push_back({.reason = reason, .triplets = 10});
-  result.tracks.insert(result.tracks.end(), tracks.begin(), tracks.end());
+  result.frames.push_back({reason, 10, 0, 0, 0, 0, 0, 0, 0});
+  for (const Track& track : tracks) {
+    result.tracks.push_back({track.hits, 0, 0, 0, 0, 0});
+    result.momenta.push_back({0, track.px, track.py, 0, 0, 0, 0});
+  }
   result.track_offsets.push_back(static_cast<std::uint32_t>(result.tracks.size()));
 }
 
@@ -192,8 +200,8 @@ TEST_CASE("Mu3e's score counts kept frames within the acceptance, with overflow 
 TEST_CASE("Mu3e's score finds a particle once, and by its first four hits alone", "[mu3e][score]") {
   ChunkResult result;
   add_frame(result, KeepReason::none,
-            {{.px = 33, .hits{0, 1, 2, 3}}, {.px = 60, .hits{0, 1, 2, 3}}, {.py = 30, .hits{4, 5, 6, 7}}});
-  add_frame(result, KeepReason::vertex, {{.hits{0, 1, 2, 12}}, {.hits{4, 5, 6, 3}}, {.hits{13, 13, 13, 13}}});
+            {{.px = 33, .hits{{0, 1, 2, 3}}}, {.px = 60, .hits{{0, 1, 2, 3}}}, {.py = 30, .hits{{4, 5, 6, 7}}}});
+  add_frame(result, KeepReason::vertex, {{.hits{{0, 1, 2, 12}}}, {.hits{{4, 5, 6, 3}}}, {.hits{{13, 13, 13, 13}}}});
   add_frame(result, KeepReason::too_many_triplets);
   Score score;
   score.add(std::array{three_particles(true), three_particles(false, false), three_particles(true)}, {&result, 1});

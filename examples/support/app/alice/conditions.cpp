@@ -105,7 +105,7 @@ void flag_if_misplaced(Event& event, int run, const common::ProblemSink& on_prob
     if (!hits.is_fatal) continue;
     on_problem({common::Problem::Kind::damaged_event, hits.file,
                 (event.id ? "event " + number_text(*event.id) + ": " : "") + hits.cause});
-    if (event.slice) event.slice->status = "bad_input";
+    if (event.slice) event.slice->fault = reko::Fault::bad_input;
     event.dropped.add("clusters", "misplaced_hits", event.data.row.size());
     event.damaged = true;
     event.data = {};

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "alice/detector.hpp"
-#include "support/io/cells.hpp"
 #include "support/scoring/alice/matching.hpp"
 
 namespace alice {
@@ -31,7 +30,7 @@ bool is_in_core(const SlicePlace& slice, float time) {
   return slice.origin + time >= slice.core_begin && slice.origin + time < slice.core_end;
 }
 
-void write_clusters(common::Table& table, std::uint64_t number, const Event& event, const Layout& layout) {
+void write_clusters(common::TableWriter& table, std::uint64_t number, const Event& event, const Layout& layout) {
   const Clusters& clusters = event.data;
   for (std::size_t i = 0; i < clusters.row.size(); ++i) {
     if (event.slice && !is_in_core(*event.slice, clusters.time[i])) continue;
@@ -51,10 +50,10 @@ void write_clusters(common::Table& table, std::uint64_t number, const Event& eve
 
 }  // namespace
 
-Details::Details(bool is_wanted, common::RunLog& log)
-    : hits_(common::add_detail_table(is_wanted, log, "hit_positions.csv", "event,detector,hit,layer,x,y,z,time")),
-      particles_(common::add_detail_table(
-          is_wanted, log, "true_particles.csv",
+Details::Details(common::RunLog& log)
+    : hits_(log.add_detail_table("hit_positions.csv", "event,detector,hit,layer,x,y,z,time")),
+      particles_(log.add_detail_table(
+          "true_particles.csv",
           "event,particle,species,origin,charge,pt,eta,phi,clusters,findable,headline,on_ramp,found,clones,fakes,track,"
           "q_over_pt_residual,q_over_pt_error,t0_residual,t0_error")) {}
 
@@ -71,22 +70,22 @@ void Details::add_hits(std::uint64_t number, const Event& event, int run) {
 
 void Details::add_particles(std::uint64_t number, const Truth& truth, const EventResult& result) {
   if (particles_ == nullptr) return;
-  const Track no_track;
   for (const ParticleMatch& match : match_particles(truth, result)) {
     const TrueParticle& p = truth.particles[match.particle];
     const bool is_found = match.good > 0;
-    const Track& track = is_found ? result.tracks[match.longest] : no_track;
-    const bool has_field = track.charge != 0;
-    const bool has_time = track.time_source != TimeSource::none && !truth.collisions.empty();
+    const auto fit = is_found ? result.tracks.fits[match.longest] : reko::Row<reko::HelixStateFields>{};
+    const auto time = is_found ? result.tracks.times[match.longest] : reko::Row<reko::TrackTimeFields>{};
+    const bool has_field = is_found && result.tracks.momenta.charge[match.longest] != 0;
+    const bool has_time = time.source != TimeSource::none && !truth.collisions.empty();
     const double true_time = has_time ? truth.collisions[p.collision].time : 0;
     particles_->add_row(number, match.particle, species_names.at(static_cast<std::size_t>(p.species)),
                         origin_names.at(static_cast<std::size_t>(p.origin)), int{p.charge}, p.pt, p.eta, p.phi,
                         p.clusters, match.is_findable, match.is_in_headline, match.is_on_ramp, is_found,
                         is_found ? match.good - 1 : 0, match.fake, common::cell_if(is_found, match.longest),
-                        common::cell_if(has_field, track.q_over_pt - static_cast<float>(p.charge) / p.inner_pt),
-                        common::cell_if(has_field, std::sqrt(track.covariance.back())),
-                        common::cell_if(has_time, static_cast<float>(track.t0 - true_time)),
-                        common::cell_if(has_time, track.t0_error));
+                        common::cell_if(has_field, fit.helix.q_over_pt - static_cast<float>(p.charge) / p.inner_pt),
+                        common::cell_if(has_field, std::sqrt(fit.covariance(4, 4))),
+                        common::cell_if(has_time, static_cast<float>(time.t0 - true_time)),
+                        common::cell_if(has_time, time.error));
   }
 }
 

@@ -13,7 +13,7 @@
 namespace alice {
 
 Driver::Driver(const Settings& settings, const SliceLimits& slices, const common::Settings& registry, SideInputs side,
-               std::optional<Reference> reference, bool details, common::RunLog& log)
+               std::optional<Reference> reference, common::RunLog& log)
     : settings_(settings),
       run_{settings.run, registry.was_assigned("run")},
       bz_{settings.bz, registry.was_assigned("bz")},
@@ -22,8 +22,8 @@ Driver::Driver(const Settings& settings, const SliceLimits& slices, const common
       log_(&log),
       tables_(log),
       frames_(log, tables_),
-      drops_(log),
-      details_(details, log) {}
+      drop_table_(log.add_table("dropped.csv", Dropped::columns)),
+      details_(log) {}
 
 std::size_t Driver::read(const std::filesystem::path& file, const EventSink& on_event,
                          const common::ProblemSink& on_problem) const {
@@ -69,14 +69,14 @@ std::size_t Driver::bytes(const Event& event) {
   return row_table_bytes + (clusters + event.data.its.layer.size() + event.data.trd.layer.size()) * cluster_bytes;
 }
 
-std::unique_ptr<Driver::Reconstructor> Driver::make_reconstructor(common::Stream& stream, std::size_t kind) const {
+std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& stream, std::size_t kind) const {
   const auto& [conditions, calibration] = kinds_.at(kind);
   Settings own = settings_;
   own.run = conditions.run;
   own.bz = conditions.bz;
   if (conditions.drift_velocity > 0) own.drift_velocity = conditions.drift_velocity;
   own.calibration = calibration;
-  return std::make_unique<Reconstructor>(stream, own, memory_);
+  return alice::make_reconstructor(stream, own);
 }
 
 void Driver::record(const Event& event, const Result& result) {
@@ -122,7 +122,8 @@ void Driver::add_event(const Event& event, const Result& result, std::uint64_t c
   Dropped dropped = event.dropped;
   dropped.add(result.dropped);
   if (!event.damaged && result.status != "ok") dropped.add("clusters", result.status, clusters);
-  drops_.add(events_, dropped);
+  dropped.write(drop_table_, events_);
+  dropped_.add(dropped);
   ++events_;
   clusters_ += clusters;
   if (event.truth) score_.add(*event.truth, result);
@@ -136,18 +137,12 @@ common::Timing Driver::take_timing(const common::Timing& timing, int repeat) {
   return timing_;
 }
 
-std::size_t Driver::peak_bytes() const { return std::max(memory_.peak(), peak_of_ranks_); }
-
 void Driver::merge(common::Merger& merger) {
   merger.sum(clusters_, reconstructed_, tables_, frames_, conditions_, score_, reference_score_);
-  merger.sum(repeated_clusters_, capped_searches_);
-  peak_of_ranks_ = peak_bytes();
-  drops_.merge(merger);
-  merger.most(peak_of_ranks_);
+  merger.sum(repeated_clusters_, capped_searches_, dropped_);
 }
 
 void Driver::add_to(common::Report& report) const {
-  details_.add_to(report);
   const TrackCounts& counts = tables_.counts();
   report.set("/clusters", clusters_);
   report.set("/repeated_clusters", repeated_clusters_);
@@ -157,11 +152,12 @@ void Driver::add_to(common::Report& report) const {
   report.set("/track_its_hits", counts.its_hits);
   report.set("/track_trd_hits", counts.trd_hits);
   report.set("/vertices", counts.vertices);
-  report.set("/device_bytes", peak_bytes());
+  report.set("/device_bytes", timing_.device_bytes);
   frames_.add_to(report, timing_, repeat_);
   conditions_.add_to(report);
   if (!settings_.dead.file.empty()) report.set("/dead", settings_.dead.file);
-  drops_.add_to(report);
+  dropped_.for_each(
+      [&](const auto& what, const auto& cause, auto count) { report.set("/dropped/" + what + "/" + cause, count); });
   if (score_.events > 0) score_.add_to(report);
   if (reference_) reference_score_.add_to(report);
 }
@@ -177,9 +173,9 @@ std::string Driver::summary() const {
   }
   std::string text = frames_.describe(timing_, repeat_);
   if (!text.empty()) {
-    text += common::summary_line("Memory", "at most " +
-                                               common::fixed_text(common::ratio(peak_bytes(), common::mebibyte), 0) +
-                                               " MiB on the device, in all streams");
+    text += common::summary_line(
+        "Memory", "at most " + common::fixed_text(common::ratio(timing_.device_bytes, common::mebibyte), 0) +
+                      " MiB on the device, in all streams");
   }
   text += conditions_.describe();
   if (const DeadMap& dead = settings_.dead; !dead.file.empty()) {
@@ -192,7 +188,12 @@ std::string Driver::summary() const {
                                                  number_text(capped_searches_) + " searches reached a cap");
   }
   if (score_.events > 0) text += score_.describe();
-  text += drops_.describe();
+  const char* label = "Dropped";
+  dropped_.for_each([&](const std::string& what, const std::string& cause, std::uint64_t count) {
+    std::string words = number_text(count) + " " + what + ": " + cause;
+    std::ranges::replace(words, '_', ' ');
+    text += common::summary_line(std::exchange(label, ""), words);
+  });
   if (reference_) text += reference_score_.describe();
   return text;
 }

@@ -10,11 +10,10 @@
 #include <optional>
 #include <string>
 
+#include "alice/settings.hpp"
 #include "support/app/alice/conditions.hpp"
 #include "support/app/alice/details.hpp"
-#include "support/app/alice/drop_log.hpp"
 #include "support/app/alice/frame_log.hpp"
-#include "support/app/alice/metered_reconstructor.hpp"
 #include "support/app/alice/track_tables.hpp"
 #include "support/app/merger.hpp"
 #include "support/app/run_log.hpp"
@@ -28,14 +27,13 @@ class Driver {
  public:
   using Event = alice::Event;
   using Result = EventResult;
-  using Reconstructor = MeteredReconstructor;
 
   static constexpr const char* more_event_columns = ",input_event,clusters,tracks,repeated_clusters,capped_searches";
   static constexpr const char* memory_advice = "; for time frames, lower the setting slice_clusters";
 
   /// `registry` tells which of `settings` the user has set. `log` must outlive this object.
   Driver(const Settings& settings, const SliceLimits& slices, const common::Settings& registry, SideInputs side,
-         std::optional<Reference> reference, bool details, common::RunLog& log);
+         std::optional<Reference> reference, common::RunLog& log);
 
   static bool may_hold_events(const std::filesystem::path& path, bool is_folder) {
     return alice::may_hold_events(path, is_folder);
@@ -51,7 +49,7 @@ class Driver {
   /// It changes whenever an event cannot share a batch with the one before.
   std::size_t kind(const Event& event);
   static std::size_t bytes(const Event& event);
-  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(common::Stream& stream, std::size_t kind) const;
+  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, std::size_t kind) const;
 
   void record(const Event& event, const Result& result);
   /// A frame counts as one event, however many slices it has.
@@ -69,7 +67,6 @@ class Driver {
   };
 
   [[nodiscard]] Conditions conditions_of(const Event& event) const;
-  [[nodiscard]] std::size_t peak_bytes() const;
   void record_triggered(const Event& event, const Result& result);
   void record_frame(const Event& end);
   void add_event(const Event& event, const Result& result, std::uint64_t clusters, std::uint64_t tracks);
@@ -80,13 +77,12 @@ class Driver {
   ReadOptions reading_;
   std::optional<Reference> reference_;
   std::map<std::size_t, Kind> kinds_;  // those that a batch may still have
-  mutable MemoryMeter memory_;
-  std::size_t peak_of_ranks_ = 0;
 
   common::RunLog* log_;
   TrackTables tables_;
   FrameLog frames_;
-  DropLog drops_;
+  common::TableWriter* drop_table_;
+  Dropped dropped_;
   Details details_;
   std::uint64_t events_ = 0, clusters_ = 0;
   std::uint64_t repeated_clusters_ = 0, capped_searches_ = 0;

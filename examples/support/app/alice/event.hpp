@@ -4,13 +4,17 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include <reko/event/momentum.hpp>
+#include <reko/find/ionisation.hpp>
 #include <reko/find/track_times.hpp>
+#include <reko/kalman/helix_state.hpp>
 
-#include "support/app/alice/dropped.hpp"
-#include "support/app/fitted_vertex.hpp"
+#include "support/app/reconstructor.hpp"
+#include "support/app/results.hpp"
 
 namespace alice {
 
@@ -42,44 +46,53 @@ using reko::TimeSource;
 inline constexpr std::uint32_t no_point = 0xFFFFFFFF;
 inline constexpr std::array<std::uint32_t, 6> no_points{no_point, no_point, no_point, no_point, no_point, no_point};
 
-struct Track {
-  float chi2 = 0;
-  int ndf = 0;
-  // Global, where the helix comes nearest to the beam. Without a field the charge is 0, and pT is given as 1.
-  int charge = 0;
-  float px = 0, py = 0, pz = 0;
-  float vx = 0, vy = 0, vz = 0;
-  // At the innermost cluster, in the frame that is turned by alpha about the beam.
-  float alpha = 0, x = 0, y = 0, z = 0, sin_phi = 0, tan_dip = 0, q_over_pt = 0;
-  std::array<float, 15> covariance{};  // of (y, z, sin_phi, tan_dip, q_over_pt): the lower triangle, row by row
-  int legs = 1;                        // more for a looper, whose first leg is the fitted one
-  TimeSource time_source = TimeSource::none;
-  float t0 = 0, t0_error = 0;  // of its collision, in a slice
-  int dedx_clusters = 0;       // 0 if there is no dE/dx
-  float dedx = 0;              // charge in a cm
-  // For each layer, a position in the Points. If there is any, the values nearest the beam come from a fit with them.
-  std::array<std::uint32_t, 6> its_hits = no_points, trd_hits = no_points;
-  float mass = 0.13957F;  // that it was fitted with: a pion's, unless its dE/dx shows a slow kaon or proton
+using common::Dropped;
 
-  friend bool operator==(const Track&, const Track&) = default;
+inline constexpr reko::UnitSystem units{.length = reko::UnitSystem::cm, .time = reko::UnitSystem::us};
+
+/// Each member has a row for each track.
+struct Tracks {
+  reko::Table<reko::HelixStateFields> fits;   // at the innermost cluster
+  reko::Table<reko::MomentumFields> momenta;  // from a fit with the track's ITS and TRD hits, if it has any
+  reko::Table<reko::TrackTimeFields> times;   // of its collision, in a slice
+  reko::Table<reko::EnergyLossFields> losses;
+  std::vector<float> masses;  // that it was fitted with: a pion's, unless its dE/dx shows a slow kaon or proton
+  std::vector<int> legs;      // more than 1 for a looper, whose first leg is the fitted one
+  std::vector<std::array<std::uint32_t, 6>> its_hits, trd_hits;  // for each layer, a position in the Points
+
+  [[nodiscard]] std::size_t size() const { return fits.size(); }
+  [[nodiscard]] bool empty() const { return fits.empty(); }
+  /// New tracks are pions of one leg, with nothing else.
+  void resize(std::size_t size) {
+    fits.resize(size), momenta.resize(size), times.resize(size), losses.resize(size);
+    masses.resize(size, 0.13957F), legs.resize(size, 1), its_hits.resize(size, no_points),
+        trd_hits.resize(size, no_points);
+  }
+  void push_back(const Tracks& from, std::size_t track) {
+    const auto copy = [&](auto... members) { ((this->*members).push_back((from.*members)[track]), ...); };
+    copy(&Tracks::fits, &Tracks::momenta, &Tracks::times, &Tracks::losses, &Tracks::masses, &Tracks::legs,
+         &Tracks::its_hits, &Tracks::trd_hits);
+  }
+
+  friend bool operator==(const Tracks&, const Tracks&) = default;
 };
 
-using common::FittedVertex;
-
-/// A flagged event has no tracks.
-struct EventResult {
+/// A flagged event has no tracks. A track's hits are positions in the Clusters; leg by leg, each outwards.
+struct EventResult : common::TrackHits {
   std::string status = "ok";  // or the name of the fault
   std::string damage{};       // what a kernel found wrong with the input, if anything
-  std::vector<Track> tracks;
-  std::vector<std::uint32_t> hit_offsets{0};  // track t is hits[hit_offsets[t], hit_offsets[t + 1])
-  std::vector<std::uint32_t> hits;            // positions in the Clusters; leg by leg, each outwards
-  std::uint64_t repeated_clusters = 0;        // exact copies of an earlier one, which are left out
-  std::uint64_t capped_searches = 0;          // that met more clusters than they look at
-
+  Tracks tracks{};
+  std::uint64_t repeated_clusters = 0;  // exact copies of an earlier one, which are left out
+  std::uint64_t capped_searches = 0;    // that met more clusters than they look at
   Dropped dropped{};
-  std::vector<FittedVertex> vertices{};  // only with Settings::vertices, and not in a slice
+  common::Vertices vertices{};  // only with Settings::vertices, and not in a slice
 
   friend bool operator==(const EventResult&, const EventResult&) = default;
 };
+
+struct Settings;
+using Reconstructor = common::Reconstructor<Clusters, EventResult>;
+
+std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, const Settings& settings);
 
 }  // namespace alice

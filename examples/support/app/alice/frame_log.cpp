@@ -16,14 +16,14 @@ FrameLog::FrameLog(common::RunLog& log, TrackTables& tables)
 
 void FrameLog::add_slice(std::uint64_t frame, const Event& slice, const EventResult& result) {
   const SlicePlace& place = *slice.slice;
-  const EventResult taken = joiner_.take(slice.data, place, result);
+  const EventResult taken = take_slice(joiner_, slice.data, place, result);
   tables_->add(frame, taken, open_.tracks, place.origin);
   if (slice.truth_follows) append_to_frame(open_.result, taken, place);
   open_.tracks += taken.tracks.size();
   open_.result.repeated_clusters += result.repeated_clusters;
   open_.result.capped_searches += result.capped_searches;
 
-  const std::string& status = slice.damaged ? place.status : result.status;
+  const std::string status = slice.damaged ? place.status() : result.status;
   open_.result.dropped.add(result.dropped);
   open_.result.dropped.add(taken.dropped);
   if (status != "ok") {
@@ -51,7 +51,7 @@ FrameLog::Joined FrameLog::end_frame(const FrameTotals& totals) {
   ++frames_;
   clusters_ += totals.clusters;
   length_ += totals.length;
-  joiner_ = {};
+  joiner_ = reko::SeamJoiner();
   return std::exchange(open_, {});
 }
 

@@ -46,8 +46,8 @@ class FrameLog {
   [[nodiscard]] double overlap() const;
 
   TrackTables* tables_;
-  common::Table* slice_table_;
-  SeamJoiner joiner_;
+  common::TableWriter* slice_table_;
+  reko::SeamJoiner joiner_;
   Joined open_;
   std::uint64_t frames_ = 0, slices_ = 0;
   std::map<std::string, std::uint64_t> flagged_;  // slices, by status

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Between the host's hits of the ITS and the TRD, which are global and in cm, and a batch's columns.
+// From the host's hits of the ITS and the TRD, which are global and in cm, to a batch's columns.
 #pragma once
 
 #include <algorithm>
@@ -67,37 +67,6 @@ void pack_points(std::span<const Clusters* const> events, Points Clusters::*dete
     }
     input.hits.offsets[e + 1] = row;
   }
-}
-
-/// Gives a track its hits, and the values nearest the beam of `combined`, which is its fit with them.
-template <class Memory>
-void add_points(Track& track, const Track& combined, const LayerResults<Memory>& results, std::size_t row) {
-  static_assert(reko::no_layer_hit == no_point);
-  const auto copy = [&](const auto& found, std::array<std::uint32_t, LayerTuning::with_hits>& to) {
-    if (found.size() > 0) std::copy_n(found.hits[row].data() + LayerTuning::first_with_hits, to.size(), to.begin());
-  };
-  copy(results.its.found, track.its_hits);
-  copy(results.trd.found, track.trd_hits);
-  for (const auto value : {&Track::px, &Track::py, &Track::pz, &Track::vx, &Track::vy, &Track::vz})
-    track.*value = combined.*value;
-  track.charge = combined.charge;
-}
-
-/// The caps that a track's searches met, and the hits that it lost with its combined fit.
-template <class Memory>
-void count_dropped_points(Dropped& dropped, const LayerResults<Memory>& results, std::size_t row) {
-  const auto count = [&](const char* searches, const char* hits, const reko::LayerMatches<Memory>& matches) {
-    const auto& [found, caps] = matches;
-    if (found.size() == 0) return;
-    if ((caps.caps[row] & reko::reached_max_steps) != 0) dropped.add(searches, "max_steps", 1);
-    if ((caps.caps[row] & reko::met_crowded_window) != 0) dropped.add(searches, "crowded_window", 1);
-    if ((caps.caps[row] & reko::met_full_window) != 0) dropped.add(searches, "full_window", 1);
-    const auto holes = std::count(found.hits[row].data(), found.hits[row].data() + reko::max_sparse_layers, no_point);
-    const std::size_t taken = reko::max_sparse_layers - holes;
-    if (taken > 0 && results.at_beam.status[row] != reko::HelixStatus::ok) dropped.add(hits, "failed_fit", taken);
-  };
-  count("its_searches", "its_hits", results.its);
-  count("trd_searches", "trd_hits", results.trd);
 }
 
 }  // namespace alice

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Between the host's events, in cm, and a batch's columns, in mm.
+// From the host's events, in cm, to a batch's columns, in mm.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,6 @@
 #include "alice/batch_columns.hpp"
 #include "alice/tuning.hpp"
 #include "support/app/alice/layers_packing.hpp"
-#include "support/app/damage.hpp"
 
 namespace alice {
 
@@ -188,80 +187,6 @@ Input<Host> pack_input(reko::Session<Exec>& session, Events events, const Detect
     if (!event.charge.empty()) std::ranges::copy(event.charge, input.charge.data() + first);
   }
   return input;
-}
-
-template <class Memory>
-void add_extras(Track& track, const TrackExtras<Memory>& extras, std::size_t row) {
-  if (extras.times.size() > 0) {
-    track.time_source = extras.times.source[row];
-    track.t0 = extras.times.t0[row] / ns_in_us;
-    track.t0_error = extras.times.error[row] / ns_in_us;
-  }
-  if (extras.losses.size() > 0) {
-    track.dedx_clusters = extras.losses.hits[row];
-    track.dedx = mm_in_cm * extras.losses.dedx[row];
-    track.mass = extras.masses.mass[row];
-  }
-}
-
-inline Track track_of(const reko::Row<reko::HelixStateFields>& state, float bz) {
-  const reko::Helix<float>& helix = state.helix;
-  const auto beam = reko::nearest_to_beam(helix, state.alpha, bz);
-  const bool bends = std::abs(bz) >= reko::least_bending_field && std::abs(helix.q_over_pt) > 1e-9F;
-  const float pt = bends ? 1 / std::abs(helix.q_over_pt) : 1;
-  Track track{.chi2 = state.chi2,
-              .ndf = state.ndf,
-              .charge = bends ? (helix.q_over_pt > 0 ? 1 : -1) : 0,
-              .px = pt * beam.cos_phi,
-              .py = pt * beam.sin_phi,
-              .pz = pt * beam.tan_dip,
-              .vx = beam.x / mm_in_cm,
-              .vy = beam.y / mm_in_cm,
-              .vz = beam.z / mm_in_cm,
-              .alpha = state.alpha,
-              .x = helix.x / mm_in_cm,
-              .y = helix.y / mm_in_cm,
-              .z = helix.z / mm_in_cm,
-              .sin_phi = helix.sin_phi,
-              .tan_dip = helix.tan_dip,
-              .q_over_pt = helix.q_over_pt};
-  const auto unit = [](int parameter) { return parameter < 2 ? mm_in_cm : 1; };
-  for (int i = 0, place = 0; i < 5; ++i) {
-    for (int j = 0; j <= i; ++j) track.covariance[place++] = state.covariance(i, j) / (unit(i) * unit(j));
-  }
-  return track;
-}
-
-template <class Memory>
-EventResult unpack_event(float bz, const Input<Memory>& input, const Output<Memory>& output, std::size_t event) {
-  EventResult result;
-  result.status = reko::name(output.status.fault[event]);
-  result.damage = common::damage_of(output.status.row(event));
-  result.repeated_clusters = output.searches.repeated_hits[event];
-  result.capped_searches = output.searches.capped_searches[event];
-  const std::uint8_t* const rows = input.rows() + input.offsets[event];
-  for (reko::Index t = output.tracks.track_offsets[event]; t < output.tracks.track_offsets[event + 1]; ++t) {
-    Track& track = result.tracks.emplace_back(track_of(output.tracks.states.row(t), bz));
-    add_extras(track, output.extras, t);
-    const LayerResults<Memory>& layers = output.extras.layers;
-    if (layers.at_beam.size() > 0 && layers.at_beam.status[t] == reko::HelixStatus::ok)
-      add_points(track, track_of(layers.at_beam.row(t), bz), layers, t);
-    count_dropped_points(result.dropped, layers, t);
-    const auto hits = output.tracks.hits[t];
-    for (std::size_t k = 1; k < hits.size(); ++k) track.legs += rows[hits.id[k]] <= rows[hits.id[k - 1]] ? 1 : 0;
-    result.hits.insert(result.hits.end(), hits.id, hits.id + hits.size());
-    result.hit_offsets.push_back(static_cast<std::uint32_t>(result.hits.size()));
-  }
-  if (output.vertex_status.size() == 0) return result;
-  if (const reko::Fault fault = output.vertex_status.fault[event]; fault != reko::Fault::ok)
-    result.dropped.add("vertex_searches", reko::name(fault), 1);
-  const auto vertices = output.vertices[event];
-  for (std::size_t i = 0; i < vertices.size(); ++i) {
-    const auto v = vertices.row(i);
-    result.vertices.push_back({v.x / mm_in_cm, v.y / mm_in_cm, v.z / mm_in_cm, std::sqrt(v.var_x) / mm_in_cm,
-                               std::sqrt(v.var_y) / mm_in_cm, std::sqrt(v.var_z) / mm_in_cm, v.tracks});
-  }
-  return result;
 }
 
 }  // namespace alice

@@ -1,32 +1,28 @@
 // SPDX-License-Identifier: Apache-2.0
-#include "support/app/alice/reconstructor.hpp"
-
 #include "alice/pipeline.hpp"
-#include "support/app/session_steps.hpp"
 
 namespace alice {
+namespace {
 
-struct Reconstructor::State final : common::SessionSteps<Pipeline<common::Exec>, Input> {
+struct Steps final : common::SessionSteps<Reconstructor, Pipeline<common::Exec>, Input> {
   using SessionSteps::SessionSteps;
+
+  void pack(Events events) override {
+    input = pipeline.pack(session, events);
+    prepare();
+  }
+  std::vector<EventResult> unpack() override {
+    std::vector<EventResult> results(output().status.size());
+    for (std::size_t event = 0; event < results.size(); ++event)
+      results[event] = pipeline.unpack(input, output(), event);
+    return results;
+  }
 };
 
-Reconstructor::Reconstructor(common::Stream& stream, const Settings& settings)
-    : common::Reconstructor(std::make_unique<State>(stream, common::execution_space(stream), settings)) {}
+}  // namespace
 
-void Reconstructor::pack(Events events) {
-  auto& s = state<State>();
-  s.input = s.pipeline.pack(s.session, events);
-  s.prepare();
-}
-
-std::vector<EventResult> Reconstructor::unpack() const {
-  auto& s = state<State>();
-  const auto& output = s.output();
-  std::vector<EventResult> results;
-  results.reserve(output.status.size());
-  for (std::size_t event = 0; event < output.status.size(); ++event)
-    results.push_back(s.pipeline.unpack(s.input, output, event));
-  return results;
+std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, const Settings& settings) {
+  return std::make_unique<Steps>(stream, common::execution_space(stream), settings);
 }
 
 }  // namespace alice

@@ -1,36 +1,48 @@
 // SPDX-License-Identifier: Apache-2.0
-// Takes each track of a time frame from one of the overlapping slices that found it.
+// The tracks of a frame's slices, as the frame's.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <vector>
+
+#include <reko/find/seam_joiner.hpp>
 
 #include "support/app/alice/event.hpp"
 #include "support/app/alice/slice.hpp"
 
 namespace alice {
 
-/// For one frame. Two slices may find a track with slightly different clusters, so no sharp cut in time can share the
-/// tracks out. A slice offers those that start in its core or its guards, unless its end may have cut them off. One is
-/// dropped if most of its clusters are on tracks that earlier slices gave, or if it holds most of such a track.
-class SeamJoiner {
- public:
-  /// For each of a Slicer's slices in turn; a flagged one may be left out. Returns the tracks to keep, with their hits
-  /// as positions in the frame. t0 still counts from the slice's origin, since a float cannot hold every frame's times.
-  EventResult take(const Clusters& slice, const SlicePlace& place, const EventResult& result);
+/// For each of a frame's slices in turn. Returns the tracks to keep, with their hits as positions in the frame. t0
+/// still counts from the slice's origin, since a float cannot hold every frame's times.
+inline EventResult take_slice(reko::SeamJoiner& joiner, const Clusters& slice, const SlicePlace& place,
+                              const EventResult& result) {
+  using reko::SeamVerdict;
+  EventResult kept;
+  kept.status = result.status;
+  if (result.status != "ok") return kept;
+  const auto& [clusters, its, trd] = place.positions;
+  const auto verdicts = joiner.take(place, slice.time, clusters.listed, result.hit_offsets, result.hits);
+  kept.dropped.add("tracks", "left_to_next_slice", std::ranges::count(verdicts, SeamVerdict::left_to_next_slice));
+  kept.dropped.add("tracks", "repeated_at_seam", std::ranges::count(verdicts, SeamVerdict::repeated_at_seam));
+  for (std::size_t t = 0; t < verdicts.size(); ++t) {
+    if (verdicts[t] != SeamVerdict::kept) continue;
+    kept.tracks.push_back(result.tracks, t);
+    for (const std::uint32_t hit : result.hits_of(t)) kept.hits.push_back(clusters[hit]);
+    kept.end_track();
+    for (std::uint32_t& hit : kept.tracks.its_hits.back()) hit = hit == no_point ? no_point : its[hit];
+    for (std::uint32_t& hit : kept.tracks.trd_hits.back()) hit = hit == no_point ? no_point : trd[hit];
+  }
+  return kept;
+}
 
- private:
-  struct Claim {
-    std::uint32_t cluster;        // its position in the frame
-    std::uint32_t track, length;  // the kept track's number in the frame, and its count of clusters
-  };
-  class Claims;
-
-  std::vector<Claim> claims_;  // by rising cluster, for those that a later slice may hold
-  std::uint32_t tracks_ = 0;   // kept so far
-};
-
-/// Appends what `take` returned, with t0 in the frame's time.
-void append_to_frame(EventResult& frame, const EventResult& taken, const SlicePlace& place);
+/// Appends what take_slice returned, with t0 in the frame's time.
+inline void append_to_frame(EventResult& frame, const EventResult& taken, const SlicePlace& place) {
+  for (std::size_t t = 0; t < taken.tracks.size(); ++t) {
+    frame.tracks.push_back(taken.tracks, t);
+    frame.tracks.times.t0.back() = static_cast<float>(place.origin + taken.tracks.times.t0[t]);
+    frame.hits.insert(frame.hits.end(), taken.hits_of(t).begin(), taken.hits_of(t).end());
+    frame.end_track();
+  }
+}
 
 }  // namespace alice

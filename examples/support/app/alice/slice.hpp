@@ -5,22 +5,19 @@
 #include <cstdint>
 #include <string>
 
+#include <reko/find/slice_planner.hpp>
+
 #include "support/app/alice/frame.hpp"
 
 namespace alice {
 
-/// Allows for distortions, and for two slices that give one track different first clusters.
-inline constexpr double slice_guard = 5;
-
-/// Its times are the frame's. A track starts at its earliest cluster.
-struct SlicePlace {
-  double origin = 0;                    // of the slice's own times; its ITS and TRD hits start here
-  double begin = 0, end = 0;            // of its clusters
-  double core_begin = 0, core_end = 0;  // tracks that start here are its to find; cores never overlap
-  std::string status = "ok";            // or too_many_clusters or bad_input, and then it has no data
-  std::uint64_t clusters = 0;           // from `begin` to `end`
-  std::uint64_t core_clusters = 0;
+/// A slice that is flagged has no data.
+struct SlicePlace : reko::SliceBounds {
   FramePositions positions{};
+
+  [[nodiscard]] std::string status() const {
+    return fault == reko::Fault::too_large ? "too_many_clusters" : name(fault);
+  }
 };
 
 struct Slice {

@@ -105,7 +105,7 @@ void register_settings(common::Settings& registry, SliceLimits& limits) {
   registry.add("slice_core", limits.core, "us", "Longest time from the start of one slice to that of the next");
 }
 
-void check_slicing(const SliceLimits& limits, float drift_velocity) {
+reko::SliceConfig slice_config(const SliceLimits& limits, float drift_velocity) {
   using common::number_text;
   if (limits.clusters < 1 || limits.clusters > SliceLimits::max_clusters) {
     throw std::invalid_argument("slice_clusters must be from 1 to " + number_text(SliceLimits::max_clusters));
@@ -117,12 +117,15 @@ void check_slicing(const SliceLimits& limits, float drift_velocity) {
     throw std::invalid_argument("drift_velocity must be from " + number_text(min_drift_velocity) + " to " +
                                 number_text(max_drift_velocity) + " cm/us");
   }
+  return {.drift_time = static_cast<int>(std::ceil(full_drift_length / drift_velocity)),
+          .lead = static_cast<int>(std::ceil(its_frame_length)),
+          .max_core = limits.core,
+          .max_length = static_cast<int>(max_slice_time),
+          .max_clusters = static_cast<std::uint64_t>(limits.clusters)};
 }
 
 Slicer::Slicer(const SliceLimits& limits, float drift_velocity, SliceSink on_slice)
-    : limits_(limits), drift_time_(std::ceil(full_drift_length / drift_velocity)), on_slice_(std::move(on_slice)) {
-  check_slicing(limits, drift_velocity);
-}
+    : planner_(slice_config(limits, drift_velocity)), on_slice_(std::move(on_slice)) {}
 
 void Slicer::add(FramePiece piece) {
   if (!(piece.origin >= last_origin_ && piece.origin <= max_frame_time)) {
@@ -144,90 +147,42 @@ void Slicer::add(FramePiece piece) {
   next_positions_.clusters.first += static_cast<std::uint32_t>(hits.time.size());
   next_positions_.its.first += static_cast<std::uint32_t>(hits.its.time.size());
   next_positions_.trd.first += static_cast<std::uint32_t>(hits.trd.time.size());
-  count_clusters(piece);
+  planner_.add(piece.origin, hits.time);
+  if (!hits.time.empty()) {
+    const auto [first, last] = earliest_and_latest(hits.time);
+    earliest_ = std::min(earliest_, piece.origin + first);
+    latest_ = std::max(latest_, piece.origin + last);
+  }
+  clusters_ += hits.time.size();
   unused_its_ += hits.its.time.size();
   unused_trd_ += hits.trd.time.size();
   const double end = piece.origin + latest;
   held_.push_back({std::move(piece), end});
-  cut(false);
-}
-
-void Slicer::count_clusters(const FramePiece& piece) {
-  if (piece.hits.time.empty()) return;
-  const auto [first, last] = earliest_and_latest(piece.hits.time);
-  earliest_ = std::min(earliest_, piece.origin + first);
-  latest_ = std::max(latest_, piece.origin + last);
-  clusters_ += piece.hits.time.size();
-  std::vector<std::uint32_t> counts(static_cast<std::size_t>(last) + 1);
-  for (const float time : piece.hits.time) ++counts[static_cast<int>(time)];
-  for (std::uint32_t us = 0; us < counts.size(); ++us) {
-    if (counts[us] > 0) counts_[piece.origin + us] += counts[us];
-  }
-}
-
-void Slicer::lose(double from, double until) {
-  losses_.emplace_back(from, until);
-  counts_.try_emplace(std::floor(from), 0);
+  cut();
 }
 
 FrameTotals Slicer::finish() {
-  cut(true);
+  planner_.end_frame();
+  cut();
   return {clusters_, std::max(0.0, latest_ - earliest_), unused_its_, unused_trd_};
 }
 
-std::optional<SlicePlace> Slicer::next_place(bool has_ended) const {
-  const auto first = counts_.lower_bound(last_core_end_);
-  if (first == counts_.end()) return std::nullopt;
-  const double after_core = drift_time_ + slice_guard;
-  SlicePlace place;
-  place.core_begin = first->first;
-  place.begin = place.core_begin - slice_guard;
-  // A track's collision may be a whole drift time before its first cluster.
-  place.origin = place.begin - drift_time_ - std::ceil(its_frame_length);
-  place.end = std::min(place.origin + max_slice_time, place.core_begin + limits_.core + after_core);
-  const double min_end = place.core_begin + SliceLimits::min_core + after_core;
-  const auto most = static_cast<std::uint64_t>(limits_.clusters);
-  auto bin = counts_.lower_bound(place.begin);
-  for (; bin != counts_.end() && bin->first < place.end; ++bin) {
-    if (place.clusters + bin->second > most) {
-      place.end = std::max(bin->first, min_end);
-      if (bin->first >= min_end) break;
-    }
-    place.clusters += bin->second;
-  }
-  const bool is_last = bin == counts_.end();
-  if (!has_ended && (is_last || place.end > last_origin_)) return std::nullopt;
-  place.core_end = place.end - after_core;
-  if (place.clusters > most) {
-    place.status = "too_many_clusters";
-  } else if (is_last) {
-    place.core_end = place.end = counts_.rbegin()->first + 1;
-  }
-  for (bin = first; bin != counts_.end() && bin->first < place.core_end; ++bin) place.core_clusters += bin->second;
-  const auto is_reached = [&](const auto& loss) { return loss.first < place.end && loss.second >= place.origin; };
-  if (std::ranges::any_of(losses_, is_reached)) place.status = "bad_input";
-  return place;
-}
-
-void Slicer::cut(bool has_ended) {
-  while (std::optional<SlicePlace> place = next_place(has_ended)) {
-    last_core_end_ = place->core_end;
-    const double next_origin = place->origin + (place->core_end - place->core_begin);  // or later
-    Slice slice = place->status == "ok" ? fill(std::move(*place)) : Slice{{}, std::move(*place)};
-    std::erase_if(held_, [&](const Held& held) { return held.latest < next_origin; });
-    std::erase_if(losses_, [&](const auto& loss) { return loss.second < next_origin; });
-    counts_.erase(counts_.begin(), counts_.lower_bound(last_core_end_ - slice_guard));
+void Slicer::cut() {
+  while (const std::optional<reko::SliceBounds> bounds = planner_.next()) {
+    Slice slice = bounds->fault == reko::Fault::ok ? fill(*bounds) : Slice{{}, {*bounds}};
+    std::erase_if(held_, [&](const Held& held) { return held.latest < planner_.needed_from(); });
     on_slice_(std::move(slice));
   }
 }
 
-Slice Slicer::fill(SlicePlace place) {
-  Slice slice{{}, std::move(place)};
+Slice Slicer::fill(const reko::SliceBounds& bounds) {
+  Slice slice{{}, {bounds}};
   SlicePlace& p = slice.place;
   const SliceGatherer<Clusters> clusters{&slice.data, &p.positions.clusters.listed, p.origin, p.begin, p.end,
                                          p.clusters};
   // The last slice may end before the readout frames of its collisions' ITS hits.
-  const double points_end = std::max(p.end, std::min(p.core_end + slice_guard, p.origin + max_slice_time));
+  const double points_end =
+      std::max(p.end, std::min(p.core_end + reko::SliceConfig{}.guard, p.origin + max_slice_time));
   const SliceGatherer<Points> its{&slice.data.its, &p.positions.its.listed, p.origin, p.origin, points_end};
   const SliceGatherer<Points> trd{&slice.data.trd, &p.positions.trd.listed, p.origin, p.origin, points_end};
   for (const auto& [piece, latest] : held_) {

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
-// Cuts a time frame, piece by piece, into overlapping slices of bounded size. SeamJoiner puts their tracks together.
+// Cuts a time frame, piece by piece, into the slices that a reko::SlicePlanner gives.
 #pragma once
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -17,7 +16,7 @@ namespace alice {
 
 struct SliceLimits {
   static constexpr int max_clusters = 1 << 26;
-  static constexpr int min_core = 10;  // us
+  static constexpr int min_core = reko::SliceConfig{}.min_core;  // us
 
   int clusters = 1 << 24;
   int core = 1000;  // us; max_slice_time may allow less
@@ -25,7 +24,7 @@ struct SliceLimits {
 
 void register_settings(common::Settings& registry, SliceLimits& limits);
 /// Throws std::invalid_argument for a value out of range.
-void check_slicing(const SliceLimits& limits, float drift_velocity);
+reko::SliceConfig slice_config(const SliceLimits& limits, float drift_velocity);
 
 using SliceSink = std::function<void(Slice&&)>;
 
@@ -34,14 +33,14 @@ using SliceSink = std::function<void(Slice&&)>;
 /// order of the frame's input.
 class Slicer {
  public:
-  /// Throws as check_slicing does.
+  /// Throws as slice_config does.
   Slicer(const SliceLimits& limits, float drift_velocity, SliceSink on_slice);
 
   /// Throws std::invalid_argument for a piece that breaks FramePiece's rules.
   void add(FramePiece piece);
   /// Hits between these times are missing, so the slices that reach them are bad_input. `from` must not be before the
   /// last piece's origin.
-  void lose(double from, double until);
+  void lose(double from, double until) { planner_.lose(from, until); }
   /// Cuts the last slices.
   FrameTotals finish();
 
@@ -51,20 +50,15 @@ class Slicer {
     double latest;
   };
 
-  [[nodiscard]] std::optional<SlicePlace> next_place(bool has_ended) const;
-  void cut(bool has_ended);
-  [[nodiscard]] Slice fill(SlicePlace place);
-  void count_clusters(const FramePiece& piece);
+  void cut();
+  [[nodiscard]] Slice fill(const reko::SliceBounds& bounds);
 
-  SliceLimits limits_;
-  double drift_time_;  // rounded up
+  reko::SlicePlanner planner_;
   SliceSink on_slice_;
   std::vector<Held> held_;
-  std::map<double, std::uint64_t> counts_;  // of clusters, in each us that has any or that starts a loss
-  std::vector<std::pair<double, double>> losses_;
   std::optional<ClusterForm> form_;
   FramePositions next_positions_;
-  double last_origin_ = -max_frame_time, last_core_end_ = -max_frame_time;
+  double last_origin_ = -max_frame_time;
   double earliest_ = max_frame_time + max_piece_time, latest_ = -max_frame_time;  // of the clusters
   std::uint64_t clusters_ = 0;
   std::uint64_t unused_its_ = 0, unused_trd_ = 0;

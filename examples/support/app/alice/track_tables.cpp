@@ -5,8 +5,6 @@
 #include <array>
 #include <span>
 
-#include "support/io/cells.hpp"
-
 namespace alice {
 namespace {
 
@@ -37,31 +35,41 @@ void TrackTables::add(std::uint64_t event, const EventResult& result, std::uint6
   counts_.tracks += result.tracks.size();
   counts_.hits += result.hits.size();
   counts_.vertices += result.vertices.size();
-  for (std::size_t i = 0; vertices_ != nullptr && i < result.vertices.size(); ++i) {
-    const FittedVertex& v = result.vertices[i];
-    vertices_->add_row(event, i, v.x, v.y, v.z, v.sigma_x, v.sigma_y, v.sigma_z, v.tracks);
+  const Tracks& tracks = result.tracks;
+  const auto its_hits = [&](std::size_t t) { return count_points(tracks.its_hits[t]); };
+  const auto trd_hits = [&](std::size_t t) { return count_points(tracks.trd_hits[t]); };
+  for (std::size_t t = 0; t < tracks.size(); ++t) {
+    counts_.its_hits += its_hits(t);
+    counts_.trd_hits += trd_hits(t);
   }
-  for (std::size_t i = 0; i < result.tracks.size(); ++i) {
-    const Track& t = result.tracks[i];
-    const std::size_t its_hits = count_points(t.its_hits), trd_hits = count_points(t.trd_hits);
-    counts_.its_hits += its_hits;
-    counts_.trd_hits += trd_hits;
-    if (tracks_ == nullptr) continue;
+  if (tracks_ == nullptr) return;
 
-    const std::uint64_t track = first_track + i;
-    const auto& c = t.covariance;
-    const std::size_t first = result.hit_offsets[i];
-    const auto hits = std::span(result.hits).subspan(first, result.hit_offsets[i + 1] - first);
-    const bool has_time = t.time_source != TimeSource::none, has_dedx = t.dedx_clusters > 0;
-    tracks_->add_row(event, track, t.chi2, t.ndf, t.alpha, t.x, t.y, t.z, t.sin_phi, t.tan_dip, t.q_over_pt, c[0], c[2],
-                     c[5], c[9], c[14], t.charge, t.px, t.py, t.pz, t.vx, t.vy, t.vz, hits.size(), t.legs, c[1], c[3],
-                     c[4], c[6], c[7], c[8], c[10], c[11], c[12], c[13], cell_if(has_time, origin + t.t0),
-                     cell_if(has_time, t.t0_error), time_source_names.at(static_cast<std::size_t>(t.time_source)),
-                     cell_if(has_dedx, t.dedx), cell_if(has_dedx, t.dedx_clusters), its_hits, trd_hits, t.mass);
-    for (const std::uint32_t hit : hits) hits_->add_row(event, track, hit);
-    for (const auto& [detector, points] : {std::pair{"its", t.its_hits}, {"trd", t.trd_hits}}) {
+  const auto if_timed = [&](std::size_t t, auto value) {
+    return cell_if(tracks.times.source[t] != TimeSource::none, value);
+  };
+  const auto if_charged = [&](std::size_t t, auto value) { return cell_if(tracks.losses.hits[t] > 0, value); };
+  tracks_->add_rows(
+      0, tracks.size(),
+      {{"event", event},
+       {"track", [&](std::size_t t) { return first_track + t; }},
+       {"hits", [&](std::size_t t) { return result.hits_of(t).size(); }},
+       {"legs", tracks.legs},
+       {"t0", [&](std::size_t t) { return if_timed(t, origin + tracks.times.t0[t]); }},
+       {"t0_error", [&](std::size_t t) { return if_timed(t, tracks.times.error[t]); }},
+       {"t0_source",
+        [&](std::size_t t) { return time_source_names.at(static_cast<std::size_t>(tracks.times.source[t])); }},
+       {"dedx", [&](std::size_t t) { return if_charged(t, tracks.losses.dedx[t]); }},
+       {"dedx_clusters", [&](std::size_t t) { return if_charged(t, tracks.losses.hits[t]); }},
+       {"its_hits", its_hits},
+       {"trd_hits", trd_hits},
+       {"mass", tracks.masses}},
+      tracks.fits, tracks.momenta);
+  result.write_hits(*hits_, event, first_track);
+  common::write_vertices(*vertices_, event, {"vertex", common::row_number}, result.vertices);
+  for (std::size_t t = 0; t < tracks.size(); ++t) {
+    for (const auto& [detector, points] : {std::pair{"its", tracks.its_hits[t]}, {"trd", tracks.trd_hits[t]}}) {
       for (std::size_t layer = 0; layer < points.size(); ++layer) {
-        if (points[layer] != no_point) points_->add_row(event, track, detector, layer, points[layer]);
+        if (points[layer] != no_point) points_->add_row(event, first_track + t, detector, layer, points[layer]);
       }
     }
   }

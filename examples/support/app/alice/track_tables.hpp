@@ -28,10 +28,10 @@ class TrackTables {
   [[nodiscard]] const TrackCounts& counts() const { return counts_; }
 
  private:
-  common::Table* tracks_;
-  common::Table* hits_;
-  common::Table* points_;
-  common::Table* vertices_;
+  common::TableWriter* tracks_;
+  common::TableWriter* hits_;
+  common::TableWriter* points_;
+  common::TableWriter* vertices_;
   TrackCounts counts_;
 };
 

@@ -22,11 +22,10 @@ std::string eta_cell(const Geometry* geometry, ModuleId module) {
 
 }  // namespace
 
-Details::Details(bool is_wanted, const Geometry* geometry, common::RunLog& log)
+Details::Details(const Geometry* geometry, common::RunLog& log)
     : geometry_(geometry),
-      true_hits_(
-          common::add_detail_table(is_wanted, log, "true_hits.csv",
-                                   "event,module,part,strip,eta,found,cluster,cluster_size,cluster_hits,residual")) {}
+      true_hits_(log.add_detail_table(
+          "true_hits.csv", "event,module,part,strip,eta,found,cluster,cluster_size,cluster_hits,residual")) {}
 
 void Details::add_true_hits(std::uint64_t number, const Truth& truth, const EventResult& result) {
   if (true_hits_ == nullptr) return;
@@ -41,10 +40,9 @@ void Details::add_true_hits(std::uint64_t number, const Truth& truth, const Even
   };
   const auto covered = covered_hits(truth, result);
   for (std::size_t i = 0; i < covered.size(); ++i) {
-    const Cluster& cluster = result.clusters[i];
     for (const TrueHit& hit : covered[i]) {
       write_missed_before(&hit);
-      write(*next++, true, i, cluster.size, covered[i].size(), cluster.barycentre - hit.strip);
+      write(*next++, true, i, result.clusters.width[i], covered[i].size(), result.clusters.barycentre[i] - hit.strip);
     }
   }
   write_missed_before(truth.data() + truth.size());

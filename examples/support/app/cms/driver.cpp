@@ -5,7 +5,6 @@
 #include <bitset>
 #include <optional>
 #include <span>
-#include <tuple>
 #include <utility>
 
 #include "support/app/inputs.hpp"
@@ -29,8 +28,7 @@ Attendance attendance(const FedEvent& event, std::bitset<reko::fed_count> awaite
 
 }  // namespace
 
-Driver::Driver(const Settings& settings, ConditionsFinder conditions, const Geometry* geometry, bool details,
-               common::RunLog& log)
+Driver::Driver(const Settings& settings, ConditionsFinder conditions, const Geometry* geometry, common::RunLog& log)
     : settings_(settings),
       conditions_(std::move(conditions)),
       geometry_(geometry),
@@ -39,8 +37,8 @@ Driver::Driver(const Settings& settings, ConditionsFinder conditions, const Geom
                                    std::string("event,module,first_strip,size,charge,barycentre,amplitudes") +
                                        (geometry != nullptr ? ",x,y,z,var_x,var_y,var_z,cov_xy,cov_xz,cov_yz" : ""))),
       fed_table_(log.add_table("dropped_feds.csv", "event,fed,cause")),
-      loss_table_(log.add_table("dropped.csv", "event,what,cause,count")),
-      details_(details, geometry, log),
+      loss_table_(log.add_table("dropped.csv", common::Dropped::columns)),
+      details_(geometry, log),
       coverage_(settings) {
   note_conditions();
 }
@@ -92,7 +90,7 @@ std::size_t Driver::bytes(const Event& event) {
 
 void Driver::record(const Event& event, const Result& result) {
   coverage_.add(event, event.kind > 0 ? conditions_.loaded()[event.kind - 1].file : event.source, result);
-  Losses losses = losses_of(result);
+  common::Dropped losses = losses_of(result);
   const std::optional<Flag> flag = flag_of(event, event.feds, result, settings_);
   log_->add_damage(event.source, event.id, flag ? flag->cause : damage_of(result));
   if (!flag) return add_event(event, result, losses);
@@ -103,9 +101,9 @@ void Driver::record(const Event& event, const Result& result) {
   add_event(event, flagged, losses);
 }
 
-void Driver::add_event(const Event& event, const Result& result, const Losses& losses) {
+void Driver::add_event(const Event& event, const Result& result, const common::Dropped& losses) {
   const std::uint64_t number = log_->add_event(event.source, result.status, event.id ? number_text(*event.id) : "",
-                                               result.clusters.size(), losses.total("feds"), losses.total("channels"));
+                                               result.clusters.size(), losses.of("feds"), losses.of("channels"));
   clusters_ += result.clusters.size();
   amplitudes_ += result.amplitudes.size();
   losses_.add(losses);
@@ -114,29 +112,14 @@ void Driver::add_event(const Event& event, const Result& result, const Losses& l
   if (cluster_table_ != nullptr) write_tables(number, result, losses);
 }
 
-void Driver::write_tables(std::uint64_t event, const Result& result, const Losses& losses) {
-  std::string amplitudes;
-  auto next = result.amplitudes.begin();
-  for (std::size_t i = 0; i < result.clusters.size(); ++i) {
-    const Cluster& c = result.clusters[i];
-    amplitudes.clear();
-    for (int strip = 0; strip < c.size; ++strip) {
-      if (strip > 0) amplitudes += ' ';
-      common::append_number(amplitudes, int{*next++});
-    }
-    const auto add_row = [&](const auto&... point) {
-      cluster_table_->add_row(event, c.module, c.first_strip, c.size, c.charge, c.barycentre, amplitudes, point...);
-    };
-    if (geometry_ != nullptr) {
-      std::apply(add_row, result.points[i]);
-    } else {
-      add_row();
-    }
-  }
-  for (const DroppedFed& fed : result.dropped_feds) fed_table_->add_row(event, fed.fed_id, reko::name(fed.cause));
-  for (const auto& [what, causes] : losses.counts) {
-    for (const auto& [cause, count] : causes) loss_table_->add_row(event, what, cause, count);
-  }
+void Driver::write_tables(std::uint64_t event, const Result& result, const common::Dropped& losses) {
+  cluster_table_->add_rows(0, result.clusters.size(),
+                           {{"event", event},
+                            {"size", result.clusters.width},
+                            {"amplitudes", [&](std::size_t i) { return result.amplitudes_of(i); }}},
+                           result.clusters, result.points);
+  for (const DroppedFed& fed : result.dropped_feds) fed_table_->add_row(event, fed.fed_id, fed.cause);
+  losses.write(loss_table_, event);
 }
 
 void Driver::merge(common::Merger& merger) {
@@ -146,15 +129,13 @@ void Driver::merge(common::Merger& merger) {
 }
 
 void Driver::add_to(common::Report& report) const {
-  details_.add_to(report);
   report.set("/clusters", clusters_);
   report.set("/amplitudes", amplitudes_);
   for (const char* what : {"feds", "channels", "digis", "clusters"})
-    report.set(std::string("/dropped_") + what, losses_.total(what));
-  for (const auto& [what, causes] : losses_.counts) {
-    const std::string place = "/dropped_" + what + "_by_cause/";
-    for (const auto& [cause, count] : causes) report.set(place + cause, count);
-  }
+    report.set(std::string("/dropped_") + what, losses_.of(what));
+  losses_.for_each([&](const std::string& what, const std::string& cause, std::uint64_t count) {
+    report.set("/dropped_" + what + "_by_cause/" + cause, count);
+  });
   report.set_list("/conditions");
   for (std::size_t i = 0; i < used_.size(); ++i) {
     const UsedConditions& loaded = used_[i];

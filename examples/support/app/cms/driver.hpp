@@ -11,9 +11,10 @@
 #include <tuple>
 #include <vector>
 
+#include "cms/settings.hpp"
 #include "support/app/cms/details.hpp"
+#include "support/app/cms/event.hpp"
 #include "support/app/cms/losses.hpp"
-#include "support/app/cms/reconstructor.hpp"
 #include "support/app/merger.hpp"
 #include "support/app/run_log.hpp"
 #include "support/formats/cms/conditions_finder.hpp"
@@ -29,13 +30,11 @@ class Driver {
     Attendance feds;
   };
   using Result = EventResult;
-  using Reconstructor = cms::Reconstructor;
 
   static constexpr const char* more_event_columns = ",input_event,clusters,dropped_feds,dropped_channels";
 
   /// `geometry` may be null. It and `log` must outlive this object.
-  Driver(const Settings& settings, ConditionsFinder conditions, const Geometry* geometry, bool details,
-         common::RunLog& log);
+  Driver(const Settings& settings, ConditionsFinder conditions, const Geometry* geometry, common::RunLog& log);
 
   static bool may_hold_events(const std::filesystem::path& path, bool is_folder) {
     return cms::may_hold_events(path, is_folder);
@@ -46,8 +45,9 @@ class Driver {
 
   static std::size_t kind(const Event& event) { return event.kind; }
   static std::size_t bytes(const Event& event);
-  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(common::Stream& stream, std::size_t /*kind*/) const {
-    return std::make_unique<Reconstructor>(stream, settings_);
+  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream,
+                                                                  std::size_t /*kind*/) const {
+    return cms::make_reconstructor(stream, settings_);
   }
 
   void record(const Event& event, const Result& result);
@@ -67,21 +67,21 @@ class Driver {
   };
 
   void note_conditions();
-  void add_event(const Event& event, const Result& result, const Losses& losses);
-  void write_tables(std::uint64_t event, const Result& result, const Losses& losses);
+  void add_event(const Event& event, const Result& result, const common::Dropped& losses);
+  void write_tables(std::uint64_t event, const Result& result, const common::Dropped& losses);
 
   Settings settings_;
   ConditionsFinder conditions_;
   std::vector<UsedConditions> used_;
   const Geometry* geometry_;
   common::RunLog* log_;
-  common::Table* cluster_table_;
-  common::Table* fed_table_;
-  common::Table* loss_table_;
+  common::TableWriter* cluster_table_;
+  common::TableWriter* fed_table_;
+  common::TableWriter* loss_table_;
   Details details_;
   std::uint64_t clusters_ = 0;
   std::uint64_t amplitudes_ = 0;
-  Losses losses_;
+  common::Dropped losses_;
   Coverage coverage_;
   Score score_;
 };

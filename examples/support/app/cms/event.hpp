@@ -6,17 +6,23 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include <reko/cluster/strip_fields.hpp>
+
 #include "support/app/cms/conditions.hpp"
+#include "support/app/reconstructor.hpp"
+#include "support/app/results.hpp"
 #include "support/formats/cms/geometry.hpp"
 
 namespace cms {
 
-class SharedConditions;
+struct Settings;
+struct SharedConditions;
 
 struct FedBuffer {
   std::int32_t fed_id = 0;
@@ -71,18 +77,6 @@ struct DigiEvent {
 
 using EventData = std::variant<FedEvent, DigiEvent>;
 
-struct Cluster {
-  ModuleId module = 0;
-  std::uint16_t first_strip = 0, size = 0;
-  std::uint32_t charge = 0;
-  float barycentre = 0;
-
-  friend bool operator==(const Cluster&, const Cluster&) = default;
-};
-
-/// x, y, z, then the covariance as in reko::StripPointFields.
-using Point = std::array<float, 9>;
-
 struct DroppedFed {
   std::int32_t fed_id = 0;
   reko::FedFault cause = reko::FedFault::ok;
@@ -93,25 +87,32 @@ struct DroppedFed {
 
 using FaultCounts = std::array<std::uint64_t, reko::fed_fault_kinds>;
 
-/// As reko::FedVolumeFields and reko::StripCountFields.
-struct StripCounts {
-  std::uint64_t bytes = 0, uncabled_bytes = 0;
-  std::uint64_t digis = 0, masked_digis = 0, wide_clusters = 0, faint_clusters = 0;
-
-  friend bool operator==(const StripCounts&, const StripCounts&) = default;
-};
-
 struct EventResult {
-  std::string status = "ok";             // if every buffer was dropped, the cause of the first
-  std::string damage{};                  // what a kernel found wrong with the input, if anything
-  std::vector<Cluster> clusters;         // by module and first strip
-  std::vector<std::uint8_t> amplitudes;  // of one cluster after the other
-  std::vector<Point> points;             // for each cluster, if there is a geometry
+  std::string status = "ok";                       // if every buffer was dropped, the cause of the first
+  std::string damage{};                            // what a kernel found wrong with the input, if anything
+  reko::Table<reko::StripClusterFields> clusters;  // by module and first strip; `module` is a ModuleId
+  std::vector<std::uint8_t> amplitudes;
+  reko::Table<reko::StripPointFields> points;  // for each cluster, if there is a geometry
   std::vector<DroppedFed> dropped_feds;
   FaultCounts faults{};
-  StripCounts counts;
+  reko::Row<reko::FedVolumeFields> volume{};
+  reko::Row<reko::StripCountFields> counts{};
 
+  [[nodiscard]] std::span<const std::uint8_t> amplitudes_of(std::size_t cluster) const {
+    return std::span(amplitudes).subspan(clusters.first_amplitude[cluster], clusters.width[cluster]);
+  }
   friend bool operator==(const EventResult&, const EventResult&) = default;
 };
+
+/// Puts conditions in device memory, for all streams, and waits for that. They never change: to replace them, give the
+/// next batch others. `sensors` is empty or has one for each module. A `thickness` above 0 replaces those of the
+/// modules. Throws std::invalid_argument for conditions out of range.
+std::shared_ptr<const SharedConditions> share_conditions(const Conditions& conditions,
+                                                         std::span<const Sensor> sensors = {}, float thickness = 0);
+
+using Reconstructor = common::Reconstructor<EventData, EventResult>;
+
+/// A batch holds DigiEvents, which fit or overflow together, or FedEvents that share their conditions.
+std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, const Settings& settings);
 
 }  // namespace cms

@@ -34,29 +34,8 @@ std::optional<std::int32_t> fed_in_conflict(const FedEvent& event, const EventRe
 
 }  // namespace
 
-void Losses::add(const std::string& what, const std::string& cause, std::uint64_t count) {
-  if (count > 0) counts[what][cause] += count;
-}
-
-void Losses::add(const Losses& more) {
-  for (const auto& [what, causes] : more.counts) {
-    for (const auto& [cause, count] : causes) add(what, cause, count);
-  }
-}
-
-std::uint64_t Losses::total(const std::string& what) const {
-  std::uint64_t sum = 0;
-  if (!counts.contains(what)) return sum;
-  for (const auto& [cause, count] : counts.at(what)) sum += count;
-  return sum;
-}
-
-std::uint64_t Losses::of(const std::string& what, const std::string& cause) const {
-  return counts.contains(what) && counts.at(what).contains(cause) ? counts.at(what).at(cause) : 0;
-}
-
-Losses losses_of(const EventResult& result) {
-  Losses losses;
+common::Dropped losses_of(const EventResult& result) {
+  common::Dropped losses;
   for (std::size_t kind = 0; kind < result.faults.size(); ++kind) {
     const auto fault = static_cast<reko::FedFault>(kind);
     if (result.faults[kind] > 0)
@@ -96,8 +75,8 @@ std::optional<Flag> flag_of(const Event& event, Attendance feds, const EventResu
 }
 
 void Coverage::add(const Event& event, const std::filesystem::path& conditions, const EventResult& result) {
-  const StripCounts& counts = result.counts;
-  add(conditions.string(), {{counts.uncabled_bytes, counts.bytes}, {counts.masked_digis, counts.digis}, {}});
+  add(conditions.string(),
+      {{result.volume.uncabled_bytes, result.volume.bytes}, {result.counts.masked_digis, result.counts.digis}, {}});
   const auto* raw = std::get_if<FedEvent>(&event.data);
   if (raw == nullptr) return;
   Share without_crc{0, 8 * raw->words.size()};

@@ -14,18 +14,8 @@
 
 namespace cms {
 
-/// Counts above 0, by what was dropped (feds, channels, digis or clusters) and then by cause.
-struct Losses {
-  std::map<std::string, std::map<std::string, std::uint64_t>> counts;
-
-  void add(const std::string& what, const std::string& cause, std::uint64_t count);
-  void add(const Losses& more);
-  [[nodiscard]] std::uint64_t total(const std::string& what) const;
-  [[nodiscard]] std::uint64_t of(const std::string& what, const std::string& cause) const;
-  void merge(auto& merger) { merger.sum(counts); }
-};
-
-Losses losses_of(const EventResult& result);
+/// What is dropped is feds, channels, digis or clusters.
+common::Dropped losses_of(const EventResult& result);
 
 /// The first buffer that was dropped as damaged, or else what the kernels found, in words. Empty for a valid event.
 std::string damage_of(const EventResult& result);

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include <reko/vertex/beam_frame.hpp>
+
 #include "support/app/packing.hpp"
 #include "support/io/input_file.hpp"
 #include "support/io/text.hpp"
@@ -27,26 +29,21 @@ constexpr std::array beam_parameters{std::pair("x", &BeamLine::x), std::pair("y"
                                      std::pair("tx", &BeamLine::tx), std::pair("ty", &BeamLine::ty)};
 
 /// The valid fits, thinned out so that no single event outweighs the others.
-std::vector<BeamTrack> beam_tracks_of(const std::vector<Track>& tracks) {
+Tracks beam_tracks_of(const Tracks& tracks) {
   constexpr std::size_t most = 500;
-  std::vector<BeamTrack> kept;
+  Tracks kept;
   for (std::size_t i = 0; i < tracks.size(); i += (tracks.size() + most - 1) / most) {
-    const Track& t = tracks[i];
-    if (t.fit_status != "ok") continue;
-    kept.push_back({t.x, t.y, t.z, t.tx, t.ty, t.var_position, t.cov_position_slope, t.var_slope});
+    if (tracks.status[i] == reko::FitStatus::ok) kept.push_back(tracks[i]);
   }
   return kept;
 }
 
 /// Whether at least 40 % of the tracks cross the beam. Of collisions on it about 75 % do.
-bool come_from(const BeamLine& beam, const std::vector<BeamTrack>& tracks) {
-  constexpr float width = reko::BeamMeasurementConfig{}.width;
-  const auto crossing = std::ranges::count_if(tracks, [&](const BeamTrack& t) {
-    const float tx = t.tx - beam.tx, ty = t.ty - beam.ty;
-    const float moment = (t.y - beam.y - beam.ty * t.z) * tx - (t.x - beam.x - beam.tx * t.z) * ty;
-    return moment * moment < MeasuredBeam::max_chi2 * (t.var_position + width * width) * (tx * tx + ty * ty);
-  });
-  return 5 * crossing >= 2 * std::ssize(tracks);
+bool come_from(const BeamLine& beam, const Tracks& tracks) {
+  const auto crosses = [&](const auto& track) {
+    return reko::crosses_beam(beam, reko::BeamMeasurementConfig{}.width, track);
+  };
+  return 5 * std::ranges::count_if(tracks, crosses) >= 2 * std::ssize(tracks);
 }
 
 /// Whether a line is further from the measured one, where the collisions are, than `allowed` mm and so many errors.
@@ -72,7 +69,7 @@ std::string beam_text(const BeamLine& beam) {
 
 bool BeamLog::wants_vertices() const { return settings_->vertices.runs.beamline || settings_->vertices.runs.pvfinder; }
 
-void BeamLog::sample(const std::vector<Track>& tracks, std::size_t bytes) {
+void BeamLog::sample(const Tracks& tracks, std::size_t bytes) {
   ++events_;
   bytes_ += bytes;
   if (!tracks.empty()) tracks_ += sample_.emplace_back(beam_tracks_of(tracks)).size();
@@ -115,7 +112,7 @@ void BeamLog::share(common::Job& job) {
 void BeamLog::record(std::uint64_t event, const std::filesystem::path& source, const EventResult& result) {
   constexpr std::size_t fewest_tracks = 6;
   if (!wants_vertices()) return;
-  std::vector<BeamTrack> tracks = beam_tracks_of(result.tracks);
+  Tracks tracks = beam_tracks_of(result.tracks);
   if (tracks.size() < fewest_tracks) return;
   ++judged_events_;
   const Witness witness{event, source, std::ssize(result.tracks), std::move(tracks)};
@@ -145,7 +142,7 @@ std::optional<common::Problem> BeamLog::other_beam() const {
 std::optional<common::Problem> BeamLog::other_beam_of(std::vector<Witness> witnesses) const {
   constexpr std::size_t fewest_events = 5;  // fewer may share a place in the detector's material
   if (witnesses.size() < fewest_events) return std::nullopt;
-  std::vector<std::vector<BeamTrack>> events(witnesses.size());
+  std::vector<Tracks> events(witnesses.size());
   std::ranges::transform(witnesses, events.begin(), &Witness::tracks);
   const MeasuredBeam other = measure_beam({.expected = settings_->beam, .min_share = 0.1F}, events);
   if (!loses_vertices(other, settings_->beam)) return std::nullopt;

@@ -13,7 +13,8 @@
 
 #include <reko/vertex/measured_beam.hpp>
 
-#include "support/app/lhcb/reconstructor.hpp"
+#include "lhcb/settings.hpp"
+#include "support/app/lhcb/event.hpp"
 #include "support/app/merger.hpp"
 #include "support/app/run_log.hpp"
 
@@ -25,7 +26,7 @@ class BeamLog {
   BeamLog(Settings& settings, const common::Settings& registry) : settings_(&settings), registry_(&registry) {}
 
   /// Takes the tracks of the run's next event, whose data have this size.
-  void sample(const std::vector<Track>& tracks, std::size_t bytes);
+  void sample(const Tracks& tracks, std::size_t bytes);
   [[nodiscard]] bool has_enough() const;
   /// Measures the beam. Throws std::runtime_error if vertices are wanted, and a given value would lose them.
   void settle();
@@ -46,7 +47,7 @@ class BeamLog {
     std::uint64_t event = 0;
     std::filesystem::path source;
     std::int64_t all_tracks = 0;
-    std::vector<BeamTrack> tracks;
+    Tracks tracks;
 
     [[nodiscard]] std::pair<std::int64_t, std::uint64_t> largest_first() const { return {-all_tracks, event}; }
     [[nodiscard]] std::uint64_t latest_first() const { return ~event; }
@@ -58,7 +59,7 @@ class BeamLog {
 
   Settings* settings_;
   const common::Settings* registry_;
-  std::vector<std::vector<BeamTrack>> sample_;
+  std::vector<Tracks> sample_;
   std::size_t events_ = 0, tracks_ = 0, bytes_ = 0;  // that were sampled
   bool is_settled_ = false;
   reko::MeasuredBeam measured_;

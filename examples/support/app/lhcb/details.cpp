@@ -8,7 +8,6 @@
 #include <string>
 #include <tuple>
 
-#include "support/io/cells.hpp"
 #include "support/scoring/lhcb/matching.hpp"
 
 namespace lhcb {
@@ -25,16 +24,17 @@ std::string true_particle_columns() {
 Details::Details(const Settings& settings, common::RunLog& log)
     : runs_(settings.vertices.runs),
       peaks_(settings.vertices.peaks),
-      hits_(common::add_detail_table(settings.details, log, "hit_positions.csv", "event,hit,x,y,z")),
-      particles_(common::add_detail_table(settings.details, log, "true_particles.csv", true_particle_columns())),
-      vertices_(common::add_detail_table(settings.details, log, "true_vertices.csv",
-                                         "event,finder,vertex,x,y,z,tracks,reconstructible,isolated,found,clones,"
-                                         "x_residual,y_residual,z_residual,x_error,y_error,z_error")),
-      histogram_(common::add_detail_table(settings.details, log, "pvfinder_bins.csv", "event,bin,z,height")) {}
+      hits_(log.add_detail_table("hit_positions.csv", "event,hit,x,y,z")),
+      particles_(log.add_detail_table("true_particles.csv", true_particle_columns())),
+      vertices_(log.add_detail_table("true_vertices.csv",
+                                     "event,finder,vertex,x,y,z,tracks,reconstructible,isolated,found,clones,"
+                                     "x_residual,y_residual,z_residual,x_error,y_error,z_error")),
+      histogram_(log.add_detail_table("pvfinder_bins.csv", "event,bin,z,height")) {}
 
 void Details::record(std::uint64_t number, const Event& event, const EventResult& result) {
   if (hits_ == nullptr) return;
-  for (const HitPosition& hit : result.hit_positions) hits_->add_row(number, hit.id, hit.x, hit.y, hit.z);
+  hits_->add_rows(0, result.hit_positions.size(), {{"event", number}, {"hit", result.hit_positions.id}},
+                  result.hit_positions);
   write_histogram(number, result);
   if (!event.truth) return;
   write_particles(number, *event.truth, result);
@@ -58,14 +58,13 @@ void Details::write_particles(std::uint64_t number, const Truth& truth, const Ev
   using common::cell_if;
   const TrackMatches matches = match_tracks(truth, result);
   const bool is_known = !truth.hits_only;
-  const Track no_track;
   for (std::size_t i = 0; i < truth.particles.size(); ++i) {
     const ParticleMatch& match = matches.particles[i];
     if (std::ranges::none_of(match.categories, std::identity{})) continue;
     const Particle& p = truth.particles[i];
     const bool is_found = match.count > 0;
-    const Track& track = is_found ? result.tracks.at(match.best) : no_track;
-    const bool has_residual = is_found && is_known && track.fit_status == "ok";
+    const auto track = is_found ? result.tracks[match.best] : reko::Row<reko::LineStateFields>{};
+    const bool has_residual = is_found && is_known && track.status == reko::FitStatus::ok;
     const float slope = 1 / std::sinh(p.eta);
     const auto write = [&](auto... categories) {
       particles_->add_row(number, i, cell_if(is_known, p.pid), cell_if(is_known, p.p), cell_if(is_known, p.pt),
@@ -87,9 +86,9 @@ void Details::write_vertices(std::uint64_t number, Finder finder, const Truth& t
       vertices_->add_row(number, name(finder), i, v.x, v.y, v.z, v.tracks, match.is_reconstructible, match.is_isolated,
                          found...);
     };
-    if (const FittedVertex* fit = match.nearest) {
+    if (const auto& fit = match.nearest) {
       write(true, match.count - 1, static_cast<float>(fit->x - v.x), static_cast<float>(fit->y - v.y),
-            static_cast<float>(fit->z - v.z), fit->sigma_x, fit->sigma_y, fit->sigma_z);
+            static_cast<float>(fit->z - v.z), std::sqrt(fit->var_x), std::sqrt(fit->var_y), std::sqrt(fit->var_z));
     } else {
       write(false, 0, "", "", "", "", "", "");
     }

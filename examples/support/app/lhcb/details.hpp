@@ -4,20 +4,20 @@
 
 #include <cstdint>
 
-#include "support/app/details.hpp"
-#include "support/app/lhcb/reconstructor.hpp"
+#include "lhcb/settings.hpp"
+#include "support/app/lhcb/event.hpp"
+#include "support/app/run_log.hpp"
 #include "support/formats/lhcb/input_event.hpp"
 
 namespace lhcb {
 
-/// Writes nothing unless it is wanted. An event's rows depend on that event alone.
+/// Writes nothing without --details. An event's rows depend on that event alone.
 class Details {
  public:
-  /// It is wanted if `settings.details` is. `log` must outlive this object.
+  /// `log` must outlive this object.
   Details(const Settings& settings, common::RunLog& log);
 
   void record(std::uint64_t number, const Event& event, const EventResult& result);
-  void add_to(common::Report& report) const { common::describe_tables(report, "reko-lhcb", hits_ != nullptr); }
 
  private:
   /// Lower bins, which most are, get no row.
@@ -29,10 +29,10 @@ class Details {
 
   ByFinder<bool> runs_;
   reko::PeakConfig peaks_;
-  common::Table* hits_;
-  common::Table* particles_;
-  common::Table* vertices_;
-  common::Table* histogram_;
+  common::TableWriter* hits_;
+  common::TableWriter* particles_;
+  common::TableWriter* vertices_;
+  common::TableWriter* histogram_;
 };
 
 }  // namespace lhcb

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "support/app/inputs.hpp"
-#include "support/io/cells.hpp"
 #include "support/io/files_read.hpp"
 #include "support/io/text.hpp"
 #include "support/scoring/lhcb/score_report.hpp"
@@ -57,17 +56,14 @@ void Driver::note_geometry(const std::filesystem::path& file) {
 
 /// Events are tracked one at a time, so the sample does not depend on --batch.
 void Driver::sample_beam(const Event& event) {
-  std::vector<Track> tracks;
+  Tracks tracks;
   try {
     if (!event.damaged) {
       if (std::exchange(tracker_kind_, event.kind) != event.kind || !tracker_) {
         const Settings tracking{.search = settings_->search, .fit = settings_->fit, .beam = settings_->beam};
-        tracker_ = std::make_unique<Reconstructor>(stream_, tracking, geometry_of(event.kind));
+        tracker_ = lhcb::make_reconstructor(common::Stream(), tracking, geometry_of(event.kind));
       }
-      const EventData* data = &event.data;
-      tracker_->pack({&data, 1});
-      common::complete(*tracker_, stream_);
-      tracks = std::move(tracker_->unpack().front().tracks);
+      tracks = tracker_->result_of(event.data).tracks;
     }
   } catch (const std::bad_alloc&) {
     tracker_.reset();  // the event loop meets this event too, and says what to do
@@ -89,13 +85,7 @@ void Driver::agree_on_beam(const std::vector<std::filesystem::path>& inputs) {
   };
   const auto read_ahead = [&](const std::filesystem::path& file) {
     log_->job().check();
-    const bool was_read = common::FilesRead::has(common::id_of(file));
-    try {
-      return read_now(file, on_event, ignore);
-    } catch (const common::NotAnEvent&) {
-      if (!was_read) common::FilesRead::remove(file);
-      throw;
-    }
+    return common::FilesRead::try_reading(file, [&] { return read_now(file, on_event, ignore); });
   };
   // A pipe cannot be read twice. But then rank 0 reads all inputs, and so can hold events back.
   const auto is_pipe = [](const std::filesystem::path& input) {
@@ -156,8 +146,8 @@ const Geometry* Driver::geometry_of(std::size_t kind) const {
   return kind == 0 ? nullptr : &geometries_.entries().at(kind - 1).geometry;
 }
 
-std::unique_ptr<Reconstructor> Driver::make_reconstructor(common::Stream& stream, std::size_t kind) const {
-  return std::make_unique<Reconstructor>(stream, *settings_, geometry_of(kind));
+std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& stream, std::size_t kind) const {
+  return lhcb::make_reconstructor(stream, *settings_, geometry_of(kind));
 }
 
 void Driver::record(const Event& event, const Result& result) {
@@ -183,24 +173,17 @@ void Driver::record(const Event& event, const Result& result) {
     score_.add(*event.truth, result);
   }
   if (track_table_ != nullptr) {
-    write_tracks(number, result);
+    track_table_->add_rows(0, result.tracks.size(),
+                           {{"event", number},
+                            {"track", common::row_number},
+                            {"fit_status", result.tracks.status},
+                            {"hits", [&](std::size_t track) { return result.hits_of(track).size(); }}},
+                           result.tracks);
+    result.write_hits(*hit_table_, number);
   }
   vertices_.record(number, result, event.truth ? &*event.truth : nullptr);
   details_.record(number, event, result);
   beam_.record(number, event.source, result);
-}
-
-void Driver::write_tracks(std::uint64_t event, const Result& result) {
-  for (std::size_t i = 0; i < result.tracks.size(); ++i) {
-    const Track& t = result.tracks[i];
-    const std::uint32_t begin = result.hit_offsets[i];
-    const std::uint32_t end = result.hit_offsets[i + 1];
-    track_table_->add_row(event, i, t.chi2, t.ndf, t.x, t.y, t.z, t.tx, t.ty, t.var_position, t.cov_position_slope,
-                          t.var_slope, t.backward, end - begin, t.fit_status);
-    for (std::uint32_t hit = begin; hit < end; ++hit) {
-      hit_table_->add_row(event, i, result.hits[hit]);
-    }
-  }
 }
 
 void Driver::merge(common::Merger& merger) {
@@ -215,7 +198,6 @@ void Driver::end_output() {
 }
 
 void Driver::add_to(common::Report& report) const {
-  details_.add_to(report);
   report.set("/clusters", clusters_);
   report.set("/tracks", tracks_);
   report.set("/missing_sensors", missing_sensors_);

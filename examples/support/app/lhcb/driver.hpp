@@ -10,9 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "lhcb/settings.hpp"
 #include "support/app/lhcb/beam_log.hpp"
 #include "support/app/lhcb/details.hpp"
-#include "support/app/lhcb/reconstructor.hpp"
+#include "support/app/lhcb/event.hpp"
 #include "support/app/lhcb/vertex_log.hpp"
 #include "support/app/merger.hpp"
 #include "support/app/run_log.hpp"
@@ -28,7 +29,6 @@ class Driver {
     std::size_t kind = 0;  // 0 for hits; for raw banks, 1 + the index of their geometry
   };
   using Result = EventResult;
-  using Reconstructor = lhcb::Reconstructor;
 
   static constexpr const char* more_event_columns =
       ",clusters,tracks,run,input_event,missing_sensors,error_banks,beamline_status,pvfinder_status";
@@ -49,7 +49,7 @@ class Driver {
 
   static std::size_t kind(const Event& event) { return event.kind; }
   static std::size_t bytes(const Event& event);
-  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(common::Stream& stream, std::size_t kind) const;
+  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, std::size_t kind) const;
 
   void record(const Event& event, const Result& result);
   void merge(common::Merger& merger);
@@ -64,14 +64,13 @@ class Driver {
   void sample_beam(const Event& event);
   void settle_beam();
   void note_geometry(const std::filesystem::path& file);
-  void write_tracks(std::uint64_t event, const Result& result);
 
   const Settings* settings_;
   GeometryFinder geometries_;
   std::vector<std::filesystem::path> geometry_files_;  // in the order of their first use, on any rank
   common::RunLog* log_;
-  common::Table* track_table_;
-  common::Table* hit_table_;
+  common::TableWriter* track_table_;
+  common::TableWriter* hit_table_;
   std::uint64_t clusters_ = 0;
   std::uint64_t tracks_ = 0;
   std::uint64_t incomplete_events_ = 0, missing_sensors_ = 0, error_banks_ = 0;
@@ -81,7 +80,6 @@ class Driver {
   BeamLog beam_;
   // Until the beam is settled.
   std::vector<Event> held_;
-  common::Stream stream_;
   std::unique_ptr<Reconstructor> tracker_;
   std::size_t tracker_kind_ = 0;
 };

@@ -3,12 +3,18 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include <reko/cluster/hits.hpp>
+#include <reko/kalman/line_state.hpp>
+#include <reko/vertex/measured_beam.hpp>
+
 #include "lhcb/finders.hpp"
-#include "support/app/fitted_vertex.hpp"
+#include "support/app/reconstructor.hpp"
+#include "support/app/results.hpp"
 
 namespace lhcb {
 
@@ -33,44 +39,42 @@ struct HitEvent {
 
 using EventData = std::variant<RawEvent, HitEvent>;
 
-/// A fitted track at its closest approach to the beam. x and y share one covariance.
-struct Track {
-  float chi2 = 0;
-  int ndf = 0;
-  float x = 0, y = 0, z = 0, tx = 0, ty = 0;
-  float var_position = 0, cov_position_slope = 0, var_slope = 0;
-  bool backward = false;
-  std::string fit_status = "ok";  // or the name of the fit's fault
-};
-
-using common::FittedVertex;
+using Tracks = reko::Table<reko::LineStateFields>;  // at their closest approach to the beam
+using common::Vertices;
 
 /// A fault in a finder costs the event only that finder's vertices.
 struct FinderResult {
   std::string status = "ok";  // or the name of the fault
   std::uint32_t seeds = 0;
-  std::vector<FittedVertex> vertices;
+  Vertices vertices{};
 
   friend bool operator==(const FinderResult&, const FinderResult&) = default;
 };
 
-struct HitPosition {
-  std::uint32_t id = 0;  // as in EventResult::hits
-  float x = 0, y = 0, z = 0;
-};
-
-/// A flagged event has no tracks and no vertices.
-struct EventResult {
+/// A flagged event has no tracks and no vertices. A track's hits fall in z. Each is a position in a HitEvent, or for a
+/// RawEvent a channel ID (type 8).
+struct EventResult : common::TrackHits {
   std::string status = "ok";  // or the name of the fault
   std::string damage{};       // what a kernel found wrong with the input, if anything
   std::uint32_t clusters = 0;
-  std::vector<Track> tracks;
-  std::vector<std::uint32_t> hit_offsets{0};  // track t is hits[hit_offsets[t], hit_offsets[t + 1]), in falling z
-  std::vector<std::uint32_t> hits;            // position in a HitEvent; channel ID (type 8) for a RawEvent
-  ByFinder<FinderResult> found;
+  Tracks tracks{};
+  ByFinder<FinderResult> found{};
   // Only with Settings::details.
-  std::vector<HitPosition> hit_positions{};
+  reko::Table<reko::HitFields> hit_positions{};
   std::vector<float> histogram{};  // PVFinder's, on the wide grid, if it runs
+
+  friend bool operator==(const EventResult&, const EventResult&) = default;
 };
+
+struct Geometry;
+struct Settings;
+using Reconstructor = common::Reconstructor<EventData, EventResult>;
+
+/// A batch holds one kind of event. `geometry` is copied, and may be null if no RawEvent will come.
+std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, const Settings& settings,
+                                                  const Geometry* geometry);
+
+/// reko::measure_beam on the default stream. Allocates and waits.
+reko::MeasuredBeam measure_beam(const reko::BeamMeasurementConfig& config, const std::vector<Tracks>& events);
 
 }  // namespace lhcb

@@ -30,10 +30,7 @@ void VertexLog::record(std::uint64_t event, const EventResult& result, const Tru
       totals.all_z.add(truth->vertices, found.vertices);
       totals.published_range.add(truth->vertices, found.vertices);
     }
-    if (table_ == nullptr) continue;
-    for (const FittedVertex& v : found.vertices) {
-      table_->add_row(event, name(totals.finder), v.x, v.y, v.z, v.sigma_z, v.sigma_x, v.sigma_y, v.tracks);
-    }
+    if (table_ != nullptr) common::write_vertices(*table_, event, {"finder", totals.finder}, found.vertices);
   }
 }
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "lhcb/vertex_settings.hpp"
+#include "lhcb/settings.hpp"
 #include "support/app/lhcb/event.hpp"
 #include "support/app/merger.hpp"
 #include "support/app/run_log.hpp"
@@ -43,7 +43,7 @@ class VertexLog {
   [[nodiscard]] std::string model_text() const;
 
   VertexSettings settings_;
-  common::Table* table_;
+  common::TableWriter* table_;
   std::vector<Totals> totals_;  // of the finders that run
   std::uint64_t scored_events_ = 0;
 };

@@ -8,12 +8,12 @@
 
 namespace mu3e {
 
-Details::Details(bool is_wanted, bool has_tracks, common::RunLog& log)
+Details::Details(bool has_tracks, common::RunLog& log)
     : has_tracks_(has_tracks),
-      hits_(common::add_detail_table(is_wanted, log, "hit_positions.csv", "event,hit,pixel_layer,hit_x,hit_y,hit_z")),
-      particles_(common::add_detail_table(
-          is_wanted, log, "true_particles.csv",
-          "event,particle,signal,charge,p,pt,eta,found,track,q_over_p_residual,q_over_p_error")) {}
+      hits_(log.add_detail_table("hit_positions.csv", "event,hit,pixel_layer,hit_x,hit_y,hit_z")),
+      particles_(log.add_detail_table(
+          "true_particles.csv", "event,particle,signal,charge,p,pt,eta,found,track,q_over_p_residual,q_over_p_error")) {
+}
 
 void Details::add_hits(std::uint64_t number, const InputChunk& chunk, std::size_t frame) {
   if (hits_ == nullptr) return;
@@ -38,10 +38,11 @@ void Details::add_particles(std::uint64_t number, const Truth& truth, const Chun
       particles_->add_row(number, match.particle, particle.is_signal != 0, particle.charge, p, pt,
                           std::asinh(particle.pz / pt), found...);
     };
-    if (const Track* track = match.track) {
-      const float q_over_p = static_cast<float>(track->charge) / std::hypot(track->px, track->py, track->pz);
-      write(true, track - tracks_of(result, frame).data(), q_over_p - static_cast<float>(particle.charge) / p,
-            std::abs(q_over_p * track->sigma_k / track->k));
+    if (match.track) {
+      const auto own = result.momenta[*match.track];
+      const float q_over_p = static_cast<float>(own.charge) / std::hypot(own.px, own.py, own.pz);
+      write(true, *match.track - result.track_offsets[frame], q_over_p - static_cast<float>(particle.charge) / p,
+            std::abs(q_over_p * result.tracks.sigma_k[*match.track] / result.tracks.k[*match.track]));
     } else {
       write(false, "", "", "");
     }

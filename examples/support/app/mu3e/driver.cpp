@@ -2,7 +2,6 @@
 #include "support/app/mu3e/driver.hpp"
 
 #include <algorithm>
-#include <array>
 #include <system_error>
 #include <utility>
 
@@ -29,17 +28,17 @@ constexpr int track_ndf = 3;
 
 }  // namespace
 
-Driver::Driver(const Settings& settings, const common::RunOptions& options, bool details, common::RunLog& log)
+Driver::Driver(const Settings& settings, const common::RunOptions& options, common::RunLog& log)
     : settings_(settings),
       earlier_kept_(options.inputs),
       reader_(static_cast<std::size_t>(options.batch)),
-      prober_(probe_stream_, field_probe_settings(settings)),
-      check_(settings.bz, [this](const Chunk& chunk) { return probe(chunk); }),
+      prober_(mu3e::make_reconstructor(common::Stream(), field_probe_settings(settings))),
+      check_(settings.bz, [this](const Chunk& chunk) { return prober_->result_of(chunk); }),
       log_(&log),
       frame_table_(log.add_table("frames.csv", frame_columns)),
       track_table_(log.add_table("tracks.csv", track_columns)),
       hit_table_(log.add_table("track_hits.csv", "event,track,hit")),
-      details_(details, settings.tracks, log) {
+      details_(settings.tracks, log) {
   score_.has_tracks = settings.tracks;
   if (common::OutputFile* file = log.add_file(kept_name)) {
     kept_file_.emplace(*file);
@@ -61,12 +60,6 @@ bool Driver::may_hold_events(const fs::path& path, bool is_folder) {
   }
   passed_over_ = path;
   return false;
-}
-
-ChunkResult Driver::probe(const Chunk& chunk) {
-  prober_.pack(std::array{&chunk});
-  common::complete(prober_, probe_stream_);
-  return prober_.unpack().at(0);
 }
 
 ChunkSink Driver::preparing(const ChunkSink& on_chunk) {
@@ -99,7 +92,8 @@ std::size_t Driver::bytes(const Event& chunk) {
   constexpr std::size_t overhead = 1024;  // so that chunks with no frames fill a batch too
   std::size_t total = overhead + chunk.data.words.size() * sizeof(std::uint32_t);
   for (const InputFrame& frame : chunk.frames) {
-    total += sizeof(InputFrame) + sizeof(Decision) + frame.rows.size() * sizeof(std::uint32_t);
+    total +=
+        sizeof(InputFrame) + sizeof(reko::Row<reko::FrameDecisionFields>) + frame.rows.size() * sizeof(std::uint32_t);
     if (!frame.truth) continue;
     const Truth& truth = frame.truth->truth;
     total += truth.particles.size() * sizeof(TrueParticle) + truth.labels.size() * sizeof(HitLabel);
@@ -107,8 +101,8 @@ std::size_t Driver::bytes(const Event& chunk) {
   return total;
 }
 
-std::unique_ptr<Reconstructor> Driver::make_reconstructor(common::Stream& stream, std::size_t /*kind*/) const {
-  return std::make_unique<Reconstructor>(stream, settings_);
+std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& stream, std::size_t /*kind*/) const {
+  return mu3e::make_reconstructor(stream, settings_);
 }
 
 void Driver::record(const Event& chunk, const Result& result) {
@@ -133,7 +127,7 @@ void Driver::record_broken(const Event& chunk, const std::string& status) {
 
 void Driver::record_frame(const Event& chunk, const Result& result, std::size_t frame) {
   const InputFrame& input = chunk.frames[frame];
-  const Decision& decision = result.frames.at(frame);
+  const auto decision = result.frames[frame];
   const ValidChunk words(chunk.data.words);
   const bool is_wild = input.has_wild_value || decision.reason == reko::KeepReason::not_finite;
   if (is_wild && !input.has_wild_value) {
@@ -147,12 +141,11 @@ void Driver::record_frame(const Event& chunk, const Result& result, std::size_t 
     report(Kind::damaged_event, chunk, input, "is kept: its hits lie off the layers that they name");
   }
   const bool is_flagged = is_damaged || input.is_misplaced;
-  const bool is_kept = is_flagged || decision.kept();
+  const bool is_kept = is_flagged || result.keeps(frame);
   const char* reason = input.is_misplaced ? "misplaced_hits" : name(decision.reason);
   if (is_damaged) reason = input.is_incomplete ? "bad_input" : name(reko::KeepReason::not_finite);
-  const std::size_t hits = words.hits(frame), first = result.track_offsets.at(frame);
-  const auto tracks =
-      std::span(result.tracks).subspan(first, is_flagged ? 0 : result.track_offsets.at(frame + 1) - first);
+  const std::size_t hits = words.hits(frame);
+  const std::size_t tracks = is_flagged ? 0 : result.track_offsets.at(frame + 1) - result.track_offsets.at(frame);
 
   if (input.truth || (is_kept && kept_file_)) words.copy(frame, frame_hits_);
   const bool is_scored = input.truth && !is_flagged && is_truth_of(*input.truth, frame_hits_.spans());
@@ -163,12 +156,12 @@ void Driver::record_frame(const Event& chunk, const Result& result, std::size_t 
   const std::uint64_t event = log_->add_event(*input.source, is_flagged ? "bad_input" : "ok", input.number, hits);
   ++frames_;
   hits_ += hits;
-  repeated_hits_ += decision.repeated_hits;
+  repeated_hits_ += result.repeated_hits[frame];
   triplets_ += is_flagged ? 0 : decision.triplets;
   if (is_kept) ++kept_[reason];
   if (chunk.data.wants_tracks) {
     ++frames_listing_tracks_;
-    tracks_ += tracks.size();
+    tracks_ += tracks;
   }
   if (is_scored) {
     score_.add(input.truth->truth, result, frame);
@@ -176,9 +169,14 @@ void Driver::record_frame(const Event& chunk, const Result& result, std::size_t 
   }
   if (!kept_file_) return;
   if (is_kept) keep_(event, common::pack_all(input.number, input.is_incomplete, frame_hits_.layers));
-  write_frame(event, reason, input, hits, is_flagged ? Decision{.repeated_hits = decision.repeated_hits} : decision,
-              tracks.size());
-  write_tracks(event, chunk, frame, tracks);
+  const auto vertex = [&](float value) {
+    return common::cell_if(!is_flagged && decision.reason == reko::KeepReason::vertex, value);
+  };
+  frame_table_->add_row(event, is_kept, reason, input.number, hits, is_flagged ? 0 : decision.triplets,
+                        common::cell_if(settings_.tracks, tracks), vertex(decision.x), vertex(decision.y),
+                        vertex(decision.z), vertex(decision.score), vertex(decision.energy), vertex(decision.momentum),
+                        result.repeated_hits[frame], input.unreadable_rows, input.surplus_rows);
+  if (!is_flagged) write_tracks(event, chunk, result, frame);
   details_.add_hits(event, chunk, frame);
 }
 
@@ -187,28 +185,25 @@ void Driver::report(Kind kind, const Event& chunk, const InputFrame& frame, cons
   log_->add_problem({kind, *frame.source, place + "frame " + number_text(frame.number) + " " + cause});
 }
 
-void Driver::write_frame(std::uint64_t event, std::string_view reason, const InputFrame& input, std::size_t hits,
-                         const Decision& decision, std::size_t tracks) {
-  const auto write = [&](const auto&... vertex) {
-    frame_table_->add_row(event, reason != name(reko::KeepReason::none), reason, input.number, hits, decision.triplets,
-                          settings_.tracks ? number_text(tracks) : "", vertex..., decision.repeated_hits,
-                          input.unreadable_rows, input.surplus_rows);
+void Driver::write_tracks(std::uint64_t event, const Event& chunk, const Result& result, std::size_t frame) {
+  const std::size_t first = result.track_offsets[frame], end = result.track_offsets[frame + 1];
+  const auto start = [&](float reko::ChunkHit::*coordinate) {
+    return [&, coordinate](std::size_t t) {
+      return ValidChunk(chunk.data.words).hit(frame, result.tracks.hits[t].in_layer[0]).*coordinate;
+    };
   };
-  if (decision.reason == reko::KeepReason::vertex) {
-    write(decision.x, decision.y, decision.z, decision.score, decision.energy, decision.momentum);
-  } else {
-    write("", "", "", "", "", "");
-  }
-}
-
-void Driver::write_tracks(std::uint64_t event, const Event& chunk, std::size_t frame, std::span<const Track> tracks) {
+  track_table_->add_rows(first, end,
+                         {{"event", event},
+                          {"track", [&](std::size_t t) { return t - first; }},
+                          {"ndf", track_ndf},
+                          {"x0", start(&reko::ChunkHit::x)},
+                          {"y0", start(&reko::ChunkHit::y)},
+                          {"z0", start(&reko::ChunkHit::z)}},
+                         result.tracks, result.momenta);
   const std::vector<std::uint32_t>& rows = chunk.frames[frame].rows;
-  for (std::size_t track = 0; track < tracks.size(); ++track) {
-    const Track& t = tracks[track];
-    const reko::ChunkHit start = ValidChunk(chunk.data.words).hit(frame, t.hits[0]);
-    track_table_->add_row(event, track, t.chi2, track_ndf, start.x, start.y, start.z, t.phi, t.theta, t.k, t.sigma_k,
-                          t.charge, t.px, t.py, t.pz, t.vx, t.vy, t.vz);
-    for (const std::uint32_t hit : t.hits) hit_table_->add_row(event, track, rows.empty() ? hit : rows.at(hit));
+  for (std::size_t t = first; t < end; ++t) {
+    for (const std::uint32_t hit : result.tracks.hits[t].in_layer)
+      hit_table_->add_row(event, t - first, rows.empty() ? hit : rows.at(hit));
   }
 }
 
@@ -224,7 +219,6 @@ void Driver::merge(common::Merger& merger) {
 }
 
 void Driver::add_to(common::Report& report) const {
-  details_.add_to(report);
   report.set("/hits", hits_);
   report.set("/hits_per_frame", ratio(hits_, frames_));
   report.set("/repeated_hits", repeated_hits_);

@@ -8,14 +8,14 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
+#include "mu3e/settings.hpp"
 #include "support/app/merger.hpp"
 #include "support/app/mu3e/details.hpp"
+#include "support/app/mu3e/event.hpp"
 #include "support/app/mu3e/input_check.hpp"
-#include "support/app/mu3e/reconstructor.hpp"
 #include "support/app/run_log.hpp"
 #include "support/formats/mu3e/chunk_file.hpp"
 #include "support/formats/mu3e/kept_files.hpp"
@@ -28,12 +28,11 @@ class Driver {
  public:
   using Event = InputChunk;
   using Result = ChunkResult;
-  using Reconstructor = mu3e::Reconstructor;
 
   static constexpr const char* more_event_columns = ",input_frame,hits";
 
   /// `log` must outlive this object.
-  Driver(const Settings& settings, const common::RunOptions& options, bool details, common::RunLog& log);
+  Driver(const Settings& settings, const common::RunOptions& options, common::RunLog& log);
 
   /// A folder's file of kept frames is passed over if KeptFiles says so, or if this run will replace it. For the latter
   /// `read` throws UsageError if it is named, and `end_output` if there was nothing else to read.
@@ -44,7 +43,7 @@ class Driver {
 
   static std::size_t kind(const Event& chunk) { return chunk.data.words.size(); }
   static std::size_t bytes(const Event& chunk);
-  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(common::Stream& stream, std::size_t kind) const;
+  [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, std::size_t kind) const;
 
   void record(const Event& chunk, const Result& result);
   void end_output();
@@ -55,26 +54,22 @@ class Driver {
  private:
   /// Checks each chunk, and says whether it wants tracks.
   [[nodiscard]] ChunkSink preparing(const ChunkSink& on_chunk);
-  ChunkResult probe(const Chunk& chunk);
   void write_kept(std::string_view record);
   void record_broken(const Event& chunk, const std::string& status);
   void record_frame(const Event& chunk, const Result& result, std::size_t frame);
   void report(common::Problem::Kind kind, const Event& chunk, const InputFrame& frame, const std::string& cause);
-  void write_frame(std::uint64_t event, std::string_view reason, const InputFrame& input, std::size_t hits,
-                   const Decision& decision, std::size_t tracks);
-  void write_tracks(std::uint64_t event, const Event& chunk, std::size_t frame, std::span<const Track> tracks);
+  void write_tracks(std::uint64_t event, const Event& chunk, const Result& result, std::size_t frame);
   [[nodiscard]] std::uint64_t kept_frames() const;
 
   Settings settings_;
   KeptFiles earlier_kept_;
   Reader reader_;
-  common::Stream probe_stream_;
-  Reconstructor prober_;
+  std::unique_ptr<Reconstructor> prober_;
   InputCheck check_;
   common::RunLog* log_;
-  common::Table* frame_table_;
-  common::Table* track_table_;
-  common::Table* hit_table_;
+  common::TableWriter* frame_table_;
+  common::TableWriter* track_table_;
+  common::TableWriter* hit_table_;
   Details details_;
   std::optional<ChunkWriter> kept_file_;
   common::RecordWriter keep_;          // on to write_kept, where the frames of all ranks are packed into chunks

@@ -7,7 +7,6 @@
 #include <unordered_set>
 
 #include "support/io/text.hpp"
-#include "support/scoring/mu3e/matching.hpp"
 
 namespace mu3e {
 namespace {
@@ -79,8 +78,9 @@ Settings field_probe_settings(const Settings& stated) {
 std::vector<FieldSighting> sightings_in(const ChunkResult& result) {
   std::vector<FieldSighting> frames(result.frames.size());
   for (std::size_t frame = 0; frame < frames.size(); ++frame) {
-    for (const Track& track : tracks_of(result, frame)) frames[frame].curvatures.push_back(track.k);
-    frames[frame].has_mirrored_decay = result.frames[frame].reason == reko::KeepReason::vertex;
+    const auto k = result.tracks.k.begin();
+    frames[frame].curvatures.assign(k + result.track_offsets[frame], k + result.track_offsets[frame + 1]);
+    frames[frame].has_mirrored_decay = result.frames.reason[frame] == reko::KeepReason::vertex;
   }
   return frames;
 }

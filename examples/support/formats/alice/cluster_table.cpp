@@ -172,7 +172,7 @@ void read_cluster_table(common::InputFile& file, Choice<int> run, const EventSin
   common::read_event_rows(table, event_id, builder, file.path(), on_problem);
 }
 
-void write_cluster_rows(common::Table& table, std::uint64_t id, int run, float bz, const Clusters& clusters) {
+void write_cluster_rows(common::TableWriter& table, std::uint64_t id, int run, float bz, const Clusters& clusters) {
   if (clusters.x.empty()) table.add_row(id, "", "", "", "", "", run, bz, table_version, "");
   for (std::size_t i = 0; i < clusters.x.size(); ++i) {
     table.add_row(id, int{clusters.sector[i]}, int{clusters.row[i]}, clusters.x[i], clusters.y[i], clusters.z[i], run,
@@ -185,7 +185,7 @@ std::string frame_columns(bool pads) {
          ",time,charge,lhc_run,bz_tesla,drift_velocity,format_version";
 }
 
-void write_frame_rows(common::Table& table, bool pads, const FrameHeader& header, const FramePiece& piece) {
+void write_frame_rows(common::TableWriter& table, bool pads, const FrameHeader& header, const FramePiece& piece) {
   const auto add_row = [&](const auto&... cells) {
     table.add_row(header.id, cells..., header.run, header.bz, header.drift_velocity, table_version);
   };

@@ -24,11 +24,11 @@ void read_cluster_table(common::InputFile& file, Choice<int> run, const EventSin
                         const common::ProblemSink& on_problem);
 
 /// To a table with cluster_columns. `charge` stays empty if there is none.
-void write_cluster_rows(common::Table& table, std::uint64_t id, int run, float bz, const Clusters& clusters);
+void write_cluster_rows(common::TableWriter& table, std::uint64_t id, int run, float bz, const Clusters& clusters);
 
 /// The header for frames with `pad`, or else with `x` and `y`.
 std::string frame_columns(bool pads);
 /// A piece's clusters, to a table with frame_columns. For a piece with none, a row that only names the frame.
-void write_frame_rows(common::Table& table, bool pads, const FrameHeader& header, const FramePiece& piece);
+void write_frame_rows(common::TableWriter& table, bool pads, const FrameHeader& header, const FramePiece& piece);
 
 }  // namespace alice

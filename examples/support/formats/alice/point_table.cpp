@@ -53,7 +53,7 @@ TimedPoints PointTable::take(std::optional<std::uint64_t> number, bool for_frame
   return found->second;
 }
 
-void write_point_rows(common::Table& table, std::uint64_t id, const Points& points, double origin) {
+void write_point_rows(common::TableWriter& table, std::uint64_t id, const Points& points, double origin) {
   for (std::size_t i = 0; i < points.layer.size(); ++i) {
     table.add_row(id, int{points.layer[i]}, points.x[i], points.y[i], points.z[i],
                   points.time.empty() ? "" : common::number_text(origin + points.time[i]), table_version);

@@ -44,6 +44,6 @@ class PointTable {
 };
 
 /// To a table with point_columns. Times count from `origin`, and stay empty if there are none.
-void write_point_rows(common::Table& table, std::uint64_t id, const Points& points, double origin = 0);
+void write_point_rows(common::TableWriter& table, std::uint64_t id, const Points& points, double origin = 0);
 
 }  // namespace alice

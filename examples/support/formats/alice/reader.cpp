@@ -69,7 +69,7 @@ class EventCompleter final : public FrameSink {
     has_loss_ = false;
     slicer_.emplace(options_->slices, options_->drift_velocity_in(head_, run_.given(head_.run)), [this](Slice&& cut) {
       Event event = head_;
-      event.damaged = cut.place.status != "ok";
+      event.damaged = cut.place.fault != reko::Fault::ok;
       event.data = std::move(cut.data);
       event.slice = std::move(cut.place);
       (*on_event_)(std::move(event));

@@ -183,7 +183,7 @@ Conditions read_conditions(const std::filesystem::path& file) {
 }
 
 void write_conditions(const std::filesystem::path& file, const Conditions& conditions) {
-  common::Table table(
+  common::TableWriter table(
       file, "det_id,pair,fed,channel,noise0,noise1,gain0,gain1,strips,thickness,format_version,bad_strips,strip_noise");
   for (std::size_t entry = 0; entry < conditions.cabling.size(); ++entry) {
     const int number = conditions.cabling[entry];

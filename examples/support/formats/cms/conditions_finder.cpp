@@ -37,7 +37,7 @@ void ConditionsFinder::load(const std::filesystem::path& file) {
   const Conditions conditions = read_conditions(file);
   try {
     const auto sensors = geometry_ != nullptr ? sensors_of(conditions.modules, *geometry_) : std::vector<Sensor>();
-    current_ = std::make_shared<const SharedConditions>(conditions, sensors, thickness_);
+    current_ = share_conditions(conditions, sensors, thickness_);
   } catch (const common::FormatError& error) {
     throw InputError(file, error.what());
   }

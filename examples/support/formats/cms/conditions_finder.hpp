@@ -10,7 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "support/app/cms/reconstructor.hpp"
+#include "cms/settings.hpp"
+#include "support/app/cms/event.hpp"
 
 namespace cms {
 

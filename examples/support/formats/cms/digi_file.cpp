@@ -102,7 +102,7 @@ void read_digi_file(common::InputFile& file, const EventSink& on_event, const co
   common::read_event_rows(table, digi_table::event_id, builder, file.path(), on_problem);
 }
 
-void write_digi_event(common::Table& table, std::uint64_t id, const DigiEvent& event) {
+void write_digi_event(common::TableWriter& table, std::uint64_t id, const DigiEvent& event) {
   for (std::size_t m = 0; m < event.modules.size(); ++m) {
     const Module& own = event.modules[m];
     for (std::size_t i = event.offsets[m]; i < event.offsets[m + 1]; ++i) {

@@ -21,6 +21,6 @@ inline constexpr const char* digi_columns = "event,module,strip,adc,noise,gain,g
 void read_digi_file(common::InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem);
 
 /// To a table with digi_columns.
-void write_digi_event(common::Table& table, std::uint64_t id, const DigiEvent& event);
+void write_digi_event(common::TableWriter& table, std::uint64_t id, const DigiEvent& event);
 
 }  // namespace cms

@@ -131,10 +131,11 @@ std::optional<Sensor> Geometry::sensor(ModuleId id) const {
 }
 
 void write_approximate_geometry(const std::filesystem::path& file, const std::vector<ModuleId>& modules) {
-  common::Table table(file,
-                      "# An approximate geometry, in cm. It is not that of CMS.\n"
-                      "det_id,x,y,z,across_x,across_y,across_z,along_x,along_y,along_z,pitch,length,apex,lorentz_shift,"
-                      "strips,format_version");
+  common::TableWriter table(
+      file,
+      "# An approximate geometry, in cm. It is not that of CMS.\n"
+      "det_id,x,y,z,across_x,across_y,across_z,along_x,along_y,along_z,pitch,length,apex,lorentz_shift,"
+      "strips,format_version");
   for (const ModuleId module : modules) {
     const Sensor s = approximate_sensor(module).value_or(Sensor{});
     table.add_row(module, s.centre[0], s.centre[1], s.centre[2], s.across[0], s.across[1], s.across[2], s.along[0],

@@ -63,6 +63,7 @@ void replace_non_finite(std::string& text) {
 }
 
 Json parse(std::string_view bytes) {
+  common::require_text(bytes);
   std::string text = common::decode_text(bytes);
   if (std::ranges::count_if(text, [](char c) { return c == '[' || c == '{'; }) > max_brackets) {
     throw FormatError("the file opens more than the limit of 2^20 lists and objects");

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/io/event_rows.hpp"
+#include "support/io/files_read.hpp"
 #include "support/io/text.hpp"
 
 namespace mu3e {
@@ -105,9 +106,11 @@ void read_hit_table(common::InputFile& file, const FrameSink& on_frame, const co
 
 bool is_hit_table(const std::filesystem::path& path) {
   try {
-    common::InputFile file(path);
-    open_hit_table(file);
-    return true;
+    return common::FilesRead::try_reading(path, [&] {
+             common::InputFile file(path);
+             open_hit_table(file);
+             return 1;
+           }) > 0;
   } catch (const common::FormatError&) {
     return false;
   } catch (const common::InputError&) {
@@ -115,7 +118,7 @@ bool is_hit_table(const std::filesystem::path& path) {
   }
 }
 
-void write_hit_rows(common::Table& table, std::uint64_t number, const FrameView& frame) {
+void write_hit_rows(common::TableWriter& table, std::uint64_t number, const FrameView& frame) {
   if (hits_in(frame) == 0) table.add_row(number, "", "", "", "", table_version);
   for (std::size_t layer = 0; layer < frame.size(); ++layer) {
     for (const reko::ChunkHit& hit : frame[layer]) table.add_row(number, layer, hit.x, hit.y, hit.z, table_version);

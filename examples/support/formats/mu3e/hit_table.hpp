@@ -25,6 +25,6 @@ void read_hit_table(common::InputFile& file, const FrameSink& on_frame, const co
 /// Whether the file starts with the header of one.
 bool is_hit_table(const std::filesystem::path& path);
 
-void write_hit_rows(common::Table& table, std::uint64_t number, const FrameView& frame);
+void write_hit_rows(common::TableWriter& table, std::uint64_t number, const FrameView& frame);
 
 }  // namespace mu3e

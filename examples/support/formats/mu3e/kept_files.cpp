@@ -8,7 +8,6 @@
 #include "support/app/inputs.hpp"
 #include "support/formats/mu3e/hit_table.hpp"
 #include "support/formats/mu3e/reader.hpp"
-#include "support/io/files_read.hpp"
 #include "support/io/text.hpp"
 
 namespace mu3e {
@@ -25,9 +24,7 @@ bool holds_other_frames(const std::filesystem::path& folder) {
     return !found && may_hold_frames(path, is_folder) && !is_kept_by_a_run(path);
   };
   const auto look_into = [&](const std::filesystem::path& file) {
-    const bool was_read = common::FilesRead::has(common::id_of(file));
     found = common::plain_extension(file) == ".chunks" || is_hit_table(file);
-    if (!was_read) common::FilesRead::remove(file);
     return std::size_t{1};
   };
   common::read_input(folder, filter, look_into, [](const common::Problem& /*named when the run meets it*/) {});

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "alice/detector.hpp"
 #include "support/app/rates.hpp"
@@ -61,10 +62,11 @@ double distance_from(const ReferenceTrack& theirs, ReferenceTrack ours) {
 }
 
 /// The state at the innermost cluster.
-ReferenceTrack tpc_fit_of(const Track& t, double bz) {
-  const double c = std::cos(t.alpha), s = std::sin(t.alpha), phi = t.alpha + std::asin(t.sin_phi);
-  const double pt = t.charge == 0 ? 1 : 1 / std::abs(t.q_over_pt);
-  const int charge = t.charge == 0 ? 0 : (t.q_over_pt > 0 ? 1 : -1);
+ReferenceTrack tpc_fit_of(const reko::Row<reko::HelixStateFields>& fit, bool bends, double bz) {
+  const reko::Helix<float>& t = fit.helix;
+  const double c = std::cos(fit.alpha), s = std::sin(fit.alpha), phi = fit.alpha + std::asin(t.sin_phi);
+  const double pt = bends ? 1 / std::abs(t.q_over_pt) : 1;
+  const int charge = bends ? (t.q_over_pt > 0 ? 1 : -1) : 0;
   return {charge, c * t.x - s * t.y, s * t.x + c * t.y, t.z, pt * std::cos(phi), pt * std::sin(phi), pt * t.tan_dip,
           bz};
 }
@@ -77,7 +79,7 @@ double median_or_nan(std::vector<double> values) {
 
 }  // namespace
 
-double distance_at_vertex(const ReferenceTrack& theirs, const Track& ours) {
+double distance_at_vertex(const ReferenceTrack& theirs, const reko::Row<reko::MomentumFields>& ours) {
   return distance_from(theirs, {ours.charge, ours.vx, ours.vy, ours.vz, ours.px, ours.py, ours.pz, theirs.bz});
 }
 
@@ -98,27 +100,29 @@ void ReferenceScore::add(std::span<const ReferenceTrack> reference, const Cluste
   ++events;
   tracks += reference.size();
   for (const ReferenceTrack& theirs : reference) {
-    const Track* longest = nullptr;
+    std::optional<std::size_t> longest;
     std::size_t max_clusters = 0;
     bool starts_alike = false;
     for (std::size_t track = 0; track < result.tracks.size(); ++track) {
-      const std::size_t first = result.hit_offsets[track], count = result.hit_offsets[track + 1] - first;
-      const auto hits = std::span(result.hits).subspan(first, count);
+      const auto hits = result.hits_of(track);
+      const std::size_t count = hits.size();
       starts_alike = starts_alike || matches(theirs, clusters, hits.first(std::min(count, inner_clusters)));
       if (!matches(theirs, clusters, hits)) continue;
-      ++(longest == nullptr ? found : extra_pieces);
+      ++(longest ? extra_pieces : found);
       if (count > max_clusters) {
         max_clusters = count;
-        longest = &result.tracks[track];
+        longest = track;
       }
     }
-    found_inside += starts_alike || longest != nullptr ? 1 : 0;
-    if (longest != nullptr) {
-      const double ours = longest->charge / std::hypot(double{longest->px}, double{longest->py});
+    found_inside += starts_alike || longest ? 1 : 0;
+    if (longest) {
+      const auto own = result.tracks.momenta[*longest];
+      const double ours = own.charge / std::hypot(double{own.px}, double{own.py});
       differences.push_back(std::abs(ours * std::hypot(theirs.px, theirs.py) / theirs.charge - 1));
-      with_its += std::ranges::count(longest->its_hits, no_point) <= 3 ? 1 : 0;
-      distances.push_back(distance_at_vertex(theirs, *longest));
-      tpc_distances.push_back(distance_from(theirs, tpc_fit_of(*longest, theirs.bz)));
+      with_its += std::ranges::count(result.tracks.its_hits[*longest], no_point) <= 3 ? 1 : 0;
+      distances.push_back(distance_at_vertex(theirs, own));
+      tpc_distances.push_back(
+          distance_from(theirs, tpc_fit_of(result.tracks.fits[*longest], own.charge != 0, theirs.bz)));
     }
   }
 }

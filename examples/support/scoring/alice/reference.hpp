@@ -35,7 +35,7 @@ bool matches(const ReferenceTrack& track, const Clusters& clusters, std::span<co
 
 /// From the reference track's point to our helix, as its values nearest the beam give it: the distance from the circle
 /// and the difference in z there, added in squares.
-double distance_at_vertex(const ReferenceTrack& theirs, const Track& ours);
+double distance_at_vertex(const ReferenceTrack& theirs, const reko::Row<reko::MomentumFields>& ours);
 
 /// Sums over events. Rates are fractions, and NaN where there is nothing to count.
 struct ReferenceScore {

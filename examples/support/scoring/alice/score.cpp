@@ -31,8 +31,8 @@ bool is_in_headline(const TrueParticle& particle) {
 std::vector<ParticleMatch> match(const Truth& truth, const EventResult& result) {
   std::vector<ParticleMatch> matches(truth.particles.size());
   for (std::size_t track = 0; track < result.tracks.size(); ++track) {
-    const std::size_t first = result.hit_offsets[track], clusters = result.hit_offsets[track + 1] - first;
-    const TrackLabel label = label_of(truth, std::span(result.hits).subspan(first, clusters));
+    const std::size_t clusters = result.hits_of(track).size();
+    const TrackLabel label = label_of(truth, result.hits_of(track));
     if (label.particle == TrackLabel::none) continue;
     ParticleMatch& own = matches[label.particle];
     ++(label.fake ? own.fake : own.good);
@@ -117,27 +117,30 @@ void Score::add(const Truth& truth, const EventResult& result) {
     count(own, (primary ? primaries : secondaries).bins[bin]);
     if (!own.is_findable) continue;
     count(own, (primary ? findable_primaries : findable_secondaries).bins[bin]);
-    if (own.good > 0) add_longest(truth, own.particle, result.tracks[own.longest], own.longest_clusters);
+    if (own.good > 0) add_longest(truth, own.particle, result.tracks, own.longest, own.longest_clusters);
   }
 }
 
-void Score::add_longest(const Truth& truth, std::uint32_t label, const Track& track, std::size_t clusters) {
+void Score::add_longest(const Truth& truth, std::uint32_t label, const Tracks& found, std::size_t track,
+                        std::size_t clusters) {
+  const auto own = found.momenta[track];
   const TrueParticle& particle = truth.particles[label];
   if (!truth.trd_labels.empty() && particle.pt > min_trd_pt && particle.trd_planes >= min_trd_planes) {
-    trd.add(track.trd_hits, truth.trd_labels, label);
+    trd.add(found.trd_hits[track], truth.trd_labels, label);
   }
   if (particle.origin != Origin::primary) return;
   const std::size_t bin = bin_of(pt_bins, particle.pt);
   if (bin == pt_bins.size() - 1) stiff_clusters_ += clusters;
-  const bool has_field = track.charge != 0;
-  if (has_field) errors_[bin].add(std::abs(double{track.q_over_pt} * particle.inner_pt * particle.charge - 1));
+  const bool has_field = own.charge != 0;
+  if (has_field)
+    errors_[bin].add(std::abs(double{found.fits.helix[track].q_over_pt} * particle.inner_pt * particle.charge - 1));
   if (!is_in_headline(particle)) return;
-  if (!truth.collisions.empty()) t0.add(track, truth.collisions[particle.collision].time);
-  if (!truth.its_labels.empty()) its.add(track.its_hits, truth.its_labels, label);
-  if (has_field && (track.its_hits != no_points || track.trd_hits != no_points)) {
-    combined.add(std::abs(track.charge * particle.charge * double{particle.pt} / std::hypot(track.px, track.py) - 1));
+  if (!truth.collisions.empty()) t0.add(found.times[track], truth.collisions[particle.collision].time);
+  if (!truth.its_labels.empty()) its.add(found.its_hits[track], truth.its_labels, label);
+  if (has_field && (found.its_hits[track] != no_points || found.trd_hits[track] != no_points)) {
+    combined.add(std::abs(own.charge * particle.charge * double{particle.pt} / std::hypot(own.px, own.py) - 1));
   }
-  dedx.add(particle, track, clusters);
+  dedx.add(particle, found.losses[track], clusters);
 }
 
 double Score::resolution(std::size_t first_bin, std::size_t end_bin) const {

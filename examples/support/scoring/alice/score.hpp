@@ -87,7 +87,8 @@ struct Score {
   [[nodiscard]] std::string describe() const;
 
  private:
-  void add_longest(const Truth& truth, std::uint32_t label, const Track& track, std::size_t clusters);
+  void add_longest(const Truth& truth, std::uint32_t label, const Tracks& found, std::size_t track,
+                   std::size_t clusters);
 
   std::array<Distribution, pt_bins.size()> errors_;
   std::uint64_t stiff_clusters_ = 0;

@@ -58,9 +58,9 @@ void PointTally::add(std::span<const std::uint32_t> own_hits, std::span<const st
 double PointTally::right_share() const { return common::ratio(right, tracks); }
 double PointTally::wrong_share() const { return common::ratio(wrong, tracks); }
 
-void TimeErrors::add(const Track& track, double true_time) {
-  by_source.at(static_cast<std::size_t>(track.time_source))
-      .add(track.time_source == TimeSource::none ? largest_kept_value : std::abs(track.t0 - true_time));
+void TimeErrors::add(const reko::Row<reko::TrackTimeFields>& time, double true_time) {
+  by_source.at(static_cast<std::size_t>(time.source))
+      .add(time.source == TimeSource::none ? largest_kept_value : std::abs(time.t0 - true_time));
 }
 
 Distribution TimeErrors::all() const {
@@ -69,13 +69,13 @@ Distribution TimeErrors::all() const {
   return sum;
 }
 
-void DedxScore::add(const TrueParticle& particle, const Track& track, std::size_t clusters) {
+void DedxScore::add(const TrueParticle& particle, const reko::Row<reko::EnergyLossFields>& loss, std::size_t clusters) {
   if (particle.species > Species::proton) return;
   const double momentum = double{particle.inner_pt} * std::cosh(particle.eta);
   const double expected = ionisation(momentum / mass_of(particle.species));
-  const double measured = track.dedx_clusters > 0 ? track.dedx : 0;
+  const double measured = loss.hits > 0 ? loss.dedx : 0;
   if (particle.species == Species::pion && clusters >= long_track) long_pions.add(measured / expected);
-  if (track.dedx_clusters == 0) return;
+  if (loss.hits == 0) return;
   Bin& bin = bands[static_cast<std::size_t>(particle.species)][bin_of(momentum_bins, momentum)];
   bin.measured.add(measured);
   bin.expected.add(expected);

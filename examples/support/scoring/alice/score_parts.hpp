@@ -52,7 +52,7 @@ struct PointTally {
 struct TimeErrors {
   std::array<Distribution, 5> by_source;  // a TimeSource; a track with none has the largest error
 
-  void add(const Track& track, double true_time);
+  void add(const reko::Row<reko::TrackTimeFields>& time, double true_time);
   void merge(auto& merger) { merger.sum(by_source); }
   [[nodiscard]] Distribution all() const;
   [[nodiscard]] bool any_has_time() const { return all().count() > by_source[0].count(); }
@@ -74,7 +74,7 @@ struct DedxScore {
   std::array<std::array<Bin, momentum_bins.size()>, 3> bands;  // pions, kaons and protons that have a dE/dx
   Distribution long_pions;                                     // their ratios; 0 for one that has none
 
-  void add(const TrueParticle& particle, const Track& track, std::size_t clusters);
+  void add(const TrueParticle& particle, const reko::Row<reko::EnergyLossFields>& loss, std::size_t clusters);
   void merge(auto& merger) { merger.sum(bands, long_pions); }
   [[nodiscard]] double resolution() const { return long_pions.relative_width(); }
   [[nodiscard]] bool any_has_dedx() const;

@@ -13,7 +13,6 @@ namespace alice {
 namespace {
 
 using common::number_text;
-using common::padded;
 using common::percent_text;
 
 struct Category {
@@ -29,11 +28,7 @@ constexpr std::array<Category, 4> categories{{
     {"findable_secondaries", "findable secondaries", &Score::findable_secondaries},
 }};
 
-std::string table_row(std::string_view name, std::initializer_list<std::string> cells) {
-  std::string row = "  " + padded(name, -22);
-  for (const std::string& cell : cells) row += cell.empty() ? "" : padded(cell, 12);
-  return row + "\n";
-}
+constexpr auto table_row = common::table_row<22, 12>;
 
 std::string tally_row(std::string_view name, const Tally& tally, const std::string& resolution = "") {
   if (tally.particles == 0) return "";

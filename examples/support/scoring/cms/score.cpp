@@ -4,16 +4,15 @@
 #include <cmath>
 #include <utility>
 
+#include "support/app/rates.hpp"
 #include "support/app/run_log.hpp"
 #include "support/io/text.hpp"
 #include "support/scoring/cms/matching.hpp"
 
 namespace cms {
-namespace {
 
-double ratio(std::uint64_t part, std::uint64_t whole) { return static_cast<double>(part) / static_cast<double>(whole); }
-
-}  // namespace
+using common::percent_text;
+using common::ratio;
 
 std::vector<std::span<const TrueHit>> covered_hits(const Truth& truth, const EventResult& result) {
   auto hit = truth.begin();
@@ -24,9 +23,9 @@ std::vector<std::span<const TrueHit>> covered_hits(const Truth& truth, const Eve
   };
   std::vector<std::span<const TrueHit>> covered;
   covered.reserve(result.clusters.size());
-  for (const Cluster& cluster : result.clusters) {
+  for (const auto& cluster : result.clusters) {
     const auto first = pass_hits_before(cluster.module, cluster.first_strip);
-    covered.emplace_back(first, pass_hits_before(cluster.module, cluster.first_strip + cluster.size));
+    covered.emplace_back(first, pass_hits_before(cluster.module, cluster.first_strip + cluster.width));
   }
   return covered;
 }
@@ -41,7 +40,7 @@ void Score::add(const Truth& truth, const EventResult& result) {
     found_hits += own.size();
     empty_clusters += own.empty() ? 1 : 0;
     merged_clusters += own.size() > 1 ? 1 : 0;
-    if (own.size() == 1) squared_residuals += std::pow(result.clusters[i].barycentre - own.front().strip, 2);
+    if (own.size() == 1) squared_residuals += std::pow(result.clusters.barycentre[i] - own.front().strip, 2);
   }
 }
 
@@ -62,13 +61,10 @@ void Score::add_to(common::Report& report) const {
 }
 
 std::string Score::describe() const {
-  const auto percent = [](double share) {
-    return std::isfinite(share) ? common::fixed_text(100 * share, 2) + " %" : "-";
-  };
   return common::summary_line(
       "Truth", common::number_text(hits) + " hits in " + common::number_text(events) +
-                   " simulated events: efficiency " + percent(efficiency()) + ", fakes " + percent(fake_rate()) +
-                   ", merged " + percent(merged_rate()) + ", resolution " +
+                   " simulated events: efficiency " + percent_text(efficiency()) + ", fakes " +
+                   percent_text(fake_rate()) + ", merged " + percent_text(merged_rate()) + ", resolution " +
                    (std::isfinite(resolution()) ? common::fixed_text(resolution(), 3) : "-") + " strips");
 }
 

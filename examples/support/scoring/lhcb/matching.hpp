@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -29,17 +30,16 @@ struct TrackMatches {
 TrackMatches match_tracks(const Truth& truth, const EventResult& result);
 
 struct VertexMatch {
-  const FittedVertex* nearest = nullptr;  // of those that match it, if any
+  std::optional<reko::Row<reko::PrimaryVertexFields>> nearest{};  // of those that match it, if any
   std::uint64_t count = 0;
   bool is_reconstructible = false, is_isolated = false;
 };
 
 struct VertexMatches {
   std::vector<VertexMatch> vertices;  // one for each true one
-  std::vector<const FittedVertex*> unmatched;
+  std::vector<float> unmatched_z;
 };
 
-/// The result points into `fitted`.
-VertexMatches match_vertices(std::span<const Vertex> truth, std::span<const FittedVertex> fitted);
+VertexMatches match_vertices(std::span<const Vertex> truth, const Vertices& fitted);
 
 }  // namespace lhcb

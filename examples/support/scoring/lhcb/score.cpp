@@ -2,12 +2,12 @@
 #include "support/scoring/lhcb/score.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "lhcb/detector.hpp"
+#include "support/app/rates.hpp"
 #include "support/scoring/lhcb/matching.hpp"
 
 namespace lhcb {
@@ -15,11 +15,7 @@ namespace {
 
 constexpr std::size_t match_percent = 70;
 
-double ratio(double sum, std::uint64_t count) {
-  return count == 0 ? std::numeric_limits<double>::quiet_NaN() : sum / static_cast<double>(count);
-}
-
-double fraction(std::uint64_t part, std::uint64_t whole) { return ratio(static_cast<double>(part), whole); }
+using common::ratio;
 
 /// In the order of Category.
 std::array<bool, category_names.size()> categories_of(const Particle& particle, bool hits_only) {
@@ -88,8 +84,8 @@ bool match_track(std::size_t track, std::span<const std::uint32_t> hits, const O
       matched = true;
       ParticleMatch& own = matches[*first];
       ++own.count;
-      own.purity_sum += fraction(shared, hits.size());
-      own.hit_efficiency_sum += fraction(shared, owners.hit_count(*first));
+      own.purity_sum += ratio(shared, hits.size());
+      own.hit_efficiency_sum += ratio(shared, owners.hit_count(*first));
       if (shared > own.best_hits) {
         own.best = track;
         own.best_hits = shared;
@@ -112,12 +108,12 @@ void count_particle(CategoryScore& score, const ParticleMatch& matches) {
 
 }  // namespace
 
-double CategoryScore::efficiency() const { return fraction(found, particles); }
-double CategoryScore::clone_rate() const { return fraction(clones, found + clones); }
+double CategoryScore::efficiency() const { return ratio(found, particles); }
+double CategoryScore::clone_rate() const { return ratio(clones, found + clones); }
 double CategoryScore::purity() const { return ratio(purity_sum, found + clones); }
 double CategoryScore::hit_efficiency() const { return ratio(hit_efficiency_sum, found + clones); }
 
-double Score::ghost_rate() const { return fraction(ghosts, tracks); }
+double Score::ghost_rate() const { return ratio(ghosts, tracks); }
 
 TrackMatches match_tracks(const Truth& truth, const EventResult& result) {
   const Owners owners(truth);
@@ -127,10 +123,8 @@ TrackMatches match_tracks(const Truth& truth, const EventResult& result) {
     matches.particles.push_back({.categories = categories_of(particle, truth.hits_only)});
   }
   for (std::size_t track = 0; track + 1 < result.hit_offsets.size(); ++track) {
-    const std::uint32_t begin = result.hit_offsets[track];
-    const auto hits = std::span(result.hits).subspan(begin, result.hit_offsets[track + 1] - begin);
     ++matches.tracks;
-    if (!match_track(track, hits, owners, matches.particles)) {
+    if (!match_track(track, result.hits_of(track), owners, matches.particles)) {
       ++matches.ghosts;
     }
   }

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "support/app/rates.hpp"
 #include "support/app/run_log.hpp"
 #include "support/io/text.hpp"
 
@@ -10,37 +11,28 @@ namespace lhcb {
 namespace {
 
 using common::number_text;
-using common::padded;
+using common::percent_text;
 
-std::string percent(double fraction) {
-  return std::isnan(fraction) ? "-" : common::fixed_text(100 * fraction, 2) + " %";
-}
+constexpr auto table_row = common::table_row<29, 11>;
 
 std::string micrometres(const Resolution& resolution) {
   const double core = resolution.core();
   return std::isnan(core) ? "-" : common::fixed_text(1000 * core, 1) + " um";
 }
 
-std::string table_row(std::string_view name, std::initializer_list<std::string> cells) {
-  std::string row = "  " + padded(name, -29);
-  for (const std::string& cell : cells) {
-    row += padded(cell, 11);
-  }
-  return row + "\n";
-}
-
 }  // namespace
 
 std::string describe(const Score& score) {
   std::string text = common::summary_line(
-      "Ghosts", percent(score.ghost_rate()) + " (" + number_text(score.ghosts) + " of " + number_text(score.tracks) +
-                    " tracks; events with truth: " + number_text(score.events) + ")");
+      "Ghosts", percent_text(score.ghost_rate()) + " (" + number_text(score.ghosts) + " of " +
+                    number_text(score.tracks) + " tracks; events with truth: " + number_text(score.events) + ")");
   text += table_row("category", {"particles", "found", "efficiency", "clones", "purity", "hit eff."});
   for (std::size_t i = 0; i < category_names.size(); ++i) {
     if (const CategoryScore& category = score.categories.at(i); category.particles > 0) {
-      text += table_row(category_names.at(i), {number_text(category.particles), number_text(category.found),
-                                               percent(category.efficiency()), percent(category.clone_rate()),
-                                               percent(category.purity()), percent(category.hit_efficiency())});
+      text +=
+          table_row(category_names.at(i), {number_text(category.particles), number_text(category.found),
+                                           percent_text(category.efficiency()), percent_text(category.clone_rate()),
+                                           percent_text(category.purity()), percent_text(category.hit_efficiency())});
     }
   }
   return text;
@@ -68,10 +60,10 @@ std::string describe(std::span<const NamedVertexScore> scores) {
   std::string text =
       table_row("finder", {"vertices", "efficiency", "isolated", "close", "false", "core in x", "core in z"});
   for (const auto& [label, score] : scores) {
-    text += table_row(
-        label, {number_text(score->all().reconstructible), percent(score->all().efficiency()),
-                percent(score->isolated.efficiency()), percent(score->close.efficiency()), percent(score->false_rate()),
-                micrometres(score->resolution[0]), micrometres(score->resolution[2])});
+    text += table_row(label, {number_text(score->all().reconstructible), percent_text(score->all().efficiency()),
+                              percent_text(score->isolated.efficiency()), percent_text(score->close.efficiency()),
+                              percent_text(score->false_rate()), micrometres(score->resolution[0]),
+                              micrometres(score->resolution[2])});
   }
   return text;
 }

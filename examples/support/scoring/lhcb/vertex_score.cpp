@@ -44,38 +44,38 @@ double Resolution::core() const {
   return std::numeric_limits<double>::quiet_NaN();
 }
 
-VertexMatches match_vertices(std::span<const Vertex> truth, std::span<const FittedVertex> fitted) {
+VertexMatches match_vertices(std::span<const Vertex> truth, const Vertices& fitted) {
   VertexMatches matches;
   matches.vertices.reserve(truth.size());
   for (const Vertex& vertex : truth) {
     matches.vertices.push_back(
         {.is_reconstructible = vertex.tracks >= min_vertex_tracks, .is_isolated = is_isolated(truth, vertex)});
   }
-  for (const FittedVertex& fit : fitted) {
+  for (const auto& fit : fitted) {
     const auto distance = [&](const Vertex& vertex) { return std::abs(vertex.z - fit.z); };
     const auto nearest = std::ranges::min_element(truth, {}, distance);
-    if (nearest == truth.end() || !(distance(*nearest) < match_sigmas * fit.sigma_z)) {
-      matches.unmatched.push_back(&fit);
+    if (nearest == truth.end() || !(distance(*nearest) < match_sigmas * std::sqrt(fit.var_z))) {
+      matches.unmatched_z.push_back(fit.z);
       continue;
     }
     VertexMatch& match = matches.vertices[nearest - truth.begin()];
     ++match.count;
-    if (match.nearest == nullptr || distance(*nearest) < std::abs(nearest->z - match.nearest->z)) match.nearest = &fit;
+    if (!match.nearest || distance(*nearest) < std::abs(nearest->z - match.nearest->z)) match.nearest = fit;
   }
   return matches;
 }
 
-void VertexScore::add(std::span<const Vertex> truth, std::span<const FittedVertex> fitted) {
+void VertexScore::add(std::span<const Vertex> truth, const Vertices& fitted) {
   const auto in_range = [&](double z) { return z >= z_min && z < z_max; };
   const VertexMatches matches = match_vertices(truth, fitted);
-  for (const FittedVertex* fit : matches.unmatched) false_vertices += in_range(fit->z) ? 1 : 0;
+  for (const float z : matches.unmatched_z) false_vertices += in_range(z) ? 1 : 0;
   for (std::size_t i = 0; i < truth.size(); ++i) {
     const Vertex& vertex = truth[i];
     if (!in_range(vertex.z)) continue;
     const VertexMatch& match = matches.vertices[i];
     VertexCounts& counts = match.is_isolated ? isolated : close;
     counts.reconstructible += match.is_reconstructible ? 1 : 0;
-    if (match.nearest == nullptr) continue;
+    if (!match.nearest) continue;
     ++counts.found;
     clones += match.count - 1;
     found_small += match.is_reconstructible ? 0 : 1;

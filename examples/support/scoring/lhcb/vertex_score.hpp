@@ -51,7 +51,7 @@ struct VertexScore {
   std::uint64_t clones = 0;                // matches beyond a true vertex's first
   std::array<Resolution, 3> resolution{};  // in x, y and z, of each true vertex's nearest match
 
-  void add(std::span<const Vertex> truth, std::span<const FittedVertex> fitted);
+  void add(std::span<const Vertex> truth, const Vertices& fitted);
   void merge(auto& merger) { merger.sum(isolated, close, found_small, false_vertices, clones, resolution); }
 
   [[nodiscard]] VertexCounts all() const;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <optional>
 #include <vector>
 
 #include "support/app/mu3e/event.hpp"
@@ -12,14 +12,11 @@
 namespace mu3e {
 
 struct ParticleMatch {
-  std::size_t particle = 0;      // a position in Truth::particles
-  const Track* track = nullptr;  // the first that has its first four hits, if any
+  std::size_t particle = 0;          // a position in Truth::particles
+  std::optional<std::size_t> track;  // the chunk's first that has its first four hits
 };
 
-/// `frame` counts within the chunk.
-std::span<const Track> tracks_of(const ChunkResult& result, std::size_t frame);
-
-/// One for each reconstructible particle, and none in a frame that overflowed. The tracks are those in `result`.
+/// One for each reconstructible particle, and none in a frame that overflowed. `frame` counts within the chunk.
 std::vector<ParticleMatch> match_particles(const Truth& truth, const ChunkResult& result, std::size_t frame);
 
 }  // namespace mu3e

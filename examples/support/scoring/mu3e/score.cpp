@@ -19,38 +19,40 @@ using common::percent_text;
 using common::ratio;
 using common::summary_line;
 
-bool overflowed(const Decision& decision) { return decision.kept() && decision.reason != reko::KeepReason::vertex; }
+using reko::KeepReason;
 
-void count(KeptFrames& kept, const Decision& decision) {
+bool overflowed(KeepReason reason) { return reason != KeepReason::none && reason != KeepReason::vertex; }
+
+void count(KeptFrames& kept, KeepReason reason) {
   ++kept.frames;
-  if (decision.kept()) ++(overflowed(decision) ? kept.by_overflow : kept.by_vertex);
+  if (reason != KeepReason::none) ++(overflowed(reason) ? kept.by_overflow : kept.by_vertex);
 }
 
-/// For each particle the first track that has its first four hits, or null.
-std::vector<const Track*> match(const Truth& truth, std::span<const Track> tracks) {
-  std::vector<const Track*> matches(truth.particles.size());
-  for (const Track& track : tracks) {
-    const std::uint32_t particle = truth.labels.at(track.hits[0]).particle;
+/// For each particle the first track that has its first four hits.
+std::vector<std::optional<std::size_t>> match(const Truth& truth, const ChunkResult& result, std::size_t frame) {
+  std::vector<std::optional<std::size_t>> matches(truth.particles.size());
+  for (std::size_t track = result.track_offsets.at(frame); track < result.track_offsets.at(frame + 1); ++track) {
+    const auto& hits = result.tracks.hits[track].in_layer;
+    const std::uint32_t particle = truth.labels.at(hits[0]).particle;
     bool is_true = particle != HitLabel::noise;
-    for (std::uint32_t i = 0; i < track.hits.size(); ++i) {
-      is_true = is_true && truth.labels.at(track.hits[i]) == HitLabel{particle, i};
-    }
-    if (is_true && matches.at(particle) == nullptr) matches[particle] = &track;
+    for (std::uint32_t i = 0; i < std::size(hits); ++i)
+      is_true = is_true && truth.labels.at(hits[i]) == HitLabel{particle, i};
+    if (is_true && !matches.at(particle)) matches[particle] = track;
   }
   return matches;
 }
 
 void score_tracks(Score& score, const Truth& truth, const ChunkResult& result, std::size_t frame) {
-  score.tracks += tracks_of(result, frame).size();
+  score.tracks += result.track_offsets.at(frame + 1) - result.track_offsets.at(frame);
   for (const auto& [index, track] : match_particles(truth, result, frame)) {
     const TrueParticle& particle = truth.particles[index];
     ++score.all_particles.reconstructible;
     score.signal_particles.reconstructible += particle.is_signal;
-    if (track != nullptr) {
+    if (track) {
+      const auto own = result.momenta[*track];
       ++score.all_particles.found;
       score.signal_particles.found += particle.is_signal;
-      const double error =
-          std::hypot(track->px, track->py, track->pz) / std::hypot(particle.px, particle.py, particle.pz) - 1;
+      const double error = std::hypot(own.px, own.py, own.pz) / std::hypot(particle.px, particle.py, particle.pz) - 1;
       score.momentum_error_sum += error;
       score.momentum_error_squares += error * error;
     }
@@ -69,15 +71,10 @@ std::string found_text(const FoundParticles& particles) {
 
 }  // namespace
 
-std::span<const Track> tracks_of(const ChunkResult& result, std::size_t frame) {
-  const std::size_t first = result.track_offsets.at(frame);
-  return std::span(result.tracks).subspan(first, result.track_offsets.at(frame + 1) - first);
-}
-
 std::vector<ParticleMatch> match_particles(const Truth& truth, const ChunkResult& result, std::size_t frame) {
   std::vector<ParticleMatch> counted;
-  if (overflowed(result.frames.at(frame))) return counted;
-  const std::vector<const Track*> matches = match(truth, tracks_of(result, frame));
+  if (overflowed(result.frames.reason.at(frame))) return counted;
+  const auto matches = match(truth, result, frame);
   for (std::size_t i = 0; i < matches.size(); ++i) {
     if (truth.particles[i].is_reconstructible) counted.push_back({i, matches[i]});
   }
@@ -85,18 +82,18 @@ std::vector<ParticleMatch> match_particles(const Truth& truth, const ChunkResult
 }
 
 void Score::add(const Truth& truth, const ChunkResult& result, std::size_t frame) {
-  const Decision& decision = result.frames.at(frame);
+  const KeepReason reason = result.frames.reason.at(frame);
   ++frames;
   hits += truth.labels.size();
-  triplets += decision.triplets;
+  triplets += result.frames.triplets[frame];
   if (truth.has_signal()) {
     ++frames_with_signal;
     const auto is_lost = [](const TrueParticle& p) { return p.is_signal && !p.is_reconstructible; };
-    if (std::ranges::none_of(truth.particles, is_lost)) count(signal, decision);
+    if (std::ranges::none_of(truth.particles, is_lost)) count(signal, reason);
   } else {
-    count(ordinary, decision);
+    count(ordinary, reason);
   }
-  if (has_tracks && !overflowed(decision)) score_tracks(*this, truth, result, frame);
+  if (has_tracks && !overflowed(reason)) score_tracks(*this, truth, result, frame);
 }
 
 void Score::add(std::span<const Truth> truths, std::span<const ChunkResult> results) {

@@ -224,7 +224,7 @@ class SimulationWriter {
   float bz_;
   std::uint32_t id_ = 0;
   std::optional<common::OutputFile> records_, truth_, map_;
-  std::optional<common::Table> table_, its_, trd_;
+  std::optional<common::TableWriter> table_, its_, trd_;
   std::vector<common::OutputFile*> files_;  // that of the clusters is last
   common::Progress progress_;
 };

@@ -74,7 +74,7 @@ void write_simulation(const common::SimulateOptions& options, const SimulationRe
   const Conditions conditions = simulate_conditions(options.seed);
   write_approximate_geometry(folder / geometry_name);
   std::optional<common::OutputFile> buffers;
-  std::optional<common::Table> digis;
+  std::optional<common::TableWriter> digis;
   if (request.format == "csv") {
     digis.emplace(folder / digi_name, digi_columns);
   } else {

@@ -87,7 +87,7 @@ common::Report describe(const SimulationConfig& config, const std::string& forma
   return details;
 }
 
-void add_collisions(std::uint32_t index, const SimulatedEvent& event, common::Table& table) {
+void add_collisions(std::uint32_t index, const SimulatedEvent& event, common::TableWriter& table) {
   for (std::size_t i = 0; i < event.fast_primaries.size(); ++i) {
     const Vertex& vertex = event.hit_truth.vertices[i];
     table.add_row(index, vertex.x, vertex.y, vertex.z, vertex.tracks, event.fast_primaries[i]);
@@ -110,7 +110,7 @@ void write_simulation(const common::SimulateOptions& options, const SimulationCo
   if (format == "mdf") {
     mdf.emplace(folder / mdf_name);
   }
-  common::Table collisions(folder / collisions_name, "event,x,y,z,particles,fast_primaries");
+  common::TableWriter collisions(folder / collisions_name, "event,x,y,z,particles,fast_primaries");
   common::Progress progress;
   for (std::uint32_t index = 0; index < options.events; ++index) {
     progress.show(index);

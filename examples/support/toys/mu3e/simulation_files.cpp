@@ -50,7 +50,7 @@ void write_simulation(const common::SimulateOptions& options, const SimulationCo
   const common::SimulationFolder output(options, "reko-mu3e simulation", details_of(config, format),
                                         {folder / binary_name, folder / table_name, folder / truth_name});
   std::optional<common::OutputFile> records;
-  std::optional<common::Table> table;
+  std::optional<common::TableWriter> table;
   std::optional<ChunkWriter> chunks;
   if (format == "csv") {
     table.emplace(folder / table_name, hit_columns);

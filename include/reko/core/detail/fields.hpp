@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <utility>
 
-#include <Kokkos_Macros.hpp>
+#include <reko/core/detail/annotations.hpp>
 
 namespace reko::detail {
 
@@ -21,7 +21,7 @@ template <template <template <class> class> class Fields>
 using FieldNumbers = std::make_index_sequence<field_count<Fields>>;
 
 template <std::size_t I, class First, class... Rest>
-KOKKOS_FORCEINLINE_FUNCTION constexpr auto& nth(First& first, Rest&... rest) {
+REKO_DETAIL_INLINE constexpr auto& nth(First& first, Rest&... rest) {
   if constexpr (I == 0) {
     return first;
   } else {
@@ -31,7 +31,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr auto& nth(First& first, Rest&... rest) {
 
 /// Member I of an aggregate that has Count members.
 template <std::size_t I, std::size_t Count, class Aggregate>
-KOKKOS_FORCEINLINE_FUNCTION constexpr auto& field(Aggregate& fields) {
+REKO_DETAIL_INLINE constexpr auto& field(Aggregate& fields) {
   static_assert(Count >= 1 && Count <= max_fields, "reko: a field list has 1 to 16 members, each a Field<T>");
   if constexpr (Count == 1) {
     auto& [a] = fields;

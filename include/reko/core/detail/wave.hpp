@@ -7,23 +7,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#define REKO_DETAIL_ON_GPU
-#define REKO_DETAIL_UNROLL _Pragma("unroll")
-#define REKO_DETAIL_UNROLL_BY_2 _Pragma("unroll 2")
-#define REKO_DETAIL_UNROLL_BY_4 _Pragma("unroll 4")
-#define REKO_DETAIL_KEEP_LOOP _Pragma("unroll 1")
-#elif defined(__GNUC__) && !defined(__CUDACC__)
-#define REKO_DETAIL_UNROLL _Pragma("GCC unroll 16")
-#define REKO_DETAIL_UNROLL_BY_2
-#define REKO_DETAIL_UNROLL_BY_4
-#define REKO_DETAIL_KEEP_LOOP
-#else
-#define REKO_DETAIL_UNROLL
-#define REKO_DETAIL_UNROLL_BY_2
-#define REKO_DETAIL_UNROLL_BY_4
-#define REKO_DETAIL_KEEP_LOOP
-#endif
+#include <reko/core/detail/annotations.hpp>
 
 namespace reko::detail {
 

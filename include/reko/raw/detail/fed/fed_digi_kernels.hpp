@@ -21,11 +21,6 @@ struct UnpackScratch {
         pair_digis(carver.span<std::uint16_t>(events * modules * fed_channels_in_module).data()),
         event_digis(carver.span<Index>(events).data()),
         event_offsets(carver.span<Index>(events + 1).data()) {}
-
-  [[nodiscard]] KOKKOS_FUNCTION Index digis_in(std::size_t segment) const {
-    const std::uint16_t* own = pair_digis + segment * fed_channels_in_module;
-    return Index{own[0]} + own[1] + own[2];
-  }
 };
 
 /// What the kernels below share.
@@ -52,34 +47,15 @@ struct CountFedDigis : FedUnpacking {
   }
 };
 
-struct SumFedDigis : FedUnpacking {
-  static constexpr const char* label = "reko::unpack_fed_buffers::sum";
+/// For allot_segments(): the digis of each module of each event.
+struct ModuleDigiCounts {
+  const std::uint16_t* pair_digis;
+  std::size_t modules;
 
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t event) const {
-    if (!is_ok(status, event)) return;
-    std::uint64_t own = 0;
-    for_each(team, static_cast<int>(modules), [&](int module) { own += scratch.digis_in(event * modules + module); });
-    const std::uint64_t total = team.reduce(own, Sum{});
-    if (team.rank() == 0) scratch.event_digis[event] = saturated(total);
-  }
-};
-
-struct PlaceFedModules : FedUnpacking {
-  static constexpr const char* label = "reko::unpack_fed_buffers::offsets";
-
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t event) const {
-    const Index first = scratch.event_offsets[event];
-    if (event == status.size()) {
-      if (team.rank() == 0) digis.offsets[event * modules] = first;
-      return;
-    }
-    const bool ok = is_ok(status, event);
-    exclusive_sums<Index>(
-        team, static_cast<int>(modules),
-        [&](int module) { return ok ? scratch.digis_in(event * modules + module) : 0; },
-        [&](int module, Index before) { digis.offsets[event * modules + module] = first + before; });
+  [[nodiscard]] KOKKOS_FUNCTION std::size_t first(std::size_t event) const { return event * modules; }
+  KOKKOS_FUNCTION Index operator()(std::size_t segment) const {
+    const std::uint16_t* own = pair_digis + segment * fed_channels_in_module;
+    return Index{own[0]} + own[1] + own[2];
   }
 };
 

@@ -8,20 +8,27 @@
 
 namespace reko::detail {
 
+/// Of three tracks that pass the cuts. A lower score is better.
+struct Decay {
+  Point3<float> position{};
+  float energy = 0, momentum = 0;
+  float score = Kokkos::Experimental::infinity_v<float>;
+};
+
 class DecayJudge {
  public:
   KOKKOS_FORCEINLINE_FUNCTION DecayJudge(const FrameSelectionConfig& config, const FrameTracks& found)
       : config_(config), found_(found) {}
 
-  /// Replaces `best` if they pass with a lower score, which goes in its chi2.
-  KOKKOS_FORCEINLINE_FUNCTION void judge(int a, int b, int odd, ThreeTrackVertex<float>& best) const {
+  /// Replaces `best` if they pass with a lower score.
+  KOKKOS_FORCEINLINE_FUNCTION void judge(int a, int b, int odd, Decay& best) const {
     if (found_.tracks.triplet[a] > found_.tracks.triplet[b])
       Kokkos::kokkos_swap(a, b);  // as the order of tracks varies
     const DecayCuts& decay = config_.decay;
     if (greater(greater(shared_hits(a, b), shared_hits(a, odd)), shared_hits(b, odd)) > decay.max_shared_hits) return;
     const float quietness =
         greater(static_cast<float>(decay.busy_tracks) * reciprocal(static_cast<float>(found_.count)), 1.0F);
-    const float limit = lesser(decay.max_score + decay.quiet_gain * logarithm(quietness), best.chi2);
+    const float limit = lesser(decay.max_score + decay.quiet_gain * logarithm(quietness), best.score);
     const int numbers[3] = {a, b, odd};
     float score = 0;
     for (const int track : numbers) score += decay.track_weight * found_.tracks.chi2[track];
@@ -36,8 +43,7 @@ class DecayJudge {
     for (int i = 0; i < 3 && score < limit; ++i)
       score += is_suspect(i == 0 ? a : (i == 1 ? b : odd)) ? decay.suspect_penalty : 0;
     if (!(score < limit)) return;
-    best = vertex;
-    best.chi2 = score;
+    best = {vertex.position, vertex.energy, vertex.momentum, score};
   }
 
  private:

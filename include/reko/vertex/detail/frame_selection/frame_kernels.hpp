@@ -76,15 +76,13 @@ struct SelectFrames {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void decide(const Team& team, std::size_t task, const FrameTracks& found,
                                           FrameQueues& queues, KeepReason reason, int triplets, Index frame) const {
-    ThreeTrackVertex<float> none{};
-    none.chi2 = Kokkos::Experimental::infinity_v<float>;
-    ThreeTrackVertex<float> own = none;
+    Decay own{};
     if (!FrameVertexer(config, found, scratch.lists.slice(task * config.max_tracks, 0)).find(team, queues, own)) {
       reason = KeepReason::too_many_triples;
-      own = none;
+      own = Decay{};
     }
-    const bool has_vertex = own.chi2 <= Kokkos::Experimental::finite_max_v<float>;
-    const std::uint64_t bid = std::uint64_t{same_bits<Index>(own.chi2)} << 32U | static_cast<Index>(team.rank());
+    const bool has_vertex = own.score <= Kokkos::Experimental::finite_max_v<float>;
+    const std::uint64_t bid = std::uint64_t{same_bits<Index>(own.score)} << 32U | static_cast<Index>(team.rank());
     if (team.reduce(bid, Least{}) != bid) return;
     decisions.reason[frame] = has_vertex ? KeepReason::vertex : reason;
     decisions.triplets[frame] = triplets;
@@ -92,7 +90,7 @@ struct SelectFrames {
     decisions.x[frame] = own.position.x;
     decisions.y[frame] = own.position.y;
     decisions.z[frame] = own.position.z;
-    decisions.score[frame] = has_vertex ? own.chi2 : 0;
+    decisions.score[frame] = has_vertex ? own.score : 0;
     decisions.energy[frame] = own.energy;
     decisions.momentum[frame] = own.momentum;
   }
@@ -121,40 +119,13 @@ struct SelectFrames {
   }
 };
 
+/// For allot_segments(): the tracks of each frame of each chunk.
 struct FrameTrackCounts {
-  RowEvents frames;
+  const Index* frame_offsets;
   const std::uint16_t* counts;
-  FrameScratch scratch;
-};
 
-struct CountChunkTracks : FrameTrackCounts {
-  static constexpr const char* label = "reko::list_frame_tracks::count";
-
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t chunk) const {
-    if (!is_ok(frames.status, chunk)) return;
-    std::uint64_t sum = 0;
-    const Index first = frames.offsets[chunk];
-    for_each(team, static_cast<int>(frames.offsets[chunk + 1] - first), [&](int i) { sum += counts[first + i]; });
-    sum = team.reduce(sum, Sum{});
-    if (team.rank() == 0) scratch.chunk_tracks[chunk] = saturated(sum);
-  }
-};
-
-struct PlaceFrameTracks : FrameTrackCounts {
-  static constexpr const char* label = "reko::list_frame_tracks::place";
-  Span<Index, AnyMemory> offsets;
-
-  /// The task after the last chunk writes the last offset.
-  template <class Team>
-  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t chunk) const {
-    const bool is_last = chunk == frames.events(), has_tracks = !is_last && is_ok(frames.status, chunk);
-    const Index first = frames.offsets[chunk], end = is_last ? first + 1 : frames.offsets[chunk + 1];
-    if (first > end || end > offsets.size()) return;
-    exclusive_sums<Index>(
-        team, static_cast<int>(end - first), [&](int i) { return has_tracks ? Index{counts[first + i]} : 0; },
-        [&](int i, Index before) { offsets[first + i] = scratch.first_tracks[chunk] + before; });
-  }
+  [[nodiscard]] KOKKOS_FUNCTION std::size_t first(std::size_t chunk) const { return frame_offsets[chunk]; }
+  KOKKOS_FUNCTION Index operator()(std::size_t frame) const { return counts[frame]; }
 };
 
 }  // namespace reko::detail

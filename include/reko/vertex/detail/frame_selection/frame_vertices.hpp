@@ -21,10 +21,10 @@ class FrameVertexer {
                                             const TrackListFields<Pointer>& lists)
       : config_(config), found_(found), lists_(lists) {}
 
-  /// Collective. Gives each thread the best of its share of the triples, with its score as chi2, unless `best` is
+  /// Collective. Gives each thread the best of its share of the triples, unless `best` is
   /// better. False if there are too many triples.
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION bool find(const Team& team, FrameQueues& queues, ThreeTrackVertex<float>& best) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool find(const Team& team, FrameQueues& queues, Decay& best) const {
     const int like = sort_by_charge(team, lists_.by_charge);
     if (has_too_many_sums(team, like)) return false;
     int triples = 0;
