@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iterator>
 #include <numbers>
+#include <numeric>
 #include <random>
 #include <utility>
 
@@ -16,6 +17,7 @@
 #include "scan.hpp"
 #include "search_by_triplet.hpp"
 #include "select_hits.hpp"
+#include "slices.hpp"
 #include "trial.hpp"
 #include "triplets.hpp"
 #include "unpacking.hpp"
@@ -152,6 +154,17 @@ void check_chamber(Trial& t) {
   expect(found[0] == 2 && found[1] == 1 && found[2] == 0, "its three inner hits");
 }
 
+void check_slices(Trial& /*t*/) {
+  std::vector<float> times(5000);
+  std::iota(times.begin(), times.end(), 0.F);
+  const auto one_hit_each = [](const std::vector<float>& own) {
+    std::vector<Index> places(own.size() + 1);
+    std::iota(places.begin(), places.end(), 0);
+    return std::pair(places, places);
+  };
+  expect(count_tracks(times, one_hit_each) == times.size(), "each track of the slices once");
+}
+
 /// A flat circle of radius 100 mm that starts on the axis, towards +x.
 void check_triplets_and_frames(Trial& t) {
   const auto at = [](float r) { return reko::Point3<float>{r * std::sqrt(1 - r * r / 40000), r * r / 200, 0}; };
@@ -237,7 +250,7 @@ int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   int failures = 0;
   for (const auto check : {check_core_scan_and_math, check_pixels, check_strips, check_straight_tracks_and_vertices,
-                           check_chamber, check_triplets_and_frames, check_layers, check_select_hits}) {
+                           check_chamber, check_slices, check_triplets_and_frames, check_layers, check_select_hits}) {
     try {
       Trial trial;
       check(trial);

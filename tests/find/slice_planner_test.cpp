@@ -46,7 +46,7 @@ TEST_CASE("Each track of a frame is kept once and whole, however the frame is cu
   const auto slices = slices_of(config, all_times, 7);
   CHECK(std::ranges::equal(slices, slices_of(config, all_times, 1000), {}, &SliceBounds::end, &SliceBounds::end));
 
-  SeamJoiner joiner(config.guard);
+  SeamJoiner joiner;
   std::vector<std::size_t> kept_clusters(tracks);
   for (const SliceBounds& slice : slices) {
     REQUIRE((slice.fault == Fault::ok && slice.clusters <= config.max_clusters));
@@ -78,7 +78,9 @@ TEST_CASE("A planner flags crowded and incomplete slices, and both classes refus
   CHECK_THROWS_AS(planner.add(199, {}), std::invalid_argument);
   CHECK_THROWS_AS(planner.add(200.5, {}), std::invalid_argument);
   CHECK_THROWS_AS(planner.add(200, std::vector{1.F, NAN}), std::invalid_argument);
+  CHECK_THROWS_AS(planner.lose(NAN, 300), std::invalid_argument);
   planner.end_frame();
+  CHECK_THROWS_AS(planner.add(300, {}), std::invalid_argument);
   std::vector<Fault> faults;
   while (const auto slice = planner.next()) faults.push_back(slice->fault);
   CHECK(faults == std::vector{Fault::too_large, Fault::bad_input, Fault::ok});
@@ -87,9 +89,13 @@ TEST_CASE("A planner flags crowded and incomplete slices, and both classes refus
   CHECK_THROWS_AS(SlicePlanner({.drift_time = 600}), std::invalid_argument);
   const std::vector<float> times{1, 2};
   using Indices = std::vector<Index>;
-  CHECK_THROWS_AS(SeamJoiner().take({}, times, Indices{0, 1}, Indices{0, 1}, Indices{2}), std::invalid_argument);
-  CHECK_THROWS_AS(SeamJoiner().take({}, times, Indices{1, 0}, Indices{0}, {}), std::invalid_argument);
-  CHECK_THROWS_AS(SeamJoiner().take({}, times, Indices{0, 1}, Indices{0, 2}, Indices{0}), std::invalid_argument);
+  CHECK_THROWS_AS(SeamJoiner().take({.end = 9}, times, Indices{0, 1}, Indices{0, 1}, Indices{2}),
+                  std::invalid_argument);
+  CHECK_THROWS_AS(SeamJoiner().take({.end = 9}, times, Indices{1, 0}, Indices{0}, {}), std::invalid_argument);
+  CHECK_THROWS_AS(SeamJoiner().take({.end = 9}, times, Indices{0, 1}, Indices{0, 2}, Indices{0}),
+                  std::invalid_argument);
+  CHECK_THROWS_AS(SeamJoiner().take({.origin = 9, .end = 9}, times, Indices{0, 1}, Indices{0}, {}),
+                  std::invalid_argument);
 }
 
 }  // namespace

@@ -261,6 +261,21 @@ TEST_CASE("A Session takes a framework's memory, Views and spans", "[session]") 
   CHECK(device.held + host.held == 0);
 }
 
+TEST_CASE("A Mirror's constants outlast its host side", "[session]") {
+  CountingResource<Memory> device;
+  CountingResource<HostMemoryOf<Exec>> host;
+  Mirror mirror(Allocator{&device, &host});
+  const auto values = mirror.cut([](auto& carver) { return carver.template span<Index>(1); });
+  values[0] = 7;
+  const auto on_device = mirror.on_device(values);
+  mirror.upload(Exec{});
+  Exec{}.fence();
+  mirror.free_host();
+  CHECK(host.held == 0);
+  CHECK(device.held > 0);
+  CHECK(read(on_device) == std::vector<Index>{7});
+}
+
 TEST_CASE("Misuse of a Session is caught, and it goes on afterwards", "[session]") {
   const Events events{{{2, 0}}};
   Session session;

@@ -52,6 +52,7 @@ void unpack(ByteReader& bytes, Value& value) {
   } else if constexpr (requires { value.row(0); }) {
     std::vector<decltype(value.row(0))> rows;
     common::unpack(bytes, rows);
+    value.resize(0);
     for (const auto& row : rows) value.push_back(row);
   } else if constexpr (requires { value.capacity(); }) {
     value.resize(bytes.read<std::size_t>());

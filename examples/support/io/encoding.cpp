@@ -49,12 +49,11 @@ std::string mend_utf8(std::string_view bytes, std::string (*stand_in)(char)) {
   const auto checker = open_converter("UTF-16", "UTF-8");
   std::string text, unused;
   for (; !bytes.empty(); unused.clear()) {
-    const char* const first = bytes.data();
-    const int error = convert(checker.get(), bytes, unused);
-    text.append(first, bytes.data());
-    if (error == 0) break;
-    text += stand_in(bytes.front());
-    bytes.remove_prefix(1);
+    std::string_view rest = bytes.substr(0, 64);  // iconv may work through all that it is given before it finds a fault
+    convert(checker.get(), rest, unused);
+    const auto valid = static_cast<std::size_t>(rest.data() - bytes.data());
+    text += valid > 0 ? std::string(bytes.substr(0, valid)) : stand_in(bytes.front());
+    bytes.remove_prefix(std::max<std::size_t>(valid, 1));
   }
   return text;
 }

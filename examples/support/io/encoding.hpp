@@ -28,7 +28,7 @@ class TextDecoder {
   std::shared_ptr<void> converter_;  // null for UTF-8
 };
 
-/// Throws FormatError if a file starts with a zero byte, and has no mark that explains it.
+/// Throws FormatError if a file has a zero among its first four bytes, and has no mark that explains it.
 void require_text(std::string_view start);
 /// A text file as valid UTF-8 with no byte-order mark. Bytes that are not part of a character become U+FFFD.
 std::string decode_text(std::string_view bytes);

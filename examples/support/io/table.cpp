@@ -44,17 +44,18 @@ TableWriter::TableWriter(std::filesystem::path path, std::string_view header) : 
 }
 
 void TableWriter::write_offered(std::size_t first, std::size_t end) {
-  chosen_.clear();
-  for (const std::string_view name : names_) {
-    const auto column = std::ranges::find(offered_, name, &Column::name);
-    if (column == offered_.end())
-      throw std::logic_error(file_.path().string() + ": nothing gives the column " + std::string(name));
-    chosen_.push_back(&*column);
+  places_.resize(names_.size(), offered_.size());
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    const std::string_view name = names_[i];
+    if (places_[i] < offered_.size() && offered_[places_[i]].name() == name) continue;
+    places_[i] = std::ranges::find(offered_, name, &Column::name) - offered_.begin();
+    if (places_[i] == offered_.size())
+      throw std::logic_error(file_.path().string() + ": nothing gives the column " + names_[i]);
   }
   for (std::size_t row = first; row < end; ++row) {
     row_.clear();
-    for (const Column* column : chosen_) {
-      column->append(row, row_);
+    for (const std::size_t place : places_) {
+      offered_[place].append(row, row_);
       row_ += ',';
     }
     end_row();

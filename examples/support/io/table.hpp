@@ -101,7 +101,8 @@ class TableWriter {
   TableWriter(std::filesystem::path path, std::string_view header);
 
   /// Writes the rows from `first` up to `end`. Each name of the header takes the first column that has it, among
-  /// `named` and then among the `tables`, which are reko::Tables. Throws std::logic_error if there is none.
+  /// `named` and then among the `tables`, which are reko::Tables. Later calls keep that choice while it fits. Throws
+  /// std::logic_error if there is none.
   template <class... Tables>
   void add_rows(std::size_t first, std::size_t end, std::initializer_list<Column> named, const Tables&... tables) {
     if (first == end) return;
@@ -128,7 +129,7 @@ class TableWriter {
   OutputFile file_;
   std::vector<std::string> names_;
   std::vector<Column> offered_;
-  std::vector<const Column*> chosen_;
+  std::vector<std::size_t> places_;  // of each name among offered_, kept while they fit
   std::string row_;
 };
 

@@ -18,7 +18,7 @@ template <template <class> class Field>
 struct StripModuleFields {
   Field<Index> first_strip;     ///< its place in StripConditions::strips
   Field<std::uint16_t> strips;  ///< at most max_module_strips
-  Field<float> thickness;       ///< in the unit of length of StripClusterConfig::min_charge
+  Field<float> thickness;       ///< mm, or any other unit that StripClusterConfig::min_charge has
 
   static constexpr ColumnInfo columns[] = {{"first_strip"}, {"strips"}, {"thickness", units::mm}};
 };

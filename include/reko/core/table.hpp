@@ -14,6 +14,11 @@
 
 namespace reko {
 
+namespace detail {
+template <class Source, class OneRow>
+concept HasRows = std::is_same_v<decltype(std::declval<const Source&>().row(0)), OneRow>;
+}  // namespace detail
+
 template <class T>
 using Vector = std::vector<T>;
 
@@ -80,6 +85,8 @@ class Table : public Fields<Vector> {
   /// Copies the rows of another Table, or of Columns that the host can access, which have the same fields.
   template <class Source>
   void append(const Source& more) {
+    static_assert(detail::HasRows<Source, Row<Fields>>,
+                  "reko: a Table takes the rows of its own field list; from a batch, append one event: ragged[event]");
     for_each_field([&](auto& own, auto field) {
       const auto* const first = more.template column<decltype(field)::value>();
       own.insert(own.end(), first, first + more.size());

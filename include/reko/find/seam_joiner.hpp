@@ -81,9 +81,6 @@ class SeamClaims {
 /// dropped if most of its clusters are on tracks that earlier slices gave, or if it holds most of such a track.
 class SeamJoiner {
  public:
-  /// `guard` is that of the planner's SliceConfig.
-  explicit SeamJoiner(int guard = SliceConfig{}.guard) : guard_(guard) {}
-
   /// For each slice in turn; a flagged one may be left out. Returns a verdict for each track.
   ///
   /// `times` are those of the slice's clusters, in us from its origin. `positions` are their numbers in the frame, and
@@ -101,6 +98,11 @@ class SeamJoiner {
     require.that(std::ranges::all_of(used, [&](Index hit) { return hit < times.size(); }),
                  "a hit is not one of the slice's");
 
+    const auto is_inside = [&](float time) {  // with room for rounding
+      return time + slice.origin > slice.begin - 1 && time + slice.origin < slice.end + 1;
+    };
+    require.that(std::ranges::all_of(times, is_inside), "times must be in us from the slice's origin, and within it");
+
     detail::SeamClaims claims(times.size());
     for (std::size_t i = 0, next = 0; i < times.size(); ++i) {
       for (; next < claims_.size() && claims_[next].cluster <= positions[i]; ++next) {
@@ -109,11 +111,12 @@ class SeamJoiner {
     }
 
     const double core_end = slice.core_end - slice.origin, end = slice.end - slice.origin;
+    const double guard = slice.core_begin - slice.begin;
     const bool is_last = slice.core_end >= slice.end;
     const std::uint32_t earlier_tracks = tracks_;
-    const auto is_early = [&](Index hit) { return times[hit] < core_end + guard_; };
-    const auto is_at_end = [&](Index hit) { return times[hit] >= end - guard_; };
-    const auto is_handed_on = [&](std::size_t hit) { return times[hit] >= core_end - guard_; };
+    const auto is_early = [&](Index hit) { return times[hit] < core_end + guard; };
+    const auto is_at_end = [&](Index hit) { return times[hit] >= end - guard; };
+    const auto is_handed_on = [&](std::size_t hit) { return times[hit] >= core_end - guard; };
     const auto judge = [&](std::span<const Index> own) {
       if (std::ranges::none_of(own, is_early)) return SeamVerdict::starts_later;
       if (!is_last && std::ranges::any_of(own, is_at_end)) return SeamVerdict::left_to_next_slice;
@@ -137,7 +140,6 @@ class SeamJoiner {
   }
 
  private:
-  double guard_;
   std::vector<detail::SeamClaim> claims_;  // by rising cluster, for those that a later slice may hold
   std::uint32_t tracks_ = 0;               // kept so far
 };

@@ -65,6 +65,7 @@ class SlicePlanner {
     const detail::Require require("SlicePlanner::add");
     require.that(origin >= last_origin_ && origin == std::floor(origin) && std::abs(origin) < 0x1p50,
                  "origins must be whole and finite, and must not fall");
+    require.that(!has_ended_, "the frame has ended");
     std::vector<std::uint64_t> counts;
     for (const float time : times) {
       require.that(time >= 0 && time <= max_piece_time, "times must be from 0 to max_piece_time");
@@ -79,8 +80,11 @@ class SlicePlanner {
   }
 
   /// Hits between these times are missing, which flags the slices that reach them. `from` must not be before the last
-  /// origin.
+  /// origin. Throws std::invalid_argument.
   void lose(double from, double until) {
+    const detail::Require require("SlicePlanner::lose");
+    require.that(std::abs(from) < 0x1p50 && until >= from, "from must be finite, and until must not be before it");
+    require.that(!has_ended_, "the frame has ended");
     losses_.emplace_back(from, until);
     counts_.try_emplace(std::floor(from), 0);
   }

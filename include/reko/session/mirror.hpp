@@ -70,9 +70,16 @@ class Mirror {
     });
   }
 
+  /// For constants: frees the host's side, once the stream has passed upload(). What on_device() gave stays valid.
+  void free_host() {
+    for (Part& part : parts_) kept_.push_back(std::move(part.device));
+    parts_.clear();
+  }
+
   /// Ends all cuts. The next ones, if they need no more, lie in one block.
   void clear() {
     most_used_ = std::max(most_used_, bytes());
+    kept_.clear();
     if (parts_.size() > 1) parts_.clear();
     for (Part& part : parts_) part.used = 0;
   }
@@ -93,6 +100,7 @@ class Mirror {
 
   Allocator allocator_;
   std::vector<Part> parts_;
+  std::vector<detail::Arena<Memory>> kept_;  // by free_host()
   std::size_t most_used_ = 0;
 };
 

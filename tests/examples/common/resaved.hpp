@@ -71,7 +71,7 @@ inline std::string resaved_table(std::string_view clean, Random& random) {
   Cells rows;
   for (const std::string& line : pieces_of(trim(clean), '\n')) rows.push_back(pieces_of(line, ','));
   const std::string separator = one_of({",", ";", "\t", "|"}, random);
-  const std::string title = "TableWriter of " + rows[0][0] + separator + " " + rows[0][1] + separator + " and more\n";
+  const std::string title = "Table of " + rows[0][0] + separator + " " + rows[0][1] + separator + " and more\n";
   const bool decimal_commas = separator != "," && random.chance(0.6);
   for (auto& row : rows) {
     for (std::string& cell : row) std::ranges::replace(cell, '.', decimal_commas ? ',' : '.');

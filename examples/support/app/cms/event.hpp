@@ -92,7 +92,7 @@ struct EventResult {
   std::string damage{};                            // what a kernel found wrong with the input, if anything
   reko::Table<reko::StripClusterFields> clusters;  // by module and first strip; `module` is a ModuleId
   std::vector<std::uint8_t> amplitudes;
-  reko::Table<reko::StripPointFields> points;  // for each cluster, if there is a geometry
+  reko::Table<reko::StripPointFields> points;  // in cm; for each cluster, if there is a geometry
   std::vector<DroppedFed> dropped_feds;
   FaultCounts faults{};
   reko::Row<reko::FedVolumeFields> volume{};

@@ -223,6 +223,7 @@ std::shared_ptr<const SharedConditions> share_conditions(const Conditions& condi
   shared->detector = shared->memory.on_device(host);
   shared->memory.upload(common::Exec{});
   common::Exec{}.fence("cms::share_conditions");
+  shared->memory.free_host();
   return shared;
 }
 

@@ -27,7 +27,7 @@ struct ChunkResult {
   std::vector<std::uint32_t> repeated_hits;     // in each frame; the selection did not see them
   std::vector<std::uint32_t> track_offsets{0};  // one more than there are frames; all 0 unless it wanted tracks
   reko::Table<reko::FrameTrackFields> tracks;   // their hits are counted in the chunk's order
-  reko::Table<reko::MomentumFields> momenta;    // of each track
+  reko::Table<reko::MomentumFields> momenta;    // of each track, in MeV
 
   [[nodiscard]] bool keeps(std::size_t frame) const { return frames.reason.at(frame) != reko::KeepReason::none; }
   friend bool operator==(const ChunkResult&, const ChunkResult&) = default;
