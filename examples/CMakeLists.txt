@@ -2,11 +2,10 @@
 # Only the small targets that launch kernels link Kokkos, and privately: whatever links it goes through the GPU compiler.
 
 include(${PROJECT_SOURCE_DIR}/cmake/RekoEmbed.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/RekoFileLibraries.cmake)
 
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
 
 function(reko_example_library target)
   add_library(${target} STATIC ${ARGN})
@@ -43,13 +42,13 @@ set_source_files_properties(support/app/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS REKO_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS ${reko_quick_compile})
 target_link_libraries(reko_example_common
   PUBLIC reko_example_stream Threads::Threads
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PRIVATE CLI11::CLI11 reko_file_libraries)
 
 reko_example_library(reko_lhcb_host ${lhcb_host})
 reko_embed_file(${CMAKE_CURRENT_SOURCE_DIR}/lhcb/models/pvfinder_toy.safetensors
   ${CMAKE_CURRENT_BINARY_DIR}/embedded/pvfinder_toy.inc)
 target_include_directories(reko_lhcb_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
-target_link_libraries(reko_lhcb_host PUBLIC reko_example_common PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(reko_lhcb_host PUBLIC reko_example_common PRIVATE reko_file_libraries)
 
 reko_example_library(reko_lhcb_pipeline ${lhcb_pipeline})
 target_link_libraries(reko_lhcb_pipeline PUBLIC reko_example_common PRIVATE reko_lhcb_host reko::reko)

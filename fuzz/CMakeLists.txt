@@ -5,8 +5,7 @@ if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   message(FATAL_ERROR "REKO_BUILD_FUZZERS needs Clang, for libFuzzer.")
 endif()
 
-find_package(nlohmann_json REQUIRED)
-find_package(ZLIB REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/RekoFileLibraries.cmake)
 
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 file(GLOB readers CONFIGURE_DEPENDS ${examples}/support/formats/*/*.cpp ${examples}/support/io/*.cpp)
@@ -22,7 +21,7 @@ set_source_files_properties(${readers} PROPERTIES UNITY_GROUP readers)
 set_source_files_properties(${harness} PROPERTIES UNITY_GROUP harness)
 target_include_directories(reko-fuzz PRIVATE
   ${examples} ${PROJECT_BINARY_DIR}/examples/embedded ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/tests/examples)
-target_link_libraries(reko-fuzz PRIVATE reko::reko reko_options nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(reko-fuzz PRIVATE reko::reko reko_options reko_file_libraries)
 
 set(instrumentation -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(reko-fuzz PRIVATE ${instrumentation} -D_GLIBCXX_ASSERTIONS

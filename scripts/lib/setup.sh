@@ -9,8 +9,9 @@ source "$REKO_ROOT/scripts/lib/sid.sh"
 source "$REKO_ROOT/scripts/lib/kokkos.sh"
 
 install_build_packages() {
-  install_missing cmake:cmake ninja:ninja-build c++:g++ \
-    catch2 libbenchmark-dev libcli11-dev libtbb-dev nlohmann-json3-dev zlib1g-dev
+  install_missing cmake:cmake ninja:ninja-build c++:g++ pkg-config:pkgconf catch2 libbenchmark-dev libcli11-dev \
+    libdeflate-dev libfast-float-dev libhdf5-dev libisal-dev liblzma-dev libsimdjson-dev libtbb-dev libzstd-dev \
+    nlohmann-json3-dev zlib1g-dev
 }
 
 # configure_preset PRESET [CMAKE_ARGUMENT...]

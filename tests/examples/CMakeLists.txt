@@ -1,8 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
 
-find_package(nlohmann_json REQUIRED)
-find_package(ZLIB REQUIRED)
-
 file(GLOB host_sources CONFIGURE_DEPENDS */*.cpp)
 file(GLOB pipeline_sources CONFIGURE_DEPENDS */pipeline_*.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/pipeline_[^/]*$")
@@ -13,7 +10,7 @@ set(driver_libraries
 add_executable(reko-example-tests ${host_sources})
 target_include_directories(reko-example-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(reko-example-tests
-  PRIVATE ${driver_libraries} reko_test_main nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PRIVATE ${driver_libraries} reko_test_main reko_file_libraries)
 target_compile_definitions(reko-example-tests
   PRIVATE REKO_TOY_MODEL="${PROJECT_SOURCE_DIR}/examples/lhcb/models/pvfinder_toy.safetensors")
 target_compile_options(reko-example-tests PRIVATE ${reko_quick_compile})

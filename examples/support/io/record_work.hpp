@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: Apache-2.0
+// A reader finds the records of a binary file on its own thread, and has them checked and decoded on all cores.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "support/io/parallel.hpp"
+
+namespace common {
+
+/// Says which records of a file are this process's. Without one on the reader's thread, all are.
+class RecordShare {
+ public:
+  /// Asked once for each piece of work, in the file's order. Gives a ticket for one that is this process's.
+  virtual std::optional<std::size_t> claim(std::uint64_t events) = 0;
+  /// Calls `deliver`, whose events and problems no other process has.
+  virtual void redeem(std::size_t ticket, const std::function<void()>& deliver) = 0;
+
+  static inline thread_local RecordShare* current = nullptr;
+
+ protected:
+  ~RecordShare() = default;
+};
+
+class RecordWork {
+ public:
+  /// Calls `deliver(decode())` as OrderedWork does, or neither if another rank has these records. They take `bytes` in
+  /// memory, and are about `events` events. How a file is cut into such pieces must depend on its bytes alone.
+  template <class Decode, class Deliver>
+  void add(std::size_t bytes, std::uint64_t events, Decode decode, Deliver deliver) {
+    if (share_ == nullptr) return work_.add(bytes, std::move(decode), std::move(deliver));
+    if (const std::optional<std::size_t> ticket = share_->claim(events)) {
+      work_.add(bytes, std::move(decode), [share = share_, ticket, deliver = std::move(deliver)](auto&& made) mutable {
+        share->redeem(*ticket, [&] { deliver(std::forward<decltype(made)>(made)); });
+      });
+    }
+  }
+  /// Delivers all. It must precede the file's end, and any event or problem that the reader hands over directly.
+  void finish_all() { work_.finish_all(); }
+
+ private:
+  static constexpr std::size_t max_bytes_for_thread = std::size_t{32} << 20U;
+
+  RecordShare* share_ = RecordShare::current;
+  OrderedWork work_{max_bytes_for_thread * static_cast<std::size_t>(file_threads())};
+};
+
+}  // namespace common
