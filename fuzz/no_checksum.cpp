@@ -8,4 +8,6 @@ namespace common {
 
 std::uint32_t checksum(std::span<const std::byte> /*bytes*/, std::uint32_t /*before*/) { return 0; }
 
+std::uint32_t castagnoli_checksum(std::string_view /*bytes*/) { return 0; }
+
 }  // namespace common

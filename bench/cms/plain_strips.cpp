@@ -39,7 +39,7 @@ PlainStrips::PlainStrips(const cms::Conditions& conditions, const reko::StripClu
 void PlainStrips::find_channels(const cms::FedEvent& event) {
   std::ranges::fill(channels_, Channel{});
   for (const cms::FedBuffer& buffer : event.buffers) {
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(&event.words[buffer.first_word]);
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(event.bytes(buffer).data());
     const std::uint8_t* payload = bytes + 144;
     const std::uint32_t header = (bytes[14] & 0xFU) == 0xA ? 7 : 2;
     std::uint32_t at = 0;

@@ -9,7 +9,7 @@
 
 namespace bench {
 
-inline std::size_t input_bytes(const cms::EventData& event) { return 8 * std::get<cms::FedEvent>(event).words.size(); }
+inline std::size_t input_bytes(const cms::EventData& event) { return 8 * std::get<cms::FedEvent>(event).words(); }
 
 /// From `input` bytes to an event's clusters.
 inline Work clustering_work(std::size_t input, const cms::EventResult& result, std::size_t modules) {

@@ -49,7 +49,7 @@ bool agrees_with_baseline(const mu3e::Chunk& chunk) {
 Work selection_work(const std::vector<mu3e::Chunk>& chunks, std::span<const mu3e::ChunkResult> results) {
   Work work;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const std::vector<std::uint32_t>& words = chunks[i % chunks.size()].words;
+    const auto& words = chunks[i % chunks.size()].words;
     const std::size_t frames = words.back(), hits = words[words.size() - 2 - 4 * frames];
     std::size_t triplets = 0;
     for (const reko::Index own : results[i].frames.triplets) triplets += own;

@@ -99,6 +99,9 @@ Command run_command(Program& program, RunOptions& options) {
       number_parameter("--streams", options.streams, "Batches reconstructed at once", 1, max_streams),
       number_parameter("--repeat", options.repeat, "Times that each batch is reconstructed, for timing", 1, max_repeat),
       {"--set", "NAME=VALUE", "Change a setting; may be repeated", "", assign, true}};
+  run.parameters.push_back(driver_parameter(
+      {"--timing", "", "Time the kernels apart from file work, after a warm-up; --repeat above 1 does too",
+       &options.timing}));
   for (const Option& option : program.run_options) run.parameters.push_back(driver_parameter(option));
   run.parameters.push_back(driver_parameter(
       {"--details", "", "Also write the tables that pictures need, such as hits and matched truth; needs --output",

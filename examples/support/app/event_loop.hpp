@@ -3,19 +3,20 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
+#include <deque>
 #include <functional>
+#include <future>
 #include <memory>
 #include <new>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "support/app/stream.hpp"
+#include "support/app/lane.hpp"
 #include "support/app/stream_threads.hpp"
-#include "support/app/timing.hpp"
 #include "support/io/input_file.hpp"
 
 namespace common {
@@ -23,214 +24,192 @@ namespace common {
 /// A batch is closed once its events, with their truth, hold this much.
 inline constexpr std::size_t max_batch_bytes = 512 * mebibyte;
 
-/// How many events an item stands for, in batches and rates: its `event_count` if it has one, as a chunk of frames
-/// does.
-template <class Event>
-std::size_t events_in(const Event& item) {
-  if constexpr (requires { item.event_count; }) {
-    return item.event_count;
-  } else {
-    return 1;
-  }
-}
-
-template <class Driver>
-using ReconstructorOf = Reconstructor<decltype(Driver::Event::data), typename Driver::Result>;
-
-/// An Event has `data` for the Reconstructor, which a `damaged` event never reaches. A Result has a `status`. A static
-/// `memory_advice`, if there is one, ends the message about an item that does not fit in memory.
-template <class D>
-concept EventDriver = requires(D driver, const typename D::Event& event, const typename D::Result& result,
-                               const Stream& stream) {
-  // Events of one kind can share a batch and a Reconstructor.
-  { driver.kind(event) } -> std::same_as<std::size_t>;
-  { driver.bytes(event) } -> std::same_as<std::size_t>;
-  // Called on the streams' threads, so it must not change the driver.
-  {
-    std::as_const(driver).make_reconstructor(stream, std::size_t{})
-    } -> std::same_as<std::unique_ptr<ReconstructorOf<D>>>;
-  driver.record(event, result);
+struct LoopOptions {
+  int batch = 1, streams = 1;
+  int timed_passes = 0;  // of each batch, while nothing else runs; with 0 all work overlaps
+  /// Told of the batch and the streams with which the loop goes on when memory has run out.
+  std::function<void(int batch, int streams)> on_shrink{};
+  /// After a batch is recorded. Its events and results live as long as the pointer.
+  std::function<void(std::shared_ptr<const void>)> on_recorded{};
 };
 
-/// One stream with its Reconstructor and its batch.
-template <EventDriver Driver>
-class Lane {
- public:
-  using Event = typename Driver::Event;
-
-  explicit Lane(Stream stream) : stream_(std::move(stream)) {}
-
-  /// An item that stands for more than `batch` events is a batch of its own.
-  [[nodiscard]] bool accepts(const Event& event, std::size_t kind, std::size_t batch) const {
-    return events_.empty() || (kind == kind_ && count_ + events_in(event) <= batch);
-  }
-  [[nodiscard]] bool is_full(std::size_t batch) const { return count_ >= batch || bytes_ >= max_batch_bytes; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  /// The batch that would split this one in two; 0 if it is a single item.
-  [[nodiscard]] std::size_t half() const { return events_.size() > 1 ? count_ / 2 : 0; }
-  /// Whether the last `pack` made a new Reconstructor.
-  [[nodiscard]] bool is_new() const { return is_new_; }
-
-  void add(Event&& event, std::size_t kind, std::size_t bytes) {
-    if (std::exchange(kind_, kind) != kind) {
-      reconstructor_.reset();
-    }
-    bytes_ += bytes;
-    count_ += events_in(event);
-    events_.push_back(std::move(event));
-  }
-
-  void pack(const Driver& driver) {
-    for (const Event& event : events_) {
-      if (!event.damaged) {
-        valid_.push_back(&event.data);
-        valid_count_ += events_in(event);
-      }
-    }
-    is_new_ = !valid_.empty() && !reconstructor_;
-    if (is_new_) {
-      reconstructor_ = driver.make_reconstructor(stream_, kind_);
-      device_bytes_ = 0;
-    }
-    if (!valid_.empty()) {
-      reconstructor_->pack(valid_);
-    }
-    if (is_new_) warm_up(*reconstructor_);
-  }
-
-  void unpack() {
-    if (valid_.empty()) return;
-    results_ = reconstructor_->unpack();
-    device_bytes_ = std::max(device_bytes_, reconstructor_->upload_bytes() + reconstructor_->working_memory().size());
-  }
-
-  /// Empties the lane, and frees its Reconstructor. Appends its events to `waiting`, each with its kind.
-  void give_back(std::vector<std::pair<Event, std::size_t>>& waiting) {
-    reconstructor_.reset();
-    for (Event& event : events_) waiting.emplace_back(std::move(event), kind_);
-    clear();
-  }
-
-  /// Empties the lane.
-  void record(Driver& driver) {
-    typename Driver::Result damaged;
-    damaged.status = "bad_input";
-    std::size_t next = 0;
-    for (const Event& event : events_) {
-      driver.record(event, event.damaged ? damaged : results_.at(next++));
-    }
-    clear();
-  }
-
-  [[nodiscard]] PackedBatch packed() const { return {valid_.empty() ? nullptr : reconstructor_.get(), valid_count_}; }
-  /// A Reconstructor's buffers never shrink, so this counts for its largest batch.
-  [[nodiscard]] std::size_t device_bytes() const { return reconstructor_ ? device_bytes_ : 0; }
-
- private:
-  void clear() {
-    events_.clear();
-    valid_.clear();
-    results_.clear();
-    bytes_ = count_ = valid_count_ = 0;
-  }
-
-  Stream stream_;
-  std::unique_ptr<ReconstructorOf<Driver>> reconstructor_;
-  std::size_t kind_ = 0;
-  std::size_t bytes_ = 0, device_bytes_ = 0;
-  std::size_t count_ = 0, valid_count_ = 0;  // the events that events_ and valid_ stand for
-  bool is_new_ = false;
-  std::vector<Event> events_;
-  std::vector<const decltype(Event::data)*> valid_;
-  std::vector<typename Driver::Result> results_;
-};
-
-/// Told of the batch and the streams with which a loop goes on.
-using ShrinkObserver = std::function<void(int batch, int streams)>;
-
-/// Works in rounds: fill a batch for each stream, reconstruct them all at once, record them. Nothing is read or
-/// written while the clocks run. When memory runs out it halves the batch, or else the streams, and tries again.
-/// `driver` must outlive this object.
+/// Each stream's thread packs, reconstructs and unpacks a batch, while the caller's thread fills the next and records
+/// the last. When memory runs out the loop halves the batch, or else the streams, and tries again. `driver` must
+/// outlive this object.
 template <EventDriver Driver>
 class EventLoop {
  public:
   using Event = typename Driver::Event;
 
-  EventLoop(Driver& driver, int batch, int streams, int repeat, ShrinkObserver on_shrink = {})
+  EventLoop(Driver& driver, LoopOptions options)
       : driver_(&driver),
-        batch_(static_cast<std::size_t>(batch)),
-        streams_(static_cast<std::size_t>(streams)),
-        repeat_(repeat),
-        on_shrink_(std::move(on_shrink)),
+        options_(std::move(options)),
+        batch_(static_cast<std::size_t>(options_.batch)),
+        streams_(static_cast<std::size_t>(options_.streams)),
+        device_bytes_(streams_),
         threads_(streams_) {
-    for (Stream& stream : make_streams(streams)) lanes_.emplace_back(std::move(stream));
+    for (Stream& stream : make_streams(options_.streams)) lanes_.emplace_back(std::move(stream));
   }
+  ~EventLoop() {
+    wait_for_streams();
+    wait_for_tasks();
+  }
+  EventLoop(const EventLoop&) = delete;
+  EventLoop& operator=(const EventLoop&) = delete;
 
   void add(Event&& event) {
     const std::size_t kind = driver_->kind(event);
     place(std::move(event), kind);
+    if (!closed_.empty()) advance(false);
   }
 
   /// Reconstructs and records the events that are waiting.
-  void flush() {
-    try {
-      reconstruct();
-    } catch (const std::bad_alloc& error) {
-      shrink(error.what());
-      std::vector<std::pair<Event, std::size_t>> waiting;
-      for (Lane<Driver>& lane : lanes_) lane.give_back(waiting);
-      filling_ = 0;
-      for (auto& [event, kind] : waiting) place(std::move(event), kind);
-      return flush();
-    }
-    for (Lane<Driver>& lane : lanes_) {
-      lane.record(*driver_);
-    }
-    filling_ = 0;
-    ++rounds_;
-  }
+  void flush() { advance(true); }
 
-  [[nodiscard]] const Timing& timing() const { return timing_; }
+  /// After flush().
+  [[nodiscard]] Timing timing() const {
+    Timing timing = timing_;
+    timing.resident_seconds = clocks_.resident.seconds();
+    timing.seconds_with_transfers = clocks_.with_transfers.seconds();
+    return timing;
+  }
 
  private:
+  using Batch = EventBatch<Driver>;
+  static constexpr std::size_t stage_sampling = 16;  // the first stream times the stages of one batch in so many
+
+  struct Flight {
+    std::shared_ptr<Batch> batch;
+    std::size_t lane = 0;
+    bool is_first = false;  // of its Reconstructor
+    std::shared_future<void> done{};
+  };
+
+  /// An item that stands for more events than a batch is one of its own.
   void place(Event&& event, std::size_t kind) {
-    const std::size_t bytes = driver_->bytes(event);
-    if (!lanes_[filling_].accepts(event, kind, batch_)) {
-      next_lane();
+    const std::size_t count = events_in(event);
+    if (open_ && (kind != open_->kind || open_->count + count > batch_)) close();
+    if (!open_) {
+      open_ = std::make_shared<Batch>();
+      open_->kind = kind;
+      open_->events.reserve(last_items_);
     }
-    lanes_[filling_].add(std::move(event), kind, bytes);
-    if (lanes_[filling_].is_full(batch_)) {
-      next_lane();
+    open_->bytes += driver_->bytes(event);
+    open_->count += count;
+    open_->valid_count += event.damaged ? 0 : count;
+    open_->events.push_back(std::move(event));
+    if (open_->count >= batch_ || open_->bytes >= max_batch_bytes) close();
+  }
+
+  void close() {
+    if (!open_) return;
+    last_items_ = open_->events.size();
+    closed_.push_back(std::exchange(open_, nullptr));
+  }
+
+  /// Starts the closed batches, each as soon as its stream is free. Only then is that stream's last batch recorded.
+  void advance(bool to_the_end) {
+    while (true) {
+      if (to_the_end) close();
+      if (closed_.empty() && (!to_the_end || flights_.empty())) return;
+      std::vector<Flight> landed;
+      try {
+        if (options_.timed_passes > 0) {
+          while (!closed_.empty() && flights_.size() < streams_) board();
+          if (flights_.size() < streams_ && !to_the_end) return;
+          run_timed_round();
+          while (!flights_.empty()) landed.push_back(take_first());
+        } else {
+          if (flights_.size() == streams_ || closed_.empty()) {
+            flights_.front().done.get();
+            landed.push_back(take_first());
+          }
+          if (!closed_.empty()) launch(board());
+        }
+      } catch (const std::bad_alloc& error) {
+        start_again(error.what());
+      }
+      for (Flight& flight : landed) record(std::move(flight));
     }
   }
 
-  void next_lane() {
-    if (++filling_ == streams_) {
-      flush();
+  Flight& board() {
+    const std::size_t lane = flights_.empty() ? 0 : (flights_.back().lane + 1) % streams_;
+    Flight& flight = flights_.emplace_back(Flight{std::move(closed_.front()), lane});
+    closed_.pop_front();
+    flight.is_first = lanes_[lane].prepare(*driver_, *flight.batch);
+    return flight;
+  }
+
+  Flight take_first() {
+    Flight flight = std::move(flights_.front());
+    flights_.pop_front();
+    return flight;
+  }
+
+  bool times_stages(const Flight& flight) {
+    return flight.lane == 0 && (first_lane_batches_++ % stage_sampling == 0 || flight.is_first);
+  }
+
+  void launch(Flight& flight) {
+    const auto job = [this, &lane = lanes_[flight.lane], &batch = *flight.batch, staged = times_stages(flight)] {
+      lane.pack(batch);
+      lane.complete(batch, clocks_, staged);
+      lane.unpack(*driver_, batch);
+    };
+    flight.done = threads_.start(flight.lane, job);
+  }
+
+  /// A Reconstructor's first batch also runs before it is timed, which takes the costs of first use.
+  void run_timed_round() {
+    const auto on_all = [&](const auto& step) {
+      threads_.run([&](std::size_t i) {
+        if (i < flights_.size()) step(lanes_[i], *flights_[i].batch, flights_[i].is_first);
+      });
+    };
+    PassClocks untimed;
+    on_all([&](Lane<Driver>& lane, Batch& batch, bool is_first) {
+      lane.pack(batch);
+      if (is_first) lane.complete(batch, untimed, false);
+    });
+    wait_for_tasks();
+    on_all([&](Lane<Driver>& lane, Batch& batch, bool /*is_first*/) {
+      for (int pass = 0; pass < options_.timed_passes; ++pass) lane.complete(batch, clocks_, false);
+    });
+    if (times_stages(flights_[0]))
+      threads_.start(0, [&] { lanes_[0].complete(*flights_[0].batch, untimed, true); }).get();
+    on_all([&](Lane<Driver>& lane, Batch& batch, bool /*is_first*/) { lane.unpack(*driver_, batch); });
+  }
+
+  void record(Flight flight) {
+    const Batch& batch = *flight.batch;
+    batch.record(*driver_);
+    timing_.events += batch.valid_count * static_cast<std::size_t>(std::max(options_.timed_passes, 1));
+    timing_.capacity_retries += batch.retries;
+    timing_.add_stages(batch.stages);
+    // A Reconstructor's buffers never shrink.
+    device_bytes_[flight.lane] = std::max(flight.is_first ? 0 : device_bytes_[flight.lane], batch.device_bytes);
+    timing_.device_bytes = std::max(timing_.device_bytes, std::reduce(device_bytes_.begin(), device_bytes_.end()));
+    if (options_.on_recorded) options_.on_recorded(flight.batch);
+    start_task([freed_there = std::move(flight.batch)] {});
+  }
+
+  void wait_for_streams() const {
+    for (const Flight& flight : flights_) {
+      if (flight.done.valid()) flight.done.wait();
     }
   }
 
-  /// A round that throws is not counted.
-  void reconstruct() {
-    constexpr std::size_t stage_sampling = 16;  // rounds
-    Timing timing = timing_;
-    threads_.run([&](std::size_t i) { lanes_[i].pack(*driver_); });
-    std::vector<PackedBatch> batches(lanes_.size());
-    std::ranges::transform(lanes_, batches.begin(), &Lane<Driver>::packed);
-    timing.run_round(batches, repeat_, threads_);
-    threads_.run([&](std::size_t i) { lanes_[i].unpack(); });
-    if (batches[0].steps != nullptr && (lanes_[0].is_new() || rounds_ % stage_sampling == 0))
-      timing.add_stage_times(batches[0]);
-    std::size_t held = 0;
-    for (const Lane<Driver>& lane : lanes_) held += lane.device_bytes();
-    timing.device_bytes = std::max(timing.device_bytes, held);
-    timing_ = std::move(timing);
-  }
-
-  void shrink(const std::string& cause) {
-    const Lane<Driver>& fullest = *std::ranges::max_element(lanes_, {}, &Lane<Driver>::bytes);
-    if (fullest.half() > 0) {
-      batch_ = fullest.half();
+  /// Frees the streams' memory, and deals all that is not recorded into smaller batches or fewer streams.
+  void start_again(const std::string& cause) {
+    wait_for_streams();
+    for (Lane<Driver>& lane : lanes_) lane.free();
+    std::ranges::fill(device_bytes_, 0);
+    close();
+    for (; !flights_.empty(); flights_.pop_back()) closed_.push_front(std::move(flights_.back().batch));
+    const Batch& fullest = **std::ranges::max_element(closed_, {}, &Batch::bytes);
+    if (fullest.events.size() > 1 && fullest.count > 1) {
+      batch_ = fullest.count / 2;
     } else if (streams_ > 1) {
       streams_ /= 2;
     } else {
@@ -238,19 +217,25 @@ class EventLoop {
       if constexpr (requires { Driver::memory_advice; }) message += Driver::memory_advice;
       throw std::runtime_error(message + ". " + cause);
     }
-    if (on_shrink_) on_shrink_(static_cast<int>(batch_), static_cast<int>(streams_));
+    if (options_.on_shrink) options_.on_shrink(static_cast<int>(batch_), static_cast<int>(streams_));
+    for (const std::shared_ptr<Batch>& batch : std::exchange(closed_, {})) {
+      for (Event& event : batch->events) place(std::move(event), batch->kind);
+    }
   }
 
   Driver* driver_;
+  LoopOptions options_;
   std::size_t batch_;
   std::size_t streams_;  // the lanes beyond these stay empty
-  int repeat_;
-  ShrinkObserver on_shrink_;
-  StreamThreads threads_;
   std::vector<Lane<Driver>> lanes_;
-  std::size_t filling_ = 0;
-  std::size_t rounds_ = 0;
+  std::vector<std::size_t> device_bytes_;  // of each lane
+  std::shared_ptr<Batch> open_;
+  std::deque<std::shared_ptr<Batch>> closed_;
+  std::deque<Flight> flights_;  // in input order
+  std::size_t last_items_ = 0, first_lane_batches_ = 0;
+  PassClocks clocks_;
   Timing timing_;
+  StreamThreads threads_;
 };
 
 }  // namespace common

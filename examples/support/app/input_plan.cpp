@@ -2,6 +2,7 @@
 #include "support/app/input_plan.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <stdexcept>
 #include <system_error>
 
@@ -62,6 +63,8 @@ void InputPlan::share_out(std::vector<Step> steps, const SharingRules& rules) {
 
 void InputPlan::read(const FileReader& read, const std::function<void()>& flush) {
   const ProblemSink on_problem = [&](const Problem& problem) { add_problem(problem); };
+  const auto leave = [](InputPlan* /*plan*/) { current = nullptr; };
+  const std::unique_ptr<InputPlan, decltype(leave)> at_return(this);
   for (const Step& step : steps_) {
     job_->check();
     const bool is_shared = step.share.weights.size() > 1;
@@ -71,6 +74,7 @@ void InputPlan::read(const FileReader& read, const std::function<void()>& flush)
       dealer_step_ = step.number;
     }
     step_ = &step;
+    current = is_shared ? this : nullptr;
     std::vector<std::size_t>& fruitful = account_.fruitful_inputs;
     if (read_input_file(step.file, step.is_named, read, on_problem) &&
         (fruitful.empty() || fruitful.back() != step.input)) {
@@ -84,21 +88,41 @@ void InputPlan::read(const FileReader& read, const std::function<void()>& flush)
   if (dealer_) flush();
 }
 
-bool InputPlan::takes(std::uint64_t events) {
+std::optional<RecordShare::Ticket> InputPlan::claim(std::uint64_t events) {
   job_->check();
   const bool is_own = dealer_->rank() == job_->rank();
-  if (std::vector<Block>& blocks = account_.blocks; is_own && events > 0) {
-    if (blocks.empty() || blocks.back().step != dealer_step_ || blocks.back().start != dealer_->block_start()) {
-      blocks.push_back({dealer_step_, dealer_->block_start(), 0, job_->rank()});
-    }
-    blocks.back().events += events;
+  std::vector<Block>& blocks = account_.blocks;
+  if (is_own &&
+      (blocks.empty() || blocks.back().step != dealer_step_ || blocks.back().start != dealer_->block_start())) {
+    blocks.push_back({dealer_step_, dealer_->block_start(), 0, job_->rank()});
   }
+  const Ticket ticket{blocks.size() - 1, dealer_->events()};
   dealer_->pass(events);
-  return is_own;
+  return is_own ? std::optional(ticket) : std::nullopt;
+}
+
+void InputPlan::redeem(Ticket ticket, const std::function<void()>& deliver) {
+  redeemed_ = ticket;
+  // The other ranks are already beyond this place, so the file cannot be given up here.
+  try {
+    deliver();
+  } catch (const FormatError& error) {
+    throw std::runtime_error(step_->file.string() + ": " + error.what());
+  } catch (const InputError& error) {
+    throw std::runtime_error(error.what());
+  }
+  redeemed_.reset();
+}
+
+bool InputPlan::takes(std::uint64_t events) {
+  const std::optional<Ticket> ticket = redeemed_ ? redeemed_ : claim(events);
+  if (ticket) account_.blocks[ticket->block].events += events;
+  return ticket.has_value();
 }
 
 void InputPlan::add_problem(const Problem& problem) {
-  if (step_->share.first_rank == job_->rank()) log_->add_input_problem(problem, step_->number);
+  if (redeemed_ || step_->share.first_rank == job_->rank())
+    log_->add_input_problem(problem, step_->number, redeemed_ ? redeemed_->position : dealer_->events());
 }
 
 std::vector<Block> InputPlan::gather() {
@@ -121,6 +145,7 @@ std::vector<Block> InputPlan::gather() {
 }
 
 std::vector<Block> InputPlan::settle() {
+  std::erase_if(account_.blocks, [](const Block& block) { return block.events == 0; });
   std::vector<Block> blocks;
   if (!job_->leads()) {
     job_->send(0, pack_all(account_));

@@ -17,6 +17,7 @@
 #include "support/app/job.hpp"
 #include "support/app/run_log.hpp"
 #include "support/app/sharing.hpp"
+#include "support/io/record_work.hpp"
 
 namespace common {
 
@@ -27,7 +28,7 @@ struct SharingRules {
   bool needs_one_reader = false;
 };
 
-class InputPlan {
+class InputPlan final : RecordShare {
  public:
   /// For all ranks at once: rank 0 lists the files, and tells each rank its own. `job` and `log` must outlive this
   /// object.
@@ -37,7 +38,7 @@ class InputPlan {
   void read(const FileReader& read, const std::function<void()>& flush);
   /// While reading: whether the next item, which completes this many events, is this rank's.
   bool takes(std::uint64_t events);
-  /// While reading. Of the ranks that read a file, only the first reports.
+  /// While reading. Of the ranks that have met a problem, only the first reports.
   void add_problem(const Problem& problem);
 
   /// For all ranks at once, after the last event is recorded. Returns the numbered blocks: to rank 0 all, and to
@@ -64,6 +65,9 @@ class InputPlan {
     static auto fields(auto& self) { return std::tie(self.blocks, self.fruitful_inputs, self.shared_events); }
   };
 
+  std::optional<Ticket> claim(std::uint64_t events) override;
+  void redeem(Ticket ticket, const std::function<void()>& deliver) override;
+
   std::vector<Step> list(std::span<const std::filesystem::path> inputs, const InputFilter& filter);
   void share_out(std::vector<Step> steps, const SharingRules& rules);
   std::vector<Block> gather();
@@ -74,6 +78,7 @@ class InputPlan {
   const Step* step_ = nullptr;
   std::optional<Dealer> dealer_;  // of a run of whole files, or of one shared file
   std::uint64_t dealer_step_ = 0;
+  std::optional<Ticket> redeemed_;  // of the records that are being delivered
   Account account_;
   // On rank 0.
   std::map<std::size_t, std::pair<std::filesystem::path, std::uint64_t>> folders_;  // by input, with the last step

@@ -7,6 +7,7 @@
 #include <system_error>
 #include <vector>
 
+#include "support/io/decompressor.hpp"
 #include "support/io/text.hpp"
 
 namespace common {
@@ -116,21 +117,26 @@ void read_input(const fs::path& input, const InputFilter& filter, const FileRead
 }
 
 fs::path plain_name(const fs::path& file) {
-  return lower_case(file.extension().string()) == ".gz" ? file.stem() : file.filename();
+  const bool is_packed = std::ranges::count(codecs, lower_case(file.extension().string()), &Codec::extension) > 0;
+  return is_packed ? file.stem() : file.filename();
+}
+
+std::optional<fs::path> find_plain_or_packed(const fs::path& file) {
+  std::error_code absent;
+  if (fs::exists(file, absent)) return file;
+  for (const Codec& codec : codecs) {
+    if (fs::path packed = fs::path(file).concat(codec.extension); fs::exists(packed, absent)) return packed;
+  }
+  return std::nullopt;
 }
 
 std::string plain_extension(const fs::path& file) { return lower_case(plain_name(file).extension().string()); }
 
 std::optional<fs::path> find_near(const fs::path& file, const fs::path& relative) {
   const fs::path folder = file.parent_path();
-  std::error_code ignored;
   const bool has_plain_name = !folder.empty() && folder.filename() != "." && folder.filename() != "..";
   for (const fs::path& place : {folder, has_plain_name ? folder.parent_path() : folder / ".."}) {
-    for (const char* suffix : {"", ".gz"}) {
-      if (fs::path candidate = (place / relative).concat(suffix); fs::exists(candidate, ignored)) {
-        return candidate;
-      }
-    }
+    if (auto found = find_plain_or_packed(place / relative)) return found;
   }
   return std::nullopt;
 }

@@ -30,13 +30,16 @@ bool read_input_file(const std::filesystem::path& file, bool named_by_user, cons
 /// What read_input says of a folder in which no file did.
 Problem barren_folder(const std::filesystem::path& folder);
 
-/// The file's name without a last ".gz".
+/// The file's name without a last ".gz", ".zst" or ".xz".
 std::filesystem::path plain_name(const std::filesystem::path& file);
 
 /// The extension of plain_name, in lower case: ".json" for "A.JSON.gz".
 std::string plain_extension(const std::filesystem::path& file);
 
-/// `relative`, or its gzipped twin, in the folder of `file` or else in that folder's parent.
+/// `file` if it exists, or else its compressed twin.
+std::optional<std::filesystem::path> find_plain_or_packed(const std::filesystem::path& file);
+
+/// `relative`, or its compressed twin, in the folder of `file` or else in that folder's parent.
 std::optional<std::filesystem::path> find_near(const std::filesystem::path& file,
                                                const std::filesystem::path& relative);
 

@@ -18,6 +18,7 @@ struct RunOptions {
   int streams = 1;
   int repeat = 1;
   bool details = false;
+  bool timing = false;
   std::string driver{};  // the program's name
   Job* job = nullptr;    // null for a process on its own
 };

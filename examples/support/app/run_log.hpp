@@ -51,8 +51,11 @@ class RunLog {
   void add_problem(const Problem& problem) { list_problem({problem, true, events_}); }
   /// Such a problem for a damaged event, unless `cause` is empty. `id` is its number in the input, if it has one.
   void add_damage(const std::filesystem::path& source, std::optional<std::uint64_t> id, const std::string& cause);
-  /// Likewise for one that reading has found. The report has these first, in the order of `step` and then of the calls.
-  void add_input_problem(const Problem& problem, std::uint64_t step) { list_problem({problem, false, step}); }
+  /// Likewise for one that reading has found. The report has these first, in the order of `step`, then of `within`, and
+  /// then of the calls.
+  void add_input_problem(const Problem& problem, std::uint64_t step, std::uint64_t within = 0) {
+    list_problem({problem, false, step, within});
+  }
 
   /// Returns the event's number, which counts this rank's events until `join`.
   template <class... Fields>
@@ -86,10 +89,11 @@ class RunLog {
     Problem problem;
     bool is_of_event = false;
     std::uint64_t place = 0;  // that event, or else the step
+    std::uint64_t within = 0;
 
-    [[nodiscard]] std::pair<bool, std::uint64_t> order() const { return {is_of_event, place}; }
+    [[nodiscard]] auto order() const { return std::tuple(is_of_event, place, within); }
     static auto fields(auto& self) {
-      return std::tie(self.problem.file, self.problem.cause, self.is_of_event, self.place);
+      return std::tie(self.problem.file, self.problem.cause, self.is_of_event, self.place, self.within);
     }
   };
 

@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <sched.h>
+
 #include "support/app/device.hpp"
 #include "support/app/launch.hpp"
 #include "support/app/stream_space.hpp"
@@ -35,6 +37,19 @@ std::vector<Space> partition(const Space& whole, int count) {
 }
 #endif
 
+/// With OMP_PROC_BIND, OpenMP has tied the main thread to one core, which the threads of file work would inherit.
+void unbind_main_thread() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  cpu_set_t all{};
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> cores(static_cast<std::size_t>(omp_get_place_num_procs(place)));
+    omp_get_place_proc_ids(place, cores.data());
+    for (const int core : cores) CPU_SET(core, &all);
+  }
+  if (CPU_COUNT(&all) > 0) sched_setaffinity(0, sizeof(all), &all);
+#endif
+}
+
 }  // namespace
 
 void set_rank_in_node(std::optional<int> rank) { own_rank_in_node = rank; }
@@ -51,6 +66,7 @@ Runtime::Runtime() : owns_kokkos_(!Kokkos::is_initialized()) {
   const int devices = own_rank_in_node ? Kokkos::num_devices() : 0;
   if (const auto device = choose_device(own_rank_in_node, devices, own_environment)) settings.set_device_id(*device);
   Kokkos::initialize(settings);
+  unbind_main_thread();
 }
 
 Runtime::~Runtime() {
@@ -76,9 +92,6 @@ int Stream::concurrency() const { return instance_->space.concurrency(); }
 std::vector<Stream> make_streams(int count) {
   if (count < 1) {
     throw std::invalid_argument("make_streams: at least one stream is needed");
-  }
-  if (count == 1) {
-    return {Stream()};
   }
   std::vector<Stream> streams;
   streams.reserve(static_cast<std::size_t>(count));

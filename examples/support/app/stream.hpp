@@ -48,8 +48,8 @@ class Stream {
   std::shared_ptr<const Instance> instance_;
 };
 
-/// `count` independent streams; for one, the default instance. On OpenMP they share out the threads, and each has at
-/// least one.
+/// `count` independent streams, none of them the default instance. On OpenMP they share out the threads, and each has
+/// at least one.
 std::vector<Stream> make_streams(int count);
 
 }  // namespace common

@@ -1,76 +1,42 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "support/app/stream_threads.hpp"
 
+#include <thread>
+#include <utility>
+
+#include <oneapi/tbb/concurrent_queue.h>
+
 namespace common {
 
-StreamThreads::StreamThreads(std::size_t count, bool in_turn) {
-  errors_.resize(count);
-  try {
-    for (std::size_t index = 1; index < count && !in_turn; ++index) {
-      threads_.emplace_back([this, index] { serve(index); });
-    }
-  } catch (...) {
-    stop();
-    throw;
-  }
+struct StreamThreads::Worker {
+  using Job = std::packaged_task<void()>;
+
+  tbb::concurrent_bounded_queue<Job> jobs;  // an empty one ends the thread
+  std::jthread thread{[this] {
+    for (Job job; jobs.pop(job), job.valid(); job = {}) job();
+  }};
+
+  ~Worker() { jobs.emplace(); }
+};
+
+StreamThreads::StreamThreads(std::size_t count, bool in_turn) : count_(count) {
+  while (!in_turn && workers_.size() < count) workers_.push_back(std::make_unique<Worker>());
 }
 
-StreamThreads::~StreamThreads() { stop(); }
+StreamThreads::~StreamThreads() = default;
 
-void StreamThreads::stop() {
-  {
-    const std::lock_guard lock(mutex_);
-    job_ = nullptr;
-    ++jobs_started_;
-  }
-  changed_.notify_all();
-  for (std::thread& thread : threads_) {
-    thread.join();
-  }
-}
-
-void StreamThreads::serve(std::size_t index) {
-  for (std::uint64_t served = 0;; ++served) {
-    {
-      std::unique_lock lock(mutex_);
-      changed_.wait(lock, [&] { return jobs_started_ > served; });
-      if (job_ == nullptr) {
-        return;
-      }
-    }
-    work(index);
-  }
-}
-
-void StreamThreads::work(std::size_t index) {
-  errors_[index] = nullptr;
-  try {
-    (*job_)(index);
-  } catch (...) {
-    errors_[index] = std::current_exception();
-  }
-  const std::lock_guard lock(mutex_);
-  if (--working_ == 0) {
-    changed_.notify_all();
-  }
+std::future<void> StreamThreads::start(std::size_t thread, std::function<void()> job) {
+  Worker::Job task(std::move(job));
+  std::future<void> done = task.get_future();
+  workers_.empty() ? task() : workers_[thread]->jobs.push(std::move(task));
+  return done;
 }
 
 void StreamThreads::run(const std::function<void(std::size_t)>& job) {
-  {
-    const std::lock_guard lock(mutex_);
-    job_ = &job;
-    working_ = errors_.size();
-    ++jobs_started_;
-  }
-  changed_.notify_all();
-  for (std::size_t index = 0; index < errors_.size() - threads_.size(); ++index) work(index);
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return working_ == 0; });
-  for (const std::exception_ptr& error : errors_) {
-    if (error) {
-      std::rethrow_exception(error);
-    }
-  }
+  std::vector<std::future<void>> all(count_);
+  for (std::size_t i = 0; i < count_; ++i) all[i] = start(i, [&job, i] { job(i); });
+  for (const std::future<void>& done : all) done.wait();
+  for (std::future<void>& done : all) done.get();
 }
 
 }  // namespace common

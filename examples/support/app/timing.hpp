@@ -1,38 +1,22 @@
 // SPDX-License-Identifier: Apache-2.0
-// Runs packed batches on their streams, and measures them.
+// Takes packed batches through their kernels, and measures that.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <mutex>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "support/app/reconstructor.hpp"
-#include "support/app/stream_threads.hpp"
 
 namespace common {
 
 class Merger;
 
-/// A batch on one stream, and the events that it stands for. Without `steps` it is empty, and is not run.
-struct PackedBatch {
-  BatchSteps* steps = nullptr;
-  std::size_t events = 0;
-};
-
-/// In seconds.
-struct Interval {
-  double begin = 0;
-  double end = 0;
-};
-
 /// Seconds on a steady clock.
 double now();
-
-/// The time during which at least one of the intervals lasts.
-double union_length(std::vector<Interval> intervals);
 
 struct StageTime {
   std::string name;
@@ -50,18 +34,34 @@ struct Timing {
   std::size_t device_bytes = 0;  // the most that all streams have held at once
   std::vector<StageTime> stages;
 
-  /// Runs batch i on thread i, `repeat` times, and leaves its results downloaded. If any has to grow its buffers, the
-  /// times of all are dropped and all run again.
-  void run_round(std::span<const PackedBatch> batches, int repeat, StreamThreads& threads);
-
-  /// Reconstructs an uploaded batch once more, waiting after each stage.
-  void add_stage_times(const PackedBatch& batch);
-
+  void add_stages(const std::vector<StageTime>& more);
   /// Ranks work side by side, so their time is that of the slowest.
   void merge(Merger& merger);
 };
 
-/// One pass that is not timed, so that first-use costs stay out of the rates.
-void warm_up(BatchSteps& batch);
+/// Adds up the time during which at least one thread holds it. Any number may at once.
+class BusyClock {
+ public:
+  explicit BusyClock(double (*read)() = now) : read_(read) {}
+
+  void lock();
+  void unlock();
+  /// While none holds it.
+  [[nodiscard]] double seconds() const { return seconds_; }
+
+ private:
+  double (*read_)();
+  std::mutex mutex_;
+  int holders_ = 0;
+  double since_ = 0, seconds_ = 0;
+};
+
+struct PassClocks {
+  BusyClock resident, with_transfers;
+
+  /// Uploads, reconstructs and downloads, with a wait after each. For `staged_events` above 0 it also waits after each
+  /// stage, and returns their times.
+  std::vector<StageTime> run_pass(BatchSteps& batch, std::size_t staged_events = 0);
+};
 
 }  // namespace common

@@ -57,7 +57,6 @@ CsvReader::CsvReader(InputFile& file, const std::vector<std::string>& required,
     file.require_intact();
     throw FormatError("the file is empty");
   }
-  if (start == "PK\x03\x04") throw FormatError("this is a workbook or a zip archive; save the table as CSV");
   require_text(start);
   find_header();
   places_ = find_columns();

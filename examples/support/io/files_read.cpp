@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "support/io/files_read.hpp"
 
+#include <mutex>
+
 #include <sys/stat.h>
 
 #include "support/io/errors.hpp"
@@ -9,6 +11,7 @@ namespace common {
 namespace {
 
 FilesRead* living_list = nullptr;
+std::mutex list_mutex;
 
 }  // namespace
 
@@ -24,6 +27,7 @@ FilesRead::~FilesRead() { living_list = nullptr; }
 
 void FilesRead::add(const std::filesystem::path& path) {
   if (living_list == nullptr) return;
+  const std::lock_guard lock(list_mutex);
   if (const auto id = id_of(path)) living_list->ids_.insert(*id);
 }
 
@@ -33,12 +37,14 @@ std::size_t FilesRead::try_reading(const std::filesystem::path& path, const std:
   try {
     return read();
   } catch (const NotAnEvent&) {
+    const std::lock_guard lock(list_mutex);
     if (living_list != nullptr && id && !was_read) living_list->ids_.erase(*id);
     throw;
   }
 }
 
 bool FilesRead::has(const std::optional<FileId>& id) {
+  const std::lock_guard lock(list_mutex);
   return living_list != nullptr && id && living_list->ids_.contains(*id);
 }
 

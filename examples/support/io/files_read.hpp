@@ -17,7 +17,7 @@ using FileId = std::pair<std::uint64_t, std::uint64_t>;
 /// Empty unless the path leads to a regular file.
 std::optional<FileId> id_of(const std::filesystem::path& path);
 
-/// While one lives, it lists each file that an InputFile opens. For the main thread only.
+/// While one lives, it lists each file that an InputFile opens. The main thread makes and ends it.
 class FilesRead {
  public:
   FilesRead();

@@ -3,75 +3,162 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
+#include <new>
+#include <span>
 #include <system_error>
 #include <utility>
 
-#include <zlib.h>
+#include <sys/stat.h>
 
+#include "support/io/decompressor.hpp"
 #include "support/io/errors.hpp"
 #include "support/io/files_read.hpp"
+#include "support/io/foreign_formats.hpp"
+#include "support/io/mapping.hpp"
 
 namespace common {
 
-InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)), file_(gzopen(path_.c_str(), "rb"), gzclose) {
-  if (!file_) {
-    const int error = errno;
-    throw InputError(path_, "cannot open: " + std::generic_category().message(error));
+/// The bytes of an open file, in order.
+class InputFile::Source {
+ public:
+  static constexpr std::size_t block_bytes = std::size_t{64} * 1024;
+
+  explicit Source(const std::filesystem::path& path) : file_(std::fopen(path.c_str(), "rbe"), &close_file) {
+    struct stat status {};
+    if (!file_ || fstat(fileno(file_.get()), &status) != 0) {
+      const int error = errno;
+      throw InputError(path, "cannot open: " + std::generic_category().message(error));
+    }
+    std::setvbuf(file_.get(), nullptr, _IONBF, 0);
+    read_block();
+    codec = codec_of(stored_);
+    const auto size = static_cast<std::uint64_t>(status.st_size);
+    if (codec == nullptr && S_ISREG(status.st_mode) && size > mebibyte && map(path, 0, 1).owner) mapped_size = size;
   }
+
+  [[nodiscard]] SharedBytes map(const std::filesystem::path& path, std::uint64_t offset, std::size_t count) const {
+    return map_file(fileno(file_.get()), path, offset, count);
+  }
+
+  /// Fills `plain`, unless the file ends or has a fault. Returns how many bytes it has put there.
+  std::size_t read(std::span<char> plain) {
+    const std::size_t wanted = plain.size();
+    for (bool goes_on = true; goes_on && !plain.empty();) {
+      if (stored_.size() < signature_bytes) read_block();
+      if (codec != nullptr) {
+        goes_on = expand(plain);
+        continue;
+      }
+      const std::size_t count = stored_.copy(plain.data(), plain.size());
+      stored_.remove_prefix(count);
+      plain = plain.subspan(count);
+      goes_on = count > 0;
+    }
+    plain_bytes_ += wanted - plain.size();
+    return wanted - plain.size();
+  }
+
+  [[nodiscard]] bool expands_too_much() const { return plain_bytes_ / max_gzip_ratio > stored_bytes_ - stored_.size(); }
+  [[nodiscard]] std::string stream() const { return "the " + std::string(codec->name) + " stream"; }
+
+  const Codec* codec = nullptr;
+  std::uint64_t mapped_size = 0;  // 0 unless the file is to be mapped
+  std::string fault;
+
+ private:
+  static constexpr std::size_t signature_bytes = 8;
+  static int close_file(std::FILE* file) { return std::fclose(file); }
+
+  void read_block() {
+    if (std::feof(file_.get()) != 0 || !fault.empty()) return;
+    block_ = std::string(stored_);
+    const std::size_t held = block_.size();
+    block_.resize(held + block_bytes);
+    const std::size_t count = std::fread(&block_[held], 1, block_bytes, file_.get());
+    if (std::ferror(file_.get()) != 0) fault = "cannot read: " + std::generic_category().message(errno);
+    stored_ = std::string_view(block_).substr(0, held + count);
+    stored_bytes_ += count;
+  }
+
+  /// False at the end. Zeros may pad a member; anything else after it is damage, since it may hide later members.
+  bool expand(std::span<char>& plain) {
+    const auto fail = [&](const char* cause) {
+      if (fault.empty()) fault = stream() + cause;
+      return false;
+    };
+    if (!member_) {
+      if (stored_.empty()) return false;
+      if (const std::size_t zeros = std::min(stored_.find_first_not_of('\0'), stored_.size()); zeros > 0) {
+        stored_.remove_prefix(zeros);
+        return true;
+      }
+      member_ = codec->start();
+    }
+    const std::size_t room = plain.size();
+    const bool had_input = !stored_.empty();
+    switch (member_->expand(stored_, plain)) {
+      case Decompressor::State::going:
+        return had_input || plain.size() < room || fail(" is cut short");
+      case Decompressor::State::ended:
+        member_.reset();
+        return true;
+      case Decompressor::State::too_wide:
+        return fail(" needs a window beyond the limit of 256 MiB");
+      case Decompressor::State::damaged:
+        break;
+    }
+    return fail(" is damaged");
+  }
+
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::string block_;
+  std::string_view stored_;  // what is left of it
+  std::unique_ptr<Decompressor> member_;
+  std::uint64_t stored_bytes_ = 0, plain_bytes_ = 0;
+};
+
+InputFile::InputFile(std::filesystem::path path)
+    : path_(std::move(path)), source_(std::make_unique<Source>(path_)), is_compressed_(source_->codec != nullptr) {
   FilesRead::add(path_);
+  if (const std::string refusal = refusal_of_format(peek(format_signature_bytes)); !refusal.empty())
+    throw InputError(path_, refusal);
 }
+
+InputFile::InputFile(std::filesystem::path path, SharedBytes part, std::uint64_t position)
+    : path_(std::move(path)), window_(std::move(part)), position_(position) {}
+
+InputFile::~InputFile() = default;
 
 void InputFile::count_waste(std::uint64_t bytes) {
   wasted_bytes_ += bytes;
-  if (wasted_bytes_ <= max_wasted_bytes || !expands_too_much()) return;
-  ended_ = true;
-  fault_ = "the gzip stream expands more than " + std::to_string(max_gzip_ratio) + "-fold, beyond the limit of " +
+  if (wasted_bytes_ <= max_wasted_bytes || !source_ || !source_->expands_too_much()) return;
+  fault_ = source_->stream() + " expands more than " + std::to_string(max_gzip_ratio) + "-fold, beyond the limit of " +
            std::to_string(max_wasted_bytes / mebibyte) + " MiB for what gives no sound event";
+  source_.reset();
 }
 
-bool InputFile::expands_too_much() const {
-  if (ended_ || gzdirect(file_.get()) != 0) return false;
-  const auto stored = gzoffset(file_.get());  // negative for a pipe
-  return stored > 0 && bytes_read_ / max_gzip_ratio > static_cast<std::uint64_t>(stored);
-}
-
-void InputFile::read_more() {
-  constexpr unsigned chunk = 32 * 1024;
-  if (start_ >= buffer_.size() / 2) {
-    buffer_.erase(0, std::exchange(start_, 0));
-  }
-  const std::size_t held = buffer_.size();
-  buffer_.resize(held + chunk);
-  const int count = gzread(file_.get(), &buffer_[held], chunk);
-  const int system_error = errno;
-  buffer_.resize(held + static_cast<std::size_t>(std::max(count, 0)));
-  bytes_read_ += buffer_.size() - held;
-  if (count == static_cast<int>(chunk)) {
+/// A window never changes, since it may be shared. Its successor starts with what is left of it.
+void InputFile::widen(std::size_t count) {
+  if (const std::uint64_t size = source_->mapped_size; size > 0) {
+    constexpr std::uint64_t ahead = 32 * mebibyte;
+    const std::uint64_t left = size - position_, length = std::min(left, std::min<std::uint64_t>(count, left) + ahead);
+    SharedBytes window = source_->map(path_, position_, length);
+    if (!window.owner) throw std::bad_alloc();
+    window_ = std::move(window);
+    if (length == left) source_.reset();
     return;
   }
-  ended_ = true;
-  int code = Z_OK;
-  gzerror(file_.get(), &code);
-  if (code == Z_ERRNO) {
-    fault_ = "cannot read: " + std::generic_category().message(system_error);
-  } else if (code == Z_BUF_ERROR) {
-    fault_ = "the gzip stream is cut short";
-  } else if (code != Z_OK) {
-    fault_ = "the gzip stream is damaged";
+  // It doubles, so that a false count takes no more memory than the bytes that are there.
+  while (source_ && window_.view.size() < count) {
+    const std::size_t held = window_.view.size(),
+                      more = std::max({held, Source::block_bytes, std::min(count, mebibyte)});
+    const std::shared_ptr<char[]> bytes(new char[held + more]);  // NOLINT(modernize-avoid-c-arrays): left unset
+    window_.view.copy(bytes.get(), held);
+    const std::size_t got = source_->read({bytes.get() + held, more});
+    window_ = {{bytes.get(), held + got}, bytes};
+    if (got < more) fault_ = std::exchange(source_, nullptr)->fault;
   }
-}
-
-std::string_view InputFile::peek(std::size_t count) {
-  while (!ended_ && buffer_.size() - start_ < count) {
-    read_more();
-  }
-  return std::string_view(buffer_).substr(start_, count);
-}
-
-void InputFile::skip(std::size_t count) {
-  count = std::min(count, buffer_.size() - start_);
-  start_ += count;
-  position_ += count;
 }
 
 void InputFile::skip_to_next(std::string_view signature) {

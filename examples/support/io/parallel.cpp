@@ -2,9 +2,9 @@
 #include "support/io/parallel.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
-#include <exception>
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
@@ -24,6 +24,8 @@ struct Pool {
   tbb::task_arena arena{file_threads() + callers, callers};
 };
 
+std::atomic<int> open_tasks;
+
 tbb::task_arena& arena() {
   static Pool pool;
   return pool.arena;
@@ -41,12 +43,25 @@ int file_threads() {
 }
 
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& work) {
+  if (count == 0) return;
   if (count == 1) return work(0);
   // In isolation a caller that waits takes up no other task, which might be long.
   arena().execute([&] { tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, work); }); });
 }
 
-void start_task(std::function<void()> work) { arena().enqueue(std::move(work)); }
+void start_task(std::function<void()> work) {
+  // The task lets go of what it holds before it counts as ended.
+  auto task = [work = std::make_shared<std::function<void()>>(std::move(work))] {
+    std::exchange(*work, nullptr)();
+    if (--open_tasks == 0) open_tasks.notify_all();
+  };
+  ++open_tasks;
+  arena().enqueue(std::move(task));
+}
+
+void wait_for_tasks() {
+  for (int open = open_tasks; open > 0; open = open_tasks) open_tasks.wait(open);
+}
 
 OrderedWork::~OrderedWork() {
   for (const Piece& piece : pieces_) piece.done.wait();
@@ -62,11 +77,7 @@ void OrderedWork::push(std::size_t weight, std::function<void()> work, std::func
       [work = std::move(work)]() mutable { std::exchange(work, nullptr)(); });
   pieces_.push_back({weight, task->get_future(), std::move(finish)});
   weight_ += weight;
-  try {
-    start_task([task] { (*task)(); });
-  } catch (...) {
-    (*task)();
-  }
+  start_task([task] { (*task)(); });
 }
 
 void OrderedWork::finish_first() {

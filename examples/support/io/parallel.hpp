@@ -2,6 +2,7 @@
 // File work on all cores. One pool of oneTBB's threads serves the whole process.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <deque>
 #include <functional>
@@ -18,8 +19,17 @@ int file_threads();
 /// Calls `work(i)` for each i below `count`, on all cores, and returns when all are done. Rethrows an exception.
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& work);
 
+/// Likewise `work(first, end)`, for stretches of `size` that make up `count`.
+template <class Work>
+void for_each_stretch(std::size_t count, std::size_t size, const Work& work) {
+  for_each_index((count + size - 1) / size, [&](std::size_t i) { work(i * size, std::min(count, (i + 1) * size)); });
+}
+
 /// Starts `work`, which must not throw, on another thread.
 void start_task(std::function<void()> work);
+
+/// Returns when every task has ended. Not for a task.
+void wait_for_tasks();
 
 /// Does work on all cores, and finishes each piece on the owner's thread, in the order in which they were added.
 class OrderedWork {

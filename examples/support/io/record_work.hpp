@@ -15,10 +15,15 @@ namespace common {
 /// Says which records of a file are this process's. Without one on the reader's thread, all are.
 class RecordShare {
  public:
+  struct Ticket {
+    std::size_t block;
+    std::uint64_t position;
+  };
+
   /// Asked once for each piece of work, in the file's order. Gives a ticket for one that is this process's.
-  virtual std::optional<std::size_t> claim(std::uint64_t events) = 0;
+  virtual std::optional<Ticket> claim(std::uint64_t events) = 0;
   /// Calls `deliver`, whose events and problems no other process has.
-  virtual void redeem(std::size_t ticket, const std::function<void()>& deliver) = 0;
+  virtual void redeem(Ticket ticket, const std::function<void()>& deliver) = 0;
 
   static inline thread_local RecordShare* current = nullptr;
 
@@ -33,7 +38,9 @@ class RecordWork {
   template <class Decode, class Deliver>
   void add(std::size_t bytes, std::uint64_t events, Decode decode, Deliver deliver) {
     if (share_ == nullptr) return work_.add(bytes, std::move(decode), std::move(deliver));
-    if (const std::optional<std::size_t> ticket = share_->claim(events)) {
+    // All ranks read the first piece, and so meet what makes the whole file unreadable.
+    if (std::exchange(is_first_, false)) return deliver(decode());
+    if (const std::optional<RecordShare::Ticket> ticket = share_->claim(events)) {
       work_.add(bytes, std::move(decode), [share = share_, ticket, deliver = std::move(deliver)](auto&& made) mutable {
         share->redeem(*ticket, [&] { deliver(std::forward<decltype(made)>(made)); });
       });
@@ -46,6 +53,7 @@ class RecordWork {
   static constexpr std::size_t max_bytes_for_thread = std::size_t{32} << 20U;
 
   RecordShare* share_ = RecordShare::current;
+  bool is_first_ = true;
   OrderedWork work_{max_bytes_for_thread * static_cast<std::size_t>(file_threads())};
 };
 

@@ -18,14 +18,11 @@ std::string TruthFormat::file_header() const {
 
 TruthFollower::TruthFollower(const std::filesystem::path& event_file, const TruthFormat& format, ProblemSink on_problem)
     : format_(format), on_problem_(std::move(on_problem)) {
-  for (const char* extension : {".truth", ".truth.gz"}) {
-    const auto path = event_file.parent_path() / plain_name(event_file).replace_extension(extension);
-    if (std::error_code absent; file_ || !std::filesystem::exists(path, absent)) continue;
-    try {
-      read_header(file_.emplace(path));
-    } catch (const InputError& error) {
-      give_up(error);
-    }
+  const auto path = find_plain_or_packed(event_file.parent_path() / plain_name(event_file).replace_extension(".truth"));
+  try {
+    if (path) read_header(file_.emplace(*path));
+  } catch (const InputError& error) {
+    give_up(error);
   }
 }
 

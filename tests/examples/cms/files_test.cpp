@@ -188,7 +188,7 @@ TEST_CASE("Event numbers go on where the FEDs' counter wraps, and a damaged buff
   std::string bytes, truth = encode_truth_header();
   for (const std::uint32_t number : numbers) {
     FedEvent event = pack_feds(conditions, digis, number);
-    event.words[0] ^= 1ULL << 32U;
+    test::flip_bits(event, 0, 0, 1ULL << 32U);
     bytes += encode_fed_event(event);
   }
   for (const std::uint32_t id : {0U, 1U, turn - 2, turn - 1, turn, turn + 1, turn + 2})

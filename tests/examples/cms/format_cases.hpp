@@ -7,6 +7,7 @@
 #include "support/formats/cms/digi_file.hpp"
 #include "support/formats/cms/fed_file.hpp"
 #include "support/formats/cms/fed_packer.hpp"
+#include "support/formats/cms/frd_file.hpp"
 #include "support/formats/cms/reader.hpp"
 #include "support/formats/cms/truth_file.hpp"
 
@@ -40,7 +41,11 @@ inline void deliver_modules(const std::vector<Module>& modules, common::test::De
 inline void deliver_events(const std::filesystem::path& file, common::test::Delivery& all) {
   const auto on_event = [&](Event&& event) {
     all.add(event.id.value_or(0), event.damaged, event.truth.value_or(Truth{}));
-    if (const auto* buffers = std::get_if<FedEvent>(&event.data)) return all.add(buffers->buffers, buffers->words);
+    if (const auto* buffers = std::get_if<FedEvent>(&event.data)) {
+      for (const FedBuffer& buffer : buffers->buffers)
+        all.add(buffer.fed_id, std::vector(buffers->bytes(buffer).begin(), buffers->bytes(buffer).end()));
+      return;
+    }
     const auto& digis = std::get<DigiEvent>(event.data);
     deliver_modules(digis.modules, all);
     for (const Digi& digi : digis.digis) all.add(digi.strip, digi.adc, digi.condition, digi.gain);
@@ -56,6 +61,9 @@ inline common::test::FormatCases format_cases() {
   });
   const std::string buffers = encode_fed_event(pack_feds(two.conditions, two.event, 0)) +
                               encode_fed_event(pack_feds(two.conditions, two.event, 1, ReadoutMode::lite));
+  const std::string frd = encode_frd_event(pack_feds(two.conditions, two.event, 0), 7, 0) +
+                          encode_frd_event(pack_feds(two.conditions, two.event, 1), 7, 1);
+  const std::string frd_header = std::string("RAW_0002\x20") + std::string(23, '\0');
   const Truth hits{{two.event.modules[0].id, 7.5F}, {two.event.modules[1].id, 300.25F}};
   const std::string truth = encode_truth_header() + encode_truth(0, hits) + encode_truth(1, hits);
   std::string geometry = bytes_written([&](const auto& file) { write_approximate_geometry(file, two.ids); });
@@ -78,6 +86,7 @@ inline common::test::FormatCases format_cases() {
           {"cms_conditions", "conditions.csv", {bytes_written(write_two)}, conditions_of},
           {"cms_geometry", "geometry.csv", {geometry}, geometry_of},
           {"cms_fed", "events.fed", {buffers}, deliver_events},
+          {"cms_frd", "events.raw", {frd_header + frd, frd}, deliver_events},
           {"cms_truth", "events.truth", {truth}, truth_of, {{"events.fed", buffers}}}};
 }
 

@@ -52,16 +52,16 @@ struct SmallRun {
 TEST_CASE("reko-cms drops and counts a buffer with a flipped bit, and stops for buffers with no CRC",
           "[cms][program]") {
   SmallRun small;
-  small.events[1].words[small.events[1].buffers[2].first_word + 20] ^= 0x20U;
+  test::flip_bits(small.events[1], 2, 20, 0x20);
   REQUIRE(small.run().code == 1);
   CHECK(small.table("dropped_feds.csv") == Lines{"event,fed,cause", "1,52,bad_crc"});
   CHECK(small.has_dropped("1,feds,bad_crc,1"));
   CHECK(small.report().at("flagged_events") == 0);
 
-  small.events[1].words[small.events[1].buffers[2].first_word + 20] ^= 0x20U;
+  test::flip_bits(small.events[1], 2, 20, 0x20);
   for (FedEvent& event : small.events) {
     for (const FedBuffer& buffer : event.buffers)
-      event.words[buffer.first_word + buffer.bytes / 8 - 1] &= ~0xFFFF0000ULL;
+      std::fill_n(&event.stored.own()[buffer.first_byte + buffer.bytes - 6], 2, 0);
   }
   const Outcome stopped = small.run();
   CHECK(stopped.code == 1);

@@ -20,7 +20,7 @@ std::pair<std::size_t, std::uint32_t> unpacked(const std::filesystem::path& file
 
   reko::test::Pool pool;
   const reko::test::FedBatch batch(pool, {buffers});
-  const auto digis = pool.ragged<reko::StripDigiFields>(channels, 8 * event.words.size());
+  const auto digis = pool.ragged<reko::StripDigiFields>(channels, 8 * event.words());
   reko::unpack_fed_buffers(Exec{}, {.check_status = check_status}, pool.hold(cabling), batch.input, digis, batch.report,
                            pool.workspace(reko::unpack_fed_buffers_workspace_bytes(Exec{}, {.events = 1}, channels)),
                            pool.status(1));

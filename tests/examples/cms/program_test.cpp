@@ -100,11 +100,11 @@ TEST_CASE("reko-cms reports what it dropped, and refuses wrong conditions before
   const Scratch scratch;
   std::vector<FedEvent> events = write_small_run(scratch, "in", 60);
   const auto make_virgin_raw = [](FedEvent& event, std::size_t buffer) {
-    event.words[event.buffers[buffer].first_word + 1] ^= 8ULL << 48U;
+    test::flip_bits(event, buffer, 1, 8ULL << 48U);
   };
   make_virgin_raw(events[0], 1);
   for (std::size_t buffer = 0; buffer < events[1].buffers.size(); ++buffer) make_virgin_raw(events[1], buffer);
-  events[2].words[2] ^= 1U;
+  test::flip_bits(events[2], 0, 2, 1);
   scratch.write("a/b/damaged.fed",
                 encode_fed_event(events[0]) + encode_fed_event(events[1]) + encode_fed_event(events[2]));
   const Outcome run = reko_cms(scratch, "run a --conditions in/conditions.csv --output out --set check_crc=false");

@@ -37,6 +37,12 @@ inline Conditions small_tracker(std::size_t modules = 120) {
   return few;
 }
 
+/// Flips these bits of a buffer's word.
+inline void flip_bits(FedEvent& event, std::size_t buffer, std::size_t word, std::uint64_t bits) {
+  for (std::size_t i = 0; i < 8; ++i)
+    event.stored.own().at(event.buffers.at(buffer).first_byte + 8 * word + i) ^= static_cast<char>(bits >> 8 * i);
+}
+
 inline std::vector<Event> events_in(const std::filesystem::path& file,
                                     std::vector<common::Problem>* problems = nullptr) {
   std::vector<Event> events;

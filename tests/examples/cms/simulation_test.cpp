@@ -42,7 +42,7 @@ TEST_CASE("The toy resembles CMS's event at pile-up 70", "[cms][statistics]") {
 TEST_CASE("The toy follows its seed and pile-up, and both readout modes hold the same digis", "[cms]") {
   const Conditions conditions = small_tracker();
   const auto bytes = [&](std::uint64_t seed, std::uint32_t index) {
-    return pack_feds(conditions, simulate_event(conditions, 70, seed, index).digis, 0).words;
+    return pack_feds(conditions, simulate_event(conditions, 70, seed, index).digis, 0).stored.own();
   };
   CHECK(bytes(1, 0) == bytes(1, 0));
   CHECK(bytes(1, 0) != bytes(1, 1));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <new>
 #include <span>
 #include <string>
@@ -31,6 +32,7 @@ struct Answer {
 /// Room for a number of items, which all streams share.
 struct ItemMemory {
   std::atomic<std::ptrdiff_t> free{1'000'000};
+  std::atomic<int> passes{0};
 };
 
 /// Multiplies by kind + 1, once its capacity has doubled up to the largest input. Throws for a negative input.
@@ -56,6 +58,7 @@ class Multiplier final : public Reconstructor<int, Answer> {
     device_ = host_;
   }
   void enqueue(const StageObserver& after_stage) override {
+    ++memory_->passes;
     products_.clear();
     for (const int input : device_) {
       products_.push_back(input <= capacity_ ? Answer{"ok", input * factor_} : Answer{"overflow"});
@@ -110,13 +113,13 @@ struct FakeDriver {
 
 }  // namespace
 
-TEST_CASE("results come in input order for any batch, streams and repeat", "[event_loop]") {
+TEST_CASE("results come in input order for any batch, streams and timing", "[event_loop]") {
   const int batch = GENERATE(1, 7, 1000);
   const int streams = GENERATE(1, 3);
-  const int repeat = GENERATE(1, 2);
-  CAPTURE(batch, streams, repeat);
+  const int passes = GENERATE(0, 1, 2);
+  CAPTURE(batch, streams, passes);
   FakeDriver driver;
-  EventLoop<FakeDriver> loop(driver, batch, streams, repeat);
+  EventLoop<FakeDriver> loop(driver, {batch, streams, passes});
   Random random(3);
   std::vector<std::string> expected;
   std::uint64_t valid = 0;
@@ -126,7 +129,7 @@ TEST_CASE("results come in input order for any batch, streams and repeat", "[eve
     loop.add({i, damaged, static_cast<std::size_t>(kind)});
     expected.push_back(damaged ? "bad_input0" : "ok" + std::to_string(i * (kind + 1)));
     valid += damaged ? 0 : 1;
-    REQUIRE(expected.size() - driver.recorded.size() < static_cast<std::size_t>(batch * streams));
+    REQUIRE(expected.size() - driver.recorded.size() < static_cast<std::size_t>(batch) * (streams + 1));
   }
   loop.flush();
   CHECK(driver.recorded == expected);
@@ -134,23 +137,57 @@ TEST_CASE("results come in input order for any batch, streams and repeat", "[eve
   CHECK(loop.timing().capacity_retries > 0);
   CHECK((loop.timing().device_bytes >= driver.largest_batch &&
          loop.timing().device_bytes <= streams * driver.largest_batch));
-  CHECK(loop.timing().events == valid * repeat);  // without warm-up and retries
+  CHECK(loop.timing().events == valid * std::max(passes, 1));  // without warm-up and retries
   REQUIRE(loop.timing().stages.size() == 1);
   CHECK(loop.timing().stages[0].name == "multiply");
+}
+
+TEST_CASE("a batch is reconstructed once, unless timing is asked for", "[event_loop]") {
+  const auto [passes, expected] = GENERATE(std::pair(0, 5), std::pair(1, 5 + 2), std::pair(3, 15 + 2));
+  FakeDriver driver;
+  EventLoop<FakeDriver> loop(driver, {2, 1, passes});
+  for (int i = 0; i < 10; ++i) loop.add({1});
+  loop.flush();
+  CHECK(driver.memory.passes == expected);
+  CHECK(loop.timing().stages.at(0).events == 2);
+}
+
+TEST_CASE("each event is recorded with its own assessment, and its batch lives while it is held", "[event_loop]") {
+  struct Assessor : FakeDriver {
+    [[nodiscard]] static int assess(const Item& item, const Answer& answer) { return item.data + answer.value; }
+    void record(const Item& /*item*/, const Answer& answer, int sum) {
+      sums.push_back(sum);
+      answers.push_back(&answer);
+    }
+    std::vector<int> sums;
+    std::vector<const Answer*> answers;
+  } driver;
+  std::vector<std::shared_ptr<const void>> held;
+  EventLoop<Assessor> loop(driver,
+                           {.batch = 3, .streams = 2, .on_recorded = [&](auto batch) { held.push_back(batch); }});
+  for (int i = 0; i < 50; ++i) loop.add({i, i % 7 == 0});
+  loop.flush();
+  wait_for_tasks();
+  REQUIRE(driver.sums.size() == 50);
+  for (int i = 0; i < 50; ++i) {
+    CHECK(driver.sums[i] == (i % 7 == 0 ? i : 2 * i));
+    CHECK(driver.answers[i]->value == driver.sums[i] - i);
+  }
 }
 
 TEST_CASE("when memory runs out the batch shrinks, then the streams, and no event is lost", "[event_loop]") {
   const int room = GENERATE(1, 2, 5, 37);
   const int streams = GENERATE(1, 3);
   const int batch = GENERATE(40, 1000);
-  CAPTURE(room, streams, batch);
+  const int passes = GENERATE(0, 1);
+  CAPTURE(room, streams, batch, passes);
   FakeDriver driver;
   driver.memory.free = room;
   std::pair used(batch, streams);
-  EventLoop<FakeDriver> loop(driver, batch, streams, 1, [&](int smaller, int fewer) {
-    CHECK(smaller * fewer < used.first * used.second);
-    used = {smaller, fewer};
-  });
+  EventLoop<FakeDriver> loop(driver, {batch, streams, passes, [&](int smaller, int fewer) {
+                                        CHECK(smaller * fewer < used.first * used.second);
+                                        used = {smaller, fewer};
+                                      }});
   Random random(static_cast<std::uint64_t>(room));
   std::vector<std::string> expected;
   std::uint64_t valid = 0;
@@ -172,7 +209,7 @@ TEST_CASE("a large event that leaves no memory for its neighbours costs streams,
   FakeDriver driver;
   driver.memory.free = 3;
   std::pair used(0, 0);
-  EventLoop<FakeDriver> loop(driver, 100, 2, 1, [&](int batch, int streams) { used = {batch, streams}; });
+  EventLoop<FakeDriver> loop(driver, {100, 2, 0, [&](int batch, int streams) { used = {batch, streams}; }});
   loop.add({.bytes = max_batch_bytes});
   for (int i = 0; i < 3; ++i) loop.add({i});
   loop.flush();
@@ -183,7 +220,7 @@ TEST_CASE("a large event that leaves no memory for its neighbours costs streams,
 TEST_CASE("an event that does not fit alone stops the loop, which names --batch", "[event_loop]") {
   FakeDriver driver;
   driver.memory.free = 0;
-  EventLoop<FakeDriver> loop(driver, 100, 2, 1);
+  EventLoop<FakeDriver> loop(driver, {100, 2});
   for (const std::size_t count : {1, 0, 0, 30}) loop.add({.event_count = count});
   CHECK_THROWS_WITH(loop.flush(), Catch::Matchers::ContainsSubstring("out of memory, even with the smallest --batch"));
   CHECK(driver.recorded.empty());
@@ -202,7 +239,7 @@ TEST_CASE("streams that cannot run at once take turns on the caller's thread", "
 
 TEST_CASE("a batch is bounded by bytes too", "[event_loop]") {
   FakeDriver driver;
-  EventLoop<FakeDriver> loop(driver, 1000, 1, 1);
+  EventLoop<FakeDriver> loop(driver, {1000, 1, 1});
   for (int i = 0; i < 10; ++i) {
     loop.add({.bytes = max_batch_bytes / 4});
   }
@@ -212,7 +249,7 @@ TEST_CASE("a batch is bounded by bytes too", "[event_loop]") {
 
 TEST_CASE("an item may stand for many events", "[event_loop]") {
   FakeDriver driver;
-  EventLoop<FakeDriver> loop(driver, 100, 1, 2);
+  EventLoop<FakeDriver> loop(driver, {100, 1, 2});
   for (const std::size_t count : {40, 40, 30, 250}) {
     loop.add({.event_count = count});
   }
@@ -224,15 +261,20 @@ TEST_CASE("an item may stand for many events", "[event_loop]") {
 
 TEST_CASE("an exception on a stream's thread reaches the caller", "[event_loop]") {
   FakeDriver driver;
-  EventLoop<FakeDriver> loop(driver, 1, 3, 1);
+  EventLoop<FakeDriver> loop(driver, {1, 3});
   loop.add({1});
   loop.add({-1});
   CHECK_THROWS_WITH(loop.flush(), "negative");
 }
 
 TEST_CASE("overlapping busy times count once", "[event_loop]") {
-  CHECK(union_length({}) == 0);
-  CHECK(union_length({{10, 11}, {2, 3}, {1, 5}, {4, 7}}) == 7);
+  static double time = 0;
+  BusyClock clock([] { return time; });
+  for (const double edge : {1, 2, -3, 4, -5, -7, 10, -11}) {
+    time = std::abs(edge);
+    edge > 0 ? clock.lock() : clock.unlock();
+  }
+  CHECK(clock.seconds() == 7);
 }
 
 TEST_CASE("every stream has a thread, however many there are", "[event_loop]") {

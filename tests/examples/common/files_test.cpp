@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <lzma.h>
 #include <sys/resource.h>
+#include <zstd.h>
 
 #include <csignal>
 #include <vector>
@@ -77,6 +79,57 @@ TEST_CASE("a window gives a file's bytes, gzipped or not", "[files]") {
     CHECK(file.peek(1).empty());
     CHECK(file.fault().empty());
   }
+}
+
+TEST_CASE("shared bytes outlive the window and the file, mapped or not", "[files]") {
+  const Scratch scratch;
+  std::string bytes(GENERATE(300'000, 70 * mebibyte), '\0');
+  for (std::size_t i = 0; i < bytes.size(); i += 1000) bytes[i] = static_cast<char>(i / 1000);
+  Random random(4);
+  std::vector<std::pair<std::uint64_t, SharedBytes>> kept;
+  for (InputFile file(scratch.write("file", bytes)); !file.peek(1).empty();) {
+    kept.emplace_back(file.position(), file.share(1 + random.below(bytes.size() / 8)));
+    file.skip(kept.back().second.view.size());
+  }
+  for (const auto& [place, part] : kept) CHECK((part.view == std::string_view(bytes).substr(place, part.view.size())));
+  CHECK(kept.back().first + kept.back().second.view.size() == bytes.size());
+}
+
+TEST_CASE("Zstandard and xz are read like gzip, and their damage is named", "[files]") {
+  const Scratch scratch;
+  const std::string text(200'000, 'a');
+  std::string zstd(1000, '\0'), xz(1000, '\0');
+  zstd.resize(ZSTD_compress(zstd.data(), zstd.size(), text.data(), text.size(), 1));
+  std::size_t size = 0;
+  REQUIRE(lzma_easy_buffer_encode(0, LZMA_CHECK_CRC32, nullptr, reinterpret_cast<const std::uint8_t*>(text.data()),
+                                  text.size(), reinterpret_cast<std::uint8_t*>(xz.data()), &size,
+                                  xz.size()) == LZMA_OK);
+  xz.resize(size);
+  for (const auto& [name, member] : {std::pair("Zstandard", zstd), {"xz", xz}, {"gzip", gzipped(text)}}) {
+    const auto read = [&](const std::string& stored) { return read_whole_file(scratch.write("file", stored)); };
+    CHECK((read(member + member + std::string(8, '\0')) == text + text));
+    CHECK_THROWS_WITH(read(member.substr(0, member.size() - 1)),
+                      ContainsSubstring(name + std::string(" stream is cut short")));
+    CHECK_THROWS_WITH(read(member + "x" + member.substr(1)),
+                      ContainsSubstring(name + std::string(" stream is damaged")));
+  }
+  CHECK(plain_extension("A.MDF.zst") == ".mdf");
+  const fs::path packed = scratch.write("geometry.xz", xz);
+  CHECK(find_near(scratch / "event", "geometry") == packed);
+}
+
+TEST_CASE("a format that no driver reads is refused by its name", "[files]") {
+  const Scratch scratch;
+  using namespace std::string_literals;
+  const std::string tar = std::string(257, 'a') + "ustar\0"s;
+  for (const auto& [start, name] : {std::pair("root\0\0\xF4"s, "ROOT"),
+                                    {"\x89HDF\r\n", "HDF5"},
+                                    {"BZh91AY&SY", "bzip2"},
+                                    {tar, "tar archive"},
+                                    {gzipped(tar), "tar archive"}}) {
+    CHECK_THROWS_WITH(read_whole_file(scratch.write("events.mdf", start)), ContainsSubstring(name));
+  }
+  CHECK(read_whole_file(scratch.write("table", "root,leaf\n")) == "root,leaf\n");
 }
 
 TEST_CASE("a file that cannot be read whole is refused with the cause", "[files]") {

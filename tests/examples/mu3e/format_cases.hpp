@@ -24,7 +24,7 @@ inline std::vector<std::uint32_t> small_chunk() {
 
 inline void deliver_chunks(const std::filesystem::path& file, common::test::Delivery& all) {
   const ChunkSink on_chunk = [&](InputChunk&& chunk) {
-    all.add(chunk.damaged, chunk.data.words);
+    all.add(chunk.damaged, chunk.data.words.own());
     for (const InputFrame& frame : chunk.frames) {
       all.add(frame.number, frame.is_incomplete, frame.rows);
       if (frame.truth) all.add(frame.truth->truth.particles, frame.truth->truth.labels);

@@ -75,7 +75,7 @@ TEST_CASE("The Mu3e pipeline keeps the contracts") {
   Trigger trigger;
   trigger.settings.max_tracks = 128;
   trigger.events = with_tracks(simulate_chunks({.signal = 0.5}, 5, 0, 250, words)).chunks;
-  trigger.empty.words.resize(words);
+  trigger.empty.words.own().resize(words);
   trigger.empty.wants_tracks = true;
   reko::test::check_contracts(trigger);
 }
@@ -216,7 +216,7 @@ TEST_CASE("A chunk is flagged exactly if it breaks the format, whatever its word
   reko::test::Random random(1);
   std::vector<Chunk> chunks;
   for (std::size_t i = 0; i < 300; ++i) {
-    auto& words = chunks.emplace_back(valid[i % valid.size()]).words;
+    auto& words = chunks.emplace_back(valid[i % valid.size()]).words.own();
     const std::size_t place =
         i % 3 == 1 ? words.size() - 1 - below(random, 4 * words.back() + 2) : below(random, words.size());
     if (i % 3 > 0) words[place] ^= 1U << below(random, i % 2 == 0 ? 32 : 9);

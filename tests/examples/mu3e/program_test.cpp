@@ -108,7 +108,8 @@ TEST_CASE("reko-mu3e flags and keeps bad frames, and numbers hits by their rows"
 
 TEST_CASE("reko-mu3e names broken chunks, and does the others", "[mu3e][program]") {
   const Scratch scratch;
-  const std::vector<std::uint32_t> valid = simulate_chunks({.rate = 0, .noise = 5}, 1, 0, 2, 128).chunks.at(0).words;
+  const std::vector<std::uint32_t> valid =
+      simulate_chunks({.rate = 0, .noise = 5}, 1, 0, 2, 128).chunks.at(0).words.own();
   std::vector<std::uint32_t> falling = valid, beyond = valid;
   falling[120] = 0;
   beyond[118] = 0xFFFFFFFF;

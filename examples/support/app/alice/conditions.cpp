@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <set>
 #include <tuple>
@@ -11,6 +12,7 @@
 
 #include "alice/detector.hpp"
 #include "support/app/run_log.hpp"
+#include "support/io/parallel.hpp"
 #include "support/io/text.hpp"
 
 namespace alice {
@@ -29,11 +31,14 @@ std::string text_of(Conditions conditions) {
 std::size_t clusters_off_rows(const Clusters& clusters, const Layout& layout) {
   std::array<float, 256> row_x{};
   for (int row = 0; row < layout.rows(); ++row) row_x[row] = static_cast<float>(layout.x(row));
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < clusters.x.size(); ++i) {
-    count += std::abs(clusters.x[i] - row_x[clusters.row[i]]) > farthest_from_row ? 1 : 0;
-  }
-  return count;
+  std::atomic<std::size_t> all = 0;
+  common::for_each_stretch(clusters.x.size(), hits_in_task, [&](std::size_t first, std::size_t end) {
+    unsigned count = 0;
+    for (std::size_t i = first; i < end; ++i)
+      count += std::abs(clusters.x[i] - row_x[clusters.row[i]]) > farthest_from_row ? 1 : 0;
+    all += count;
+  });
+  return all;
 }
 
 /// A layer reaches from its radius to `stretch` times that.
@@ -101,8 +106,10 @@ std::array<Misplaced, 3> misplaced_hits(const Event& event, int run) {
 }  // namespace
 
 void flag_if_misplaced(Event& event, int run, const common::ProblemSink& on_problem) {
-  for (const Misplaced& hits : misplaced_hits(event, run)) {
+  for (std::size_t i = 0; const Misplaced& hits : misplaced_hits(event, run)) {
+    event.misplaced.at(i++) = hits.count > 0 ? hits.file.string() + ": " + hits.cause : "";
     if (!hits.is_fatal) continue;
+    event.misplaced = {};
     on_problem({common::Problem::Kind::damaged_event, hits.file,
                 (event.id ? "event " + number_text(*event.id) + ": " : "") + hits.cause});
     if (event.slice) event.slice->fault = reko::Fault::bad_input;
@@ -166,11 +173,9 @@ void ConditionsLog::add(const Event& event, Conditions used) {
   }
 }
 
-void ConditionsLog::check_rows(const Event& event, int run) {
-  const std::array warnings{&off_rows_, &off_its_, &off_trd_};
-  for (std::size_t i = 0; const Misplaced& hits : misplaced_hits(event, run)) {
-    if (hits.count > 0) warnings.at(i)->add(event_, hits.file.string() + ": " + hits.cause);
-    ++i;
+void ConditionsLog::note_misplaced(const Event& event) {
+  for (std::size_t i = 0; Warning * warning : {&off_rows_, &off_its_, &off_trd_}) {
+    if (const std::string& text = event.misplaced.at(i++); !text.empty()) warning->add(event_, text);
   }
 }
 

@@ -34,7 +34,7 @@ class ConditionsLog {
   /// For a triggered event that is not damaged, or the end of a frame.
   void add(const Event& event, Conditions used);
   /// For such an event, or a slice. Checks the layers of its ITS and TRD hits too.
-  void check_rows(const Event& event, int run);
+  void note_misplaced(const Event& event);
 
   void merge(common::Merger& merger);
   void add_to(common::Report& report) const;

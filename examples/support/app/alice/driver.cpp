@@ -82,7 +82,7 @@ std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& 
 void Driver::record(const Event& event, const Result& result) {
   log_->add_damage(event.source, event.id, result.damage);
   conditions_.turn_to(events_);
-  conditions_.check_rows(event, run_.given(event.run));
+  conditions_.note_misplaced(event);
   details_.add_hits(events_, event, run_.given(event.run));
   if (event.slice) {
     frames_.add_slice(events_, event, result);

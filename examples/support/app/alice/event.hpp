@@ -37,6 +37,9 @@ struct Clusters {
   Points its{}, trd{};
 };
 
+/// How many hits a thread takes at a time, when all cores work on one event.
+inline constexpr std::size_t hits_in_task = 65536;
+
 /// No time in a slice is negative, or beyond this.
 inline constexpr float max_slice_time = 1200;
 

@@ -13,6 +13,7 @@
 #include "alice/batch_columns.hpp"
 #include "alice/layers_tuning.hpp"
 #include "support/app/alice/event.hpp"
+#include "support/io/parallel.hpp"
 
 namespace alice {
 
@@ -55,18 +56,21 @@ inline reko::Row<reko::LayerHitFields> layer_hit_of(const LayerTuning& tuning, c
 template <class Memory>
 void pack_points(std::span<const Clusters* const> events, Points Clusters::*detector, const LayerTuning& tuning,
                  const LayerInput<Memory>& input) {
-  reko::Index row = input.hits.offsets[0] = 0;
-  for (std::size_t e = 0; e < events.size(); ++e) {
+  input.hits.offsets[0] = 0;
+  for (std::size_t e = 0; e < events.size(); ++e)
+    input.hits.offsets[e + 1] = input.hits.offsets[e] + static_cast<reko::Index>((events[e]->*detector).layer.size());
+  common::for_each_index(events.size(), [&](std::size_t e) {
     const Points& points = events[e]->*detector;
-    for (std::size_t i = 0; i < points.layer.size(); ++i, ++row) {
-      input.hits.rows.set_row(row, layer_hit_of(tuning, points, i));
-      if (input.times.size() == 0) continue;
-      input.times[row] = ns_in_us * points.time[i];
-      const reko::Index side = reko::side_at(input.times[row], LayerTuning::time_bin, sides_of(tuning.sectors, true));
-      input.hits.rows.sector[row] += static_cast<std::uint8_t>(side * tuning.sectors);
-    }
-    input.hits.offsets[e + 1] = row;
-  }
+    common::for_each_stretch(points.layer.size(), hits_in_task / 8, [&](std::size_t first, std::size_t end) {
+      for (std::size_t i = first, row = input.hits.offsets[e] + first; i < end; ++i, ++row) {
+        input.hits.rows.set_row(row, layer_hit_of(tuning, points, i));
+        if (input.times.size() == 0) continue;
+        input.times[row] = ns_in_us * points.time[i];
+        const reko::Index side = reko::side_at(input.times[row], LayerTuning::time_bin, sides_of(tuning.sectors, true));
+        input.hits.rows.sector[row] += static_cast<std::uint8_t>(side * tuning.sectors);
+      }
+    });
+  });
 }
 
 }  // namespace alice

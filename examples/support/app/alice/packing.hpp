@@ -114,40 +114,41 @@ inline std::size_t count_clusters(Events events, const Contents& has) {
   return total;
 }
 
-inline void scale_into(float* to, const std::vector<float>& from, float factor) {
-  std::ranges::transform(from, to, [factor](float value) { return factor * value; });
-}
-
-/// A time outside the slice becomes NaN, which flags it.
+/// Packs an event's clusters from `first` up to `end`. Its first goes to `row`. A time outside its slice becomes NaN,
+/// which flags that.
 template <class Memory>
-void pack_slice(const Clusters& slice, const Detector<Memory>& detector, const Input<Memory>& input,
-                std::size_t first) {
-  const auto hits = input.read.slice(first, slice.sector.size());
-  std::ranges::transform(slice.time, hits.time, [](float time) {
-    return time >= 0 && time <= max_slice_time ? ns_in_us * time : std::numeric_limits<float>::quiet_NaN();
-  });
-  std::ranges::copy(slice.sector, hits.sector);
-  std::ranges::copy(slice.row, hits.layer);
-  if (input.x.size() == 0) {
-    std::ranges::copy(slice.pad, hits.pad);
+void pack_clusters(const Clusters& event, std::size_t first, std::size_t end, const Detector<Memory>& detector,
+                   const Input<Memory>& input, std::size_t row) {
+  const auto part = [&](const auto& column) { return std::span(column).subspan(first, end - first); };
+  const auto in_mm = [](float cm) { return mm_in_cm * cm; };
+  row += first;
+  if (input.has.charges && event.charge.empty()) std::fill_n(input.charge.data() + row, end - first, 0.0F);
+  if (!event.charge.empty()) std::ranges::copy(part(event.charge), input.charge.data() + row);
+  if (!input.has.slices) {
+    const auto hits = input.placed.slice(row, end - first);
+    std::ranges::transform(part(event.x), hits.x, in_mm);
+    std::ranges::transform(part(event.y), hits.y, in_mm);
+    std::ranges::transform(part(event.z), hits.z, in_mm);
+    std::ranges::copy(part(event.sector), hits.sector);
+    std::ranges::copy(part(event.row), hits.layer);
     return;
   }
-  scale_into(input.x.data() + first, slice.x, mm_in_cm);
-  for (std::size_t i = 0; i < hits.size(); ++i) {
-    const auto row = detector.pad_rows.row(std::min<std::size_t>(slice.row[i], detector.pad_rows.size() - 1));
-    const float along = slice.sector[i] < sectors_per_side ? slice.y[i] : -slice.y[i];
-    hits.pad[i] = mm_in_cm * along / row.pad_width + static_cast<float>(row.pads - 1) / 2;
+  const auto hits = input.read.slice(row, end - first);
+  std::ranges::transform(part(event.time), hits.time, [](float time) {
+    return time >= 0 && time <= max_slice_time ? ns_in_us * time : std::numeric_limits<float>::quiet_NaN();
+  });
+  std::ranges::copy(part(event.sector), hits.sector);
+  std::ranges::copy(part(event.row), hits.layer);
+  if (input.x.size() == 0) {
+    std::ranges::copy(part(event.pad), hits.pad);
+    return;
   }
-}
-
-template <class Memory>
-void pack_triggered(const Clusters& event, const Input<Memory>& input, std::size_t first) {
-  const auto hits = input.placed.slice(first, event.sector.size());
-  scale_into(hits.x, event.x, mm_in_cm);
-  scale_into(hits.y, event.y, mm_in_cm);
-  scale_into(hits.z, event.z, mm_in_cm);
-  std::ranges::copy(event.sector, hits.sector);
-  std::ranges::copy(event.row, hits.layer);
+  std::ranges::transform(part(event.x), input.x.data() + row, in_mm);
+  for (std::size_t i = first; i < end; ++i) {
+    const auto pads = detector.pad_rows.row(std::min<std::size_t>(event.row[i], detector.pad_rows.size() - 1));
+    const float along = event.sector[i] < sectors_per_side ? event.y[i] : -event.y[i];
+    hits.pad[i - first] = mm_in_cm * along / pads.pad_width + static_cast<float>(pads.pads - 1) / 2;
+  }
 }
 
 /// Throws std::invalid_argument.
@@ -174,18 +175,13 @@ Input<Host> pack_input(reko::Session<Exec>& session, Events events, const Detect
   if (has.points()) pack_points(events, &Clusters::its, layers.its, input.its);
   if (has.trd > 0) pack_points(events, &Clusters::trd, layers.trd, input.trd);
   input.offsets[0] = 0;
-  for (std::size_t e = 0; e < events.size(); ++e) {
-    const Clusters& event = *events[e];
-    const reko::Index first = input.offsets[e];
-    input.offsets[e + 1] = first + static_cast<reko::Index>(event.sector.size());
-    if (has.slices) {
-      pack_slice(event, detector, input, first);
-    } else {
-      pack_triggered(event, input, first);
-    }
-    if (has.charges && event.charge.empty()) std::fill_n(input.charge.data() + first, event.sector.size(), 0.0F);
-    if (!event.charge.empty()) std::ranges::copy(event.charge, input.charge.data() + first);
-  }
+  for (std::size_t e = 0; e < events.size(); ++e)
+    input.offsets[e + 1] = input.offsets[e] + static_cast<reko::Index>(events[e]->sector.size());
+  common::for_each_index(events.size(), [&](std::size_t e) {
+    common::for_each_stretch(events[e]->sector.size(), hits_in_task, [&](std::size_t first, std::size_t end) {
+      pack_clusters(*events[e], first, end, detector, input, input.offsets[e]);
+    });
+  });
   return input;
 }
 

@@ -12,9 +12,9 @@ struct Steps final : common::SessionSteps<Reconstructor, Pipeline<common::Exec>,
     prepare();
   }
   std::vector<EventResult> unpack() override {
-    std::vector<EventResult> results(output().status.size());
-    for (std::size_t event = 0; event < results.size(); ++event)
-      results[event] = pipeline.unpack(input, output(), event);
+    const auto& out = output();
+    std::vector<EventResult> results(out.status.size());
+    common::for_each_index(results.size(), [&](std::size_t e) { results[e] = pipeline.unpack(input, out, e); });
     return results;
   }
 };

@@ -10,6 +10,7 @@
 #include "alice/layers_tuning.hpp"
 #include "support/app/alice/event.hpp"
 #include "support/app/session_steps.hpp"
+#include "support/io/parallel.hpp"
 
 namespace alice {
 
@@ -37,6 +38,25 @@ void count_dropped_points(Dropped& dropped, const LayerResults<Memory>& results,
   count("trd_searches", "trd_hits", results.trd);
 }
 
+/// From the batch's track `row` to the event's track `t`. `rows` has the pad row of each of the event's clusters.
+template <class Memory>
+void unpack_track(float bz, const std::uint8_t* rows, const Output<Memory>& output, std::size_t row, std::size_t t,
+                  EventResult& result) {
+  Tracks& tracks = result.tracks;
+  const auto& layers = output.extras.layers;
+  const bool is_combined = layers.at_beam.size() > 0 && layers.at_beam.status[row] == reko::HelixStatus::ok;
+  tracks.momenta.set_row(t, momentum_of(is_combined ? layers.at_beam.row(row) : tracks.fits[t], bz));
+  static_assert(reko::no_layer_hit == no_point);
+  for (const auto& [found, to] :
+       {std::pair{&layers.its.found, &tracks.its_hits[t]}, {&layers.trd.found, &tracks.trd_hits[t]}}) {
+    if (is_combined && found->size() > 0)
+      std::copy_n(found->hits[row].data() + LayerTuning::first_with_hits, to->size(), to->begin());
+  }
+  const auto hits = output.tracks.hits[row];
+  for (std::size_t k = 1; k < hits.size(); ++k) tracks.legs[t] += rows[hits.id[k]] <= rows[hits.id[k - 1]] ? 1 : 0;
+  std::copy_n(hits.id, hits.size(), result.hits.begin() + result.hit_offsets[t]);
+}
+
 template <class Memory>
 EventResult unpack_event(float bz, const Input<Memory>& input, const Output<Memory>& output, std::size_t event) {
   EventResult result;
@@ -54,22 +74,16 @@ EventResult unpack_event(float bz, const Input<Memory>& input, const Output<Memo
   if (losses.size() > 0) tracks.masses.assign(masses.mass + first, masses.mass + first + count);
   tracks.resize(count);
 
-  const std::uint8_t* const rows = input.rows() + input.offsets[event];
-  for (reko::Index t = 0, row = first; t < count; ++t, ++row) {
-    const bool is_combined = layers.at_beam.size() > 0 && layers.at_beam.status[row] == reko::HelixStatus::ok;
-    tracks.momenta.set_row(t, momentum_of(is_combined ? layers.at_beam.row(row) : tracks.fits[t], bz));
-    static_assert(reko::no_layer_hit == no_point);
-    for (const auto& [found, to] :
-         {std::pair{&layers.its.found, &tracks.its_hits[t]}, {&layers.trd.found, &tracks.trd_hits[t]}}) {
-      if (is_combined && found->size() > 0)
-        std::copy_n(found->hits[row].data() + LayerTuning::first_with_hits, to->size(), to->begin());
-    }
+  for (reko::Index row = first; row < first + count; ++row) {
     count_dropped_points(result.dropped, layers, row);
-    const auto hits = output.tracks.hits[row];
-    for (std::size_t k = 1; k < hits.size(); ++k) tracks.legs[t] += rows[hits.id[k]] <= rows[hits.id[k - 1]] ? 1 : 0;
-    result.hits.insert(result.hits.end(), hits.id, hits.id + hits.size());
-    result.end_track();
+    result.hit_offsets.push_back(result.hit_offsets.back() +
+                                 static_cast<std::uint32_t>(output.tracks.hits[row].size()));
   }
+  result.hits.resize(result.hit_offsets.back());
+  common::for_each_stretch(count, hits_in_task / 128, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t t = begin; t < end; ++t)
+      unpack_track(bz, input.rows() + input.offsets[event], output, first + t, t, result);
+  });
   if (output.vertex_status.size() > 0) {
     const reko::Fault fault = output.vertex_status.fault[event];
     result.dropped.add("vertex_searches", reko::name(fault), fault != reko::Fault::ok ? 1 : 0);

@@ -82,7 +82,7 @@ std::size_t Driver::bytes(const Event& event) {
   const std::size_t own = sizeof(Event) + (event.truth ? std::span(*event.truth).size_bytes() : 0);
   if (const auto* raw = std::get_if<FedEvent>(&event.data)) {
     constexpr std::size_t tables = common::mebibyte;  // of channels and modules, which even an empty event has
-    return own + std::span(raw->words).size_bytes() + tables;
+    return own + raw->stored.size() + tables;
   }
   const auto& digis = std::get<DigiEvent>(event.data);
   return own + std::span(digis.digis).size_bytes() + digis.all_strips() * (sizeof(std::uint16_t) + sizeof(float));

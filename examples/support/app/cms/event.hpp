@@ -18,6 +18,7 @@
 #include "support/app/reconstructor.hpp"
 #include "support/app/results.hpp"
 #include "support/formats/cms/geometry.hpp"
+#include "support/io/shared_bytes.hpp"
 
 namespace cms {
 
@@ -26,22 +27,29 @@ struct SharedConditions;
 
 struct FedBuffer {
   std::int32_t fed_id = 0;
-  std::uint32_t first_word = 0;
+  std::uint32_t first_byte = 0;  // in its event's `stored`
   std::uint32_t bytes = 0;
+
+  [[nodiscard]] std::size_t words() const { return (std::size_t{bytes} + 7) / 8; }
 };
 
 struct FedEvent {
   std::vector<FedBuffer> buffers;
-  std::vector<std::uint64_t> words;
+  common::SharedValues<char> stored;  // with anything between the buffers
   std::shared_ptr<const SharedConditions> conditions;
 
   void add(std::int32_t fed_id, std::string_view bytes) {
-    buffers.push_back({fed_id, static_cast<std::uint32_t>(words.size()), static_cast<std::uint32_t>(bytes.size())});
-    words.resize(words.size() + (bytes.size() + 7) / 8);
-    bytes.copy(reinterpret_cast<char*>(words.data() + buffers.back().first_word), bytes.size());
+    buffers.push_back({fed_id, static_cast<std::uint32_t>(stored.size()), static_cast<std::uint32_t>(bytes.size())});
+    stored.own().insert(stored.own().end(), bytes.begin(), bytes.end());
   }
   [[nodiscard]] std::string_view bytes(const FedBuffer& buffer) const {
-    return {reinterpret_cast<const char*>(words.data() + buffer.first_word), buffer.bytes};
+    return {stored.data() + buffer.first_byte, buffer.bytes};
+  }
+  /// Of 8 bytes, with each buffer filled up to whole ones.
+  [[nodiscard]] std::size_t words() const {
+    std::size_t all = 0;
+    for (const FedBuffer& buffer : buffers) all += buffer.words();
+    return all;
   }
 };
 

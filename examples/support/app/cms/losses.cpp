@@ -79,7 +79,7 @@ void Coverage::add(const Event& event, const std::filesystem::path& conditions, 
       {{result.volume.uncabled_bytes, result.volume.bytes}, {result.counts.masked_digis, result.counts.digis}, {}});
   const auto* raw = std::get_if<FedEvent>(&event.data);
   if (raw == nullptr) return;
-  Share without_crc{0, 8 * raw->words.size()};
+  Share without_crc{0, 8 * raw->words()};
   for (const DroppedFed& fed : result.dropped_feds) {
     const std::string_view bytes = raw->bytes(raw->buffers[fed.buffer]);
     if (fed.cause == reko::FedFault::bad_crc && has_zero_crc(bytes)) without_crc.part += bytes.size();

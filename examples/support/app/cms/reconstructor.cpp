@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "cms/pipeline.hpp"
+#include "support/io/parallel.hpp"
 
 namespace cms {
 
@@ -63,7 +64,7 @@ Sizes measure(Events events) {
         throw std::invalid_argument("the FED buffers of a batch need one set of conditions");
       }
       sizes.buffers += raw->buffers.size();
-      sizes.words += raw->words.size();
+      sizes.words += raw->words();
     } else {
       const auto& own = std::get<DigiEvent>(*event);
       sizes.digis += own.digis.size();
@@ -81,12 +82,19 @@ void pack_buffers(Events events, const Input<Host>& to) {
     const auto& event = std::get<FedEvent>(*events[e]);
     to.buffers.offsets[e] = buffers;
     for (const FedBuffer& buffer : event.buffers) {
-      to.buffers.rows.set_row(buffers++, {buffer.fed_id, words + buffer.first_word, buffer.bytes});
+      to.buffers.rows.set_row(buffers++, {buffer.fed_id, words, buffer.bytes});
+      words += static_cast<reko::Index>(buffer.words());
     }
-    std::ranges::copy(event.words, to.words.data() + words);
-    words += static_cast<reko::Index>(event.words.size());
   }
   to.buffers.offsets[events.size()] = buffers;
+  common::for_each_index(events.size(), [&](std::size_t e) {
+    const auto& event = std::get<FedEvent>(*events[e]);
+    for (reko::Index row = to.buffers.offsets[e]; const FedBuffer& buffer : event.buffers) {
+      std::uint64_t* const first = to.words.data() + to.buffers.rows.row(row++).first_word;
+      if (buffer.bytes > 0) first[buffer.words() - 1] = 0;
+      event.bytes(buffer).copy(reinterpret_cast<char*>(first), buffer.bytes);
+    }
+  });
 }
 
 void pack_digis(Events events, float thickness, const Input<Host>& to) {
@@ -186,18 +194,26 @@ struct Steps final : common::SessionSteps<Reconstructor, Pipeline, Input> {
   std::vector<EventResult> unpack() override {
     const Output<Host>& out = output();
     std::vector<EventResult> results(input.events);
-    for (std::size_t event = 0, segment = 0, amplitude = 0; event < results.size(); ++event) {
+    const auto ids = [&](std::size_t event) -> const std::vector<ModuleId>& {
+      return input.is_raw() ? pipeline.conditions->ids : digi_modules[event];
+    };
+    std::vector<std::size_t> segments(results.size() + 1), amplitudes(results.size() + 1);  // each event's first
+    for (std::size_t event = 0; event < results.size(); ++event)
+      segments[event + 1] = segments[event] + ids(event).size();
+    common::for_each_index(results.size(), [&](std::size_t event) {
+      amplitudes[event + 1] = std::accumulate(out.widths.data() + out.offsets[segments[event]],
+                                              out.widths.data() + out.offsets[segments[event + 1]], 0U);
+    });
+    std::partial_sum(amplitudes.begin(), amplitudes.end(), amplitudes.begin());
+    common::for_each_index(results.size(), [&](std::size_t event) {
       EventResult& result = results[event];
       const auto status = out.status.row(input.is_raw() ? event : 0);
       result.status = reko::name(status.fault);
       result.damage = common::damage_of(status);
       result.counts = out.counts.row(event);
-      const std::vector<ModuleId>& ids = input.is_raw() ? pipeline.conditions->ids : digi_modules[event];
-      unpack_clusters(out, ids, segment, out.amplitudes.data() + amplitude, result);
-      segment += ids.size();
-      amplitude += result.amplitudes.size();
+      unpack_clusters(out, ids(event), segments[event], out.amplitudes.data() + amplitudes[event], result);
       if (input.is_raw()) unpack_faults(input, out.report, event, result);
-    }
+    });
     return results;
   }
 };

@@ -12,12 +12,13 @@
 #include <reko/vertex/frame_results.hpp>
 
 #include "support/app/reconstructor.hpp"
+#include "support/io/shared_bytes.hpp"
 
 namespace mu3e {
 
 struct Chunk {
-  std::vector<std::uint32_t> words;  // as reko::ChunkPacker writes them, or broken; at least two
-  bool wants_tracks = false;         // a batch in which any chunk does takes a second pass, which lists its tracks
+  common::SharedValues<std::uint32_t> words;  // as reko::ChunkPacker writes them, or broken; at least two
+  bool wants_tracks = false;  // a batch in which any chunk does takes a second pass, which lists its tracks
 };
 
 /// A flagged chunk has no frames. A frame that is kept for any reason but a vertex has no tracks.

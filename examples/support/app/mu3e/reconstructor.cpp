@@ -7,6 +7,7 @@
 
 #include "mu3e/pipeline.hpp"
 #include "support/app/mu3e/event.hpp"
+#include "support/io/parallel.hpp"
 
 namespace mu3e {
 namespace {
@@ -23,8 +24,11 @@ reko::Row<reko::MomentumFields> momentum_of(const reko::Row<reko::FrameTrackFiel
 
 struct Steps final : common::SessionSteps<Reconstructor, Pipeline, Input> {
   using SessionSteps::SessionSteps;
-  std::vector<bool> wants_tracks{};
-  std::vector<std::pair<std::size_t, std::size_t>> repeats{};  // the chunk and frame of each masked hit
+  struct Packed {
+    bool wants_tracks = false;
+    std::vector<std::size_t> repeats{};  // the frame of each masked hit
+  };
+  std::vector<Packed> packed_chunks{};
 
   void pack(Events chunks) override {
     const std::size_t size = std::max(chunks.empty() ? 0 : chunks.front()->words.size(), reko::least_chunk_words);
@@ -33,15 +37,16 @@ struct Steps final : common::SessionSteps<Reconstructor, Pipeline, Input> {
     const auto all = session.input(
         [&](reko::Carver<common::Host>& carver) { return carver.span<std::uint32_t>(chunks.size() * size); });
     input = {{all, static_cast<reko::Index>(size)}};
-    wants_tracks.clear();
-    repeats.clear();
-    for (std::size_t chunk = 0; chunk < chunks.size(); ++chunk) {
+    packed_chunks.assign(chunks.size(), {});
+    common::for_each_index(chunks.size(), [&](std::size_t chunk) {
       const std::span words(all.data() + chunk * size, size);
       std::ranges::copy(chunks[chunk]->words, words.begin());
-      input.frames += std::min<std::size_t>(words.back(), size / reko::frame_layers);
-      input.wants_tracks = input.wants_tracks || chunks[chunk]->wants_tracks;
-      wants_tracks.push_back(chunks[chunk]->wants_tracks);
-      reko::mask_repeated_hits(words, [&](std::size_t frame) { repeats.emplace_back(chunk, frame); });
+      packed_chunks[chunk].wants_tracks = chunks[chunk]->wants_tracks;
+      reko::mask_repeated_hits(words, [&](std::size_t frame) { packed_chunks[chunk].repeats.push_back(frame); });
+    });
+    for (const Chunk* chunk : chunks) {
+      input.frames += std::min<std::size_t>(chunk->words.back(), size / reko::frame_layers);
+      input.wants_tracks = input.wants_tracks || chunk->wants_tracks;
     }
     prepare();
   }
@@ -49,25 +54,28 @@ struct Steps final : common::SessionSteps<Reconstructor, Pipeline, Input> {
   std::vector<ChunkResult> unpack() override {
     const Output<common::Host>& out = output();
     std::vector<ChunkResult> results(out.status.size());
-    for (std::size_t chunk = 0; chunk < results.size(); ++chunk) {
-      ChunkResult& result = results[chunk];
-      result.status = reko::name(out.status.fault[chunk]);
-      if (out.status.fault[chunk] != reko::Fault::ok) continue;
-      result.frames.append(out.decisions[chunk]);
-      reko::convert_units(result.frames, {.momentum = reko::UnitSystem::mev});
-      result.repeated_hits.resize(result.frames.size());
-      for (std::size_t frame = 0; frame < result.frames.size(); ++frame) {
-        if (wants_tracks[chunk]) result.tracks.append(out.tracks[out.decisions.offsets[chunk] + frame]);
-        for (std::size_t t = result.momenta.size(); t < result.tracks.size(); ++t)
-          result.momenta.push_back(momentum_of(
-              result.tracks[t], input.chunks.frame(chunk, static_cast<reko::Index>(frame)), pipeline.config.vertex.bz));
-        result.track_offsets.push_back(static_cast<std::uint32_t>(result.tracks.size()));
-      }
-    }
-    for (const auto& [chunk, frame] : repeats) {
-      if (frame < results[chunk].frames.size()) ++results[chunk].repeated_hits[frame];
-    }
+    common::for_each_index(results.size(), [&](std::size_t chunk) { unpack_chunk(out, chunk, results[chunk]); });
     return results;
+  }
+
+  void unpack_chunk(const Output<common::Host>& out, std::size_t chunk, ChunkResult& result) const {
+    result.status = reko::name(out.status.fault[chunk]);
+    if (out.status.fault[chunk] != reko::Fault::ok) return;
+    result.frames.append(out.decisions[chunk]);
+    reko::convert_units(result.frames, {.momentum = reko::UnitSystem::mev});
+    result.repeated_hits.resize(result.frames.size());
+    for (const std::size_t frame : packed_chunks[chunk].repeats) {
+      if (frame < result.frames.size()) ++result.repeated_hits[frame];
+    }
+    result.track_offsets.resize(result.frames.size() + 1);
+    if (!packed_chunks[chunk].wants_tracks) return;
+    for (std::size_t frame = 0; frame < result.frames.size(); ++frame) {
+      result.tracks.append(out.tracks[out.decisions.offsets[chunk] + frame]);
+      for (std::size_t t = result.momenta.size(); t < result.tracks.size(); ++t)
+        result.momenta.push_back(momentum_of(
+            result.tracks[t], input.chunks.frame(chunk, static_cast<reko::Index>(frame)), pipeline.config.vertex.bz));
+      result.track_offsets[frame + 1] = static_cast<std::uint32_t>(result.tracks.size());
+    }
   }
 };
 

@@ -7,6 +7,7 @@
 #include "support/formats/alice/hit_columns.hpp"
 #include "support/io/bytes.hpp"
 #include "support/io/checksum.hpp"
+#include "support/io/records.hpp"
 #include "support/io/text.hpp"
 
 namespace alice {
@@ -36,8 +37,18 @@ struct MoreColumns {
 /// From version 3 on the upper half of the event's number follows those.
 using IdHigh = std::uint32_t;
 
-/// Fills `event` and `stated` as far as it gets, and moves on only if the record is valid. Throws FormatError.
-void read_record(InputFile& file, Choice<int> run, Event& event, HitCounts& stated) {
+struct RecordHead {
+  Header header;
+  std::uint64_t id;
+  ClusterForm form;
+  HitCounts counts;
+  std::size_t header_bytes;
+
+  [[nodiscard]] std::size_t record_bytes() const { return header_bytes + hit_column_bytes(form, counts); }
+};
+
+/// Throws FormatError.
+RecordHead peek_record_head(InputFile& file) {
   constexpr std::size_t shared_bytes = cluster_signature.size() + sizeof(Header);
   const auto header = value_at<Header>(peek_whole(file, shared_bytes, "event"), cluster_signature.size());
   const bool has_signature = file.peek(cluster_signature.size()) == cluster_signature;
@@ -57,16 +68,49 @@ void read_record(InputFile& file, Choice<int> run, Event& event, HitCounts& stat
   }
   check_run_and_field(header.run, header.bz);
   const std::uint64_t id_high = header.version > 2 ? value_at<IdHigh>(bytes, shared_bytes + sizeof(MoreColumns)) : 0;
-  event.id = id_high << 32U | header.id_low;
-  stated = {header.clusters, more.its, more.trd};
-  event.run = header.run;
-  event.bz = header.bz;
-  const ClusterForm form{.charges = more.charges != 0};
-  const std::size_t size = header_bytes + hit_column_bytes(form, stated);
-  const std::string_view columns = peek_whole(file, size, "event").substr(header_bytes);
-  if (common::checksum_of(columns) != header.column_checksum) throw FormatError("the clusters' checksum is wrong");
-  event.data = read_hit_columns(columns, form, stated, layout_of_run(run.given(event.run)));
-  file.skip(size);
+  return {header,
+          id_high << 32U | header.id_low,
+          {.charges = more.charges != 0},
+          {header.clusters, more.its, more.trd},
+          header_bytes};
+}
+
+/// Fills `event` and `stated` as far as it gets, and moves on only if the record is valid. Throws FormatError.
+void read_record(InputFile& file, Choice<int> run, Event& event, HitCounts& stated) {
+  const RecordHead head = peek_record_head(file);
+  event.id = head.id;
+  stated = head.counts;
+  event.run = head.header.run;
+  event.bz = head.header.bz;
+  const std::string_view columns = peek_whole(file, head.record_bytes(), "event").substr(head.header_bytes);
+  if (common::checksum_of(columns) != head.header.column_checksum) throw FormatError("the clusters' checksum is wrong");
+  event.data = read_hit_columns(columns, head.form, stated, layout_of_run(run.given(event.run)));
+  file.skip(head.record_bytes());
+}
+
+/// Returns whether it has named the file's fault.
+bool read_event(InputFile& file, std::uint64_t index, Choice<int> run, const EventSink& on_event,
+                const common::ProblemSink& on_problem) {
+  bool fault_is_named = false;
+  Event event;
+  event.source = file.path();
+  HitCounts stated;
+  try {
+    read_record(file, run, event, stated);
+  } catch (const FormatError& error) {
+    const bool is_foreign = index == 0 && file.peek(cluster_signature.size()) != cluster_signature;
+    const std::string cause =
+        is_foreign ? "the file does not start with " + std::string(cluster_signature) : error.what();
+    on_problem({is_foreign ? common::Problem::Kind::unreadable : kind_of(error), file.path(),
+                "event " + number_text(index) + ", at byte " + number_text(file.position()) + ": " + cause});
+    fault_is_named = cause == file.fault();
+    event.data = {};
+    event.damaged = true;
+    event.dropped = damaged_records(1, stated);
+    file.skip_to_next(cluster_signature);  // so that a damaged header there is counted as an event too
+  }
+  on_event(std::move(event));
+  return fault_is_named;
 }
 
 }  // namespace
@@ -77,28 +121,11 @@ void read_cluster_file(InputFile& file, Choice<int> run, const EventSink& on_eve
     file.require_intact();
     throw FormatError("the file is empty");
   }
-  bool fault_is_named = false;
-  for (std::uint64_t index = 0; !file.peek(1).empty(); ++index) {
-    Event event;
-    event.source = file.path();
-    HitCounts stated;
-    try {
-      read_record(file, run, event, stated);
-    } catch (const FormatError& error) {
-      const bool is_foreign = index == 0 && file.peek(cluster_signature.size()) != cluster_signature;
-      const std::string cause =
-          is_foreign ? "the file does not start with " + std::string(cluster_signature) : error.what();
-      on_problem({is_foreign ? common::Problem::Kind::unreadable : kind_of(error), file.path(),
-                  "event " + number_text(index) + ", at byte " + number_text(file.position()) + ": " + cause});
-      fault_is_named = cause == file.fault();
-      event.data = {};
-      event.damaged = true;
-      event.dropped = damaged_records(1, stated);
-      file.skip_to_next(cluster_signature);  // so that a damaged header there is counted as an event too
-    }
-    on_event(std::move(event));
-  }
-  if (!fault_is_named) file.require_intact();
+  const auto measure = [](InputFile& head) { return common::RecordSize{peek_record_head(head).record_bytes()}; };
+  const auto read = [run](InputFile& own, std::uint64_t index, const auto&... sinks) {
+    return read_event(own, index, run, sinks...);
+  };
+  if (!common::read_records(file, measure, read, on_event, on_problem)) file.require_intact();
 }
 
 std::string encode_clusters(std::uint64_t id, int run, float bz, const Clusters& clusters) {

@@ -2,12 +2,14 @@
 // Events and time frames as the readers of their formats deliver them.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "alice/calibration.hpp"
 #include "support/app/alice/event.hpp"
@@ -41,9 +43,10 @@ struct Event {
   std::filesystem::path map_file;  // of `calibration`
   PointSource its_source, trd_source;
   std::optional<Truth> truth;
-  bool damaged = false;        // `data` is empty, and is not to be reconstructed
-  bool lacks_charges = false;  // only some of its clusters had one, so `data` has none
-  Dropped dropped;             // in reading; for a frame, its end has all that
+  bool damaged = false;                    // `data` is empty, and is not to be reconstructed
+  bool lacks_charges = false;              // only some of its clusters had one, so `data` has none
+  Dropped dropped;                         // in reading; for a frame, its end has all that
+  std::array<std::string, 3> misplaced{};  // warnings of a few hits off their rows or layers: TPC, ITS and TRD
 
   std::optional<SlicePlace> slice;
   std::optional<FrameTotals> frame_end;

@@ -20,11 +20,7 @@ namespace fs = std::filesystem;
 
 /// Empty if there is none.
 fs::path find_side_file(const fs::path& clusters, const char* extension) {
-  for (const char* suffix : {"", ".gz"}) {
-    fs::path path = side_file(clusters, extension).concat(suffix);
-    if (std::error_code absent; fs::exists(path, absent)) return path;
-  }
-  return {};
+  return common::find_plain_or_packed(side_file(clusters, extension)).value_or(fs::path());
 }
 
 /// Completes what the reader of one file's format delivers, and slices its frames.

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "support/app/inputs.hpp"
 #include "support/formats/alice/table_values.hpp"
 #include "support/io/whole_table.hpp"
 #include "support/scoring/alice/reference.hpp"
@@ -26,17 +27,15 @@ std::map<std::uint64_t, double> read_fields(const std::filesystem::path& path) {
   return fields;
 }
 
-std::filesystem::path plain_or_gzipped(const std::filesystem::path& path) {
-  const auto gzipped = std::filesystem::path(path).concat(".gz");
-  std::error_code absent;
-  return !std::filesystem::exists(path, absent) && std::filesystem::exists(gzipped, absent) ? gzipped : path;
+std::filesystem::path plain_or_packed(const std::filesystem::path& path) {
+  return common::find_plain_or_packed(path).value_or(path);
 }
 
 }  // namespace
 
 Reference read_reference(const std::filesystem::path& folder) {
   enum Column : std::uint8_t { event, charge, x, y, z, px, py, pz };
-  const auto fields = read_fields(plain_or_gzipped(folder / "events.csv"));
+  const auto fields = read_fields(plain_or_packed(folder / "events.csv"));
   Reference reference;
   for (const auto& [number, bz] : fields) {
     if (bz != 0) reference.try_emplace(number);
@@ -59,8 +58,8 @@ Reference read_reference(const std::filesystem::path& folder) {
       reference[field->first].push_back(track);
     }
   };
-  common::read_whole_table(plain_or_gzipped(folder / "tracks.csv"),
-                           {"event", "charge", "x", "y", "z", "px", "py", "pz"}, {}, max_rows, add_track);
+  common::read_whole_table(plain_or_packed(folder / "tracks.csv"), {"event", "charge", "x", "y", "z", "px", "py", "pz"},
+                           {}, max_rows, add_track);
   return reference;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "support/io/bytes.hpp"
+#include "support/io/records.hpp"
 #include "support/io/text.hpp"
 
 namespace cms {
@@ -65,37 +66,47 @@ bool holds_event_start(std::string_view bytes) {
 
 /// From one event's mark to the next. Throws FormatError.
 FedEvent read_buffers(InputFile& file) {
-  const auto here = [&] { return "at byte " + number_text(file.position()) + ": "; };
+  std::size_t passed = 0, words = 0;
+  const auto here = [&] {
+    file.skip(passed);
+    return "at byte " + number_text(file.position()) + ": ";
+  };
   const auto fail = [&](const std::string& cause) { throw common::FormatError(here() + cause); };
   const auto cut_short = [&] {
     throw CutShort(here() + (file.fault().empty() ? "the file ends within the event" : file.fault()));
   };
   if (file.peek(fed_event_mark.size()).size() < fed_event_mark.size()) cut_short();
   if (file.peek(fed_event_mark.size()) != fed_event_mark) fail("the mark that starts the event is damaged");
-  file.skip(fed_event_mark.size());
+  passed = fed_event_mark.size();
+  const auto peek = [&](std::size_t count) { return file.peek(passed + count).substr(passed); };
   FedEvent event;
   for (bool in_step = true;;) {
-    const std::string_view header = file.peek(event_start_bytes);
+    const std::string_view header = peek(event_start_bytes);
     const bool at_mark = (header.starts_with(fed_event_mark) && (in_step || may_be_mark(header))) ||
                          precedes_buffer(header) || (header.size() > 1 && fed_event_mark.starts_with(header));
-    if (at_mark || (header.empty() && file.fault().empty())) return event;
+    if (at_mark || (header.empty() && file.fault().empty())) break;
     if (header.size() < record_header_bytes) cut_short();
     const auto size = value_at<std::uint64_t>(header, 0);
     const auto fed_id = value_at<std::int32_t>(header, 8);
-    if (size > max_fed_event_bytes - 8 * event.words.size()) {
+    if (size > max_fed_event_bytes - 8 * words) {
       fail("a buffer of " + number_text(size) + " bytes takes its event over the limit of 64 MiB");
     }
     if (event.buffers.size() == max_buffers_in_event) fail("the event has more than 4096 buffers");
-    const std::string_view record = file.peek(record_header_bytes + size + event_start_bytes - 1);
+    const std::string_view record = peek(record_header_bytes + size + event_start_bytes - 1);
     const std::string_view buffer = record.substr(record_header_bytes, size);
     in_step = buffer.size() == size && trailer_confirms_size(buffer);
     if (!in_step && holds_event_start(record)) {
       fail("a buffer of " + number_text(size) + " bytes runs into a later event");
     }
     if (buffer.size() < size) cut_short();
-    event.add(fed_id, buffer);
-    file.skip(record_header_bytes + size);
+    passed += record_header_bytes;
+    event.buffers.push_back({fed_id, static_cast<std::uint32_t>(passed), static_cast<std::uint32_t>(size)});
+    words += event.buffers.back().words();
+    passed += size;
   }
+  event.stored = common::SharedValues<char>(file.share(passed));
+  file.skip(passed);
+  return event;
 }
 
 void skip_to_next_event(InputFile& file) {
@@ -131,20 +142,14 @@ bool has_only_the_first(const FedEvent& event, const std::vector<FedBuffer>& ear
          std::equal(event.buffers.begin(), event.buffers.end(), earlier.begin(), same_fed);
 }
 
-}  // namespace
-
-void read_fed_file(InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem) {
-  if (const std::string_view start = file.peek(event_start_bytes);
-      !start.starts_with(fed_event_mark) && !precedes_buffer(start)) {
-    file.require_intact();
-    throw common::InputError(
-        file.path(),
-        start.empty() ? "the file is empty" : "not a file of FED buffers: it does not start with eight bytes of 0xFF");
-  }
-  bool fault_is_named = false;
+/// Reads events one after another.
+struct FedEventReader {
+  std::optional<std::uint64_t> index = 0;  // of the next, unless part of the file before it is read elsewhere
   std::uint64_t last_number = 0;
-  std::vector<FedBuffer> last_buffers;
-  for (std::uint64_t index = 0; !file.peek(1).empty(); ++index) {
+  std::vector<FedBuffer> last_buffers{};
+  bool fault_is_named = false;
+
+  void read(InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem) {
     Event event{FedEvent{}, file.path(), std::nullopt, std::nullopt};
     try {
       FedEvent buffers = read_buffers(file);
@@ -156,14 +161,58 @@ void read_fed_file(InputFile& file, const EventSink& on_event, const common::Pro
     } catch (const common::FormatError& error) {
       using Kind = common::Problem::Kind;
       on_problem({dynamic_cast<const CutShort*>(&error) != nullptr ? Kind::unreadable : Kind::damaged_event,
-                  file.path(), "event " + number_text(index) + ", " + error.what()});
+                  file.path(), (index ? "event " + number_text(*index) + ", " : "") + error.what()});
       fault_is_named = !file.fault().empty() && std::string_view(error.what()).ends_with(file.fault());
       event.damaged = true;
       skip_to_next_event(file);
     }
+    if (index) ++*index;
     on_event(std::move(event));
   }
-  if (!fault_is_named) file.require_intact();
+};
+
+/// Where the first event after `least` bytes starts, as its first buffer's trailer confirms. 0 unless that is within
+/// as many bytes again, and as many follow.
+std::size_t find_cut(InputFile& file, std::size_t least) {
+  const std::string_view bytes = file.peek(3 * least);
+  if (bytes.size() < 3 * least) return 0;
+  for (auto place = bytes.find(fed_event_mark, least); place < 2 * least;
+       place = bytes.find(fed_event_mark, place + 1)) {
+    const std::string_view event = bytes.substr(place);
+    if (starts_event(event) && trailer_confirms_size(event.substr(20, value_at<std::uint64_t>(event, 8)))) return place;
+  }
+  return 0;
+}
+
+}  // namespace
+
+void read_fed_file(InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem,
+                   std::size_t piece_bytes) {
+  if (const std::string_view start = file.peek(event_start_bytes);
+      !start.starts_with(fed_event_mark) && !precedes_buffer(start)) {
+    file.require_intact();
+    throw common::InputError(
+        file.path(),
+        start.empty() ? "the file is empty" : "not a file of FED buffers: it does not start with eight bytes of 0xFF");
+  }
+  // An event states no size, so the file is cut by searching. Its end is left to this thread, which compares the
+  // last two events.
+  FedEventReader reader;
+  common::RecordWork work;
+  while (!file.peek(1).empty()) {
+    const std::size_t cut = file.is_compressed() ? 0 : find_cut(file, piece_bytes);
+    if (cut == 0) {
+      work.finish_all();
+      for (const std::uint64_t end = file.position() + piece_bytes; file.position() < end && !file.peek(1).empty();)
+        reader.read(file, on_event, on_problem);
+      continue;
+    }
+    const auto read = [reader](auto&&... arguments) mutable { reader.read(arguments...); };
+    common::add_piece(work, file, {cut}, read, on_event, on_problem);
+    const std::uint32_t counter = half_word(file.peek(20 + 16).substr(20), 0, true) & 0xFFFFFFU;
+    reader = {std::nullopt, event_number(counter, reader.last_number)};
+  }
+  if (!reader.fault_is_named) file.require_intact();
 }
 
 bool has_zero_crc(std::string_view buffer) { return half_word(buffer, buffer.size() - 8, false) >> 16U == 0; }

@@ -19,8 +19,10 @@ inline constexpr std::string_view fed_event_mark = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF
 
 /// An event that is cut short, over a limit or wrongly framed is delivered as damaged, and reading goes on at the next
 /// that can be found. An event's id is its buffers' counter of 24 bits, carried on where that wraps. The events have no
-/// conditions yet. Throws InputError if the file does not start with an event.
-void read_fed_file(common::InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem);
+/// conditions yet. Throws InputError if the file does not start with an event. Other threads read pieces of
+/// about `piece_bytes`.
+void read_fed_file(common::InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem,
+                   std::size_t piece_bytes = 16 * common::mebibyte);
 
 /// For a buffer with valid headers.
 bool has_zero_crc(std::string_view buffer);

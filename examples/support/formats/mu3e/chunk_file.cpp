@@ -6,6 +6,7 @@
 
 #include "support/io/bytes.hpp"
 #include "support/io/checksum.hpp"
+#include "support/io/records.hpp"
 #include "support/io/text.hpp"
 
 namespace mu3e {
@@ -71,7 +72,7 @@ void read_record(InputFile& file, const Header& header, InputChunk& chunk) {
                       number_text(header.frames));
   }
   common::ByteReader reader(body);
-  reader.read_into(chunk.data.words, header.words);
+  chunk.data.words = common::SharedValues<std::uint32_t>({reader.take(word_bytes), file.share(size).owner});
   chunk.frames.resize(header.frames);
   for (InputFrame& frame : chunk.frames) {
     const auto tag = reader.read<std::uint64_t>();
@@ -82,6 +83,42 @@ void read_record(InputFile& file, const Header& header, InputChunk& chunk) {
   file.skip(size);
 }
 
+struct Ending {
+  bool may_end = true, fault_is_named = false;
+};
+
+Ending read_chunk(InputFile& file, std::uint64_t index, const ChunkSink& on_chunk,
+                  const common::ProblemSink& on_problem) {
+  Ending ending;
+  InputChunk chunk;
+  chunk.event_count = 1;
+  chunk.source = std::make_shared<const std::filesystem::path>(file.path());
+  const std::uint64_t start = file.position();
+  chunk.place = "chunk " + number_text(index) + ", at byte " + number_text(start);
+  std::optional<Header> header;
+  try {
+    header = peek_header(file);
+    ending.may_end = header->is_last != 0;
+    read_record(file, *header, chunk);
+  } catch (const FormatError& error) {
+    ending.fault_is_named = error.what() == file.fault();
+    chunk.damaged = true;
+    file.skip_to_next(chunk_signature);
+    // Only if no bytes are missing or extra are the flagged frames all that is lost.
+    const bool is_whole = header && file.position() == start + record_size(*header);
+    ending.may_end = ending.may_end || !is_whole;
+    using Kind = common::Problem::Kind;
+    on_problem({is_whole ? Kind::damaged_event : Kind::unreadable, file.path(), chunk.place + ": " + error.what()});
+  }
+  on_chunk(std::move(chunk));
+  return ending;
+}
+
+common::RecordSize measure_chunk(InputFile& head) {
+  const Header header = peek_header(head);
+  return {record_size(header), header.frames};
+}
+
 }  // namespace
 
 void read_chunk_file(InputFile& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem) {
@@ -89,33 +126,10 @@ void read_chunk_file(InputFile& file, const ChunkSink& on_chunk, const common::P
     file.require_intact();
     throw FormatError("the file is empty");
   }
-  const auto source = std::make_shared<const std::filesystem::path>(file.path());
-  bool may_end = true, fault_is_named = false;
-  for (std::uint64_t index = 0; !file.peek(1).empty(); ++index) {
-    InputChunk chunk;
-    chunk.event_count = 1;
-    chunk.source = source;
-    const std::uint64_t start = file.position();
-    chunk.place = "chunk " + number_text(index) + ", at byte " + number_text(start);
-    std::optional<Header> header;
-    try {
-      header = peek_header(file);
-      may_end = header->is_last != 0;
-      read_record(file, *header, chunk);
-    } catch (const FormatError& error) {
-      fault_is_named = error.what() == file.fault();
-      chunk.damaged = true;
-      file.skip_to_next(chunk_signature);
-      // Only if no bytes are missing or extra are the flagged frames all that is lost.
-      const bool is_whole = header && file.position() == start + record_size(*header);
-      may_end = may_end || !is_whole;
-      using Kind = common::Problem::Kind;
-      on_problem({is_whole ? Kind::damaged_event : Kind::unreadable, file.path(), chunk.place + ": " + error.what()});
-    }
-    on_chunk(std::move(chunk));
-  }
-  if (!fault_is_named) file.require_intact();
-  if (!may_end) throw FormatError("the file ends at byte " + number_text(file.position()) + ", before its last chunk");
+  const Ending ending = common::read_records(file, measure_chunk, read_chunk, on_chunk, on_problem);
+  if (!ending.fault_is_named) file.require_intact();
+  if (!ending.may_end)
+    throw FormatError("the file ends at byte " + number_text(file.position()) + ", before its last chunk");
 }
 
 std::string encode_chunk(std::span<const std::uint32_t> words, std::span<const std::uint64_t> tags, bool is_last) {

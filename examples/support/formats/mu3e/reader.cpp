@@ -26,7 +26,10 @@ void Reader::read(const std::filesystem::path& path, const ChunkSink& on_chunk, 
     if (!frame.is_incomplete) frame.truth = truth->take(frame.number);
   };
   const ChunkSink pass_on = [&](InputChunk&& chunk) {
-    for (InputFrame& frame : chunk.frames) add_truth(frame);
+    for (InputFrame& frame : chunk.frames) {
+      if (truth && !truth->has_file()) break;
+      add_truth(frame);
+    }
     on_chunk(std::move(chunk));
   };
   const FrameSink pack = [&](InputFrame&& frame, const FrameView& hits) {

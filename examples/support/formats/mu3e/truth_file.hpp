@@ -26,6 +26,7 @@ class TruthReader {
   /// `has_sure_numbers` says that a checksum guards the frames' numbers, which may then leap.
   TruthReader(const std::filesystem::path& frame_file, bool has_sure_numbers, common::ProblemSink on_problem);
 
+  [[nodiscard]] bool has_file() const { return follower_.has_file(); }
   std::optional<StoredTruth> take(std::uint64_t number);
 
  private:

@@ -158,7 +158,7 @@ SimulatedChunks simulate_chunks(const SimulationConfig& config, std::uint64_t se
   for (std::size_t i = 0; i < frames; ++i) {
     SimulatedFrame frame = simulate_frame(config, seed, first + i);
     while (!packer || !packer->add(frame.hits.spans())) {
-      packer.emplace(sample.chunks.emplace_back(Chunk{std::vector<std::uint32_t>(words)}).words);
+      packer.emplace(sample.chunks.emplace_back(Chunk{std::vector<std::uint32_t>(words)}).words.own());
     }
     sample.truths.push_back(std::move(frame.truth));
   }

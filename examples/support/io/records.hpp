@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: Apache-2.0
+// Runs a reader of one record on all cores, with the events and problems that it would give on one.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "support/io/errors.hpp"
+#include "support/io/input_file.hpp"
+#include "support/io/record_work.hpp"
+
+namespace common {
+
+/// No header of a record is longer.
+inline constexpr std::size_t record_head_bytes = 128;
+inline constexpr std::size_t default_piece_bytes = 4 * mebibyte;
+
+struct RecordSize {
+  std::size_t bytes = 0;
+  std::uint64_t events = 1;
+};
+
+/// Moves past the next `size.bytes` of the file. Another thread calls `read(part, on_event, on_problem)` until that has
+/// passed them too; the part also has the header that follows.
+template <class Event, class Read>
+void add_piece(RecordWork& work, InputFile& file, RecordSize size, Read read,
+               const std::function<void(Event&&)>& on_event, const ProblemSink& on_problem) {
+  using Findings = std::vector<std::variant<Event, Problem>>;
+  auto decode = [path = file.path(), bytes = file.share(size.bytes + record_head_bytes), start = file.position(), size,
+                 read]() mutable {
+    Findings found;
+    const std::function<void(Event &&)> keep_event = [&](Event&& event) { found.emplace_back(std::move(event)); };
+    const ProblemSink keep_problem = [&](const Problem& problem) { found.emplace_back(problem); };
+    for (InputFile part(std::move(path), std::move(bytes), start); part.position() < start + size.bytes;)
+      read(part, keep_event, keep_problem);
+    return found;
+  };
+  work.add(size.bytes, size.events, std::move(decode), [&file, &on_event, &on_problem, size](Findings&& found) {
+    for (auto& item : found) {
+      if (auto* event = std::get_if<Event>(&item)) {
+        on_event(std::move(*event));
+        continue;
+      }
+      on_problem(std::get<Problem>(item));
+      file.count_waste(damaged_record_waste + size.bytes / found.size() * 2);  // about its record
+    }
+  });
+  file.skip(size.bytes);
+}
+
+/// Reads to the end of a file that is not empty, and returns what the last call of `read` has.
+///   measure(head)                             the RecordSize that a header states; throws FormatError if it is damaged
+///   read(file, index, on_event, on_problem)   reads the next record, which may be damaged, and moves on; on any thread
+/// Only a record between two sound headers goes to another thread.
+template <class Event, class Measure, class Read>
+auto read_records(InputFile& file, const Measure& measure, const Read& read,
+                  const std::function<void(Event&&)>& on_event, const ProblemSink& on_problem) {
+  const auto size_at = [&](std::size_t offset) {
+    const std::string_view bytes = file.peek(offset + record_head_bytes);
+    InputFile head({}, {bytes.substr(std::min(offset, bytes.size())), nullptr}, 0);
+    try {
+      return measure(head);
+    } catch (const FormatError&) {
+      return RecordSize{};
+    }
+  };
+  RecordWork work;
+  // Pieces start small, so that ranks can share a short file.
+  for (std::uint64_t index = 0, most = 1;;) {
+    RecordSize piece{0, 0};
+    const std::uint64_t first = index;
+    for (RecordSize own = size_at(0); own.bytes > 0 && piece.bytes < most; ++index) {
+      const RecordSize next = size_at(piece.bytes + own.bytes);
+      if (next.bytes == 0) break;
+      piece = {piece.bytes + own.bytes, piece.events + own.events};
+      own = next;
+    }
+    if (piece.bytes > 0) {
+      const auto read_next = [&read, next = first](InputFile& part, const auto&... sinks) mutable {
+        read(part, next++, sinks...);
+      };
+      add_piece(work, file, piece, read_next, on_event, on_problem);
+      most = std::min<std::uint64_t>(file.position() / 64 + 1, default_piece_bytes);
+      continue;
+    }
+    work.finish_all();
+    const auto last = read(file, index++, on_event, on_problem);
+    if (file.peek(1).empty()) return last;
+  }
+}
+
+}  // namespace common
