@@ -67,6 +67,46 @@ TEST_CASE("Allen's files give the same model as safetensors") {
   CHECK(model.rcbn1.weight[0] == tensors["rcbn1.0.weight"].values[0] / 2);  // the file's own epsilon
 }
 
+TEST_CASE("pvfinder_model.json gives the same model as safetensors, in both its forms") {
+  StateDict tensors = seeded_tensors(3, 2, nn::Join::none);
+  const auto read = [&](const std::string& head) { return nn::read_pvfinder({"net", pvfinder_json(tensors, head)}); };
+  const std::string newer =
+      R"("format":"allen-tensors/1","kind":"pvfinder","notes":[null,true,{"a":-1.5}],"metadata":)";
+  const auto model = read(newer + R"({"latent_channels":2,"bn_eps":1e-05,"activation":"relu"})");
+  CHECK(parameters_of(model) == parameters_of(seeded_model(3, 2, nn::Join::none)));
+  CHECK((model.join == nn::Join::none && !model.join_is_assumed));
+
+  tensors["rcbn1.1.weight"].values = tensors["rcbn1.1.running_var"].values = {3, 3, 3};
+  const float scaled = 1.5F * tensors["rcbn1.0.weight"].values[0];
+  CHECK(read(newer + R"({"bn_eps":1})").rcbn1.weight[0] == scaled);
+  CHECK(read(R"("format":"pvfinder-model/1","bn_eps":1)").rcbn1.weight[0] == scaled);
+}
+
+TEST_CASE("A fault in pvfinder_model.json is named") {
+  const std::string good = pvfinder_json(seeded_tensors(1, 1, nn::Join::none));
+  const auto read = [&](const std::string& from, const std::string& to) {
+    return nn::read_pvfinder({"net", std::string(good).replace(good.find(from), from.size(), to)});
+  };
+  CHECK_THROWS_WITH(read("tensors/1", "tensors/2"), ContainsSubstring("its format is 'allen-tensors/2'"));
+  CHECK_THROWS_WITH(read("format", "form"), ContainsSubstring("lacks the 'format'"));
+  CHECK_THROWS_WITH(read("pvfinder", "ghosts"), ContainsSubstring("its kind is 'ghosts'"));
+  CHECK_THROWS_WITH(read("data\":[", "data\":[1,"), ContainsSubstring("'layer1.bias' has 21 values"));
+  CHECK_THROWS_WITH(read("data\":[", "data\":[null,"), ContainsSubstring("the JSON needs a number at its byte"));
+  CHECK_THROWS_WITH(read("layer2.bias", "layer1.bias"), ContainsSubstring("appears twice"));
+  CHECK_THROWS_WITH(read("{", "{\"bn_eps\":-1,"), ContainsSubstring("bn_eps"));
+  CHECK_THROWS_WITH(read("{", "{\"deep\":" + std::string(100000, '[')), ContainsSubstring("32 levels"));
+  CHECK_THROWS_WITH(nn::read_pvfinder({"net", good}, nn::Join::add), ContainsSubstring("its join is 'none'"));
+  for (std::size_t size = 0; size < good.size(); size += 211) {
+    CHECK_THROWS_AS(nn::read_pvfinder({"net", good.substr(0, size)}), nn::WeightFileError);
+  }
+}
+
+TEST_CASE("Safetensors whose metadata are null have none") {
+  const std::string file = safetensors_file(
+      R"({"__metadata__": null, "a":{"dtype":"F32","shape":[1],"data_offsets":[0,4]}})", raw_bytes<float>({2}));
+  CHECK(nn::Safetensors({"net", file}).read("a", {1}) == std::vector{2.0F});
+}
+
 TEST_CASE("A join is found by its name, and by no other text") {
   for (const nn::Join join : {nn::Join::none, nn::Join::add, nn::Join::concatenate}) {
     CHECK(nn::join_named(nn::name(join)) == join);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,27 @@ inline std::string safetensors_file(const StateDict& tensors, const std::string&
               R"(],"data_offsets":[)" + first + "," + std::to_string(data.size()) + "]}";
   }
   return safetensors_file("{" + header + "}", data);
+}
+
+/// The authors' pvfinder_model.json. `head` is the members before the tensors.
+inline std::string pvfinder_json(const StateDict& tensors,
+                                 const std::string& head = R"("format":"allen-tensors/1","kind":"pvfinder")") {
+  std::ostringstream text;
+  text.precision(9);
+  const auto list = [&](const auto& values) {
+    for (std::size_t i = 0; i < values.size(); ++i) text << (i > 0 ? "," : "") << values[i];
+  };
+  const char* separator = "";
+  text << "{" << head << R"(,"tensors":{)";
+  for (const auto& [name, tensor] : tensors) {
+    text << separator << '"' << name << R"(":{"shape":[)";
+    list(tensor.shape);
+    text << R"(],"data":[)";
+    list(tensor.values);
+    text << "]}";
+    separator = ",\n";
+  }
+  return text.str() + "}}";
 }
 
 inline std::string weight_and_bias(const StateDict& tensors, const std::string& module) {

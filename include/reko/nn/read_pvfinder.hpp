@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// PVFinder's weights from safetensors, or from Allen's two files. Needs no Kokkos.
+// PVFinder's weights from safetensors, from pvfinder_model.json, or from Allen's two files. Needs no Kokkos.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +12,7 @@
 
 #include <reko/nn/batch_norm.hpp>
 #include <reko/nn/detail/weights/allen_file.hpp>
+#include <reko/nn/detail/weights/pvfinder_json.hpp>
 #include <reko/nn/pvfinder_model.hpp>
 #include <reko/nn/safetensors.hpp>
 #include <reko/nn/weight_file.hpp>
@@ -80,11 +81,14 @@ void read_unet(std::string_view file, Source& source, int channels, int latent, 
 
 namespace reko::nn {
 
-/// From a safetensors file of the authors' state_dict. The result passes validate(); any fault is a WeightFileError.
+/// From a safetensors file of the authors' state_dict, or from their pvfinder_model.json, whose join is none.
+/// The result passes validate(); any fault is a WeightFileError.
 /// Shapes cannot tell Join::add from Join::none, so a file that does not record its join is taken to have none, and
 /// marked `join_is_assumed`, unless `join` is given. A `join` that contradicts the file is refused.
 inline PvFinderModel read_pvfinder(const WeightFile& file, std::optional<Join> join = std::nullopt) {
-  Safetensors source(file);
+  Safetensors source = reko::detail::is_json_object(file.bytes)
+                           ? Safetensors(file, reko::detail::parse_pvfinder_json(file))
+                           : Safetensors(file);
   if (const std::string version = source.metadata("format_version").value_or("1"); version != "1") {
     throw WeightFileError(file.name, "its format_version is " + reko::detail::quoted_text(version) + " but must be 1");
   }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <reko/nn/batch_norm.hpp>
@@ -28,6 +29,9 @@ class Safetensors {
  public:
   /// Checks the header. The file's bytes must outlive this object.
   explicit Safetensors(const WeightFile& file) : name_(file.name), header_(reko::detail::parse_safetensors(file)) {}
+  /// For the library's readers of other files of named tensors.
+  Safetensors(const WeightFile& file, reko::detail::SafetensorsHeader header)
+      : name_(file.name), header_(std::move(header)) {}
 
   [[nodiscard]] std::optional<std::string> metadata(const std::string& key) const {
     const auto found = header_.metadata.find(key);
@@ -61,11 +65,11 @@ class Safetensors {
                                              Bias bias = Bias::stored) {
     return filled(module, TransposedConvWeights{inputs, outputs, taps, {}, {}}, bias);
   }
-  /// Ignores MODULE.num_batches_tracked. Files do not hold epsilon: it is PyTorch's default.
+  /// Ignores MODULE.num_batches_tracked. Safetensors files do not hold epsilon: it is PyTorch's default.
   BatchNorm read_batch_norm(const std::string& module, int channels) {
     used_.insert(module + ".num_batches_tracked");
     const auto part = [&](const char* suffix) { return read(module + suffix, {channels}); };
-    return {part(".weight"), part(".bias"), part(".running_mean"), part(".running_var")};
+    return {part(".weight"), part(".bias"), part(".running_mean"), part(".running_var"), header_.epsilon};
   }
 
   /// Refuses a tensor that has not been read, which is the sign of another network.

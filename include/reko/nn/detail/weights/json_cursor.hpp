@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// As much of JSON as a safetensors header has: objects, strings and lists of whole numbers. Needs no Kokkos.
+// JSON, for files of weights. Needs no Kokkos.
 #pragma once
 
 #include <charconv>
@@ -14,10 +14,12 @@
 
 namespace reko::detail {
 
-/// Reads what its caller expects next, or throws WeightFileError. It never recurses by itself.
+/// Reads what its caller expects next, or throws WeightFileError. Its recursion is bounded.
 class JsonCursor {
  public:
-  JsonCursor(std::string_view file, std::string_view text) : file_(file), text_(text) {}
+  /// Messages call the text `what`.
+  JsonCursor(std::string_view file, std::string_view text, std::string_view what = "the header")
+      : file_(file), text_(text), what_(what) {}
 
   /// member(key) must read each value.
   template <class Member>
@@ -43,18 +45,59 @@ class JsonCursor {
     return result;
   }
 
-  std::vector<std::uint64_t> numbers() {
+  /// element() must read each value.
+  template <class Element>
+  void list(const Element& element) {
     expect('[');
-    std::vector<std::uint64_t> result;
-    if (accept(']')) return result;
+    if (accept(']')) return;
     do {
+      element();
+    } while (accept(','));
+    expect(']');
+  }
+
+  std::vector<std::uint64_t> numbers() {
+    std::vector<std::uint64_t> result;
+    list([&] {
       skip_space();
       const std::size_t first = position_;
       result.push_back(digits(text_.substr(position_), 10));
       if (text_[first] == '0' && position_ > first + 1) fail("a number without leading zeros");
-    } while (accept(','));
-    expect(']');
+    });
     return result;
+  }
+
+  double real() {
+    skip_space();
+    double value = 0;
+    const auto [last, error] = std::from_chars(text_.data() + position_, text_.data() + text_.size(), value);
+    if (error != std::errc{}) fail("a number");
+    position_ = static_cast<std::size_t>(last - text_.data());
+    return value;
+  }
+
+  /// Takes the word if it is next.
+  bool accept(std::string_view word) {
+    skip_space();
+    const bool found = text_.substr(position_).starts_with(word);
+    position_ += found ? word.size() : 0;
+    return found;
+  }
+
+  /// Passes over a value of any kind.
+  void skip(int depth = 0) {
+    if (depth > 32) fail("at most 32 levels of lists and objects");
+    if (accept("null") || accept("true") || accept("false")) return;
+    const std::string_view rest = text_.substr(position_);
+    if (rest.starts_with('{')) {
+      object([&](const std::string& /*key*/) { skip(depth + 1); });
+    } else if (rest.starts_with('[')) {
+      list([&] { skip(depth + 1); });
+    } else if (rest.starts_with('"')) {
+      string();
+    } else {
+      real();
+    }
   }
 
   void end() {
@@ -64,7 +107,8 @@ class JsonCursor {
 
  private:
   [[noreturn]] void fail(const std::string& wanted) const {
-    throw nn::WeightFileError(file_, "the header needs " + wanted + " at its byte " + std::to_string(position_));
+    throw nn::WeightFileError(file_,
+                              std::string(what_) + " needs " + wanted + " at its byte " + std::to_string(position_));
   }
 
   unsigned next() {
@@ -75,12 +119,7 @@ class JsonCursor {
     position_ = text_.find_first_not_of(" \t\n\r", position_);
     if (position_ == std::string_view::npos) position_ = text_.size();
   }
-  bool accept(char mark) {
-    skip_space();
-    const bool found = text_.substr(position_).starts_with(mark);
-    position_ += found ? 1 : 0;
-    return found;
-  }
+  bool accept(char mark) { return accept(std::string_view(&mark, 1)); }
   void expect(char mark) {
     if (!accept(mark)) fail(std::string{'\'', mark, '\''});
   }
@@ -140,7 +179,7 @@ class JsonCursor {
     while (tail-- > 0) text += static_cast<char>(0x80U | (point >> (6 * tail) & 0x3FU));
   }
 
-  std::string_view file_, text_;
+  std::string_view file_, text_, what_;
   std::size_t position_ = 0;
 };
 

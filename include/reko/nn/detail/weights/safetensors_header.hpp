@@ -6,12 +6,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <reko/nn/batch_norm.hpp>
 #include <reko/nn/detail/weights/json_cursor.hpp>
 #include <reko/nn/detail/weights/stored_values.hpp>
 #include <reko/nn/detail/weights/weight_checks.hpp>
@@ -26,12 +28,14 @@ struct StoredTensor {
   StoredType type;
   std::vector<int> shape;
   std::string_view bytes;
+  std::shared_ptr<const std::string> owner{};  ///< of the bytes, unless they are the file's
 };
 
 /// Points into the file's bytes.
 struct SafetensorsHeader {
   std::map<std::string, StoredTensor> tensors;
   std::map<std::string, std::string> metadata;
+  float epsilon = nn::BatchNorm{}.epsilon;
 };
 
 inline StoredTensor parse_tensor(std::string_view file, const std::string& name, JsonCursor& json,
@@ -97,6 +101,7 @@ inline SafetensorsHeader parse_safetensors(const nn::WeightFile& file) {
     if (name != "__metadata__") {
       if (header.tensors.emplace(name, parse_tensor(file.name, name, json, data)).second) return;
     } else if (!std::exchange(has_metadata, true)) {
+      if (json.accept("null")) return;
       json.object([&](const std::string& key) {
         if (!header.metadata.emplace(key, json.string()).second) throw error(quoted_text(key) + " appears twice");
       });

@@ -22,9 +22,9 @@ struct StoredType {
   unsigned exponent_bits = 0;
 };
 
-inline constexpr StoredType stored_float{"F32", 4, 8};
+inline constexpr StoredType stored_float{"F32", 4, 8}, stored_double{"F64", 8, 11};
 inline constexpr std::array<StoredType, 15> stored_types{{stored_float,
-                                                          {"F64", 8, 11},
+                                                          stored_double,
                                                           {"F16", 2, 5},
                                                           {"BF16", 2, 8},
                                                           {"F8_E4M3", 1},
