@@ -2,10 +2,12 @@
 // Each column is an allocation of its own, so that ASan sees an access past its end.
 
 #include <reko/cluster/cluster_fed_buffers.hpp>
+#include <reko/cluster/decode_retina_clusters.hpp>
 #include <reko/raw.hpp>
 
 #include "cms/format_cases.hpp"
 #include "mu3e/format_cases.hpp"
+#include "raw/velo_banks.hpp"
 #include "support/device.hpp"
 #include "target.hpp"
 
@@ -71,22 +73,25 @@ bool unpack_fed(std::string_view bytes) {
 }
 
 /// Each bank follows a word of its source, its version and its length.
-bool decode_banks(std::string_view bytes) {
+SuperPixelBanks<Memory> banks_of(Pool& pool, std::string_view bytes) {
   const auto all = words_of<std::uint32_t>(bytes);
-  Segments<BankFields> banks(1);
-  std::vector<Index> offsets{0};
-  std::vector<std::uint32_t> words;
+  VeloBanks banks;
   for (std::size_t next = 0; next < all.size();) {
     const std::uint32_t head = all[next++];
-    banks[0].push_back({static_cast<std::uint16_t>(head), static_cast<std::uint8_t>(head >> 16U)});
-    for (std::uint32_t left = head >> 24U; left > 0 && next < all.size(); --left) words.push_back(all[next++]);
-    offsets.push_back(static_cast<Index>(words.size()));
+    banks.push_back({static_cast<std::uint16_t>(head), static_cast<std::uint8_t>(head >> 16U), {}});
+    for (std::uint32_t left = head >> 24U; left > 0 && next < all.size(); --left)
+      banks.back().body.push_back(all[next++]);
   }
+  return hold_banks(pool, {banks});
+}
+
+bool decode_banks(std::string_view bytes) {
   const PixelLayout layout(208, 768, 256);
   Pool pool;
-  const auto blocks = pool.ragged<PixelBlockFields>(1, words.size());
+  const auto banks = banks_of(pool, bytes);
+  const auto blocks = pool.ragged<PixelBlockFields>(1, banks.words.size());
   const auto status = pool.status(1);
-  decode_super_pixels(Exec{}, layout, {pool.ragged<BankFields>(banks), pool.hold(offsets), pool.hold(words)}, blocks,
+  decode_super_pixels(Exec{}, layout, banks, blocks, pool.junk<Index>(1),
                       pool.workspace(decode_super_pixels_workspace_bytes(Exec{}, {.events = 1})), status);
   require(faults(status)[0] != Fault::overflow, "a block for each word must be enough");
   const auto decoded = read(blocks);
@@ -94,6 +99,21 @@ bool decode_banks(std::string_view bytes) {
     require(layout.sensor(block.channel) < layout.sensors() && layout.column(block.channel) < layout.columns(),
             "a block must be on a sensor");
   }
+  return faults(status)[0] == Fault::ok;
+}
+
+bool decode_retina_banks(std::string_view bytes) {
+  Pool pool;
+  const PixelGeometry<Memory> geometry{PixelLayout(208, 768, 256), pool.columns<SensorFields>(208),
+                                       pool.columns<PixelColumnFields>(768), 1};
+  const auto banks = banks_of(pool, bytes);
+  const auto hits = pool.ragged<HitFields>(1, banks.words.size());
+  const auto dropped = pool.junk<Index>(1);
+  const auto status = pool.status(1);
+  decode_retina_clusters(Exec{}, geometry, banks, hits, dropped,
+                         pool.workspace(decode_retina_clusters_workspace_bytes(Exec{}, {.events = 1})), status);
+  require(faults(status)[0] != Fault::overflow, "a hit for each word must be enough");
+  require(read(hits)[0].size() + read(dropped)[0] <= banks.words.size(), "a word must count once");
   return faults(status)[0] == Fault::ok;
 }
 
@@ -128,6 +148,7 @@ std::vector<Target> raw_targets() {
   const std::vector<std::uint32_t> banks{0x02020007, 1, 0x800E0503, 0x02040010, 0x00124410, 0x00928401};
   return {{"fed_buffers", buffers, unpack_fed},
           {"super_pixels", {bytes_of(banks)}, decode_banks},
+          {"retina_clusters", {bytes_of(banks)}, decode_retina_banks},
           {"frame_chunks", {bytes_of(mu3e::test::small_chunk())}, check_chunk}};
 }
 

@@ -25,6 +25,7 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   sort_segments(exec, {}, Span<const float, Memory>{}, {}, {}, {});
   bin_segments(exec, 1, {}, {}, {}, {}, {}, {});
   decode_super_pixels(exec, geometry.layout, {}, {}, {}, {});
+  decode_retina_clusters(exec, geometry, {}, {}, {}, {}, {});
   cluster_pixels(exec, geometry, {}, {}, {}, {});
   unpack_fed_buffers(exec, {}, {}, {}, {}, {}, {}, {});
   cluster_strips(exec, {}, {}, {}, {}, {}, {});

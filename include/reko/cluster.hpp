@@ -5,6 +5,7 @@
 #include <reko/cluster/cluster_fed_buffers.hpp>
 #include <reko/cluster/cluster_pixels.hpp>
 #include <reko/cluster/cluster_strips.hpp>
+#include <reko/cluster/decode_retina_clusters.hpp>
 #include <reko/cluster/drift_chamber.hpp>
 #include <reko/cluster/hits.hpp>
 #include <reko/cluster/pixel_geometry.hpp>

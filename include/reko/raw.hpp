@@ -9,6 +9,7 @@
 #include <reko/raw/frame_chunks.hpp>
 #include <reko/raw/pixel_blocks.hpp>
 #include <reko/raw/repeated_hits.hpp>
+#include <reko/raw/retina_banks.hpp>
 #include <reko/raw/strip_digis.hpp>
 #include <reko/raw/super_pixel_banks.hpp>
 #include <reko/raw/unpack_fed_buffers.hpp>

@@ -4,24 +4,21 @@
 #include <utility>
 #include <vector>
 
+#include "raw/velo_banks.hpp"
 #include "support/catch.hpp"
-#include "support/device.hpp"
 
 namespace reko::test {
 namespace {
 
-struct Bank {
-  std::uint16_t source;
-  std::uint8_t version;
-  std::vector<std::uint32_t> body;
-};
-using Banks = std::vector<Bank>;
+using Bank = VeloBank;
+using Banks = VeloBanks;
 using Blocks = std::vector<std::pair<Index, int>>;  // channel, pixels
 
 struct Decoded {
   std::vector<Blocks> blocks;
   std::vector<Fault> faults;
   std::vector<Row<StatusFields>> status;
+  std::vector<Index> dropped;
 };
 
 constexpr std::uint32_t word(Index block_column, Index block_row, Index pixels) {
@@ -29,27 +26,15 @@ constexpr std::uint32_t word(Index block_column, Index block_row, Index pixels) 
 }
 constexpr Index channel(Index sensor, Index column, Index row) { return sensor << 18U | column << 8U | row; }
 
-/// `damage` may change the banks' word offsets.
-Decoded decode(const std::vector<Banks>& events, std::size_t capacity, void (*damage)(std::vector<Index>&) = nullptr) {
-  Segments<BankFields> banks;
-  std::vector<Index> offsets{0};
-  std::vector<std::uint32_t> words;
-  for (const Banks& event : events) {
-    banks.emplace_back();
-    for (const Bank& bank : event) {
-      banks.back().push_back({bank.source, bank.version});
-      words.insert(words.end(), bank.body.begin(), bank.body.end());
-      offsets.push_back(static_cast<Index>(words.size()));
-    }
-  }
-  if (damage != nullptr) damage(offsets);
+Decoded decode(const std::vector<Banks>& events, std::size_t capacity, void (*damage)(std::vector<Index>&) = nullptr,
+               bool drops = false) {
   Pool pool;
   const auto blocks = pool.ragged<PixelBlockFields>(events.size(), capacity);
+  const auto dropped = pool.junk<Index>(drops ? events.size() : 0);
   const auto status = pool.status(events.size());
-  decode_super_pixels(Exec{}, PixelLayout(208, 768, 256),
-                      {pool.ragged<BankFields>(banks), pool.hold(offsets), pool.hold(words)}, blocks,
+  decode_super_pixels(Exec{}, PixelLayout(208, 768, 256), hold_banks(pool, events, damage), blocks, dropped,
                       pool.workspace(decode_super_pixels_workspace_bytes(Exec{}, {.events = events.size()})), status);
-  Decoded result{{}, faults(status), read(status)};
+  Decoded result{{}, faults(status), read(status), read(dropped)};
   for (const auto& event : read(blocks)) {
     result.blocks.emplace_back();
     for (const auto& block : event) result.blocks.back().emplace_back(block.channel, block.pixels);
@@ -121,6 +106,15 @@ TEST_CASE("A damaged bank empties and flags its event alone") {
   const Decoded wild =
       decode({valid_banks, valid_banks, valid_banks}, 3, [](std::vector<Index>& offsets) { offsets[1] = 1000; });
   CHECK(wild.faults == std::vector{Fault::bad_input, Fault::bad_input, Fault::ok});
+}
+
+TEST_CASE("A super-pixel outside its sensor costs that word, if such words are counted") {
+  const Banks losing{{1, 2, {3, word(384, 0, 1), word(2, 1, 9), 1U << 23U | 1}}, {1, 4, {1U << 30U | 1, 5}}};
+  const Decoded result = decode({valid_banks, losing, {{0, 2, {2, word(384, 0, 1)}}}, valid_banks}, 7, nullptr, true);
+  CHECK(result.faults == std::vector{Fault::ok, Fault::ok, Fault::bad_input, Fault::ok});
+  CHECK(result.dropped == std::vector<Index>{0, 3, 0, 0});
+  CHECK(result.blocks[1] == Blocks{{0, 0}, {channel(1, 4, 4), 9}, {0, 0}, {0, 0}, {channel(2, 0, 0), 5}});
+  CHECK(result.blocks[3] == valid_blocks);
 }
 
 TEST_CASE("An event with too many words is refused alone") {

@@ -30,10 +30,7 @@ void cluster_pixels(const Exec& exec, const PixelGeometry<MemoryOf<Exec>>& geome
   const detail::Require require("cluster_pixels");
   const std::size_t events = status.size();
   require.bound("status", status);
-  require.bound("geometry.sensors", geometry.sensors);
-  require.bound("geometry.columns", geometry.columns);
-  require.equal("the size of geometry.sensors", geometry.sensors.size(), geometry.layout.sensors());
-  require.equal("the size of geometry.columns", geometry.columns.size(), geometry.layout.columns());
+  detail::require_geometry(require, geometry);
   require.ragged("blocks", blocks, events);
   require.at_most("the number of blocks", blocks.rows.size(), max_rows / 2);
   require.ragged("hits", hits, events);

@@ -8,6 +8,7 @@
 #include <reko/core/columns.hpp>
 #include <reko/core/detail/pack_memory.hpp>
 #include <reko/raw/pixel_blocks.hpp>
+#include <reko/raw/retina_banks.hpp>
 
 namespace reko {
 
@@ -50,6 +51,19 @@ struct PixelGeometry {
 
 namespace detail {
 
+template <class Memory>
+void require_geometry(const Require& require, const PixelGeometry<Memory>& geometry) {
+  require.bound("geometry.sensors", geometry.sensors);
+  require.bound("geometry.columns", geometry.columns);
+  require.equal("the size of geometry.sensors", geometry.sensors.size(), geometry.layout.sensors());
+  require.equal("the size of geometry.columns", geometry.columns.size(), geometry.layout.columns());
+}
+
+template <class Memory>
+KOKKOS_FUNCTION PixelGeometry<AnyMemory> anywhere(const PixelGeometry<Memory>& geometry) {
+  return {geometry.layout, geometry.sensors, geometry.columns, geometry.row_pitch};
+}
+
 template <int W>
 struct Mean {
   Ints<W> whole;
@@ -74,10 +88,8 @@ struct Placed {
 };
 
 template <int W, class Memory>
-KOKKOS_FORCEINLINE_FUNCTION Placed<W> place(const PixelGeometry<Memory>& geometry, Words<W> sensor, Words<W> pixels,
-                                            Words<W> column_sum, Words<W> row_sum) {
-  const Mean<W> column = mean<W>(column_sum, pixels);
-  const Mean<W> row = mean<W>(row_sum, pixels);
+KOKKOS_FORCEINLINE_FUNCTION Placed<W> place_at(const PixelGeometry<Memory>& geometry, Words<W> sensor,
+                                               const Mean<W>& column, const Mean<W>& row) {
   const Floats<W> u = gather<W>(geometry.columns.centre, column.whole) +
                       column.fraction * gather<W>(geometry.columns.pitch, column.whole);
   const Floats<W> v = (convert<Floats<W>>(row.whole) + row.fraction + 0.5F) * geometry.row_pitch;
@@ -90,6 +102,12 @@ KOKKOS_FORCEINLINE_FUNCTION Placed<W> place(const PixelGeometry<Memory>& geometr
           geometry.layout.channel(sensor, convert<Words<W>>(column.whole), convert<Words<W>>(row.whole))};
 }
 
+template <int W, class Memory>
+KOKKOS_FORCEINLINE_FUNCTION Placed<W> place(const PixelGeometry<Memory>& geometry, Words<W> sensor, Words<W> pixels,
+                                            Words<W> column_sum, Words<W> row_sum) {
+  return place_at<W>(geometry, sensor, mean<W>(column_sum, pixels), mean<W>(row_sum, pixels));
+}
+
 }  // namespace detail
 
 /// The hit of a cluster of `pixels` >= 1 pixels whose columns and rows add up to these sums. It lies at their mean, and
@@ -99,6 +117,20 @@ KOKKOS_FUNCTION Row<HitFields> pixel_cluster_hit(const PixelGeometry<Memory>& ge
                                                  Index column_sum, Index row_sum) {
   const auto hit = detail::place<1>(geometry, sensor, pixels, column_sum, row_sum);
   return {hit.x, hit.y, hit.z, static_cast<std::uint16_t>(hit.layer), hit.id};
+}
+
+/// The hit of a Retina cluster that lies within its sensor, from a bank whose first sensor is this. Its id is
+/// retina_cluster_id().
+template <class Memory>
+KOKKOS_FORCEINLINE_FUNCTION Row<HitFields> retina_cluster_hit(const PixelGeometry<Memory>& geometry,
+                                                              const RetinaCluster& cluster, Index first_sensor,
+                                                              Index version) {
+  const auto hit =
+      detail::place_at<1>(geometry, first_sensor + cluster.sensor,
+                          {static_cast<int>(cluster.column), 0.125F * static_cast<float>(cluster.column_eighths)},
+                          {static_cast<int>(cluster.row), 0.125F * static_cast<float>(cluster.row_eighths)});
+  return {hit.x, hit.y, hit.z, static_cast<std::uint16_t>(hit.layer),
+          retina_cluster_id(cluster, first_sensor, version)};
 }
 
 }  // namespace reko

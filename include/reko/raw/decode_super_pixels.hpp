@@ -17,29 +17,39 @@ std::size_t decode_super_pixels_workspace_bytes(const Exec& /*exec*/, const Limi
 }
 
 /// Writes a block for each word, in the order of the input, so input.words.size() rows are always enough.
-/// An event gets bad_input if a bank has another version, a wrong count, offsets out of range, a sensor that is unknown
-/// or that another bank has, or a word with reserved bits set or outside the sensor. It gets too_large if it has more
-/// than max_words_in_event words.
+/// A word that has reserved bits set or lies outside its sensor gives an empty block, and is counted in
+/// `dropped_words`, which has a value for each event. If `dropped_words` is empty, such a word gives its event
+/// bad_input instead. An event gets bad_input if a bank has another version, a wrong count, offsets out of range, or a
+/// sensor that is unknown or that another bank has. It gets too_large if it has more than max_words_in_event words.
 template <class Exec>
 void decode_super_pixels(const Exec& exec, const PixelLayout& layout, const SuperPixelBanks<MemoryOf<Exec>>& input,
                          const Ragged<PixelBlockFields, MemoryOf<Exec>>& blocks,
-                         const Workspace<MemoryOf<Exec>>& workspace, const Status<MemoryOf<Exec>>& status) {
+                         const Span<Index, MemoryOf<Exec>>& dropped_words, const Workspace<MemoryOf<Exec>>& workspace,
+                         const Status<MemoryOf<Exec>>& status) {
   using Traits = detail::Traits<Exec>;
   const detail::Require require("decode_super_pixels");
   const std::size_t events = status.size();
   require.bound("status", status);
   require.at_most("the number of sensors", layout.sensors(), max_bank_sensors);
-  require.ragged("banks", input.banks, events);
-  require.bound("word_offsets", input.word_offsets);
-  require.bound("words", input.words);
-  require.equal("the number of word_offsets", input.word_offsets.size(), input.banks.rows.size() + 1);
+  const auto banks = detail::checked_banks(require, input, events);
+  require.bound("dropped_words", dropped_words);
+  if (dropped_words.size() > 0) require.equal("the size of dropped_words", dropped_words.size(), events);
   require.ragged("blocks", blocks, events);
   const auto scratch = detail::carve<detail::DecodeScratch>(require, workspace, events);
 
-  const SuperPixelBanks<AnyMemory> banks{input.banks, input.word_offsets, input.words};
-  detail::launch_teams<Traits::decode>(exec, events, detail::CountSuperPixels{layout, banks, scratch.counts, status});
+  Index* const dropped = dropped_words.size() > 0 ? dropped_words.data() : nullptr;
+  detail::launch_teams<Traits::decode>(exec, events,
+                                       detail::CountSuperPixels{layout, banks, scratch.counts, dropped, status});
   detail::allot(exec, status, detail::allotment(scratch.counts, blocks, Quantity::pixel_blocks));
   detail::launch_teams<Traits::decode>(exec, events, detail::FillSuperPixels{layout, banks, blocks, status});
+}
+
+/// With no `dropped_words`, so that no word is lost unseen.
+template <class Exec>
+void decode_super_pixels(const Exec& exec, const PixelLayout& layout, const SuperPixelBanks<MemoryOf<Exec>>& input,
+                         const Ragged<PixelBlockFields, MemoryOf<Exec>>& blocks,
+                         const Workspace<MemoryOf<Exec>>& workspace, const Status<MemoryOf<Exec>>& status) {
+  decode_super_pixels(exec, layout, input, blocks, {}, workspace, status);
 }
 
 }  // namespace reko

@@ -12,14 +12,27 @@
 namespace reko {
 
 template <class Exec>
-auto decode_super_pixels(const Batch<Exec>& b, const PixelLayout& layout,
-                         const SuperPixelBanks<MemoryOf<Exec>>& input) {
+auto decode_super_pixels(const Batch<Exec>& b, const PixelLayout& layout, const SuperPixelBanks<MemoryOf<Exec>>& input,
+                         const Span<Index, MemoryOf<Exec>>& dropped_words = {}) {
   const Limits words{input.banks.segments(), input.words.size()};
   const auto status = b.status(words.events);
   const auto blocks = b.template ragged<PixelBlockFields>(words.events, words.rows);
   b.stage("decode_super_pixels", decode_super_pixels_workspace_bytes(b.exec(), words),
-          [&](const auto& work) { decode_super_pixels(b.exec(), layout, input, blocks, work, status); });
+          [&](const auto& work) { decode_super_pixels(b.exec(), layout, input, blocks, dropped_words, work, status); });
   return blocks;
+}
+
+template <class Exec>
+auto decode_retina_clusters(const Batch<Exec>& b, const PixelGeometry<MemoryOf<Exec>>& geometry,
+                            const RetinaBanks<MemoryOf<Exec>>& input,
+                            const Span<Index, MemoryOf<Exec>>& dropped_words) {
+  const Limits words{input.banks.segments(), input.words.size()};
+  const auto status = b.status(words.events);
+  const auto hits = b.template ragged<HitFields>(words.events, words.rows);
+  b.stage("decode_retina_clusters", decode_retina_clusters_workspace_bytes(b.exec(), words), [&](const auto& work) {
+    decode_retina_clusters(b.exec(), geometry, input, hits, dropped_words, work, status);
+  });
+  return hits;
 }
 
 template <class Exec>

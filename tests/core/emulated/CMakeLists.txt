@@ -27,7 +27,7 @@ set_target_properties(reko-wave32-tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # The launchers whose teams take other paths than one thread does. A user's own team cannot be emulated.
 set(launcher_tests raw/decode_super_pixels raw/unpack_fed_buffers cluster/cluster_pixels cluster/cluster_strips
-  cluster/cluster_fed_buffers find/sort_by_phi)
+  cluster/cluster_fed_buffers cluster/decode_retina_clusters find/sort_by_phi)
 list(TRANSFORM launcher_tests REPLACE ".+" "${PROJECT_SOURCE_DIR}/tests/\\0_test.cpp")
 add_executable(reko-wave64-launchers ${launcher_tests})
 reko_emulate_waves(reko-wave64-launchers 64)

@@ -55,6 +55,7 @@ struct CudaTraits {
   static constexpr std::size_t scan_rows_in_cache = 10000000;
 
   static constexpr Shape decode{256, 0, true};
+  static constexpr Shape decode_retina{256, 0};
   static constexpr Shape label_pixels{256, 0};
   static constexpr Shape place_clusters{640, 3};
   static constexpr Shape sort_hits{512, 3, true};

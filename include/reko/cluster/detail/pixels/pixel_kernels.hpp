@@ -172,9 +172,4 @@ struct PlaceClusters {
   }
 };
 
-template <class Memory>
-KOKKOS_FUNCTION PixelGeometry<AnyMemory> anywhere(const PixelGeometry<Memory>& geometry) {
-  return {geometry.layout, geometry.sensors, geometry.columns, geometry.row_pitch};
-}
-
 }  // namespace reko::detail

@@ -10,12 +10,26 @@
 
 namespace reko::detail {
 
-/// Where a bank's super-pixel words are, and whose they are.
+template <class Memory>
+SuperPixelBanks<AnyMemory> checked_banks(const Require& require, const SuperPixelBanks<Memory>& input,
+                                         std::size_t events) {
+  require.ragged("banks", input.banks, events);
+  require.bound("word_offsets", input.word_offsets);
+  require.bound("words", input.words);
+  require.equal("the number of word_offsets", input.word_offsets.size(), input.banks.rows.size() + 1);
+  return {input.banks, input.word_offsets, input.words};
+}
+
+/// Where a bank's words are, and whose they are.
 struct BankBody {
   Index first_word = 0;
   int count = 0;
   Index first_sensor = 0;
   Index sensors = 0;  ///< 1 or 2; 0 for a damaged bank
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index known_sensors(const PixelLayout& layout) const {
+    return lesser(sensors, layout.sensors() - first_sensor);
+  }
 };
 
 KOKKOS_FORCEINLINE_FUNCTION BankBody bank_body(const SuperPixelBanks<AnyMemory>& input, const PixelLayout& layout,
@@ -35,6 +49,55 @@ KOKKOS_FORCEINLINE_FUNCTION BankBody bank_body(const SuperPixelBanks<AnyMemory>&
   return body.first_sensor < layout.sensors() && body.count <= max_words_in_bank ? body : BankBody{};
 }
 
+struct SensorsSeen {
+  std::uint32_t bits[max_bank_sensors / 32];
+
+  /// False if the bank is damaged, or another has one of its sensors.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION bool add(const Team& team, const BankBody& body) {
+    const std::uint32_t own = ((1U << body.sensors) - 1) << (body.first_sensor % 32);
+    return (team.fetch_or(bits[body.first_sensor / 32], own) & own) == 0 && own != 0;
+  }
+};
+
+/// Collective. Whether the event is ok, and its range of banks valid. If so it clears `seen`.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION bool start_banks(const Team& team, const SuperPixelBanks<AnyMemory>& input,
+                                             const AnyStatus& status, std::size_t event, SensorsSeen& seen) {
+  if (!is_ok(status, event)) return false;
+  const Index first = input.banks.offsets[event];
+  const Index end = input.banks.offsets[event + 1];
+  if (first > end || end > input.banks.rows.size() || end - first > max_bank_sensors) {
+    report(team, status, event, bad_input(Flaw::bank_offsets));
+    return false;
+  }
+  for_each(team, max_bank_sensors / 32, [&](int i) { seen.bits[i] = 0; });
+  team.barrier();
+  return true;
+}
+
+/// Collective. The first of an event's banks that is damaged or repeats a sensor, or else `banks`.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION int first_damaged_bank(const Team& team, const SuperPixelBanks<AnyMemory>& input,
+                                                   const PixelLayout& layout, Index first, int banks) {
+  return first_of(team, banks, [&](int i) {
+    const BankBody body = bank_body(input, layout, first + i);
+    bool repeats = false;
+    for (int k = 0; k < i && !repeats; ++k) {
+      const BankBody other = bank_body(input, layout, first + k);
+      repeats = other.first_sensor < body.first_sensor + body.sensors &&
+                body.first_sensor < other.first_sensor + other.sensors;
+    }
+    return body.sensors == 0 || repeats;
+  });
+}
+
+/// For a bank that may name so many sensors.
+template <class Number>
+KOKKOS_FORCEINLINE_FUNCTION auto is_outside(const PixelLayout& layout, Index sensors, const SuperPixel<Number>& pixel) {
+  return pixel.sensor >= sensors || pixel.column >= layout.columns() || pixel.row >= layout.rows();
+}
+
 /// Some banks of an event. A thread lists each, and then several GPU threads share its words, so that their loads and
 /// stores are neighbours.
 struct BankList {
@@ -42,9 +105,14 @@ struct BankList {
   struct alignas(16) Bank {
     Index first_word;
     int count;
-    Index sensors;  ///< how many it may name, or its first
+    std::uint16_t first_sensor, sensors;  ///< that it may name
     int first_block;
   } banks[rows];
+
+  KOKKOS_FORCEINLINE_FUNCTION void set(int i, const BankBody& body, const PixelLayout& layout, int first_block) {
+    banks[i] = {body.first_word, body.count, static_cast<std::uint16_t>(body.first_sensor),
+                static_cast<std::uint16_t>(body.known_sensors(layout)), first_block};
+  }
 
   /// Collective. visit(bank, k, its words from k on) for each pack of words of the first `count` banks.
   template <class Team, class Visit>
@@ -84,25 +152,21 @@ struct DecodeScratch {
 struct CountSuperPixels {
   static constexpr const char* label = "reko::decode_super_pixels::count";
   struct Shared {
-    std::uint32_t sensors_seen[max_bank_sensors / 32];
+    SensorsSeen seen;
     BankList list;
   };
   PixelLayout layout;
   SuperPixelBanks<AnyMemory> input;
   Index* counts;
+  Index* dropped;  ///< if null, a word outside its sensor flags its event
   AnyStatus status;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team, std::size_t event, Shared& shared) const {
-    if (!is_ok(status, event)) return;
+    if (dropped != nullptr && team.rank() == 0) dropped[event] = 0;
+    if (!start_banks(team, input, status, event, shared.seen)) return;
     const Index first = input.banks.offsets[event];
     const Index end = input.banks.offsets[event + 1];
-    if (first > end || end > input.banks.rows.size() || end - first > max_bank_sensors) {
-      report(team, status, event, bad_input(Flaw::bank_offsets));
-      return;
-    }
-    for_each(team, max_bank_sensors / 32, [&](int i) { shared.sensors_seen[i] = 0; });
-    team.barrier();
 
     constexpr int W = Team::lanes;
     Index count = 0;
@@ -113,51 +177,42 @@ struct CountSuperPixels {
       Index own_count = 0;
       for_each(team, banks, [&](int i) {
         const BankBody body = bank_body(input, layout, start + i);
-        const std::uint32_t own = ((1U << body.sensors) - 1) << (body.first_sensor % 32);
-        const std::uint32_t seen = team.fetch_or(shared.sensors_seen[body.first_sensor / 32], own);
-        damaged = damaged || own == 0 || (seen & own) != 0;
+        damaged = !shared.seen.add(team, body) || damaged;
         own_count += body.count;
-        shared.list.banks[i] = {body.first_word, body.count, lesser(body.sensors, layout.sensors() - body.first_sensor),
-                                0};
+        shared.list.set(i, body, layout, 0);
       });
       count += team.reduce(own_count, Sum{});
       if (count > max_words_in_event) continue;
       shared.list.for_each_word(team, banks, input.words.data(), [&](BankList::Bank bank, int /*k*/, auto pixel) {
-        bad_words |=
-            pixel.sensor >= bank.sensors || pixel.column >= layout.columns() || pixel.row >= layout.rows() ? 1 : 0;
+        bad_words |= is_outside(layout, bank.sensors, pixel) ? 1 : 0;
       });
     }
     if (count > max_words_in_event)
       return report(team, status, event, {Fault::too_large, count, Quantity::pixel_blocks});
     if (team.rank() == 0) counts[event] = count;
-    if (any_thread(team, damaged || any_lane(bad_words != 0)))
-      report(team, status, event, bad_bank(team, first, static_cast<int>(end - first)));
+    if (any_thread(team, damaged || any_lane(bad_words != 0))) judge(team, event, first, static_cast<int>(end - first));
   }
 
-  /// Collective. The first of an event's banks that is at fault.
+  /// Collective. Flags an event that is at fault with its first such bank, or counts the words that it loses.
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION Outcome bad_bank(const Team& team, Index first, int banks) const {
-    const int damaged = first_of(team, banks, [&](int i) {
+  KOKKOS_FORCEINLINE_FUNCTION void judge(const Team& team, std::size_t event, Index first, int banks) const {
+    const int damaged = first_damaged_bank(team, input, layout, first, banks);
+    if (damaged < banks) return report(team, status, event, bad_input(Flaw::bank, damaged));
+    int first_losing = banks;
+    Index lost = 0;
+    for_each(team, banks, [&](int i) {
       const BankBody body = bank_body(input, layout, first + i);
-      bool repeats = false;
-      for (int k = 0; k < i && !repeats; ++k) {
-        const BankBody other = bank_body(input, layout, first + k);
-        repeats = other.first_sensor < body.first_sensor + body.sensors &&
-                  body.first_sensor < other.first_sensor + other.sensors;
+      for (int k = 0; k < body.count; ++k) {
+        lost += is_outside(layout, body.known_sensors(layout), unpack_super_pixel(input.words[body.first_word + k]))
+                    ? 1
+                    : 0;
       }
-      return body.sensors == 0 || repeats;
+      if (lost > 0) first_losing = lesser(first_losing, i);
     });
-    if (damaged < banks) return bad_input(Flaw::bank, damaged);
-    return bad_input(Flaw::super_pixel, first_of(team, banks, [&](int i) {
-                       const BankBody body = bank_body(input, layout, first + i);
-                       const Index sensors = lesser(body.sensors, layout.sensors() - body.first_sensor);
-                       for (int k = 0; k < body.count; ++k) {
-                         const auto pixel = unpack_super_pixel(input.words[body.first_word + k]);
-                         if (pixel.sensor >= sensors || pixel.column >= layout.columns() || pixel.row >= layout.rows())
-                           return true;
-                       }
-                       return false;
-                     }));
+    if (dropped == nullptr)
+      return report(team, status, event, bad_input(Flaw::super_pixel, team.reduce(first_losing, Least{})));
+    lost = team.reduce(lost, Sum{});
+    if (team.rank() == 0) dropped[event] = lost;
   }
 };
 
@@ -181,13 +236,14 @@ struct FillSuperPixels {
       for_each_in_step(team, banks, [&](int i, bool inside) {
         const BankBody body = inside ? bank_body(input, layout, start + i) : BankBody{};
         const int first_block = team.prefix(body.count, filled);
-        if (inside) list.banks[i] = {body.first_word, body.count, body.first_sensor, first_block};
+        if (inside) list.set(i, body, layout, first_block);
       });
       list.for_each_word(team, banks, input.words.data(), [&](BankList::Bank bank, int k, auto pixel) {
         const int block = bank.first_block + k;
-        store<W>(out.channel + block, layout.channel(pixel.sensor + bank.sensors, pixel.column, pixel.row),
-                 bank.count - k);
-        store_narrowed<W>(out.pixels + block, pixel.pixels, bank.count - k);
+        const auto outside = is_outside(layout, bank.sensors, pixel);
+        const Words<W> channel = layout.channel(pixel.sensor + Index{bank.first_sensor}, pixel.column, pixel.row);
+        store<W>(out.channel + block, outside ? Words<W>{} : channel, bank.count - k);
+        store_narrowed<W>(out.pixels + block, outside ? Words<W>{} : pixel.pixels, bank.count - k);
       });
     }
   }
