@@ -79,6 +79,7 @@ struct Input {
   reko::Span<reko::Index, Memory> word_offsets{};
   reko::Span<std::uint32_t, Memory> words{};
   reko::Ragged<reko::HitFields, Memory> hits{};
+  bool retina = false;  // the banks have clusters, not super-pixels
 
   [[nodiscard]] bool is_raw() const { return word_offsets.size() > 0; }
 };
@@ -95,6 +96,7 @@ template <class Memory>
 struct Output {
   reko::Status<Memory> status;
   reko::Ragged<reko::HitFields, Memory> clusters;  // of banks; without details, only the offsets
+  reko::Span<reko::Index, Memory> dropped_words;   // of banks
   reko::ConstRagged<reko::LineStateFields, Memory> lines;
   reko::Ragged<reko::HitIdFields, Memory> track_hits;
   ByFinder<FinderOutput<Memory>> found{};

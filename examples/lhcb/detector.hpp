@@ -16,7 +16,8 @@ inline constexpr int sensor_columns = 768;
 inline constexpr int sensor_rows = 256;
 inline constexpr float row_pitch = 0.055F;
 
-/// A channel ID is type << 28 | sensor << 18 | column << 8 | row. IDs are written with type 8 and compared without it.
+/// A channel ID is type << 28 | sensor << 18 | column << 8 | row. Clusters of super-pixels are written with type 8.
+/// Retina clusters have type 2, and two more bits. IDs are compared without all those.
 inline constexpr std::uint32_t channel_type_bits = 8U << 28U;
 inline constexpr std::uint32_t channel_address_mask = (1U << 26U) - 1U;
 

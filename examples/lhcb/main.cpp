@@ -30,7 +30,8 @@ int main(int argc, char** argv) {
        &geometry_file},
       {"--dead", "FILE", "A table of dead modules and sensors, which tracks then step over", &dead_file},
       {"--model", "FILE",
-       "PVFinder's weights, in place of those trained on the toy: safetensors, or Allen's cnn_weights.bin with "
+       "PVFinder's weights, in place of those trained on the toy: safetensors, pvfinder_model.json, or Allen's "
+       "cnn_weights.bin with "
        "fc_weights.bin beside it",
        &model_file},
       {"--model-join", "NAME", "none, add or concatenate: the skip connections of a --model that does not record them",
@@ -52,9 +53,11 @@ int main(int argc, char** argv) {
     return common::run(driver, log, options, program.settings);
   };
 
-  program.simulate_options = {{"--format", "NAME", "bin or mdf for raw banks; json for clusters", &format},
-                              {"--bank-version", "N", "2, 3 or, for mdf, 4", &simulation.bank_version},
-                              {"--pile-up", "MEAN", "Collisions in an event", &simulation.pile_up}};
+  program.simulate_options = {
+      {"--format", "NAME", "bin or mdf for super-pixel banks; retina for an MDF of Retina banks; json for clusters",
+       &format},
+      {"--bank-version", "N", "2, 3 or, in an MDF, 4", &simulation.bank_version},
+      {"--pile-up", "MEAN", "Collisions in an event", &simulation.pile_up}};
   program.simulate = [&](const common::SimulateOptions& options) {
     lhcb::write_simulation(options, simulation, format);
   };

@@ -44,20 +44,26 @@ class Pipeline {
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
   /// From banks to clusters.
-  [[nodiscard]] auto find_clusters(const Batch& b, const Input<Memory>& in) const {
+  [[nodiscard]] auto find_clusters(const Batch& b, const Input<Memory>& in,
+                                   const reko::Span<reko::Index, Memory>& dropped_words) const {
     const reko::PixelLayout layout(sensor_count, sensor_columns, sensor_rows);
-    const auto blocks = reko::decode_super_pixels(b.named("decode"), layout, {in.banks, in.word_offsets, in.words});
-    return reko::cluster_pixels(b.named("cluster"), {layout, detector_.sensors, detector_.columns, row_pitch}, blocks);
+    const reko::PixelGeometry<Memory> geometry{layout, detector_.sensors, detector_.columns, row_pitch};
+    const reko::SuperPixelBanks<Memory> banks{in.banks, in.word_offsets, in.words};
+    if (in.retina) return reko::decode_retina_clusters(b.named("decode"), geometry, banks, dropped_words);
+    return reko::cluster_pixels(b.named("cluster"), geometry,
+                                reko::decode_super_pixels(b.named("decode"), layout, banks, dropped_words));
   }
 
   Output<Memory> operator()(const Batch& b, const Input<Memory>& in) const {
-    const auto hits = in.is_raw() ? find_clusters(b, in) : in.hits;
+    const auto dropped_words = b.span<reko::Index>(in.banks.segments());
+    const auto hits = in.is_raw() ? find_clusters(b, in, dropped_words) : in.hits;
     const auto sorted = reko::sort_by_phi(b.named("sort"), pair_count, hits);
     const auto tracks =
         reko::search_by_triplet(b.named("search"), settings_.search, detector_.pair_z, sorted, detector_.dead);
     const auto lines = reko::fit_lines_to_beam(b.named("fit"), settings_.fit, tracks);
     Output<Memory> out{.status = b.status(),
                        .clusters = {},
+                       .dropped_words = dropped_words,
                        .lines = lines,
                        .track_hits = {tracks.hits.offsets, {{tracks.hits.rows.id}, tracks.hits.rows.size()}}};
     if (in.is_raw()) out.clusters = {hits.offsets, hits.rows.slice(0, settings_.details ? hits.rows.size() : 0)};

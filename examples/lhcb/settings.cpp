@@ -68,6 +68,8 @@ void register_settings(common::Settings& registry, Settings& settings) {
     registry.add(name + "_angle", cut.angle, "rad", "How that limit grows with the step");
     registry.add(name + "_most", cut.most, "mm", "The most that it grows to");
   };
+  registry.add("prefer_super_pixels", settings.prefer_super_pixels, "",
+               "Cluster a record's super-pixels, even if it has Retina clusters");
   add_cut("seed", settings.search.seed, "the distance of a seed's third hit from its line");
   add_cut("follow", settings.search.follow, "the distance of a track's next hit from its line");
   add_cut("three_hit", settings.search.three_hit, "the residuals of a three-hit track");

@@ -42,6 +42,7 @@ struct Settings {
   /// Results are in the input's frame.
   reko::BeamLine beam{};
   DeadMap dead{};
+  bool prefer_super_pixels = false;  // in an MDF record that has Retina banks too
 };
 
 /// The cuts and errors tuned for the VELO, and no vertices.

@@ -4,6 +4,7 @@
 
 #include "common/format_case.hpp"
 #include "lhcb/dead_map.hpp"
+#include "lhcb/run3_samples.hpp"
 #include "nn/models.hpp"
 #include "support/formats/lhcb/bank_file.hpp"
 #include "support/formats/lhcb/geometry.hpp"
@@ -19,6 +20,7 @@ inline RawEvent two_banks() { return {{1, 0x800E0503, 2, 0x00124410, 0x00128401}
 
 inline void deliver_events(const std::filesystem::path& file, common::test::Delivery& all) {
   const auto on_event = [&](Event&& event) {
+    own_banks(event.data);
     all.add(event.damaged);
     if (event.truth) {
       for (const Particle& one : event.truth->particles) all.add(one.key, one.pid, one.eta, one.is_long, one.hits);
@@ -26,7 +28,7 @@ inline void deliver_events(const std::filesystem::path& file, common::test::Deli
     }
     if (const auto* hits = std::get_if<HitEvent>(&event.data)) return all.add(hits->x, hits->y, hits->z, hits->modules);
     const auto& raw = std::get<RawEvent>(event.data);
-    all.add(raw.words, raw.bank_offsets, raw.sources, raw.versions);
+    all.add(raw.words, raw.bank_offsets, raw.sources, raw.versions, raw.retina);
   };
   read_event_file(file, on_event, all.sink());
 }
@@ -39,6 +41,10 @@ inline common::test::FormatCases model_cases() {
     all.add(model->network.rcbn1.weight, model->network.outc.bias, model->network.layers[0].weight);
   };
   return {{"safetensors", "model.safetensors", {safetensors_file(tensors, R"("join":"concatenate")")}, model_of},
+          {"pvfinder_json",
+           "pvfinder_model.json",
+           {pvfinder_json(reko::test::seeded_tensors(1, 1, reko::nn::Join::none))},
+           model_of},
           {"allen_cnn", "cnn_weights.bin", {cnn}, model_of, {{"fc_weights.bin", fc}}},
           {"allen_fc", "fc_weights.bin", {fc}, model_of, {{"cnn_weights.bin", cnn}}}};
 }
@@ -51,6 +57,12 @@ inline common::test::FormatCases format_cases() {
   const std::string plain = encode_mdf_record(two_banks(), {1, 0}, false);
   const std::string packed = encode_mdf_record(two_banks(), {1, 1}, true);
   const auto without_checksum = [](std::string record) { return record.replace(12, 4, 4, '\0'); };
+
+  RawEvent retina = two_banks();
+  retina.retina = true;
+  const std::string crossing = encode_banks(retina, {1, 2}),
+                    body = crossings_body({crossing + truth_banks(truth, 2), crossing});
+  const std::string blocks = root_block("ZS", body.substr(0, 100)) + root_block("XZ", body.substr(100));
 
   const auto truth_of = [](const std::filesystem::path& file, Delivery& all) {
     deliver_events(file.parent_path().parent_path() / "1_0.bin", all);
@@ -65,13 +77,20 @@ inline common::test::FormatCases format_cases() {
       {"lhcb_json", "event.json", {encode_json_event(hits, &truth)}, deliver_events},
       {"lhcb_banks", "1_0.bin", {banks}, deliver_events},
       {"lhcb_mdf", "events.mdf", {plain + packed, without_checksum(plain) + without_checksum(packed)}, deliver_events},
+      {"lhcb_mdf_run3",
+       "events.mdf",
+       {without_checksum(frame_mdf_record(body, 1)), without_checksum(frame_mdf_record(blocks, 1, 1))},
+       deliver_events},
       {"lhcb_particles", "MC_tracks/1_0.bin", {particles}, truth_of, {{"1_0.bin", banks}}},
       {"lhcb_vertices",
        "MC_PVs/1_0.bin",
        {encode_vertices(truth)},
        truth_of,
        {{"1_0.bin", banks}, {"MC_tracks/1_0.bin", particles}}},
-      {"lhcb_geometry", geometry_file_name, {encode_geometry(built_in_geometry())}, geometry_of},
+      {"lhcb_geometry",
+       geometry_file_name,
+       {encode_geometry(built_in_geometry()), counted_geometry(built_in_geometry())},
+       geometry_of},
       {"lhcb_dead", "dead.csv", {"module,sensor,format_version\n43,0,1\n47,2,1\n"}, dead_of}};
 }
 

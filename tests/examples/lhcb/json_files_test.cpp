@@ -44,7 +44,8 @@ TEST_CASE("a JSON event is read in any common encoding", "[lhcb][json]") {
   const HitEvent expected{{1, 2.5, -3}, {4, 5, 6}, {7, 8, 9}, {0, 2, 2}};
   const std::string text = three_hits();
   for (const std::string& bytes :
-       {text, "\xEF\xBB\xBF" + text, utf16(text, false), utf16(text, true), common::test::gzipped("\n" + text),
+       {text, three_hits("[1, /* \"a */ 2.5, // b\n -3]", ", \"id\": 123456789012345678901234567890"),
+        "\xEF\xBB\xBF" + text, utf16(text, false), utf16(text, true), common::test::gzipped("\n" + text),
         three_hits("[1, 2.5, -3]", ", \"unit\": \"\xB5m\"")}) {
     const Event event = read_events(scratch.write("event", bytes)).at(0);
     CHECK(holds(event, expected));

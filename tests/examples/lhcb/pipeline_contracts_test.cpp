@@ -15,6 +15,10 @@ TEST_CASE("The VELO pipeline keeps the contracts from raw banks") {
   reko::test::check_contracts(simulated_velo(true, 16));
 }
 
+TEST_CASE("The VELO pipeline keeps the contracts from Retina banks") {
+  reko::test::check_contracts(simulated_velo(true, 16, 4, true));
+}
+
 TEST_CASE("The VELO pipeline keeps the contracts from hits") { reko::test::check_contracts(simulated_velo(false, 16)); }
 
 TEST_CASE("Bank versions, and the order of words, do not change the tracks") {
@@ -34,9 +38,9 @@ TEST_CASE("Bank versions, and the order of words, do not change the tracks") {
   CHECK(all_same<Velo>(results_of(velo, shuffled), expected));
 }
 
-/// Damages a version 2 event, and returns whether the format shows it. A flip in a word's pixels or its hint, or one
-/// that moves it within the sensor, gives another valid event.
-bool damage(RawEvent& event, reko::test::Random& random) {
+/// Damages a version 2 event, and returns whether its framing shows it. A flip that moves a word out of its sensor
+/// sets `dropped`. Any other flip in a word gives another valid event.
+bool damage(RawEvent& event, std::uint32_t& dropped, reko::test::Random& random) {
   const std::size_t bank = below(random, event.sources.size());
   const std::uint32_t first = event.bank_offsets[bank];
   const std::uint32_t size = event.bank_offsets[bank + 1] - first;
@@ -56,25 +60,28 @@ bool damage(RawEvent& event, reko::test::Random& random) {
     default: {
       const std::uint32_t place = below(random, size);
       const std::uint32_t word = event.words[first + place] ^= 1U << below(random, 32);
-      return place == 0 || (word >> 14U & 0x1FFFFU) >= sensor_columns / 2;
+      dropped = place > 0 && (word >> 14U & 0x1FFFFU) >= sensor_columns / 2 ? 1 : 0;
+      return place == 0;
     }
   }
 }
 
-TEST_CASE("Bit flips and truncations flag their event and leave the others unchanged") {
+TEST_CASE("Bit flips and truncations flag their event or cost a word, and leave the others unchanged") {
   const Velo velo = simulated_velo(true, 4);
   const auto valid = results_of(velo, velo.events);
   reko::test::Random random(2);
   std::vector<EventData> events;
   std::vector<bool> shows;
+  std::vector<std::uint32_t> dropped(240);
   for (std::size_t i = 0; i < 240; ++i) {
     events.push_back(velo.events[i % 4]);
-    shows.push_back(i % 3 != 0 && damage(std::get<RawEvent>(events.back()), random));
+    shows.push_back(i % 3 != 0 && damage(std::get<RawEvent>(events.back()), dropped[i], random));
   }
   const auto results = results_of(velo, events);
   for (std::size_t i = 0; i < events.size(); ++i) {
     CAPTURE(i);
     CHECK(results[i].status == (shows[i] ? "bad_input" : "ok"));
+    CHECK(results[i].dropped_words == dropped[i]);
     CHECK(results[i].tracks.empty() == shows[i]);
     if (i % 3 == 0) CHECK(Velo::same(results[i], valid[i % 4]));
   }

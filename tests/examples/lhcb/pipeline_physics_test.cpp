@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -15,12 +16,12 @@ namespace {
 using Clusters = std::vector<reko::Row<reko::HitFields>>;
 
 /// Decodes and clusters one event.
-Clusters clusters_of(const EventData& event, const Geometry& geometry) {
+Clusters clusters_of(const EventData& event, const Geometry& geometry, std::uint32_t id_mask = channel_address_mask) {
   Settings settings = tracking_settings();
   settings.details = true;
   const auto results = make_reconstructor(common::Stream(), settings, &geometry)->results_of(std::array{&event});
   Clusters clusters(results[0].hit_positions.begin(), results[0].hit_positions.end());
-  for (auto& hit : clusters) hit.id &= channel_address_mask;
+  for (auto& hit : clusters) hit.id &= id_mask;
   return clusters;
 }
 
@@ -53,6 +54,41 @@ TEST_CASE("The clusters of the six raw events are exactly those of their truth",
   check_position(all[0], 0x833ea160, 19.7566F, -19.6187F, 749.419F);
   check_position(all[4], 0x8078facf, 11.6385F, 0.7092F, -199.419F);
   check_position(all[5], 0x800178e6, 7.1577F, -16.3147F, -288.081F);
+}
+
+TEST_CASE("The ten events of 2023 give all their Retina clusters, and every true ID is among them", "[data]") {
+  const auto folder = data_path("velo/run3");
+  if (!folder) return;
+  const Geometry geometry = read_geometry(*folder / geometry_file_name);
+  std::vector<std::size_t> counts;
+  std::size_t true_ids = 0, found_ids = 0;
+  for (const Event& event : read_events(*folder)) {
+    const Clusters clusters = clusters_of(event.data, geometry, ~0U);
+    counts.push_back(clusters.size());
+    std::set<std::uint32_t> ids;
+    for (const auto& hit : clusters) ids.insert(hit.id);
+    for (const Particle& particle : event.truth.value().particles) {
+      true_ids += particle.hits.size();
+      for (const std::uint32_t id : particle.hits) found_ids += ids.count(id);
+    }
+  }
+  CHECK(counts == std::vector<std::size_t>{3744, 984, 1586, 1575, 2340, 746, 884, 2378, 2862, 3553});
+  CHECK(true_ids == 21025);
+  CHECK(found_ids == true_ids);
+}
+
+TEST_CASE("Simulated Retina clusters lie within their rounding of the simulation's") {
+  const Geometry geometry = built_in_geometry();
+  for (const int version : {2, 3, 4}) {
+    const SimulatedEvent event = simulate_event({.bank_version = version, .retina = true}, geometry, 3, 0);
+    const Clusters found = clusters_of(event.raw, geometry);
+    REQUIRE(found.size() == event.channels.size());
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      REQUIRE((found[i].id | channel_type_bits) == event.channels[i]);
+      REQUIRE(std::hypot(found[i].x - event.hits.x[i], found[i].y - event.hits.y[i]) <
+              (version == 2 ? 0.019F : 0.038F));
+    }
+  }
 }
 
 TEST_CASE("The clusters of simulated events are those of the simulation's flood fill") {

@@ -25,8 +25,8 @@ struct Velo {
 
   /// Apart from the details.
   static bool same(const EventResult& a, const EventResult& b) {
-    return a.status == b.status && a.clusters == b.clusters && a.hit_offsets == b.hit_offsets && a.hits == b.hits &&
-           a.found == b.found && a.tracks == b.tracks;
+    return a.status == b.status && a.clusters == b.clusters && a.dropped_words == b.dropped_words &&
+           a.hit_offsets == b.hit_offsets && a.hits == b.hits && a.found == b.found && a.tracks == b.tracks;
   }
 
   static reko::test::Capacities used(const std::vector<EventResult>& results) {
@@ -42,14 +42,14 @@ struct Velo {
   }
 };
 
-inline Velo simulated_velo(bool raw, std::size_t count, int bank_version = 2) {
+inline Velo simulated_velo(bool raw, std::size_t count, int bank_version = 2, bool retina = false) {
   Velo velo;
   for (std::size_t i = 0; i < count; ++i) {
-    const SimulatedEvent event = simulate_event({.bank_version = bank_version}, velo.geometry, 7, i);
+    const SimulatedEvent event = simulate_event({.bank_version = bank_version, .retina = retina}, velo.geometry, 7, i);
     velo.events.push_back(raw ? EventData(event.raw) : EventData(event.hits));
   }
-  velo.empty = raw ? EventData(RawEvent{}) : EventData(HitEvent{});
-  if (raw) velo.outputs.push_back(reko::Quantity::hits);
+  velo.empty = raw ? EventData(RawEvent{{}, {0}, {}, {}, retina}) : EventData(HitEvent{});
+  if (raw && !retina) velo.outputs.push_back(reko::Quantity::hits);
   return velo;
 }
 

@@ -56,7 +56,7 @@ TEST_CASE("simulate, then run: tables, report and summary", "[lhcb][program]") {
   CHECK(events[11].starts_with("10,in/VP/1_10.bin,ok,"));
   CHECK(tracks.at(0).starts_with("event,track,chi2,ndf,"));
   CHECK(lines_of(scratch / "out/track_hits.csv").at(0) == "event,track,hit");
-  CHECK(std::distance(fs::directory_iterator(scratch / "out"), fs::directory_iterator()) == 5);
+  CHECK(std::distance(fs::directory_iterator(scratch / "out"), fs::directory_iterator()) == 6);
 
   const json report = report_in(scratch / "out");
   CHECK(report.at("format_version") == 1);
@@ -272,6 +272,33 @@ TEST_CASE("events.csv has each record's number in 64 bits, and what it lacks", "
   for (std::size_t i = 0; i < ends.size(); ++i) CHECK_THAT(events[i], Catch::Matchers::EndsWith(ends[i]));
   CHECK(report_in(scratch / "out").at("missing_sensors") == 10);
   CHECK(report_in(scratch / "out").at("error_banks") == 1);
+}
+
+TEST_CASE("Retina and super-pixel records share a run, and a word outside its sensor costs only itself",
+          "[lhcb][program]") {
+  const Scratch scratch;
+  scratch.write("velo_geometry.bin", lhcb::encode_geometry(lhcb::built_in_geometry()));
+  const auto records = [](std::size_t bad_words) {
+    std::string bytes;
+    for (const bool retina : {true, false, true}) {
+      lhcb::RawEvent raw =
+          lhcb::simulate_event({.bank_version = 4, .retina = retina}, lhcb::built_in_geometry(), 7, 0).raw;
+      raw.words.insert(raw.words.end(), bad_words, 0x7FFFFF);
+      raw.bank_offsets.back() = static_cast<std::uint32_t>(raw.words.size());
+      bytes += lhcb::encode_mdf_record(raw, {}, false);
+    }
+    return bytes;
+  };
+  scratch.write("clean.mdf", records(0));
+  scratch.write("a.mdf", records(2));
+  REQUIRE(reko_lhcb(scratch, "run clean.mdf --output clean --set pvfinder=off").code == 0);
+  const Outcome run = reko_lhcb(scratch, "run a.mdf --output out --set pvfinder=off");
+  CHECK(run.code == 0);
+  CHECK_THAT(run.out, ContainsSubstring("words outside their sensors: 6"));
+  CHECK(same_tables(scratch / "clean", scratch / "out"));
+  CHECK(lines_of(scratch / "out/dropped.csv") == Lines{"event,what,cause,count", "0,words,outside_sensor,2",
+                                                       "1,words,outside_sensor,2", "2,words,outside_sensor,2"});
+  CHECK(report_in(scratch / "out").at("dropped_words") == 6);
 }
 
 TEST_CASE("a damaged event is flagged and leaves the others unchanged", "[lhcb][program]") {

@@ -188,6 +188,11 @@ TEST_CASE("what an MDF may not hold is refused by name", "[lhcb][files]") {
     set_word(record, mdf_checksum_at, mdf_checksum(record));
     cause = "LZ4 compression is not supported";
   }
+  SECTION("an older header") {
+    record[17] = 0x27;
+    set_word(record, mdf_checksum_at, mdf_checksum(record));
+    cause = "the header has version 2";
+  }
   SECTION("a false size") {
     for (const std::size_t at : {0, 4, 8}) {
       set_word(record, at, 0x7FFFFFFF);
@@ -205,14 +210,18 @@ TEST_CASE("what an MDF may not hold is refused by name", "[lhcb][files]") {
 TEST_CASE("an event number has 64 bits, in either version of ODIN", "[lhcb][files]") {
   constexpr std::uint64_t number = 0x3'0000'0007;
   std::string record = encode_mdf_record(small_event(1).raw, {5, number}, false);
-  CHECK(decode_mdf_record(record).id.value_or(EventId{}).event == number);
+  const Scratch scratch;
+  const auto number_read = [&] {
+    return read_events(scratch.write("a.mdf", record)).at(0).id.value_or(EventId{}).event;
+  };
+  CHECK(number_read() == number);
 
   constexpr std::size_t odin_version_at = mdf_body_at + 5, odin_words_at = mdf_body_at + 8;
   record[odin_version_at] = 7;
   set_word(record, odin_words_at + 32, 9);
   set_word(record, odin_words_at + 36, 2);
   set_word(record, mdf_checksum_at, mdf_checksum(record));
-  CHECK(decode_mdf_record(record).id.value_or(EventId{}).event == 0x2'0000'0009);
+  CHECK(number_read() == 0x2'0000'0009);
 }
 
 TEST_CASE("truth is matched by name, and its damage costs only the score", "[lhcb][files]") {

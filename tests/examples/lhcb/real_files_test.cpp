@@ -102,11 +102,11 @@ TEST_CASE("the six raw events, as .bin and as MDF", "[lhcb][data]") {
     const auto found = simulation::find_clusters(pixels, built_in_geometry(), 0).channels;
     CHECK(pixels.size() == table[i].pixels);
     CHECK((std::set(found.begin(), found.end()) == channels));
-    CHECK((encode_bank_file(simulation::pack_banks(pixels, 2)) == common::read_whole_file(events[i].source)));
+    CHECK((encode_bank_file(simulation::pack_banks(pixels, 2)) == common::read_whole_file(*events[i].source)));
   }
   CHECK(events[0].truth->vertices[0].tracks == 35);
   CHECK(events[0].truth->vertices[0].z == Approx(18.0225));
-  CHECK(mdf_checksum(common::read_whole_file(events[6].source).substr(0, 72723)) == 0x7eace4f2);
+  CHECK(mdf_checksum(common::read_whole_file(*events[6].source).substr(0, 72723)) == 0x7eace4f2);
 }
 
 TEST_CASE("the built-in geometry is LHCb's to a tenth of a micron", "[lhcb][data]") {
@@ -147,7 +147,7 @@ TEST_CASE("the JSON samples", "[lhcb][data]") {
       sizes.insert(std::get<HitEvent>(event.data).x.size());
       particles += static_cast<double>(event.truth.value().particles.size());
     }
-    CHECK(events[2].source.filename() == "velo_event_2.json.gz");
+    CHECK(events[2].source->filename() == "velo_event_2.json.gz");
     CHECK(events[0].truth->hits_only == sample.hits_only);
     CHECK(*sizes.begin() == sample.fewest_hits);
     CHECK(*sizes.rbegin() == sample.max_hits);

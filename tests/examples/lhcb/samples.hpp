@@ -18,7 +18,8 @@ inline SimulatedEvent small_event(std::uint64_t index, int bank_version = 2) {
 }
 
 inline bool same(const RawEvent& a, const RawEvent& b) {
-  return a.words == b.words && a.bank_offsets == b.bank_offsets && a.sources == b.sources && a.versions == b.versions;
+  return a.words == b.words && a.bank_offsets == b.bank_offsets && a.sources == b.sources && a.versions == b.versions &&
+         a.retina == b.retina;
 }
 
 inline bool same(const HitEvent& a, const HitEvent& b) {

@@ -23,23 +23,29 @@ constexpr std::size_t beam_sample_tracks = 20000;
 constexpr std::size_t beam_sample_events = 10000;
 constexpr std::size_t beam_sample_bytes = 64 * common::mebibyte;
 
-constexpr std::size_t kept_witnesses = 32;
-
 constexpr std::array beam_parameters{std::pair("x", &BeamLine::x), std::pair("y", &BeamLine::y),
                                      std::pair("tx", &BeamLine::tx), std::pair("ty", &BeamLine::ty)};
 
 /// The valid fits, thinned out so that no single event outweighs the others.
-Tracks beam_tracks_of(const Tracks& tracks) {
+BeamLog::Lines beam_tracks_of(const Tracks& tracks) {
   constexpr std::size_t most = 500;
-  Tracks kept;
+  BeamLog::Lines kept;
+  kept.reserve(std::min(tracks.size(), most));
   for (std::size_t i = 0; i < tracks.size(); i += (tracks.size() + most - 1) / most) {
     if (tracks.status[i] == reko::FitStatus::ok) kept.push_back(tracks[i]);
   }
   return kept;
 }
 
+Tracks table_of(const BeamLog::Lines& lines) {
+  Tracks table;
+  table.resize(lines.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) table.set_row(i, lines[i]);
+  return table;
+}
+
 /// Whether at least 40 % of the tracks cross the beam. Of collisions on it about 75 % do.
-bool come_from(const BeamLine& beam, const Tracks& tracks) {
+bool come_from(const BeamLine& beam, const BeamLog::Lines& tracks) {
   const auto crosses = [&](const auto& track) {
     return reko::crosses_beam(beam, reko::BeamMeasurementConfig{}.width, track);
   };
@@ -72,7 +78,7 @@ bool BeamLog::wants_vertices() const { return settings_->vertices.runs.beamline 
 void BeamLog::sample(const Tracks& tracks, std::size_t bytes) {
   ++events_;
   bytes_ += bytes;
-  if (!tracks.empty()) tracks_ += sample_.emplace_back(beam_tracks_of(tracks)).size();
+  if (!tracks.empty()) tracks_ += sample_.emplace_back(table_of(beam_tracks_of(tracks))).size();
 }
 
 bool BeamLog::has_enough() const {
@@ -109,24 +115,40 @@ void BeamLog::share(common::Job& job) {
   }
 }
 
-void BeamLog::record(std::uint64_t event, const std::filesystem::path& source, const EventResult& result) {
+BeamLog::Assessment BeamLog::assess(const std::filesystem::path& source, const EventResult& result) const {
   constexpr std::size_t fewest_tracks = 6;
-  if (!wants_vertices()) return;
-  Tracks tracks = beam_tracks_of(result.tracks);
-  if (tracks.size() < fewest_tracks) return;
-  ++judged_events_;
-  const Witness witness{event, source, std::ssize(result.tracks), std::move(tracks)};
-  const auto keep = [&](std::vector<Witness>& kept, auto order) {
-    kept.insert(std::ranges::upper_bound(kept, (witness.*order)(), {}, order), witness);
-    if (kept.size() > kept_witnesses) kept.pop_back();
-  };
-  keep(latest_, &Witness::latest_first);
-  if (come_from(settings_->beam, witness.tracks)) return;
+  if (!wants_vertices()) return {};
+  Lines tracks = beam_tracks_of(result.tracks);
+  if (tracks.size() < fewest_tracks) return {};
+  const bool is_stray = !come_from(settings_->beam, tracks);
+  return {std::make_shared<const Witness>(Witness{0, source.string(), std::ssize(result.tracks), std::move(tracks)}),
+          is_stray};
+}
+
+void BeamLog::record(std::uint64_t event, const Assessment& assessment) {
+  if (!assessment.witness) return;
+  recent_[judged_events_++ % kept_witnesses] = {event, assessment.witness};
+  if (!assessment.is_stray) return;
   ++stray_events_;
-  keep(strays_, &Witness::largest_first);
+  const auto place =
+      std::ranges::upper_bound(strays_, std::pair(-assessment.witness->all_tracks, event), {}, &Witness::largest_first);
+  if (place == strays_.end() && strays_.size() == kept_witnesses) return;
+  strays_.insert(place, *assessment.witness)->event = event;
+  if (strays_.size() > kept_witnesses) strays_.pop_back();
+}
+
+std::vector<BeamLog::Witness> BeamLog::latest() const {
+  std::vector<Witness> all = latest_;
+  for (const auto& [event, witness] : recent_) {
+    if (witness) all.emplace_back(*witness).event = event;
+  }
+  std::ranges::sort(all, {}, &Witness::latest_first);
+  return all;
 }
 
 void BeamLog::merge(common::Merger& merger) {
+  latest_ = latest();
+  recent_ = {};
   merger.sum(judged_events_, stray_events_);
   for (Witness& witness : strays_) merger.renumber(witness.event);
   for (Witness& witness : latest_) merger.renumber(witness.event);
@@ -136,14 +158,14 @@ void BeamLog::merge(common::Merger& merger) {
 
 std::optional<common::Problem> BeamLog::other_beam() const {
   const auto problem = other_beam_of(strays_);
-  return problem ? problem : other_beam_of(latest_);
+  return problem ? problem : other_beam_of(latest());
 }
 
 std::optional<common::Problem> BeamLog::other_beam_of(std::vector<Witness> witnesses) const {
   constexpr std::size_t fewest_events = 5;  // fewer may share a place in the detector's material
   if (witnesses.size() < fewest_events) return std::nullopt;
   std::vector<Tracks> events(witnesses.size());
-  std::ranges::transform(witnesses, events.begin(), &Witness::tracks);
+  std::ranges::transform(witnesses, events.begin(), table_of, &Witness::tracks);
   const MeasuredBeam other = measure_beam({.expected = settings_->beam, .min_share = 0.1F}, events);
   if (!loses_vertices(other, settings_->beam)) return std::nullopt;
   std::erase_if(witnesses, [&](const Witness& witness) { return !come_from(other.line, witness.tracks); });

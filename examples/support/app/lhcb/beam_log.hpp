@@ -2,9 +2,11 @@
 // Where a run's beam is: measured on its first events, checked against the others, and reported.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -22,6 +24,24 @@ namespace lhcb {
 
 class BeamLog {
  public:
+  using Lines = std::vector<reko::Row<reko::LineStateFields>>;
+
+  /// An event that may be kept to check the run's beam.
+  struct Witness {
+    std::uint64_t event = 0;
+    std::string source;
+    std::int64_t all_tracks = 0;
+    Lines tracks;
+
+    [[nodiscard]] std::pair<std::int64_t, std::uint64_t> largest_first() const { return {-all_tracks, event}; }
+    [[nodiscard]] std::uint64_t latest_first() const { return ~event; }
+    static auto fields(auto& self) { return std::tie(self.event, self.source, self.all_tracks, self.tracks); }
+  };
+  struct Assessment {
+    std::shared_ptr<const Witness> witness;  // with no number; null if the event says nothing of the beam
+    bool is_stray = false;
+  };
+
   /// `settle` changes the beam of `settings`, but for what `registry` was given. Both must outlive this object.
   BeamLog(Settings& settings, const common::Settings& registry) : settings_(&settings), registry_(&registry) {}
 
@@ -34,7 +54,9 @@ class BeamLog {
   /// For all ranks at once: settles the others on the beam of rank 0.
   void share(common::Job& job);
 
-  void record(std::uint64_t event, const std::filesystem::path& source, const EventResult& result);
+  /// On any thread, once the beam is settled.
+  [[nodiscard]] Assessment assess(const std::filesystem::path& source, const EventResult& result) const;
+  void record(std::uint64_t event, const Assessment& assessment);
   void merge(common::Merger& merger);
   /// When all is recorded and merged: says so if events have lost their vertices because they have another beam.
   [[nodiscard]] std::optional<common::Problem> other_beam() const;
@@ -42,19 +64,10 @@ class BeamLog {
   [[nodiscard]] std::string summary() const;
 
  private:
-  /// An event that is kept to check the run's beam.
-  struct Witness {
-    std::uint64_t event = 0;
-    std::filesystem::path source;
-    std::int64_t all_tracks = 0;
-    Tracks tracks;
-
-    [[nodiscard]] std::pair<std::int64_t, std::uint64_t> largest_first() const { return {-all_tracks, event}; }
-    [[nodiscard]] std::uint64_t latest_first() const { return ~event; }
-    static auto fields(auto& self) { return std::tie(self.event, self.source, self.all_tracks, self.tracks); }
-  };
+  static constexpr std::size_t kept_witnesses = 32;
 
   [[nodiscard]] bool wants_vertices() const;
+  [[nodiscard]] std::vector<Witness> latest() const;
   [[nodiscard]] std::optional<common::Problem> other_beam_of(std::vector<Witness> witnesses) const;
 
   Settings* settings_;
@@ -66,7 +79,9 @@ class BeamLog {
   std::string source_ = "default";
   std::uint64_t judged_events_ = 0, stray_events_ = 0;
   std::vector<Witness> strays_;  // the largest events whose tracks do not come from the beam
-  std::vector<Witness> latest_;  // which show a small drift
+  // The last events show a small drift. Until they are merged, they are in a ring with their numbers.
+  std::array<std::pair<std::uint64_t, std::shared_ptr<const Witness>>, kept_witnesses> recent_;
+  std::vector<Witness> latest_;
 };
 
 }  // namespace lhcb

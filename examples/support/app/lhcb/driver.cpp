@@ -21,17 +21,11 @@ std::size_t bytes_of(const Vectors&... vectors) {
   return (std::span(vectors).size_bytes() + ...);
 }
 
+/// For banks, as a RawEvent holds them.
 std::size_t data_bytes(const EventData& data) {
-  if (const auto* raw = std::get_if<RawEvent>(&data)) {
-    return bytes_of(raw->words, raw->bank_offsets, raw->sources, raw->versions);
-  }
+  if (const auto counts = count_banks(data)) return 4 * std::size_t{counts->words} + 7 * std::size_t{counts->banks} + 4;
   const auto& hits = std::get<HitEvent>(data);
   return bytes_of(hits.x, hits.y, hits.z, hits.modules);
-}
-
-/// Of banks that the kernels have accepted, and that therefore name no sensor twice.
-std::uint64_t sensors_without_bank(const RawEvent& raw) {
-  return sensor_count - raw.versions.size() - std::ranges::count(raw.versions, 4);  // version 4 holds two
 }
 
 }  // namespace
@@ -44,6 +38,7 @@ Driver::Driver(Settings& settings, const common::Settings& registry, GeometryFin
                                  "event,track,chi2,ndf,x,y,z,tx,ty,var_position,cov_position_slope,var_slope,"
                                  "backward,hits,fit_status")),
       hit_table_(log.add_table("track_hits.csv", "event,track,hit")),
+      loss_table_(log.add_table("dropped.csv", common::Dropped::columns)),
       vertices_(settings.vertices, log),
       details_(settings, log),
       beam_(settings, registry) {
@@ -54,24 +49,56 @@ void Driver::note_geometry(const std::filesystem::path& file) {
   if (std::ranges::find(geometry_files_, file) == geometry_files_.end()) geometry_files_.push_back(file);
 }
 
-/// Events are tracked one at a time, so the sample does not depend on --batch.
-void Driver::sample_beam(const Event& event) {
-  Tracks tracks;
+bool Driver::hold(Event&& event) {
+  constexpr std::size_t batch = 96, batch_bytes = 4 * common::mebibyte;  // about what the sample needs
+  unsampled_bytes_ += bytes(event);
+  held_.push_back(std::move(event));
+  if (held_.size() - sampled_ >= batch || unsampled_bytes_ >= batch_bytes) sample_held();
+  return beam_.has_enough();
+}
+
+void Driver::sample_held() {
+  for (auto first = held_.begin() + static_cast<std::ptrdiff_t>(sampled_); first != held_.end();) {
+    const auto last = std::find_if(first, held_.end(), [&](const Event& event) { return event.kind != first->kind; });
+    sample_beam({first, last});
+    first = last;
+  }
+  sampled_ = held_.size();
+  unsampled_bytes_ = 0;
+}
+
+/// For events of one kind. The sample ends at the same event however they are batched.
+void Driver::sample_beam(std::span<const Event> events) {
+  if (beam_.has_enough()) return;
+  std::vector<const EventData*> valid;
+  for (const Event& event : events) {
+    if (!event.damaged) valid.push_back(&event.data);
+  }
+  std::vector<Result> results(valid.size());
   try {
-    if (!event.damaged) {
-      if (std::exchange(tracker_kind_, event.kind) != event.kind || !tracker_) {
+    if (!valid.empty()) {
+      if (std::exchange(tracker_kind_, events[0].kind) != events[0].kind || !tracker_) {
         const Settings tracking{.search = settings_->search, .fit = settings_->fit, .beam = settings_->beam};
-        tracker_ = lhcb::make_reconstructor(common::Stream(), tracking, geometry_of(event.kind));
+        tracker_ = lhcb::make_reconstructor(common::Stream(), tracking, geometry_of(tracker_kind_));
       }
-      tracks = tracker_->result_of(event.data).tracks;
+      results = tracker_->results_of(valid);
     }
   } catch (const std::bad_alloc&) {
-    tracker_.reset();  // the event loop meets this event too, and says what to do
+    tracker_.reset();  // the event loop meets an event that does not fit too, and says what to do
+    if (events.size() > 1) {
+      sample_beam(events.first(events.size() / 2));
+      return sample_beam(events.subspan(events.size() / 2));
+    }
   }
-  beam_.sample(tracks, data_bytes(event.data));
+  auto result = results.begin();
+  for (const Event& event : events) {
+    if (!beam_.has_enough())
+      beam_.sample(event.damaged ? Tracks{} : std::move(result++->tracks), data_bytes(event.data));
+  }
 }
 
 void Driver::settle_beam() {
+  if (!beam_.is_settled()) sample_held();
   tracker_.reset();
   beam_.settle();
 }
@@ -80,8 +107,7 @@ void Driver::agree_on_beam(const std::vector<std::filesystem::path>& inputs) {
   struct Enough {};
   const common::ProblemSink ignore = [](const common::Problem&) {};  // they are met again
   const auto on_event = [&](Event&& event) {
-    sample_beam(event);
-    if (beam_.has_enough()) throw Enough{};
+    if (hold(std::move(event))) throw Enough{};
   };
   const auto read_ahead = [&](const std::filesystem::path& file) {
     log_->job().check();
@@ -99,6 +125,7 @@ void Driver::agree_on_beam(const std::vector<std::filesystem::path>& inputs) {
     } catch (const Enough&) {
       settle_beam();
     }
+    held_.clear();
   }
   beam_.share(log_->job());
 }
@@ -107,8 +134,7 @@ std::size_t Driver::read(const std::filesystem::path& file, const std::function<
                          const common::ProblemSink& on_problem) {
   const auto pass_or_hold = [&](Event&& event) {
     if (beam_.is_settled()) return on_event(std::move(event));
-    sample_beam(held_.emplace_back(std::move(event)));
-    if (beam_.has_enough()) end_input(on_event);
+    if (hold(std::move(event))) end_input(on_event);
   };
   return read_now(file, pass_or_hold, on_problem);
 }
@@ -121,18 +147,25 @@ void Driver::end_input(const std::function<void(Event&&)>& on_event) {
 std::size_t Driver::read_now(const std::filesystem::path& file, const std::function<void(Event&&)>& on_event,
                              const common::ProblemSink& on_problem) {
   std::optional<std::size_t> geometry;
+  bool retina = false;  // a damaged event has the kind of the one before
   const auto with_kind = [&](lhcb::Event&& event) {
-    if (!geometry && std::holds_alternative<RawEvent>(event.data)) {
+    if (!geometry && !std::holds_alternative<HitEvent>(event.data)) {
       geometry = geometries_.index_for(file);
       note_geometry(geometries_.entries()[*geometry].file);
     }
-    on_event({std::move(event), geometry ? *geometry + 1 : 0});
+    if (auto* record = std::get_if<RecordBanks>(&event.data); record != nullptr && !event.damaged) {
+      retina = record->counts.retina;
+      record->wants_hits = track_table_ != nullptr || event.truth.has_value();
+    }
+    on_event({std::move(event), geometry ? 2 * (*geometry + 1) + (retina ? 1 : 0) : 0});
   };
-  return read_event_file(file, with_kind, on_problem);
+  return read_event_file(file, with_kind, on_problem,
+                         settings_->prefer_super_pixels ? Prefer::super_pixels : Prefer::retina);
 }
 
 std::size_t Driver::bytes(const Event& event) {
-  std::size_t total = sizeof(Event) + data_bytes(event.data);
+  const auto* record = std::get_if<RecordBanks>(&event.data);
+  std::size_t total = sizeof(Event) + (record != nullptr ? record->bytes.view.size() : data_bytes(event.data));
   if (event.truth) {
     total += bytes_of(event.truth->particles, event.truth->vertices);
     for (const Particle& particle : event.truth->particles) {
@@ -143,25 +176,31 @@ std::size_t Driver::bytes(const Event& event) {
 }
 
 const Geometry* Driver::geometry_of(std::size_t kind) const {
-  return kind == 0 ? nullptr : &geometries_.entries().at(kind - 1).geometry;
+  return kind == 0 ? nullptr : &geometries_.entries().at(kind / 2 - 1).geometry;
 }
 
 std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& stream, std::size_t kind) const {
   return lhcb::make_reconstructor(stream, *settings_, geometry_of(kind));
 }
 
-void Driver::record(const Event& event, const Result& result) {
+Driver::Assessment Driver::assess(const Event& event, const Result& result) const {
+  return {event.truth ? std::optional(match_tracks(*event.truth, result)) : std::nullopt,
+          beam_.assess(*event.source, result)};
+}
+
+void Driver::record(const Event& event, const Result& result, const Assessment& assessment) {
   using common::cell_if;
-  log_->add_damage(event.source, event.id ? std::optional(event.id->event) : std::nullopt, result.damage);
+  log_->add_damage(*event.source, event.id ? std::optional(event.id->event) : std::nullopt, result.damage);
   const bool is_ok = result.status == "ok";
-  const auto* raw = is_ok ? std::get_if<RawEvent>(&event.data) : nullptr;
-  const std::uint64_t missing = raw != nullptr ? sensors_without_bank(*raw) : 0;
+  const std::optional<BankCounts> banks = count_banks(event.data);
+  const std::uint64_t missing =
+      is_ok && banks ? sensor_count - banks->sensors : 0;  // the kernels refuse a sensor twice
   const EventId id = event.id.value_or(EventId{});
   const auto status_of = [&](Finder finder) {
     return is_ok && settings_->vertices.runs[finder] ? result.found[finder].status : "";
   };
   const std::uint64_t number =
-      log_->add_event(event.source, result.status, result.clusters, result.tracks.size(),
+      log_->add_event(*event.source, result.status, result.clusters, result.tracks.size(),
                       cell_if(event.id.has_value(), id.run), cell_if(event.id.has_value(), id.event), missing,
                       event.error_banks, status_of(Finder::beamline), status_of(Finder::pvfinder));
   incomplete_events_ += missing > 0 ? 1 : 0;
@@ -169,9 +208,13 @@ void Driver::record(const Event& event, const Result& result) {
   error_banks_ += event.error_banks;
   clusters_ += result.clusters;
   tracks_ += result.tracks.size();
-  if (event.truth) {
-    score_.add(*event.truth, result);
+  if (result.dropped_words > 0) {
+    dropped_words_ += result.dropped_words;
+    common::Dropped losses;
+    losses.add("words", "outside_sensor", result.dropped_words);
+    losses.write(loss_table_, number);
   }
+  if (assessment.matches) score_.add(*assessment.matches);
   if (track_table_ != nullptr) {
     track_table_->add_rows(0, result.tracks.size(),
                            {{"event", number},
@@ -183,11 +226,12 @@ void Driver::record(const Event& event, const Result& result) {
   }
   vertices_.record(number, result, event.truth ? &*event.truth : nullptr);
   details_.record(number, event, result);
-  beam_.record(number, event.source, result);
+  beam_.record(number, assessment.beam);
 }
 
 void Driver::merge(common::Merger& merger) {
-  merger.sum(clusters_, tracks_, incomplete_events_, missing_sensors_, error_banks_, score_, vertices_, beam_);
+  merger.sum(clusters_, tracks_, incomplete_events_, missing_sensors_, error_banks_, dropped_words_, score_, vertices_,
+             beam_);
   if (const auto files = merger.other(geometry_files_)) {
     for (const std::filesystem::path& file : *files) note_geometry(file);
   }
@@ -203,6 +247,7 @@ void Driver::add_to(common::Report& report) const {
   report.set("/missing_sensors", missing_sensors_);
   report.set("/events_with_missing_sensors", incomplete_events_);
   report.set("/error_banks", error_banks_);
+  report.set("/dropped_words", dropped_words_);
   report.set_list("/geometry");
   for (std::size_t i = 0; i < geometry_files_.size(); ++i) {
     report.set("/geometry/" + common::number_text(i), geometry_files_[i].string());
@@ -228,6 +273,8 @@ std::string Driver::summary() const {
                                                 common::number_text(incomplete_events_) +
                                                 " events; DAQ error banks: " + common::number_text(error_banks_));
   }
+  if (dropped_words_ > 0)
+    text += common::summary_line("Dropped", "words outside their sensors: " + common::number_text(dropped_words_));
   text += beam_.summary();
   text += common::summary_line("Tracks",
                                common::number_text(tracks_) + ", from " + common::number_text(clusters_) + " clusters");

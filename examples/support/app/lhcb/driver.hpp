@@ -7,6 +7,8 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,7 @@
 #include "support/app/run_log.hpp"
 #include "support/formats/lhcb/geometry_finder.hpp"
 #include "support/formats/lhcb/reader.hpp"
+#include "support/scoring/lhcb/matching.hpp"
 #include "support/scoring/lhcb/score.hpp"
 
 namespace lhcb {
@@ -26,9 +29,13 @@ namespace lhcb {
 class Driver {
  public:
   struct Event : lhcb::Event {
-    std::size_t kind = 0;  // 0 for hits; for raw banks, 1 + the index of their geometry
+    std::size_t kind = 0;  // 0 for hits; for banks, 2 x (1 + the index of their geometry), plus 1 for Retina banks
   };
   using Result = EventResult;
+  struct Assessment {
+    std::optional<TrackMatches> matches;
+    BeamLog::Assessment beam;
+  };
 
   static constexpr const char* more_event_columns =
       ",clusters,tracks,run,input_event,missing_sensors,error_banks,beamline_status,pvfinder_status";
@@ -51,7 +58,9 @@ class Driver {
   static std::size_t bytes(const Event& event);
   [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, std::size_t kind) const;
 
-  void record(const Event& event, const Result& result);
+  [[nodiscard]] Assessment assess(const Event& event, const Result& result) const;
+  void record(const Event& event, const Result& result, const Assessment& assessment);
+  void record(const Event& event, const Result& result) { record(event, result, assess(event, result)); }
   void merge(common::Merger& merger);
   void end_output();
   void add_to(common::Report& report) const;
@@ -61,7 +70,10 @@ class Driver {
   std::size_t read_now(const std::filesystem::path& file, const std::function<void(Event&&)>& on_event,
                        const common::ProblemSink& on_problem);
   [[nodiscard]] const Geometry* geometry_of(std::size_t kind) const;
-  void sample_beam(const Event& event);
+  /// Holds an event back, and says whether the beam can now be measured.
+  bool hold(Event&& event);
+  void sample_held();
+  void sample_beam(std::span<const Event> events);
   void settle_beam();
   void note_geometry(const std::filesystem::path& file);
 
@@ -71,15 +83,17 @@ class Driver {
   common::RunLog* log_;
   common::TableWriter* track_table_;
   common::TableWriter* hit_table_;
+  common::TableWriter* loss_table_;
   std::uint64_t clusters_ = 0;
   std::uint64_t tracks_ = 0;
-  std::uint64_t incomplete_events_ = 0, missing_sensors_ = 0, error_banks_ = 0;
+  std::uint64_t incomplete_events_ = 0, missing_sensors_ = 0, error_banks_ = 0, dropped_words_ = 0;
   Score score_;
   VertexLog vertices_;
   Details details_;
   BeamLog beam_;
   // Until the beam is settled.
   std::vector<Event> held_;
+  std::size_t sampled_ = 0, unsampled_bytes_ = 0;  // of held_
   std::unique_ptr<Reconstructor> tracker_;
   std::size_t tracker_kind_ = 0;
 };

@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: Apache-2.0
 // Between the host's events and a batch's columns, whose x and y are measured from the beam.
 #include <algorithm>
+#include <limits>
 #include <numeric>
+#include <optional>
 #include <stdexcept>
+#include <vector>
 
 #include <reko/vertex/beam_frame.hpp>
 
 #include "lhcb/pipeline.hpp"
 #include "support/app/lhcb/event.hpp"
 #include "support/formats/lhcb/geometry.hpp"
+#include "support/formats/lhcb/mdf_record.hpp"
+#include "support/io/parallel.hpp"
 
 namespace lhcb {
 namespace {
@@ -16,114 +21,149 @@ namespace {
 using common::Host;
 using Events = Reconstructor::Events;
 
-struct Sizes {
-  bool raw = false;
-  std::size_t banks = 0, words = 0, hits = 0;
+/// Calls work(event) for each of `count` events, on all cores.
+template <class Work>
+void for_each_event(std::size_t count, const Work& work) {
+  constexpr std::size_t block = 64;
+  common::for_each_index((count + block - 1) / block, [&](std::size_t i) {
+    for (std::size_t event = i * block; event < std::min(count, (i + 1) * block); ++event) work(event);
+  });
+}
+
+/// Where each event starts in a batch's columns.
+struct BatchLayout {
+  bool raw = false, retina = false;
+  std::vector<reko::Index> rows{0}, words{0};  // rows of banks or of hits
+  std::vector<bool> wants_hits;
+
+  BatchLayout() = default;
+  /// Throws std::invalid_argument.
+  explicit BatchLayout(Events events) {
+    for (const EventData* event : events) {
+      const std::optional<BankCounts> banks = count_banks(*event);
+      if (wants_hits.empty()) {
+        raw = banks.has_value();
+        retina = banks && banks->retina;
+      }
+      if (raw != banks.has_value() || (banks && retina != banks->retina) || !is_well_formed(*event)) {
+        throw std::invalid_argument("a batch mixes kinds of banks and hits, or an event's arrays do not match");
+      }
+      const std::size_t own_rows = banks ? banks->banks : std::get<HitEvent>(*event).x.size();
+      rows.push_back(end_after(rows.back(), own_rows));
+      words.push_back(end_after(words.back(), banks ? banks->words : 0));
+      const auto* record = std::get_if<RecordBanks>(event);
+      wants_hits.push_back(record == nullptr || record->wants_hits);
+    }
+  }
+
+ private:
+  static reko::Index end_after(std::size_t first, std::size_t count) {
+    if (first + count > std::numeric_limits<reko::Index>::max())
+      throw std::invalid_argument("a batch has 2^32 rows or more");
+    return static_cast<reko::Index>(first + count);
+  }
+
+  static bool is_well_formed(const EventData& event) {
+    if (const auto* raw = std::get_if<RawEvent>(&event)) {
+      const std::size_t banks = raw->sources.size();
+      return raw->versions.size() == banks && raw->bank_offsets.size() == banks + 1 && raw->bank_offsets.front() == 0 &&
+             raw->bank_offsets.back() == raw->words.size() && std::ranges::is_sorted(raw->bank_offsets);
+    }
+    const auto* hits = std::get_if<HitEvent>(&event);
+    return hits == nullptr || (hits->y.size() == hits->x.size() && hits->z.size() == hits->x.size() &&
+                               hits->modules.size() == hits->x.size());
+  }
 };
 
-/// Throws std::invalid_argument.
-Sizes measure(Events events) {
-  Sizes sizes;
-  sizes.raw = !events.empty() && std::holds_alternative<RawEvent>(*events.front());
-  for (const EventData* event : events) {
-    bool valid = false;
-    if (const auto* raw = std::get_if<RawEvent>(event)) {
-      const std::size_t banks = raw->sources.size();
-      valid = sizes.raw && raw->versions.size() == banks && raw->bank_offsets.size() == banks + 1 &&
-              raw->bank_offsets.front() == 0 && raw->bank_offsets.back() == raw->words.size() &&
-              std::ranges::is_sorted(raw->bank_offsets);
-      sizes.banks += banks;
-      sizes.words += raw->words.size();
-    } else {
-      const auto& hits = std::get<HitEvent>(*event);
-      const std::size_t count = hits.x.size();
-      valid = !sizes.raw && hits.y.size() == count && hits.z.size() == count && hits.modules.size() == count;
-      sizes.hits += count;
-    }
-    if (!valid) throw std::invalid_argument("a batch mixes banks and hits, or an event's arrays do not match");
-  }
-  return sizes;
+/// From this bank and this word of the batch on.
+void pack_banks(const EventData& event, reko::Index bank, reko::Index word, const Input<Host>& input) {
+  std::uint16_t* const sources = input.banks.rows.source + bank;
+  std::uint8_t* const versions = input.banks.rows.version + bank;
+  reko::Index* const offsets = input.word_offsets.data() + bank;
+  std::uint32_t* const words = input.words.data() + word;
+  if (const auto* record = std::get_if<RecordBanks>(&event))
+    return copy_banks(*record, sources, versions, offsets, words, word);
+  const auto& raw = std::get<RawEvent>(event);
+  std::ranges::copy(raw.sources, sources);
+  std::ranges::copy(raw.versions, versions);
+  std::transform(raw.bank_offsets.begin(), raw.bank_offsets.end() - 1, offsets,
+                 [word](reko::Index own) { return word + own; });
+  std::ranges::copy(raw.words, words);
 }
 
-void pack_banks(Events events, const Input<Host>& input) {
-  reko::Index bank = 0;
-  reko::Index word = 0;
-  for (std::size_t e = 0; e < events.size(); ++e) {
-    const auto& event = std::get<RawEvent>(*events[e]);
-    input.banks.offsets[e] = bank;
-    std::ranges::copy(event.sources, input.banks.rows.source + bank);
-    std::ranges::copy(event.versions, input.banks.rows.version + bank);
-    std::ranges::copy(event.words, input.words.data() + word);
-    for (std::size_t b = 0; b < event.sources.size(); ++b) input.word_offsets[bank++] = word + event.bank_offsets[b];
-    word += static_cast<reko::Index>(event.words.size());
-  }
-  input.banks.offsets[events.size()] = bank;
-  input.word_offsets[bank] = word;
+void pack_hits(const HitEvent& event, const reko::BeamLine& beam, const reko::Columns<reko::HitFields, Host>& hits) {
+  std::ranges::transform(event.x, event.z, hits.x, [beam](float x, float z) { return x - beam.x_at(z); });
+  std::ranges::transform(event.y, event.z, hits.y, [beam](float y, float z) { return y - beam.y_at(z); });
+  std::ranges::copy(event.z, hits.z);
+  std::ranges::transform(event.modules, hits.layer,
+                         [](std::uint8_t module) { return static_cast<std::uint16_t>(module / modules_per_pair); });
+  std::iota(hits.id, hits.id + hits.size(), 0U);
 }
 
-void pack_hits(Events events, const reko::BeamLine& beam, const Input<Host>& input) {
-  input.hits.offsets[0] = 0;
-  for (std::size_t e = 0; e < events.size(); ++e) {
-    const auto& event = std::get<HitEvent>(*events[e]);
-    input.hits.offsets[e + 1] = input.hits.offsets[e] + static_cast<reko::Index>(event.x.size());
-    const auto hits = input.hits[e];
-    std::ranges::transform(event.x, event.z, hits.x, [beam](float x, float z) { return x - beam.x_at(z); });
-    std::ranges::transform(event.y, event.z, hits.y, [beam](float y, float z) { return y - beam.y_at(z); });
-    std::ranges::copy(event.z, hits.z);
-    std::ranges::transform(event.modules, hits.layer,
-                           [](std::uint8_t module) { return static_cast<std::uint16_t>(module / modules_per_pair); });
-    std::iota(hits.id, hits.id + hits.size(), 0U);
-  }
-}
-
-/// Throws std::invalid_argument.
-Input<Host> pack_input(reko::Session<common::Exec>& session, Events events, const reko::BeamLine& beam) {
-  const Sizes sizes = measure(events);
+Input<Host> pack_input(reko::Session<common::Exec>& session, Events events, const BatchLayout& layout,
+                       const reko::BeamLine& beam) {
+  const std::size_t rows = layout.rows.back();
   const auto input = session.input([&](reko::Carver<Host>& carver) -> Input<Host> {
-    if (!sizes.raw) return {.hits = carver.ragged<reko::HitFields>(events.size(), sizes.hits)};
-    return {carver.ragged<reko::BankFields>(events.size(), sizes.banks), carver.span<reko::Index>(sizes.banks + 1),
-            carver.span<std::uint32_t>(sizes.words)};
+    if (!layout.raw) return {.hits = carver.ragged<reko::HitFields>(events.size(), rows)};
+    return {carver.ragged<reko::BankFields>(events.size(), rows),
+            carver.span<reko::Index>(rows + 1),
+            carver.span<std::uint32_t>(layout.words.back()),
+            {},
+            layout.retina};
   });
-  sizes.raw ? pack_banks(events, input) : pack_hits(events, beam, input);
+  std::ranges::copy(layout.rows, (layout.raw ? input.banks.offsets : input.hits.offsets).data());
+  if (layout.raw) input.word_offsets[rows] = layout.words.back();
+  for_each_event(events.size(), [&](std::size_t e) {
+    layout.raw ? pack_banks(*events[e], layout.rows[e], layout.words[e], input)
+               : pack_hits(std::get<HitEvent>(*events[e]), beam, input.hits[e]);
+  });
   return input;
 }
 
 struct Steps final : common::SessionSteps<Reconstructor, Pipeline, Input> {
   using SessionSteps::SessionSteps;
   bool has_geometry = false;
+  BatchLayout layout;
 
   void pack(Events events) override {
-    input = pack_input(session, events, pipeline.settings().beam);
-    if (input.is_raw() && !has_geometry) throw std::invalid_argument("raw banks need a geometry");
+    layout = BatchLayout(events);
+    if (layout.raw && !has_geometry) throw std::invalid_argument("raw banks need a geometry");
+    input = pack_input(session, events, layout, pipeline.settings().beam);
     prepare();
   }
 
   std::vector<EventResult> unpack() override {
     const Output<Host>& out = output();
     std::vector<EventResult> results(out.status.size());
-    for (std::size_t event = 0; event < results.size(); ++event) {
+    for_each_event(results.size(), [&](std::size_t event) {
       results[event].status = reko::name(out.status.fault[event]);
       results[event].damage = common::damage_of(out.status.row(event));
       if (out.status.fault[event] == reko::Fault::ok) unpack_event(out, event, results[event]);
-    }
+    });
     return results;
   }
 
+  static void unpack_hits(const Output<Host>& out, std::size_t event, std::uint32_t type, EventResult& result) {
+    const reko::Index* const first = out.track_hits.offsets.data() + out.lines.offsets[event];
+    const reko::Index* const last = out.track_hits.offsets.data() + out.lines.offsets[event + 1];
+    result.hit_offsets.assign(first, last + 1);
+    result.hits.assign(out.track_hits.rows.id + *first, out.track_hits.rows.id + *last);
+    for (std::uint32_t& offset : result.hit_offsets) offset -= *first;
+    for (std::uint32_t& id : result.hits) id |= type;
+  }
+
   void unpack_event(const Output<Host>& out, std::size_t event, EventResult& result) const {
-    const reko::BeamLine& beam = pipeline.settings().beam;
-    const auto take = [&beam](auto& table, const auto& columns) {
+    const reko::BeamLine beam = pipeline.settings().beam;
+    const auto take = [beam](auto& table, const auto& columns) {
       table.resize(columns.size());
       for (std::size_t i = 0; i < columns.size(); ++i) table.set_row(i, reko::from_beam_frame(beam, columns.row(i)));
     };
-    const std::uint32_t type = input.is_raw() ? channel_type_bits : 0;
-    const auto& clusters = input.is_raw() ? out.clusters : input.hits;
+    const std::uint32_t type = layout.raw && !layout.retina ? channel_type_bits : 0;
+    const auto& clusters = layout.raw ? out.clusters : input.hits;
     result.clusters = clusters.offsets[event + 1] - clusters.offsets[event];
+    if (layout.raw) result.dropped_words = out.dropped_words[event];
     take(result.tracks, out.lines[event]);
-    for (reko::Index track = out.lines.offsets[event]; track < out.lines.offsets[event + 1]; ++track) {
-      const auto hits = out.track_hits[track];
-      for (std::size_t i = 0; i < hits.size(); ++i) result.hits.push_back(hits.id[i] | type);
-      result.end_track();
-    }
+    if (layout.wants_hits[event]) unpack_hits(out, event, type, result);
     for (const Finder finder : finders) {
       const FinderOutput<Host>& found = out.found[finder];
       if (found.status.size() == 0) continue;

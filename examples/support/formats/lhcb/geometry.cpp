@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <numbers>
 
 #include "support/io/bytes.hpp"
@@ -17,6 +18,8 @@ using Placement = std::array<float, 12>;
 using Padding = std::array<float, 4>;  // follows each placement in the file, and may hold anything
 
 constexpr std::size_t file_bytes = sizeof(Geometry) + sensor_count * sizeof(Padding);
+// Since 2019 a file also has the modules' z, and five lengths, but no padding. A mask of missing modules may end it.
+constexpr std::size_t counted_file_bytes = sizeof(Geometry) + module_count * sizeof(float) + 5 * sizeof(std::uint64_t);
 
 constexpr double pixel_size = 0.055;
 constexpr double wide_pixel_size = 2.5 * pixel_size;  // the two columns that span each gap between chips
@@ -91,21 +94,37 @@ Geometry built_in_geometry() {
 
 Geometry read_geometry(const std::filesystem::path& file) {
   const std::string bytes = common::read_whole_file(file);
-  if (bytes.size() != file_bytes) {
+  const bool is_counted = bytes.size() == counted_file_bytes || bytes.size() == counted_file_bytes + 4 ||
+                          bytes.size() == counted_file_bytes + 8;
+  if (!is_counted && bytes.size() != file_bytes) {
     throw common::InputError(file, "not a VELO geometry: it has " + std::to_string(bytes.size()) + " bytes, not " +
+                                       std::to_string(counted_file_bytes) + ", 4 or 8 more, or " +
                                        std::to_string(file_bytes));
   }
   common::ByteReader reader(bytes);
+  const auto expect_count = [&](std::uint64_t count, const char* what) {
+    const std::size_t place = reader.position();
+    if (is_counted && reader.read<std::uint64_t>() != count) {
+      throw common::InputError(
+          file, "at byte " + std::to_string(place) + ": a VELO geometry has " + std::to_string(count) + " " + what);
+    }
+  };
   Geometry geometry;
+  expect_count(module_count, "modules");
+  if (is_counted) reader.take(module_count * sizeof(float));
+  expect_count(sensor_columns, "column centres");
   geometry.column_centre = reader.read<decltype(geometry.column_centre)>();
+  expect_count(sensor_columns, "pitches");
   geometry.column_pitch = reader.read<decltype(geometry.column_pitch)>();
+  expect_count(sensor_count, "sensors");
+  expect_count(Placement{}.size(), "numbers for a sensor");
   if (!all_finite(geometry.column_centre) || !all_finite(geometry.column_pitch) ||
       *std::min_element(geometry.column_pitch.begin(), geometry.column_pitch.end()) <= 0) {
     throw common::InputError(file, "a column's centre is not finite, or its pitch is not positive");
   }
   for (std::size_t sensor = 0; sensor < sensor_count; ++sensor) {
     geometry.placement.at(sensor) = reader.read<Placement>();
-    reader.take(sizeof(Padding));
+    if (!is_counted) reader.take(sizeof(Padding));
     if (!all_finite(geometry.placement.at(sensor))) {
       throw common::InputError(file, "the placement of sensor " + std::to_string(sensor) + " is not finite");
     }

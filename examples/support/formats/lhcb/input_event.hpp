@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "support/app/lhcb/event.hpp"
@@ -18,8 +19,8 @@ inline constexpr std::size_t max_banks_per_event = 4096;
 struct Event {
   EventData data;
   std::optional<Truth> truth;
-  std::filesystem::path source;
-  bool damaged = false;  // its framing is broken, and `data` is empty
+  std::shared_ptr<const std::filesystem::path> source;  // shared, since a copy would be slow
+  bool damaged = false;                                 // its framing is broken, and `data` is empty
   // Only an MDF record has these.
   std::optional<EventId> id{};
   std::uint32_t error_banks = 0;

@@ -22,6 +22,10 @@ Model read_model_files(const std::filesystem::path& path, std::optional<reko::nn
   std::error_code unknown;
   const bool is_folder = std::filesystem::is_directory(path, unknown);
   const std::filesystem::path file = is_folder ? path / "cnn_weights.bin" : path;
+  if (const auto json = path / "pvfinder_model.json";
+      is_folder && !std::filesystem::exists(file, unknown) && std::filesystem::exists(json, unknown)) {
+    return read_model_files(json, join);
+  }
   const std::string name = file.string();
   const std::string bytes = common::read_whole_file(file);
   if (!is_folder && !bytes.starts_with(allen_signature)) return {name, reko::nn::read_pvfinder({name, bytes}, join)};

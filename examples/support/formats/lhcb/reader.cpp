@@ -2,6 +2,7 @@
 #include "support/formats/lhcb/reader.hpp"
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -50,7 +51,7 @@ Event read_json(InputFile& file, const ProblemSink& on_problem) {
   if (!json.truth_fault.empty()) {
     on_problem({Kind::damaged_truth, file.path(), json.truth_fault});
   }
-  return {std::move(json.hits), std::move(json.truth), file.path()};
+  return {std::move(json.hits), std::move(json.truth), std::make_shared<const fs::path>(file.path())};
 }
 
 Event read_bank_file(InputFile& file, const ProblemSink& on_problem) {
@@ -59,7 +60,7 @@ Event read_bank_file(InputFile& file, const ProblemSink& on_problem) {
     file.require_intact();
     throw common::InputError(file.path(), "not a file of VP banks: it does not start with a table of bank offsets");
   }
-  Event event{RawEvent{}, std::nullopt, file.path(), true};
+  Event event{RawEvent{}, std::nullopt, std::make_shared<const fs::path>(file.path()), true};
   const std::string_view bytes = file.rest();
   try {
     if (!file.fault().empty()) {
@@ -76,26 +77,6 @@ Event read_bank_file(InputFile& file, const ProblemSink& on_problem) {
   return event;
 }
 
-std::size_t read_mdf(InputFile& file, const EventSink& on_event, const ProblemSink& on_problem) {
-  std::size_t count = 0;
-  const auto on_record = [&](std::optional<MdfRecord> record) {
-    Event event{RawEvent{}, std::nullopt, file.path(), !record};
-    if (record) {
-      event.data = std::move(record->banks);
-      event.id = record->id;
-      event.error_banks = record->error_banks;
-      if (const std::optional<EventId> id = record->id) {
-        event.truth =
-            find_truth(file.path(), std::to_string(id->run) + "_" + std::to_string(id->event) + ".bin", on_problem);
-      }
-    }
-    ++count;
-    on_event(std::move(event));
-  };
-  read_mdf_file(file, on_record, on_problem);
-  return count;
-}
-
 }  // namespace
 
 bool may_hold_events(const fs::path& path, bool is_folder) {
@@ -109,7 +90,8 @@ bool may_hold_events(const fs::path& path, bool is_folder) {
   return format != Format::unknown && !(format == Format::bank_file && name.find("geometry") != std::string::npos);
 }
 
-std::size_t read_event_file(const fs::path& path, const EventSink& on_event, const ProblemSink& on_problem) {
+std::size_t read_event_file(const fs::path& path, const EventSink& on_event, const ProblemSink& on_problem,
+                            Prefer prefer) {
   constexpr std::size_t sample_bytes = 256;
   InputFile file(path);
   const std::string_view start = file.peek(sample_bytes);
@@ -126,7 +108,7 @@ std::size_t read_event_file(const fs::path& path, const EventSink& on_event, con
       on_event(read_bank_file(file, on_problem));
       return 1;
     case Format::mdf:
-      return read_mdf(file, on_event, on_problem);
+      return read_mdf_file(file, prefer, on_event, on_problem);
     case Format::unknown:
       break;
   }
@@ -137,7 +119,10 @@ std::vector<Event> read_events(const fs::path& input, std::vector<common::Proble
   std::vector<Event> events;
   std::vector<common::Problem> unasked;
   std::vector<common::Problem>& found = problems != nullptr ? *problems : unasked;
-  const EventSink on_event = [&](Event&& event) { events.push_back(std::move(event)); };
+  const EventSink on_event = [&](Event&& event) {
+    own_banks(event.data);
+    events.push_back(std::move(event));
+  };
   const ProblemSink on_problem = [&](const common::Problem& problem) { found.push_back(problem); };
   const auto read = [&](const fs::path& file) { return read_event_file(file, on_event, on_problem); };
   common::read_input(input, may_hold_events, read, on_problem);

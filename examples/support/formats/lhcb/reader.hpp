@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/formats/lhcb/input_event.hpp"
+#include "support/formats/lhcb/mdf_record.hpp"
 #include "support/io/errors.hpp"
 
 namespace lhcb {
@@ -17,10 +18,10 @@ bool may_hold_events(const std::filesystem::path& path, bool is_folder);
 /// Hands over the events of one file as they are read, and returns their count. The format follows from the
 /// extension, or failing that from the content. Throws as a common::FileReader may.
 std::size_t read_event_file(const std::filesystem::path& path, const EventSink& on_event,
-                            const common::ProblemSink& on_problem);
+                            const common::ProblemSink& on_problem, Prefer prefer = Prefer::retina);
 
-/// All events of a file or folder. Problems are appended to `problems`; without it the first throws
-/// common::InputError.
+/// All events of a file or folder, with banks as a RawEvent. Problems are appended to `problems`; without it the first
+/// throws common::InputError.
 std::vector<Event> read_events(const std::filesystem::path& input, std::vector<common::Problem>* problems = nullptr);
 
 }  // namespace lhcb

@@ -21,17 +21,19 @@ constexpr std::array flags{&Particle::is_long,    &Particle::is_down,     &Parti
                            &Particle::from_charm, &Particle::from_strange};
 constexpr int other_detectors = 2;  // UT and SciFi, whose hit lists follow the VELO's
 
-Particle read_particle(common::ByteReader& reader) {
+/// Passes over so many bytes before the flags, and after them.
+Particle read_particle(common::ByteReader& reader, std::size_t before_flags, std::size_t after_flags) {
   Particle particle;
   particle.key = reader.read<Word>();
   particle.pid = reader.read<std::int32_t>();
   for (const auto member : kinematics) {
     particle.*member = reader.read<float>();
   }
+  reader.take(before_flags);
   for (const auto member : flags) {
     particle.*member = reader.read<std::uint8_t>() != 0;
   }
-  reader.read<Word>();  // the event's count of visible vertices
+  reader.take(after_flags);
   reader.read_into(particle.hits, reader.read<Word>());
   for (int detector = 0; detector < other_detectors; ++detector) {
     reader.take(reader.read<Word>() * sizeof(Word));
@@ -48,10 +50,10 @@ Vertex read_vertex(common::ByteReader& reader) {
   return vertex;
 }
 
-template <class Item>
-std::vector<Item> decode_list(std::string_view bytes, Item (*read_item)(common::ByteReader&)) {
+template <class Read>
+auto decode_list(std::string_view bytes, const Read& read_item) {
   common::ByteReader reader(bytes);
-  std::vector<Item> items;
+  std::vector<decltype(read_item(reader))> items;
   for (Word left = reader.read<Word>(); left > 0; --left) {
     items.push_back(read_item(reader));
   }
@@ -81,7 +83,20 @@ bool load(const std::optional<std::filesystem::path>& file, std::vector<Item> (*
 
 }  // namespace
 
-std::vector<Particle> decode_particles(std::string_view bytes) { return decode_list(bytes, read_particle); }
+std::vector<Particle> decode_particles(std::string_view bytes) {
+  // The event's count of visible vertices follows the flags.
+  return decode_list(bytes, [](common::ByteReader& reader) { return read_particle(reader, 0, sizeof(Word)); });
+}
+
+std::vector<Particle> decode_particle_banks(std::string_view bytes, int version) {
+  if (version != 1 && version != 2)
+    throw common::FormatError("banks of version " + std::to_string(version) + " are not supported, only 1 and 2");
+  // The origin precedes the flags. Version 2's ninth flag follows them, and then the ancestors, charge and count of
+  // vertices.
+  const std::size_t after_flags = (version == 2 ? 1 : 0) + 8 * sizeof(Word);
+  return decode_list(bytes,
+                     [&](common::ByteReader& reader) { return read_particle(reader, 3 * sizeof(float), after_flags); });
+}
 
 std::vector<Vertex> decode_vertices(std::string_view bytes) { return decode_list(bytes, read_vertex); }
 

@@ -18,6 +18,8 @@ inline constexpr const char* vertex_folder = "MC_PVs";
 
 /// The decoders throw common::FormatError.
 std::vector<Particle> decode_particles(std::string_view bytes);
+/// From the joined banks of an MDF record, whose particles have more fields.
+std::vector<Particle> decode_particle_banks(std::string_view bytes, int version);
 std::vector<Vertex> decode_vertices(std::string_view bytes);
 
 std::string encode_particles(const Truth& truth);

@@ -131,9 +131,10 @@ TrackMatches match_tracks(const Truth& truth, const EventResult& result) {
   return matches;
 }
 
-void Score::add(const Truth& truth, const EventResult& result) {
+void Score::add(const Truth& truth, const EventResult& result) { add(match_tracks(truth, result)); }
+
+void Score::add(const TrackMatches& matches) {
   ++events;
-  const TrackMatches matches = match_tracks(truth, result);
   tracks += matches.tracks;
   ghosts += matches.ghosts;
   for (const ParticleMatch& particle : matches.particles) {

@@ -49,6 +49,8 @@ struct CategoryScore {
   void merge(auto& merger) { merger.sum(particles, found, clones, purity_sum, hit_efficiency_sum); }
 };
 
+struct TrackMatches;
+
 /// Sums over events. A track matches each particle that owns at least 70 % of its hits.
 struct Score {
   std::uint64_t events = 0;
@@ -58,6 +60,7 @@ struct Score {
 
   /// The particles of a flagged event count as missed.
   void add(const Truth& truth, const EventResult& result);
+  void add(const TrackMatches& matches);
   void merge(auto& merger) { merger.sum(events, tracks, ghosts, categories); }
 
   [[nodiscard]] double ghost_rate() const;

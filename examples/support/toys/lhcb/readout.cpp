@@ -95,32 +95,57 @@ void add_cluster(std::span<const LitPixel> pixels, std::span<const std::size_t> 
   const float v = row_pitch * (mean(row_sum) + 0.5F);
   const auto& t = geometry.placement[sensor];
   clusters.channels.push_back(channel_type_bits | pixel_address(sensor, column, row_sum / count));
+  const auto eighths = [&](int sum) { return static_cast<Word>(sum % count * 8 / count); };
+  clusters.eighths.push_back({eighths(column_sum), eighths(row_sum)});
   clusters.hits.x.push_back(t[0] * u + t[1] * v + t[9]);
   clusters.hits.y.push_back(t[3] * u + t[4] * v + t[10]);
   clusters.hits.z.push_back(t[6] * u + t[7] * v + t[11]);
   clusters.hits.modules.push_back(static_cast<std::uint8_t>(sensor / sensors_per_module));
 }
 
-}  // namespace
-
-RawEvent pack_banks(std::span<const LitPixel> pixels, int bank_version) {
+/// words_of(sensor, words) is called for each sensor in turn. In version 4 an odd sensor's words get `odd_bit`.
+template <class WordsOf>
+RawEvent pack_sensors(int bank_version, Word odd_bit, const WordsOf& words_of) {
   const int sensors_per_bank = bank_version == 4 ? 2 : 1;
   RawEvent event;
   std::vector<Word> words;
   for (int bank = 0; bank < sensor_count / sensors_per_bank; ++bank) {
     for (int part = 0; part < sensors_per_bank; ++part) {
-      make_words(take_sensor(pixels, bank * sensors_per_bank + part), words);
+      words_of(bank * sensors_per_bank + part, words);
       if (bank_version < 4) {
         event.words.push_back(static_cast<Word>(words.size()));
       }
       for (const Word word : words) {
-        event.words.push_back(part == 1 ? word | odd_sensor_bit : word);
+        event.words.push_back(part == 1 ? word | odd_bit : word);
       }
     }
     event.bank_offsets.push_back(static_cast<Word>(event.words.size()));
     event.sources.push_back(static_cast<std::uint16_t>(bank));
     event.versions.push_back(static_cast<std::uint8_t>(bank_version));
   }
+  return event;
+}
+
+}  // namespace
+
+RawEvent pack_banks(std::span<const LitPixel> pixels, int bank_version) {
+  return pack_sensors(bank_version, odd_sensor_bit,
+                      [&](int sensor, std::vector<Word>& words) { make_words(take_sensor(pixels, sensor), words); });
+}
+
+RawEvent pack_retina_banks(const Clusters& clusters, int bank_version) {
+  constexpr Word isolated = 1U << 30U;          // in all, so that no word is 0
+  const Word bits = bank_version == 2 ? 3 : 2;  // of a fraction
+  std::size_t next = 0;
+  RawEvent event = pack_sensors(bank_version, 1U << 22U, [&](Word sensor, std::vector<Word>& words) {
+    for (words.clear(); next < clusters.channels.size() && (clusters.channels[next] >> 18U & 0xFFU) == sensor; ++next) {
+      const Word column = (clusters.channels[next] >> 8U & 0x3FFU) << 3U | clusters.eighths[next][0];
+      const Word row = (clusters.channels[next] & 0xFFU) << 3U | clusters.eighths[next][1];
+      const Word parity = bank_version == 3 ? sensor % 2 << 22U : 0;
+      words.push_back(isolated | parity | column >> (3 - bits) << (8 + bits) | row >> (3 - bits));
+    }
+  });
+  event.retina = true;
   return event;
 }
 

@@ -83,8 +83,9 @@ SimulatedEvent simulate_event(const SimulationConfig& config, const Geometry& ge
   sensors.add_noise(config.noise_pixels, random);
   const std::vector<simulation::LitPixel> pixels = sensors.take_pixels();
 
-  event.raw = simulation::pack_banks(pixels, config.bank_version);
   simulation::Clusters clusters = simulation::find_clusters(pixels, geometry, flights.size());
+  event.raw = config.retina ? simulation::pack_retina_banks(clusters, config.bank_version)
+                            : simulation::pack_banks(pixels, config.bank_version);
   event.hits = std::move(clusters.hits);
   event.channels = std::move(clusters.channels);
 

@@ -20,6 +20,7 @@ struct SimulationConfig {
   double noise_pixels = 8;       // mean number in an event
   double hit_efficiency = 0.99;  // chance that a sensor sees a particle that crosses it
   int bank_version = 2;          // 2 to 4
+  bool retina = false;           // the banks have the clusters, to a quarter or an eighth of a pixel
 };
 
 /// Throws std::invalid_argument for a configuration out of range.

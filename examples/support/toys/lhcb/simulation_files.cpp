@@ -54,8 +54,8 @@ constexpr NumberedName raw_name{"1_", ".bin"};  // run_event
 constexpr NumberedName json_name{"event_", ".json"};
 
 void validate_request(const SimulationConfig& config, const std::string& format) {
-  if (format != "bin" && format != "mdf" && format != "json") {
-    throw common::UsageError("--format takes bin, mdf or json, not '" + format + "'");
+  if (format != "bin" && format != "mdf" && format != "retina" && format != "json") {
+    throw common::UsageError("--format takes bin, mdf, retina or json, not '" + format + "'");
   }
   try {
     validate(config);
@@ -96,10 +96,10 @@ void add_collisions(std::uint32_t index, const SimulatedEvent& event, common::Ta
 
 }  // namespace
 
-void write_simulation(const common::SimulateOptions& options, const SimulationConfig& config,
-                      const std::string& format) {
+void write_simulation(const common::SimulateOptions& options, SimulationConfig config, const std::string& format) {
   const fs::path& folder = options.output;
   validate_request(config, format);
+  config.retina = format == "retina";
   const common::SimulationFolder output(options, "reko-lhcb simulation", describe(config, format),
                                         earlier_files(folder));
   const Geometry geometry = built_in_geometry();
@@ -107,7 +107,7 @@ void write_simulation(const common::SimulateOptions& options, const SimulationCo
     write_whole_file(folder / geometry_file_name, encode_geometry(geometry));
   }
   std::optional<common::OutputFile> mdf;
-  if (format == "mdf") {
+  if (format == "mdf" || config.retina) {
     mdf.emplace(folder / mdf_name);
   }
   common::TableWriter collisions(folder / collisions_name, "event,x,y,z,particles,fast_primaries");

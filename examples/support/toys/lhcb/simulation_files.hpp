@@ -9,9 +9,8 @@
 
 namespace lhcb {
 
-/// Writes events with their truth, in the layout that `run` reads; `format` is bin, mdf or json. Replaces an earlier
-/// simulation in the folder, and nothing else. Throws common::UsageError before writing anything.
-void write_simulation(const common::SimulateOptions& options, const SimulationConfig& config,
-                      const std::string& format);
+/// Writes events with their truth, in the layout that `run` reads; `format` is bin, mdf, retina or json. Replaces an
+/// earlier simulation in the folder, and nothing else. Throws common::UsageError before writing anything.
+void write_simulation(const common::SimulateOptions& options, SimulationConfig config, const std::string& format);
 
 }  // namespace lhcb
