@@ -60,7 +60,6 @@ class Driver {
 
   [[nodiscard]] Assessment assess(const Event& event, const Result& result) const;
   void record(const Event& event, const Result& result, const Assessment& assessment);
-  void record(const Event& event, const Result& result) { record(event, result, assess(event, result)); }
   void merge(common::Merger& merger);
   void end_output();
   void add_to(common::Report& report) const;

@@ -24,9 +24,8 @@ using Events = Reconstructor::Events;
 /// Calls work(event) for each of `count` events, on all cores.
 template <class Work>
 void for_each_event(std::size_t count, const Work& work) {
-  constexpr std::size_t block = 64;
-  common::for_each_index((count + block - 1) / block, [&](std::size_t i) {
-    for (std::size_t event = i * block; event < std::min(count, (i + 1) * block); ++event) work(event);
+  common::for_each_stretch(count, 64, [&](std::size_t first, std::size_t end) {
+    for (std::size_t event = first; event < end; ++event) work(event);
   });
 }
 

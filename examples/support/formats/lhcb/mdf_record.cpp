@@ -6,7 +6,6 @@
 #include <bit>
 #include <cstring>
 #include <limits>
-#include <memory>
 #include <stdexcept>
 #include <utility>
 
@@ -90,8 +89,7 @@ struct VpBanks {
     }
     const std::string_view stretch = body.substr(begin, end - begin);
     if (record.owner && 2 * stretch.size() >= record.view.size()) return {{stretch, record.owner}, counts};
-    const auto copy = std::make_shared<const std::string>(stretch);
-    return {{*copy, copy}, counts};
+    return {common::SharedBytes::of(std::string(stretch)), counts};
   }
 };
 
