@@ -2,8 +2,12 @@
 #include "support/io/csv_lines.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <iostream>
 #include <utility>
+
+#include <fast_float/fast_float.h>
 
 #include "support/io/errors.hpp"
 #include "support/io/text.hpp"
@@ -20,6 +24,69 @@ std::string_view bare(std::string_view field) {
   while (!field.empty() && is_space(field.front())) field.remove_prefix(1);
   while (!field.empty() && is_space(field.back())) field.remove_suffix(1);
   return field;
+}
+
+/// Appends the digits at `next` to `value`, and returns where they end.
+const char* append_digits(const char* next, std::uint64_t& value) {
+  for (unsigned digit = 0; (digit = static_cast<unsigned char>(*next) - unsigned{'0'}) < 10; ++next)
+    value = 10 * value + digit;
+  return next;
+}
+
+/// 0 unless all of `field` is a normal float.
+float normal_float(std::string_view field) {
+  float real = 0;
+  const char* const end = field.data() + field.size();
+  return fast_float::from_chars(field.data(), end, real).ptr == end && std::isnormal(real) ? real : 0;
+}
+
+/// Reads digits, perhaps with a minus and a point, and returns where they end. This finds a field's end and its value
+/// in one pass, which is twice as fast as fast_float after a search.
+inline const char* read_plain_number(const char* start, PlainNumber& number) {
+  static constexpr std::array<double, 16> scales{1,    1e-1, 1e-2,  1e-3,  1e-4,  1e-5,  1e-6,  1e-7,
+                                                 1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15};
+  std::uint64_t digits = 0;
+  const char* point = append_digits(start, digits);
+  const bool has_no_sign = point > start || *start != '-';
+  if (point > start && *point != '.' && point - start < std::ssize(scales)) {
+    number.whole = static_cast<std::int64_t>(digits);
+    return point;
+  }
+  if (!has_no_sign) point = append_digits(start + 1, digits);
+  const char* const fraction = point + (*point == '.' ? 1 : 0);
+  const char* const end = append_digits(fraction, digits);
+  number.whole = -1;
+  if (end - start < std::ssize(scales)) {
+    // The product is within two ulps, so it rounds to the nearest float unless it is about midway between two.
+    constexpr std::uint64_t midway = std::uint64_t{1} << 28U, margin = 4;
+    const double value = static_cast<double>(static_cast<std::int64_t>(digits)) * scales[end - fraction];
+    number.real = static_cast<float>(has_no_sign ? value : -value);
+    if ((std::bit_cast<std::uint64_t>(value) + midway + margin) % (2 * midway) > 2 * margin) return end;
+  }
+  number.real = normal_float({start, end});
+  return end;
+}
+
+/// What follows `field` is no part of a number.
+PlainNumber number_in(std::string_view field) {
+  PlainNumber number;
+  const bool is_plain = read_plain_number(field.data(), number) == field.data() + field.size();
+  return is_plain ? number : PlainNumber{-1, normal_float(field)};
+}
+
+/// The length of the field that starts `rest`, with its blanks and quotes.
+std::size_t field_length(std::string_view rest, char separator) {
+  const bool by_blanks = separator == CsvLines::blanks;
+  std::size_t end = 0;
+  while (end < rest.size() && is_blank(rest[end]) && (by_blanks || rest[end] != separator)) ++end;
+  while (end < rest.size() && rest[end] == '"') end = std::min(rest.find('"', end + 1), rest.size() - 1) + 1;
+  while (end < rest.size() && rest[end] != separator && !(by_blanks && rest[end] == '\t')) ++end;
+  return end;
+}
+
+std::string_view unquoted(std::string_view field) {
+  const bool is_quoted = field.size() >= 2 && field.front() == '"' && field.back() == '"';
+  return is_quoted ? bare(field.substr(1, field.size() - 2)) : field;
 }
 
 }  // namespace
@@ -40,21 +107,33 @@ bool CsvLines::read_more() {
 }
 
 void CsvLines::forget() {
-  if (next_.offset > text_.size() / 2) text_.erase(0, std::exchange(next_.offset, 0));
+  if (next_.offset <= text_.size() - text_.size() / 16) return;
+  text_.erase(0, std::exchange(next_.offset, 0));
+  searched_ = {};
+}
+
+/// The offset of the next line end or quote, or else of the text's end. No byte is searched twice for one of them.
+std::size_t CsvLines::find_stop() {
+  constexpr std::string_view stops = "\n\r\"";
+  for (std::size_t i = 0; i < stops.size(); ++i) {
+    std::size_t& offset = searched_[i];
+    offset = std::max(offset, next_.offset);
+    if (offset < text_.size()) offset = std::min(std::string_view(text_).find(stops[i], offset), text_.size());
+  }
+  return std::ranges::min(searched_);
 }
 
 bool CsvLines::read(std::string_view separators) {
   line_ = ++next_.lines_before;
   const std::size_t start = next_.offset;
-  const std::string_view held = std::string_view(text_).substr(start, max_csv_row_bytes);
-  const auto stop = std::ranges::find_if(held, [](char c) { return c <= '"' && (c == '"' || is_line_end(c)); });
-  const std::size_t end = stop != held.end() && *stop != '"' ? start + static_cast<std::size_t>(stop - held.begin())
-                                                             : find_end_with_quotes(separators);
+  std::size_t end = find_stop();
+  if (!is_line_end(text_[end]) || end - start >= max_csv_row_bytes) end = find_end_with_quotes(separators);
   if (start == text_.size()) return false;
   const bool is_crlf = end < text_.size() && text_[end] == '\r' && has_byte(end + 1) && text_[end + 1] == '\n';
   next_.offset = std::min(end + (is_crlf ? 2 : 1), text_.size());
   row_ = std::string_view(text_).substr(start, end - start);
-  if (row_.starts_with(utf8_mark)) row_.remove_prefix(utf8_mark.size());  // of a file that was joined on
+  if (text_[start] == utf8_mark[0] && row_.starts_with(utf8_mark))
+    row_.remove_prefix(utf8_mark.size());  // of a file that was joined on
   return true;
 }
 
@@ -80,23 +159,30 @@ std::size_t CsvLines::find_end_with_quotes(std::string_view separators) {
 }
 
 void CsvLines::split(char separator) {
-  fields_.clear();
-  std::string_view row = row_;
-  if (separator == blanks) row = trim(row);
-  const char other = separator == blanks ? '\t' : separator;
-  for (std::size_t first = 0; first <= row.size();) {
-    std::size_t end = first;
-    while (end < row.size() && is_blank(row[end]) && (separator == blanks || row[end] != separator)) ++end;
-    while (end < row.size() && row[end] == '"') end = std::min(row.find('"', end + 1), row.size() - 1) + 1;
-    while (end < row.size() && row[end] != separator && row[end] != other) ++end;
-    add_field(bare(row.substr(first, end - first)));
+  const std::string_view row = separator == blanks ? trim(row_) : row_;
+  const char* const row_end = row.data() + row.size();  // what lies there, a line end or a zero, ends any number
+  std::size_t place = 0;
+  std::span<std::string_view> fields = fields_;
+  PlainNumber* numbers = numbers_.data();
+  for (const char* first = row.data();; ++place) {
+    if (place == fields.size()) [[unlikely]] {
+      fields_.resize(2 * place + 1);
+      numbers_.resize(fields_.size());
+      fields = fields_;
+      numbers = numbers_.data();
+    }
+    const char* end = read_plain_number(first, numbers[place]);
+    if (end == row_end || (*end == separator && (separator != blanks || end > first))) [[likely]] {
+      fields[place] = {first, end};
+    } else {
+      end = first + field_length({first, row_end}, separator);
+      fields[place] = unquoted(bare({first, end}));
+      numbers[place] = number_in(fields[place]);
+    }
+    if (end == row_end) break;
     first = end + 1;
   }
-}
-
-void CsvLines::add_field(std::string_view field) {
-  const bool is_quoted = field.size() >= 2 && field.front() == '"' && field.back() == '"';
-  fields_.push_back(is_quoted ? bare(field.substr(1, field.size() - 2)) : field);
+  field_count_ = place + 1;
 }
 
 void CsvLines::warn(const std::string& doubt) const {

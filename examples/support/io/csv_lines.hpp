@@ -2,8 +2,10 @@
 // The rows and fields of a table, before anything is known of their meaning.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +16,12 @@
 namespace common {
 
 inline constexpr std::size_t max_csv_row_bytes = mebibyte;
+
+/// What `split` has read of a field on its way, if the field is a number.
+struct PlainNumber {
+  std::int64_t whole = -1;  // negative unless it is up to 15 digits alone
+  float real = 0;           // otherwise this is 0 unless it is a normal float, with a point for any mark
+};
 
 /// Takes any encoding that TextDecoder does, any line ends, and quotes, within which a row may span lines.
 class CsvLines {
@@ -34,20 +42,25 @@ class CsvLines {
   /// Moves to the next row, in which a quote may open after one of `separators`. Throws InputError if the file is
   /// damaged, or the row is too long or has an open quote.
   bool read(std::string_view separators);
-  /// Fills fields().
+  /// Fills fields() and numbers().
   void split(char separator);
 
   /// It and the fields are valid until the next `read`.
   [[nodiscard]] std::string_view row() const { return row_; }
   /// Without quotes or outer spaces.
-  [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
+  [[nodiscard]] std::span<const std::string_view> fields() const { return {fields_.data(), field_count_}; }
+  /// One for each field.
+  [[nodiscard]] std::span<const PlainNumber> numbers() const { return {numbers_.data(), field_count_}; }
   /// Where the row starts, from 1.
   [[nodiscard]] std::uint64_t line() const { return line_; }
 
   /// That of the next row. One can `go_back` to it until `forget` is called.
   [[nodiscard]] Place place() const { return next_; }
-  void go_back(Place place) { next_ = place; }
-  /// Frees the rows that have been read, the present one too.
+  void go_back(Place place) {
+    next_ = place;
+    searched_ = {};
+  }
+  /// May free the rows that have been read, the present one too.
   void forget();
   /// For a row that gave no sound event; see InputFile.
   void count_as_waste() const { file_->count_waste(row_.size() + 1); }
@@ -60,15 +73,18 @@ class CsvLines {
  private:
   bool has_byte(std::size_t offset) { return offset < text_.size() || read_more(); }
   bool read_more();
+  std::size_t find_stop();
   std::size_t find_end_with_quotes(std::string_view separators);
-  void add_field(std::string_view field);
 
   InputFile* file_;
   TextDecoder decoder_;
   std::string text_;
   Place next_;
+  std::array<std::size_t, 3> searched_{};  // for each character of find_stop(), an offset before which it is not
   std::string_view row_;
-  std::vector<std::string_view> fields_;
+  std::vector<std::string_view> fields_;  // these two never shrink
+  std::vector<PlainNumber> numbers_;
+  std::size_t field_count_ = 0;
   std::uint64_t line_ = 0;
 };
 

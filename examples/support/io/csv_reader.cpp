@@ -59,6 +59,7 @@ CsvReader::CsvReader(InputFile& file, const std::vector<std::string>& required,
   }
   require_text(start);
   find_header();
+  trusts_points_ = separator_ == ',';
   places_ = find_columns();
   refuse_doubtful_columns(without_default);
   const auto& fields = lines_.fields();
@@ -173,9 +174,11 @@ bool CsvReader::next() {
     lines_.forget();
     if (!lines_.read({&separator_, 1})) return false;
     lines_.split(separator_);
+    if (starts_with_digit(lines_.row()) && plain(0).whole >= 0) return true;
     if (is_comment() || lines_.row() == "\x1A") continue;
     if (starts_with_digit(text(0))) return true;
-    if (!std::ranges::all_of(lines_.fields(), &std::string_view::empty) && !is_repeated_header()) return true;
+    const bool is_empty = std::ranges::all_of(lines_.fields(), &std::string_view::empty);
+    if (!is_empty && !is_repeated_header() && !is_row_of_units()) return true;
   }
   lines_.give_up("more than 2^22 rows in a row are empty, comments or headers; the rest of the file is given up");
 }
@@ -203,7 +206,27 @@ bool CsvReader::is_repeated_header() const {
   lines_.give_up("a second header has other columns or another order; put that table in a file of its own");
 }
 
-void CsvReader::require_whole_row() const {
+bool CsvReader::is_row_of_units() const {
+  constexpr std::array<std::string_view, 16> known{"nm", "um", "mm", "cm", "m",  "in",    "ps",    "ns",
+                                                   "us", "ms", "s",  "t",  "kg", "gauss", "cm/us", "mm/us"};
+  const auto unit_in = [&](std::size_t column) {
+    std::string unit = lower_case(text(column));
+    std::erase_if(unit, [](char c) { return std::string_view("[]() \xC2\xCE").find(c) != std::string_view::npos; });
+    std::ranges::replace_if(
+        unit, [](char c) { return c == '\xB5' || c == '\xBC'; }, 'u');  // micro, or mu
+    return unit == "tesla" ? "t" : unit;
+  };
+  const auto is_known = [&](const auto& fixed) { return std::ranges::count(known, unit_in(fixed.first)) > 0; };
+  if (std::ranges::none_of(units_, is_known)) return false;
+  for (const auto& [column, unit] : units_) {
+    if (!has(column) || unit_in(column) == lower_case(unit)) continue;
+    lines_.give_up("this row of units has " + excerpt(text(column)) + " for " + names_[column] +
+                   "; units are fixed, so convert the column to " + std::string(unit));
+  }
+  return true;
+}
+
+void CsvReader::require_only_empty_surplus() const {
   const auto& fields = lines_.fields();
   std::size_t count = fields.size();
   while (count > header_fields_ && fields[count - 1].empty()) --count;
@@ -214,19 +237,15 @@ void CsvReader::require_whole_row() const {
   }
 }
 
-std::string_view CsvReader::text(std::size_t column) const {
-  return places_[column] < lines_.fields().size() ? lines_.fields()[places_[column]] : std::string_view();
-}
-
 template <class Number>
 std::optional<Number> CsvReader::decimal(std::size_t column) const {
   std::optional<Number> value = parse_number<Number>(text(column));
   if (!value) {
     constexpr std::string_view typeset_minus = "\xE2\x88\x92";
-    std::string plain(text(column));
-    if (plain.starts_with(typeset_minus)) plain.replace(0, typeset_minus.size(), 1, '-');
-    if (separator_ != ',') std::ranges::replace(plain, ',', '.');
-    value = parse_number<Number>(plain);
+    std::string mended(text(column));
+    if (mended.starts_with(typeset_minus)) mended.replace(0, typeset_minus.size(), 1, '-');
+    if (separator_ != ',') std::ranges::replace(mended, ',', '.');
+    value = parse_number<Number>(mended);
   }
   if (value && separator_ != ',') check_decimal_mark(column);
   return value;
@@ -243,6 +262,7 @@ void CsvReader::check_decimal_mark(std::size_t column) const {
   if (own.is_decimal && other.first.empty()) return;
   if (own.first.empty()) own = {std::string(number), line(), !other.first.empty()};
   own.is_decimal = own.is_decimal || !may_be_grouped(number);
+  trusts_points_ = marks_[0].is_decimal && marks_[1].first.empty();
   const bool is_new_doubt = !own.is_decimal || (!other.is_decimal && own.came_second);
   if (!other.first.empty() && is_new_doubt) {
     fail(names_[column] + " is " + excerpt(number) + " but line " + number_text(other.line) + " has " +
@@ -251,7 +271,7 @@ void CsvReader::check_decimal_mark(std::size_t column) const {
   }
 }
 
-std::int64_t CsvReader::whole(std::size_t column, std::int64_t least, std::int64_t most) const {
+std::int64_t CsvReader::parse_whole(std::size_t column, std::int64_t least, std::int64_t most) const {
   std::optional<std::int64_t> value = parse_number<std::int64_t>(text(column));
   if (!value) {
     const std::optional<double> real = decimal<double>(column);
@@ -266,14 +286,14 @@ std::int64_t CsvReader::whole(std::size_t column, std::int64_t least, std::int64
   return *value;
 }
 
-float CsvReader::real(std::size_t column) const {
+float CsvReader::parse_real(std::size_t column) const {
   if (const std::optional<float> value = decimal<float>(column)) return *value;
   const std::optional<double> beyond_float = decimal<double>(column);
   if (!beyond_float) fail(column, "a number, such as 1.5");
   return static_cast<float>(*beyond_float * (std::abs(*beyond_float) < 1 ? 1 : HUGE_VAL));
 }
 
-float CsvReader::finite(std::size_t column) const {
+float CsvReader::parse_finite(std::size_t column) const {
   const std::optional<float> value = decimal<float>(column);
   if (!value || !std::isfinite(*value)) fail(column, "a finite number, such as 1.5");
   return *value;
@@ -285,13 +305,13 @@ double CsvReader::finite_double(std::size_t column) const {
   return *value;
 }
 
-float CsvReader::positive(std::size_t column) const {
+float CsvReader::parse_positive(std::size_t column) const {
   const std::optional<float> value = decimal<float>(column);
   if (!value || !std::isnormal(*value) || *value < 0) fail(column, "a positive, finite number");
   return *value;
 }
 
-bool CsvReader::truth(std::size_t column) const {
+bool CsvReader::parse_truth(std::size_t column) const {
   const std::string word = lower_case(text(column));
   if (word == "true" || word == "yes") return true;
   if (word == "false" || word == "no") return false;

@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "support/io/csv_lines.hpp"
@@ -32,6 +33,10 @@ class CsvReader {
   CsvReader(InputFile& file, const std::vector<std::string>& required, const std::vector<std::string>& optional = {},
             std::size_t replaceable = 0, const std::vector<std::string>& without_default = {});
 
+  /// Columns with their fixed units. A row that states just these is then passed over, and `next` throws at one that
+  /// states others.
+  void expect_units(std::vector<std::pair<std::size_t, std::string_view>> units) { units_ = std::move(units); }
+
   /// Moves to the next row. Throws InputError if the file is damaged, at a row that is too long or has an open
   /// quote, at a header with other columns, and beyond max_idle_csv_rows.
   bool next();
@@ -41,24 +46,45 @@ class CsvReader {
   /// Where the row starts, from 1.
   [[nodiscard]] std::uint64_t line() const { return lines_.line(); }
   /// Throws FormatError if the row has fewer fields than the header, or text beyond them.
-  void require_whole_row() const;
+  void require_whole_row() const {
+    if (lines_.fields().size() != header_fields_) require_only_empty_surplus();
+  }
   /// Without quotes or outer spaces. Empty if the table lacks the column.
-  [[nodiscard]] std::string_view text(std::size_t column) const;
+  [[nodiscard]] std::string_view text(std::size_t column) const {
+    return places_[column] < lines_.fields().size() ? lines_.fields()[places_[column]] : std::string_view();
+  }
   [[nodiscard]] bool has_column(std::size_t column) const { return places_[column] != absent; }
   [[nodiscard]] bool has(std::size_t column) const { return !text(column).empty(); }
 
   // Each throws FormatError for anything else.
   [[nodiscard]] std::int64_t whole(std::size_t column, std::int64_t least = 0,
-                                   std::int64_t most = std::numeric_limits<std::int64_t>::max()) const;
+                                   std::int64_t most = std::numeric_limits<std::int64_t>::max()) const {
+    const std::int64_t value = plain(column).whole;
+    return value >= 0 && value >= least && value <= most ? value : parse_whole(column, least, most);
+  }
   /// Takes nan and inf too. A number too large for a float is infinite.
-  [[nodiscard]] float real(std::size_t column) const;
-  [[nodiscard]] float finite(std::size_t column) const;
+  [[nodiscard]] float real(std::size_t column) const {
+    const float value = plain_real(column);
+    return value != 0 ? value : parse_real(column);
+  }
+  [[nodiscard]] float finite(std::size_t column) const {
+    const float value = plain_real(column);
+    return value != 0 ? value : parse_finite(column);
+  }
   [[nodiscard]] double finite_double(std::size_t column) const;
   /// With a reciprocal that is finite too.
-  [[nodiscard]] float positive(std::size_t column) const;
+  [[nodiscard]] float positive(std::size_t column) const {
+    const float value = plain_real(column);
+    return value > 0 ? value : parse_positive(column);
+  }
   /// 1, true or yes; 0, false or no.
-  [[nodiscard]] bool truth(std::size_t column) const;
+  [[nodiscard]] bool truth(std::size_t column) const {
+    const std::int64_t value = plain(column).whole;
+    return value == 0 || value == 1 ? value == 1 : parse_truth(column);
+  }
 
+  /// To standard error, with the file and line.
+  void warn(const std::string& doubt) const { lines_.warn(doubt); }
   [[noreturn]] void fail(const std::string& cause) const;
   /// "line 7: gain is '0' but must be `rule`".
   [[noreturn]] void fail(std::size_t column, const std::string& rule) const;
@@ -74,6 +100,24 @@ class CsvReader {
     auto operator<=>(const HeaderFit&) const = default;
   };
 
+  [[nodiscard]] const PlainNumber& plain(std::size_t column) const {
+    static constexpr PlainNumber none;
+    return places_[column] < lines_.numbers().size() ? lines_.numbers()[places_[column]] : none;
+  }
+  /// 0 if the field needs a closer look.
+  [[nodiscard]] float plain_real(std::size_t column) const {
+    const PlainNumber& number = plain(column);
+    if (number.whole >= 0) return static_cast<float>(number.whole);
+    return trusts_points_ ? number.real : 0;
+  }
+  // These take every form of a number, and name what is wrong.
+  [[nodiscard]] std::int64_t parse_whole(std::size_t column, std::int64_t least, std::int64_t most) const;
+  [[nodiscard]] float parse_real(std::size_t column) const;
+  [[nodiscard]] float parse_finite(std::size_t column) const;
+  [[nodiscard]] float parse_positive(std::size_t column) const;
+  [[nodiscard]] bool parse_truth(std::size_t column) const;
+
+  void require_only_empty_surplus() const;
   [[nodiscard]] std::size_t column_named(std::string_view field) const;
   [[nodiscard]] std::optional<HeaderFit> fit_as_header(char separator) const;
   void find_header();
@@ -81,6 +125,7 @@ class CsvReader {
   void refuse_doubtful_columns(const std::vector<std::string>& without_default) const;
   [[nodiscard]] bool is_comment();
   [[nodiscard]] bool is_repeated_header() const;
+  [[nodiscard]] bool is_row_of_units() const;
   template <class Number>
   [[nodiscard]] std::optional<Number> decimal(std::size_t column) const;
   void check_decimal_mark(std::size_t column) const;
@@ -90,6 +135,7 @@ class CsvReader {
   std::vector<std::string> keys_;  // the names, as they are compared
   std::size_t required_, irreplaceable_;
   std::vector<std::size_t> places_;  // of each name among the fields
+  std::vector<std::pair<std::size_t, std::string_view>> units_;
   std::size_t header_fields_ = 0;
   char separator_ = ',';
   bool has_warned_ = false;
@@ -102,6 +148,7 @@ class CsvReader {
     bool is_decimal = false;  // in some number it cannot set off thousands
   };
   mutable std::array<MarkUse, 2> marks_;
+  mutable bool trusts_points_ = false;  // check_decimal_mark() would pass any number with a point
 };
 
 }  // namespace common

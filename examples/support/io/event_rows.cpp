@@ -136,7 +136,9 @@ void read_event_rows(CsvReader& table, std::size_t event_column, EventBuilder& b
       return false;
     }
   };
+  bool has_rows = false;
   while (next()) {
+    has_rows = true;
     if (splitter.faults_in_a_row() >= max_faults_in_a_row) {
       splitter.damage("line " + number_text(table.line()) + ": " + number_text(max_faults_in_a_row) +
                       " rows were wrong with no sound " + rules.noun +
@@ -146,6 +148,8 @@ void read_event_rows(CsvReader& table, std::size_t event_column, EventBuilder& b
     splitter.add(table);
     if (splitter.is_damaged()) table.count_as_waste();
   }
+  if (!has_rows && !splitter.is_damaged() && table.has_column(event_column)) table.warn("the table has no rows");
+  builder.end_table();
   splitter.deliver();
 }
 

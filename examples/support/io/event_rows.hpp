@@ -23,6 +23,8 @@ class EventBuilder {
   virtual ~EventBuilder() = default;
 
   virtual void add(const CsvReader& table) = 0;
+  /// After the table's last row, and so before the last `complete`.
+  virtual void end_table() {}
   /// After the event's last row.
   virtual void complete() {}
   /// Hands the event on, and forgets it.

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "support/io/csv_reader.hpp"
 
+#include <cmath>
 #include <iostream>
 #include <sstream>
 
 #include "common/resaved.hpp"
 #include "common/scratch.hpp"
 #include "support/catch.hpp"
+#include "support/io/text.hpp"
 #include "support/toys/random.hpp"
 
 namespace common::test {
@@ -106,6 +108,39 @@ TEST_CASE("rows are whole across the reader's chunks", "[common][csv]") {
   }
   CHECK((rows_of(text) == expected));
   CHECK((rows_of(in_utf16(text, false)) == expected));
+}
+
+TEST_CASE("a number in a table is the nearest float, also near the middle between two", "[common][csv]") {
+  Random random(2);
+  std::vector<std::string> numbers{"16777217",
+                                   "16777217.0",
+                                   "8388608.5",
+                                   "0.5",
+                                   "5.",
+                                   ".25",
+                                   "007",
+                                   "1e3",
+                                   "2.5E-3",
+                                   "999999999999999",
+                                   "18446744073709551617",
+                                   "0.00000000000000000000001"};
+  for (int i = 0; i < 20'000; ++i) {
+    const auto low = static_cast<float>(std::ldexp(1 + random.uniform(), static_cast<int>(random.below(30)) - 6));
+    const double middle = (double{low} + std::nextafter(low, 2 * low)) / 2;
+    numbers.push_back(fixed_text(middle, 2 + static_cast<int>(random.below(14))));
+  }
+  std::string text = "a,b,c\n";
+  for (const std::string& number : numbers) text.append(number).append(",-").append(number + ", \"" + number + "\"\n");
+  const Scratch scratch;
+  InputFile file(scratch.write("table.csv", text));
+  CsvReader table(file, {"a", "b", "c"});
+  for (const std::string& number : numbers) {
+    CAPTURE(number);
+    const float nearest = parse_number<float>(number).value_or(0);
+    REQUIRE((table.next() && table.real(0) == nearest && table.real(1) == -nearest && table.real(2) == nearest));
+  }
+  for (const std::string wrong : {"-", ".", "-.", "1.2.3", "1-2", "--1", "1e", "0x10"})
+    CHECK_THROWS_WITH(rows_of("det_id,gain\n7," + wrong + "\n"), ContainsSubstring("line 2: gain is"));
 }
 
 TEST_CASE("a character is whole across the decoder's pieces", "[common][csv]") {

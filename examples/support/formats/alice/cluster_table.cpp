@@ -168,6 +168,7 @@ void read_cluster_table(common::InputFile& file, Choice<int> run, const EventSin
                         const common::ProblemSink& on_problem) {
   CsvReader table = open_cluster_table(file);
   check_header(table);
+  table.expect_units({{x, "cm"}, {y, "cm"}, {z, "cm"}, {time, "us"}, {bz_tesla, "T"}, {velocity, "cm/us"}});
   ClusterBuilder builder(table, file.path(), run, on_event, frames);
   common::read_event_rows(table, event_id, builder, file.path(), on_problem);
 }

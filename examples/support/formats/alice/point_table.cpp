@@ -16,6 +16,7 @@ PointTable::PointTable(std::filesystem::path path) : path_(std::move(path)) {
   common::InputFile file(path_);
   try {
     common::CsvReader table(file, {"layer", "x", "y", "z"}, {"event", "time", "format_version"});
+    table.expect_units({{Column::x, "cm"}, {Column::y, "cm"}, {Column::z, "cm"}, {Column::time, "us"}});
     names_events_ = table.has_column(Column::event);
     for (std::size_t rows = 0; table.next(); ++rows) {
       if (rows == max_table_points) table.fail("there are more than 2^26 rows");

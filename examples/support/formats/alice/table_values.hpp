@@ -25,12 +25,15 @@ inline std::uint64_t event_number_in(const common::CsvReader& table, std::size_t
   return number ? *number : static_cast<std::uint64_t>(table.whole(column));
 }
 
+[[noreturn]] inline void fail_beyond(const common::CsvReader& table, std::size_t column, float least, float most,
+                                     const char* unit) {
+  table.fail(column, "from " + common::number_text(least) + " to " + common::number_text(most) + unit);
+}
+
 inline float value_within(const common::CsvReader& table, std::size_t column, float least, float most,
                           const char* unit) {
   const float value = table.finite(column);
-  if (value < least || value > most) {
-    table.fail(column, "from " + common::number_text(least) + " to " + common::number_text(most) + unit);
-  }
+  if (value < least || value > most) fail_beyond(table, column, least, most, unit);
   return value;
 }
 

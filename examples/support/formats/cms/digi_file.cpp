@@ -48,8 +48,10 @@ DigiRow read_row(const CsvReader& table) {
 
 /// Throws FormatError.
 DigiEvent assemble(std::vector<DigiRow>& rows) {
-  std::ranges::sort(rows, {}, [](const DigiRow& row) { return std::tuple(row.module, row.digi.strip, row.line); });
+  const auto order = [](const DigiRow& row) { return std::tuple(row.module, row.digi.strip, row.line); };
+  if (!std::ranges::is_sorted(rows, {}, order)) std::ranges::sort(rows, {}, order);
   DigiEvent event;
+  event.digis.reserve(rows.size());
   const DigiRow* previous = nullptr;
   for (const DigiRow& row : rows) {
     const auto fail = [&](const std::string& cause) {
@@ -69,6 +71,21 @@ DigiEvent assemble(std::vector<DigiRow>& rows) {
   return event;
 }
 
+/// Throws FormatError if an event has most of the modules of the one before up to some id, and none beyond. Whole
+/// events do that with a chance of 2^-64.
+void require_last_modules(const std::vector<Module>& own, const std::vector<Module>& before) {
+  constexpr std::ptrdiff_t compared = 128, telling = 64;
+  if (own.empty()) return;
+  const auto beyond = std::ranges::upper_bound(before, own.back().id, {}, &Module::id);
+  if (beyond - before.begin() < compared || before.end() - beyond < telling) return;
+  const auto is_shared = [&](const Module& other) {
+    return std::ranges::binary_search(own, other.id, {}, &Module::id);
+  };
+  if (2 * std::count_if(beyond - compared, beyond, is_shared) < compared) return;
+  throw FormatError("the table seems cut short: its last event ends at module " + number_text(own.back().id) +
+                    ", beyond which the event before has " + number_text(before.end() - beyond) + " more");
+}
+
 class DigiBuilder final : public common::EventBuilder {
  public:
   DigiBuilder(std::filesystem::path file, const EventSink& on_event) : file_(std::move(file)), on_event_(&on_event) {}
@@ -78,7 +95,14 @@ class DigiBuilder final : public common::EventBuilder {
     rows_.push_back(read_row(table));
   }
 
-  void complete() override { digis_ = assemble(rows_); }
+  void end_table() override { is_last_ = true; }
+
+  void complete() override {
+    DigiEvent event = assemble(rows_);
+    if (is_last_) require_last_modules(event.modules, modules_before_);
+    modules_before_ = event.modules;
+    digis_ = std::move(event);
+  }
 
   void deliver(std::optional<std::uint64_t> id, bool damaged) override {
     rows_.clear();
@@ -90,6 +114,8 @@ class DigiBuilder final : public common::EventBuilder {
   const EventSink* on_event_;
   std::vector<DigiRow> rows_;
   DigiEvent digis_;
+  std::vector<Module> modules_before_;  // of the last valid event
+  bool is_last_ = false;
 };
 
 }  // namespace digi_table
@@ -98,6 +124,7 @@ class DigiBuilder final : public common::EventBuilder {
 void read_digi_file(common::InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem) {
   common::CsvReader table(file, {"event", "module", "strip", "adc", "noise", "gain", "good"},
                           {"strips", "thickness", "format_version"});
+  table.expect_units({{digi_table::thickness, "cm"}});
   digi_table::DigiBuilder builder(file.path(), on_event);
   common::read_event_rows(table, digi_table::event_id, builder, file.path(), on_problem);
 }

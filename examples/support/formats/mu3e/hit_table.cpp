@@ -2,6 +2,7 @@
 #include "support/formats/mu3e/hit_table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -27,8 +28,7 @@ class FrameBuilder final : public common::EventBuilder {
       : source_(std::make_shared<const std::filesystem::path>(file)), on_frame_(&on_frame), on_problem_(&on_problem) {}
 
   void add(const CsvReader& table) override {
-    const auto is_given = [&](Column column) { return table.has(column); };
-    const bool has_hit = std::ranges::any_of(std::array{layer_number, x, y, z}, is_given);
+    const bool has_hit = table.has(layer_number) || table.has(x) || table.has(y) || table.has(z);
     if (!has_hit) table.count_as_waste();
     rows_read_ += has_hit ? 1 : 0;
     if (rows_read_ > max_frame_hits) {
@@ -72,14 +72,20 @@ class FrameBuilder final : public common::EventBuilder {
   void read_hit(const CsvReader& table) {
     const auto layer = static_cast<std::size_t>(table.whole(layer_number, 0, reko::frame_layers - 1));
     const reko::ChunkHit hit{table.real(x), table.real(y), table.real(z)};
+    hits_.layers[layer].push_back(hit);
+    rows_[layer].push_back(static_cast<std::uint32_t>(rows_read_ - 1));
+    if (is_wild(hit.x) || is_wild(hit.y) || is_wild(hit.z)) report_wild(table, hit);
+  }
+
+  static bool is_wild(float value) { return !(std::abs(value) <= max_coordinate); }
+
+  void report_wild(const CsvReader& table, const reko::ChunkHit& hit) {
     for (const auto& [axis, value] : {std::pair{"x", hit.x}, {"y", hit.y}, {"z", hit.z}}) {
-      if (std::abs(value) <= max_coordinate || std::exchange(has_wild_value_, true)) continue;
+      if (!is_wild(value) || std::exchange(has_wild_value_, true)) continue;
       (*on_problem_)({common::Problem::Kind::damaged_event, *source_,
                       "line " + number_text(table.line()) + ": " + axis + " is " + number_text(value) +
                           " but must be finite and within 1 km; " + name(table) + " is kept"});
     }
-    hits_.layers[layer].push_back(hit);
-    rows_[layer].push_back(static_cast<std::uint32_t>(rows_read_ - 1));
   }
 
   Source source_;
@@ -100,6 +106,7 @@ CsvReader open_hit_table(common::InputFile& file) {
 
 void read_hit_table(common::InputFile& file, const FrameSink& on_frame, const common::ProblemSink& on_problem) {
   CsvReader table = open_hit_table(file);
+  table.expect_units({{x, "mm"}, {y, "mm"}, {z, "mm"}});
   FrameBuilder builder(file.path(), on_frame, on_problem);
   common::read_event_rows(table, frame_number, builder, file.path(), on_problem, row_rules);
 }
