@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "support/app/inputs.hpp"
-#include "support/io/bytes.hpp"
 #include "support/io/text.hpp"
 
 namespace common {
@@ -33,17 +32,18 @@ void TruthFollower::read_header(InputFile& file) {
     throw InputError(file.path(), "not a truth file of " + std::string(format_.driver));
   }
   const auto version = value_at<std::uint32_t>(header, format_.signature.size());
-  if (version != format_.version) {
+  if (version == format_.version - 1) {
+    id_bytes_ = sizeof(std::uint32_t);
+  } else if (version != format_.version) {
     throw InputError(file.path(), "format version " + number_text(version) + " is not known to this release");
   }
   file.skip(size);
 }
 
-void TruthFollower::take(std::uint64_t id, const std::function<void(std::string_view record)>& decode,
-                         std::uint32_t max_skipped) {
-  if (!file_ || (next_id_ > 0 && id > next_id_ + max_skipped)) return;
+void TruthFollower::take(std::uint64_t id, const Decode& decode, std::uint64_t max_skipped) {
+  if (!file_) return;
   try {
-    if (const auto record = find(*file_, id)) decode(*record);
+    follow(*file_, id, !last_id_ || id <= *last_id_ || id - *last_id_ - 1 <= max_skipped, decode);
   } catch (const FormatError& error) {
     on_problem_({Problem::Kind::damaged_truth, file_->path(), "event " + number_text(id) + ": " + error.what()});
   } catch (const InputError& error) {
@@ -51,23 +51,29 @@ void TruthFollower::take(std::uint64_t id, const std::function<void(std::string_
   }
 }
 
-std::optional<std::string_view> TruthFollower::find(InputFile& file, std::uint64_t id) {
+void TruthFollower::follow(InputFile& file, std::uint64_t id, bool may_skip, const Decode& decode) {
   const auto fail = [&] {
     throw InputError(file.path(), "cut short or damaged at byte " + number_text(file.position()));
   };
+  const std::size_t checked_bytes = id_bytes_ + format_.field_bytes;
+  const std::size_t header_bytes = checked_bytes + (format_.has_checksum ? sizeof(std::uint32_t) : 0);
   while (true) {
-    const std::string_view header = file.peek(format_.record_header_bytes);
-    if (header.size() < format_.record_header_bytes) fail();
-    const auto found = value_at<std::uint32_t>(header, 0);
-    const std::optional<std::size_t> size = format_.record_bytes(header);
-    if (!size) fail();
-    if (found > id) return std::nullopt;
-    const std::string_view record = file.peek(*size);
-    if (record.size() < *size) fail();
-    file.skip(*size);
-    next_id_ = std::uint64_t{found} + 1;
-    if (found == id) return record;
-    file.count_waste(*size);
+    const std::string_view header = file.peek(header_bytes);
+    if (header.empty() && !may_skip) return;
+    if (header.size() < header_bytes) fail();
+    const std::string_view checked = header.substr(0, checked_bytes);
+    if (format_.has_checksum && checksum_of(checked) != value_at<std::uint32_t>(header, checked_bytes)) fail();
+    const std::uint64_t found =
+        id_bytes_ == sizeof(std::uint64_t) ? value_at<std::uint64_t>(header, 0) : value_at<std::uint32_t>(header, 0);
+    const std::optional<std::size_t> body_bytes = format_.body_bytes(checked.substr(id_bytes_));
+    if (!body_bytes) fail();
+    if (found > id || (found < id && !may_skip)) return;
+    const std::string_view record = file.peek(header_bytes + *body_bytes);
+    if (record.size() < header_bytes + *body_bytes) fail();
+    file.skip(record.size());
+    last_id_ = found;
+    if (found == id) return decode(record.substr(id_bytes_, format_.field_bytes), record.substr(header_bytes));
+    file.count_waste(record.size());
   }
 }
 

@@ -42,10 +42,21 @@ Truth truth_of_all_kinds() {
 }
 
 TEST_CASE("Truth of a version that no release wrote is refused by its number", "[alice]") {
-  for (const char version : {'\1', '\3'}) {
+  for (const char version : {'\1', '\4'}) {
     CHECK_THAT(take_truth({}, encode_truth_header().replace(8, 1, 1, version), {}).problems,
                ContainsSubstring("version " + std::to_string(version)));
   }
+}
+
+TEST_CASE("An event's truth is found by all 64 bits of its number", "[alice]") {
+  const common::test::Scratch scratch;
+  constexpr std::uint64_t late = (std::uint64_t{1} << 32U) + 7;
+  Truth other = truth_of_all_kinds();
+  other.particles[0].pt = 9;
+  scratch.write("a.truth", encode_truth_header() + encode_truth(7, hits_with_truth(), other) +
+                               encode_truth(late, hits_with_truth(), truth_of_all_kinds()));
+  TruthReader reader(scratch / "a.tpc", [](const common::Problem& problem) { FAIL(problem.cause); });
+  CHECK((reader.take(late, HitDigest::of_event(hits_with_truth())) == truth_of_all_kinds()));
 }
 
 TEST_CASE("Truth comes back only for the ITS and TRD hits that it was written for, or for none", "[alice]") {
@@ -98,7 +109,7 @@ TEST_CASE("Any changed byte or lost end of truth is noticed, in either version",
   for (const std::string& bytes : {encode_truth_header() + encode_truth(0, hits, truth_of_all_kinds())}) {
     for (std::size_t place = 0; place < bytes.size(); ++place) {
       std::string changed = bytes;
-      changed[place] = static_cast<char>(changed[place] ^ 3);  // which also swaps the versions
+      changed[place] = static_cast<char>(changed[place] ^ 1);  // which also swaps the versions
       for (const std::string& damaged : {changed, bytes.substr(0, place)}) {
         const TakenTruth taken = take_truth(scratch, damaged, hits);
         REQUIRE((!taken.truth && !taken.problems.empty()));

@@ -104,6 +104,23 @@ TEST_CASE("A wrong row of digis damages its event alone", "[cms]") {
   }
 }
 
+TEST_CASE("A table of digis that is cut at the end of a row flags its last event", "[cms]") {
+  const Scratch scratch;
+  const auto damage_with = [&](int last_module, int step) {
+    std::string table = "event,module,strip,adc,noise,gain,good\n";
+    for (int module = 0; module < 1000; ++module) table += "0," + std::to_string(module) + ",1,50,4,1,1\n";
+    for (int module = 0; module <= last_module; module += step)
+      table += "1," + std::to_string(module) + ",1,50,4,1,1\n";
+    std::vector<common::Problem> problems;
+    const std::vector<Event> events = events_in(scratch.write("d.csv", table), &problems);
+    CHECK((!events.at(0).damaged && events.at(1).damaged == !problems.empty()));
+    return problems.empty() ? "" : problems[0].cause;
+  };
+  CHECK_THAT(damage_with(900, 1), ContainsSubstring("cut short: its last event ends at module 900"));
+  CHECK(damage_with(990, 1).empty());
+  CHECK(damage_with(900, 100).empty());  // a quiet event
+}
+
 std::vector<std::string> three_events() {
   const Conditions conditions = small_tracker(60);
   std::vector<std::string> events;
@@ -208,16 +225,23 @@ TEST_CASE("Truth follows its events, and a later version is named", "[cms]") {
   const auto file = scratch.write("e.fed", valid[0] + valid[2]);
   std::string truth =
       encode_truth_header() + encode_truth(0, {}) + encode_truth(1, {{1, 1}}) + encode_truth(2, {{9, 2.5F}});
-  CHECK(truth.substr(0, 12) == std::string("REKOSTRP\1\0\0\0", 12));
+  CHECK(truth.substr(0, 12) == std::string("REKOSTRP\2\0\0\0", 12));
   scratch.write("e.truth", truth);
   CHECK(events_in(file).at(1).truth.value_or(Truth{}).at(0).strip == 2.5F);
-  const auto wide = events_in(
-      scratch.write("e.csv", "event,module,strip,adc,noise,gain,good\n4294967298,5,1,50,4,1,1\n2,5,1,50,4,1,1\n"));
-  CHECK(wide.at(0).id == 4294967298);
-  CHECK(std::vector{wide.at(0).truth.has_value(), wide.at(1).truth.has_value()} == std::vector{false, true});
-  truth[8] = 2;
+  const auto wide = events_in(scratch.write(
+      "e.csv", "event,module,strip,adc,noise,gain,good\n0,5,1,50,4,1,1\n4294967298,5,1,50,4,1,1\n2,5,1,50,4,1,1\n"));
+  CHECK(wide.at(1).id == 4294967298);
+  CHECK(std::vector{wide.at(1).truth.has_value(), wide.at(2).truth.has_value()} == std::vector{false, true});
+  scratch.write("e.truth", truth + encode_truth(4294967298, {{7, 1}}));
+  const auto late = events_in(
+      scratch.write("e.csv", "event,module,strip,adc,noise,gain,good\n2,5,1,50,4,1,1\n4294967298,5,1,50,4,1,1\n"));
+  CHECK(late.at(1).truth.value_or(Truth{}).at(0).module == 7);
+  using namespace std::string_literals;
+  scratch.write("e.truth", "REKOSTRP\1\0\0\0\2\0\0\0\1\0\0\0\x09\0\0\0\0\0\x20\x40"s);
+  CHECK(events_in(file).at(1).truth.value_or(Truth{}).at(0).strip == 2.5F);
+  truth[8] = 3;
   scratch.write("e.truth", truth);
-  CHECK_THROWS_WITH(events_in(file), ContainsSubstring("e.truth: format version 2"));
+  CHECK_THROWS_WITH(events_in(file), ContainsSubstring("e.truth: format version 3"));
 }
 
 }  // namespace

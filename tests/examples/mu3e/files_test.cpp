@@ -84,6 +84,30 @@ TEST_CASE("a table of Mu3e hits is read as people save it, in any order within a
   CHECK(read_table("").chunks.empty());
 }
 
+TEST_CASE("a row of units flags no Mu3e frame, and other units end the table", "[mu3e][files]") {
+  for (const std::string units : {",,mm,mm,mm\n", "-,index,[mm],(MM),\n"}) {
+    const Reading reading = read_table(units + "4,0,1,2,3\n" + units + "5,0,1,2,3\n");
+    CHECK(reading.errors + reading.listing == "4(0:1,2,3 )5(0:1,2,3 )");
+  }
+  for (const std::string unit : {"cm", "\xC2\xB5m", "dm"}) {
+    const Reading reading = read_table(",,mm,mm," + unit + "\n4,0,1,2,3\n5,0,1,2,3\n");
+    CHECK_THAT(reading.errors, ContainsSubstring("line 2: this row of units") && ContainsSubstring("m' for z"));
+    CHECK(reading.listing.empty());
+  }
+}
+
+TEST_CASE("Mu3e's truth follows frame numbers of 64 bits, which may leap", "[mu3e][files]") {
+  const Scratch scratch;
+  const std::vector<reko::ChunkHit> hit{{1, 2, 3}};
+  std::string truth = encode_truth_header();
+  for (const std::uint64_t number : {7ULL, (1ULL << 32U) + 7})
+    truth += encode_truth(number, {hit, {}, {}, {}}, {{{.px = number == 7 ? 30.0F : 40.0F}}, {{0, 0}}});
+  scratch.write("a.truth", truth);
+  const Reading reading = read(scratch.write("a.csv", "frame,layer,x,y,z\n7,0,1,2,3\n4294967303,0,1,2,3\n"));
+  CHECK(reading.warnings.empty());
+  CHECK(reading.frames.at(1).truth.value().truth.particles.at(0).px == 40);
+}
+
 TEST_CASE("a Mu3e frame with a wrong row keeps its other rows", "[mu3e][files]") {
   for (const std::string row : {"4,4,1,1,1", "4,-1,1,1,1", "4,0,one,1,1", "4,0,1,,1", "4,0,1,1", "4,0,1,1,1,1"}) {
     const Reading reading = read_table("4,1,1,1,1\n" + row + "\n4,0,2,2,2\n5,0,3,3,3\n");

@@ -20,9 +20,8 @@ using common::value_at;
 
 constexpr std::size_t max_labels = 2 * max_truth_clusters;
 
-/// It is followed by its own checksum.
 struct TruthHeader {
-  std::uint32_t id, particles, clusters, labels;
+  std::uint32_t particles, clusters, labels;
   std::uint32_t cluster_checksum, body_checksum;
   std::uint32_t collisions, its, trd;
   std::uint32_t its_checksum, trd_checksum;
@@ -30,20 +29,17 @@ struct TruthHeader {
 
 static_assert(sizeof(TrueParticle) == 44 && sizeof(TrueCollision) == 16, "the file holds them as they lie in memory");
 
-constexpr std::size_t checked_header_bytes = sizeof(TruthHeader) + sizeof(std::uint32_t);
-
-std::optional<std::size_t> truth_record_bytes(std::string_view bytes) {
-  const auto header = value_at<TruthHeader>(bytes, 0);
-  if (common::checksum_of(bytes.substr(0, sizeof header)) != value_at<std::uint32_t>(bytes, sizeof header) ||
-      std::max(header.particles, header.collisions) > max_truth_particles ||
+std::optional<std::size_t> truth_body_bytes(std::string_view fields) {
+  const auto header = value_at<TruthHeader>(fields, 0);
+  if (std::max(header.particles, header.collisions) > max_truth_particles ||
       std::max({header.clusters, header.its, header.trd}) > max_truth_clusters || header.labels > max_labels) {
     return std::nullopt;
   }
-  return checked_header_bytes + header.particles * sizeof(TrueParticle) + header.collisions * sizeof(TrueCollision) +
+  return header.particles * sizeof(TrueParticle) + header.collisions * sizeof(TrueCollision) +
          (header.clusters + header.labels + header.its + header.trd) * sizeof(std::uint32_t);
 }
 
-constexpr common::TruthFormat truth_format{"reko-alice", "REKOTPCT", 2, checked_header_bytes, truth_record_bytes};
+constexpr common::TruthFormat truth_format{"reko-alice", "REKOTPCT", 3, sizeof(TruthHeader), true, truth_body_bytes};
 
 bool is_consistent(const Truth& truth) {
   const auto is_sound = [&](const TrueParticle& particle) {
@@ -69,9 +65,8 @@ void check_points(const char* name, HitDigest::Part written, HitDigest::Part rea
 }
 
 /// `hits` are those that were read, if they could be.
-Truth decode_truth(std::string_view record, const std::optional<HitDigest>& hits) {
-  const auto header = value_at<TruthHeader>(record, 0);
-  const std::string_view body = record.substr(checked_header_bytes);
+Truth decode_truth(std::string_view fields, std::string_view body, const std::optional<HitDigest>& hits) {
+  const auto header = value_at<TruthHeader>(fields, 0);
   if (common::checksum_of(body) != header.body_checksum) throw FormatError("the checksum is wrong");
   if (hits && hits->clusters != HitDigest::Part{header.clusters, header.cluster_checksum}) {
     throw FormatError("the clusters, or their order, are not those that this truth was written for");
@@ -132,8 +127,8 @@ void HitDigest::add_piece(const Clusters& hits, const Listed& positions) {
 
 std::string encode_truth_header() { return truth_format.file_header(); }
 
-std::string encode_truth(std::uint32_t id, const HitDigest& hits, const Truth& truth) {
-  constexpr std::size_t header_bytes = truth_format.record_header_bytes;
+std::string encode_truth(std::uint64_t id, const HitDigest& hits, const Truth& truth) {
+  const std::size_t header_bytes = truth_format.record_header(id, TruthHeader{}).size();
   std::string bytes(header_bytes, 0);
   common::append_values<TrueParticle>(bytes, truth.particles);
   common::append_values(bytes, std::span(truth.label_offsets).subspan(1));
@@ -142,14 +137,17 @@ std::string encode_truth(std::uint32_t id, const HitDigest& hits, const Truth& t
   common::append_values<std::uint32_t>(bytes, truth.its_labels);
   common::append_values<std::uint32_t>(bytes, truth.trd_labels);
   const auto count = [](std::size_t size) { return static_cast<std::uint32_t>(size); };
-  std::string header;
-  common::append_value(
-      header, TruthHeader{id, count(truth.particles.size()), count(truth.clusters()), count(truth.labels.size()),
-                          hits.clusters.checksum, common::checksum_of(std::string_view(bytes).substr(header_bytes)),
-                          count(truth.collisions.size()), count(truth.its_labels.size()),
-                          count(truth.trd_labels.size()), hits.its.checksum, hits.trd.checksum});
-  common::append_value(header, common::checksum_of(header));
-  std::ranges::copy(header, bytes.begin());
+  const TruthHeader header{count(truth.particles.size()),
+                           count(truth.clusters()),
+                           count(truth.labels.size()),
+                           hits.clusters.checksum,
+                           common::checksum_of(std::string_view(bytes).substr(header_bytes)),
+                           count(truth.collisions.size()),
+                           count(truth.its_labels.size()),
+                           count(truth.trd_labels.size()),
+                           hits.its.checksum,
+                           hits.trd.checksum};
+  std::ranges::copy(truth_format.record_header(id, header), bytes.begin());
   return bytes;
 }
 
@@ -163,7 +161,7 @@ std::optional<Truth> TruthReader::take(const Event& event) {
 
 std::optional<Truth> TruthReader::take(std::uint64_t id, const std::optional<HitDigest>& hits) {
   std::optional<Truth> truth;
-  follower_.take(id, [&](std::string_view record) { truth = decode_truth(record, hits); });
+  follower_.take(id, [&](std::string_view fields, std::string_view body) { truth = decode_truth(fields, body, hits); });
   return truth;
 }
 

@@ -40,8 +40,8 @@ struct HitDigest {
 
 std::string encode_truth_header();
 /// Events or frames follow the header, by rising id.
-std::string encode_truth(std::uint32_t id, const HitDigest& hits, const Truth& truth);
-inline std::string encode_truth(std::uint32_t id, const Clusters& event, const Truth& truth) {
+std::string encode_truth(std::uint64_t id, const HitDigest& hits, const Truth& truth);
+inline std::string encode_truth(std::uint64_t id, const Clusters& event, const Truth& truth) {
   return encode_truth(id, HitDigest::of_event(event), truth);
 }
 

@@ -15,14 +15,14 @@ namespace cms {
 
 std::string encode_truth_header();
 /// Events follow the header, by rising id.
-std::string encode_truth(std::uint32_t id, const Truth& truth);
+std::string encode_truth(std::uint64_t id, const Truth& truth);
 
 /// Follows a file of events through its truth, if it has any. A fault ends the truth, and goes to `on_problem`.
 class TruthReader {
  public:
   TruthReader(const std::filesystem::path& event_file, common::ProblemSink on_problem);
 
-  /// Nothing unless the file has this event next, or after the next few. Its ids have 32 bits.
+  /// Nothing unless the file has this event next, or after the next few.
   std::optional<Truth> take(std::uint64_t id);
 
  private:

@@ -15,26 +15,20 @@ namespace {
 using common::FormatError;
 using common::value_at;
 
-/// It is followed by its own checksum.
 struct TruthHeader {
-  std::uint32_t number, particles, hits;
+  std::uint32_t particles, hits;
   std::uint32_t hit_checksum, body_checksum;
 };
 
-constexpr std::size_t truth_header_bytes = sizeof(TruthHeader) + sizeof(std::uint32_t);
 static_assert(sizeof(TrueParticle) == 28 && sizeof(HitLabel) == 8, "the file holds these as they lie in memory");
 
-std::optional<std::size_t> record_bytes(std::string_view bytes) {
-  const auto header = value_at<TruthHeader>(bytes, 0);
-  if (common::checksum_of(bytes.substr(0, sizeof(TruthHeader))) !=
-          value_at<std::uint32_t>(bytes, sizeof(TruthHeader)) ||
-      header.particles > max_frame_hits || header.hits > max_frame_hits) {
-    return std::nullopt;
-  }
-  return truth_header_bytes + header.particles * sizeof(TrueParticle) + header.hits * sizeof(HitLabel);
+std::optional<std::size_t> body_bytes(std::string_view fields) {
+  const auto header = value_at<TruthHeader>(fields, 0);
+  if (header.particles > max_frame_hits || header.hits > max_frame_hits) return std::nullopt;
+  return header.particles * sizeof(TrueParticle) + header.hits * sizeof(HitLabel);
 }
 
-constexpr common::TruthFormat truth_format{"reko-mu3e", "REKOMU3T", 1, truth_header_bytes, record_bytes};
+constexpr common::TruthFormat truth_format{"reko-mu3e", "REKOMU3T", 2, sizeof(TruthHeader), true, body_bytes};
 
 std::uint32_t hit_checksum(const FrameView& hits) {
   std::uint32_t sum = 0;
@@ -52,9 +46,8 @@ bool is_consistent(const Truth& truth) {
   return std::ranges::all_of(truth.particles, is_sound) && std::ranges::all_of(truth.labels, is_known);
 }
 
-StoredTruth decode(std::string_view record) {
-  const auto header = value_at<TruthHeader>(record, 0);
-  const std::string_view body = record.substr(truth_header_bytes);
+StoredTruth decode(std::string_view fields, std::string_view body) {
+  const auto header = value_at<TruthHeader>(fields, 0);
   if (common::checksum_of(body) != header.body_checksum) throw FormatError("the checksum is wrong");
   Truth truth;
   common::ByteReader reader(body);
@@ -68,16 +61,14 @@ StoredTruth decode(std::string_view record) {
 
 std::string encode_truth_header() { return truth_format.file_header(); }
 
-std::string encode_truth(std::uint32_t number, const FrameView& hits, const Truth& truth) {
+std::string encode_truth(std::uint64_t number, const FrameView& hits, const Truth& truth) {
   std::string body;
   common::append_values<TrueParticle>(body, truth.particles);
   common::append_values<HitLabel>(body, truth.labels);
   const auto count = [](std::size_t size) { return static_cast<std::uint32_t>(size); };
-  std::string bytes;
-  common::append_value(bytes, TruthHeader{number, count(truth.particles.size()), count(truth.labels.size()),
-                                          hit_checksum(hits), common::checksum_of(body)});
-  common::append_value(bytes, common::checksum_of(bytes));
-  return bytes + body;
+  const TruthHeader header{count(truth.particles.size()), count(truth.labels.size()), hit_checksum(hits),
+                           common::checksum_of(body)};
+  return truth_format.record_header(number, header) + body;
 }
 
 bool is_truth_of(const StoredTruth& stored, const FrameView& hits) {
@@ -86,11 +77,11 @@ bool is_truth_of(const StoredTruth& stored, const FrameView& hits) {
 
 TruthReader::TruthReader(const std::filesystem::path& frame_file, bool has_sure_numbers, common::ProblemSink on_problem)
     : follower_(frame_file, truth_format, std::move(on_problem)),
-      max_skipped_(has_sure_numbers ? std::numeric_limits<std::uint32_t>::max() : common::TruthFollower::few_events) {}
+      max_skipped_(has_sure_numbers ? std::numeric_limits<std::uint64_t>::max() : common::TruthFollower::few_events) {}
 
 std::optional<StoredTruth> TruthReader::take(std::uint64_t number) {
   std::optional<StoredTruth> truth;
-  const auto store = [&](std::string_view record) { truth = decode(record); };
+  const auto store = [&](std::string_view fields, std::string_view body) { truth = decode(fields, body); };
   follower_.take(number, store, max_skipped_);
   return truth;
 }

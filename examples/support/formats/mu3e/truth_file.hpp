@@ -15,7 +15,7 @@ namespace mu3e {
 
 std::string encode_truth_header();
 /// Frames follow the header, by rising number.
-std::string encode_truth(std::uint32_t number, const FrameView& hits, const Truth& truth);
+std::string encode_truth(std::uint64_t number, const FrameView& hits, const Truth& truth);
 
 /// Whether the truth was written for these very hits, in this order.
 bool is_truth_of(const StoredTruth& stored, const FrameView& hits);
@@ -31,7 +31,7 @@ class TruthReader {
 
  private:
   common::TruthFollower follower_;
-  std::uint32_t max_skipped_;
+  std::uint64_t max_skipped_;
 };
 
 }  // namespace mu3e
