@@ -5,6 +5,7 @@ namespace mu3e {
 
 void register_settings(common::Settings& registry, Settings& s) {
   registry.add("bz", s.bz, "T", "The field");
+  registry.add("check_field", s.check_field, "", "Stop if, in this field, the tracks are not those of muons' decays");
   registry.add("tracks", s.tracks, "", "List the tracks, in a second pass, if there is --output or truth");
   registry.add("published", s.published, "", "Take the published steps and limits alone, in place of all below");
 

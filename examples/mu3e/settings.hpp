@@ -39,6 +39,7 @@ struct Settings {
 
   int max_combinations = 10'000'000;
   float fibre_thickness = static_cast<float>(fibres.thickness);
+  bool check_field = true;
 };
 
 /// The published steps alone, with cuts tuned on the toy, since the published ones are not known. At 1e9 stops/s most

@@ -59,7 +59,7 @@ class Judge {
   }
 
   InputCheck make_check() {
-    return {bz_, [this](const Chunk& chunk) { return prober_->result_of(chunk); }};
+    return {{.bz = bz_}, [this](const Chunk& chunk) { return prober_->result_of(chunk); }};
   }
 
   static void read(InputCheck& check, std::size_t file, const Frames& frames, std::size_t chunk_frames) {
@@ -104,6 +104,15 @@ TEST_CASE("Mu3e hits in another unit or order of layers stop the run, in any fil
   CHECK_THAT(stop_with([](Frame& f) { f.layers[3].clear(); }), ContainsSubstring("layer 3 has no hits"));
   CHECK_THAT(judge.stop({scaled(valid, 3)}), ContainsSubstring("do not lie on the layers"));
 
+  for (const auto& [factor, unit] : {std::pair{0.1F, "cm"}, {1e-3F, "m"}, {1e3F, "um"}}) {
+    const Frames shrunk = changed({valid.begin(), valid.begin() + 12}, [by = factor](Frame& frame) {
+      for (auto& layer : frame.layers) {
+        for (reko::ChunkHit& hit : layer) hit.z *= by;
+      }
+    });
+    CHECK_THAT(judge.stop({shrunk}), ContainsSubstring(std::string("z seems to be in ") + unit + ","));
+  }
+
   Frames one_damaged = valid;
   one_damaged[0] = scaled({valid[0]}, 0.1F)[0];
   CHECK(judge.stop({one_damaged, scaled({valid[1]}, 3)}).empty());
@@ -111,8 +120,8 @@ TEST_CASE("Mu3e hits in another unit or order of layers stop the run, in any fil
 
 TEST_CASE("A wrong sign or strength of Mu3e's field stops the run, however the frames are cut into chunks") {
   Judge judge;
-  for (const auto& [config, count] : {std::pair{SimulationConfig{.bz = 1}, 40},
-                                      {{.rate = 1e9, .bz = 1}, 12},
+  for (const auto& [config, count] : {std::pair{SimulationConfig{.bz = 1}, 7},
+                                      {{.rate = 1e9, .bz = 1}, 1},
                                       {{.rate = 0, .signal = 1, .bz = 1}, 20},
                                       {{.rate = 1e7, .bz = 1, .noise = 30}, 300}}) {
     const Frames frames = simulated(config, 12, count);
@@ -133,6 +142,24 @@ TEST_CASE("A wrong sign or strength of Mu3e's field stops the run, however the f
   CHECK_THAT(judge.stop({joined}), ContainsSubstring("sign"));
 }
 
+TEST_CASE("A misplaced frame of Mu3e is marked in a chunk that no sample needs") {
+  Judge judge;
+  InputCheck check = judge.make_check();
+  const Frames valid = simulated({}, 18, 100);
+  const auto source = std::make_shared<const std::filesystem::path>("file");
+  for (std::size_t round = 0; round < 8; ++round) {
+    ChunkFiller filler;
+    InputChunk chunk;
+    for (std::size_t i = 0; i < valid.size(); ++i) {
+      filler.add((i == round ? scaled({valid[i]}, 2)[0] : valid[i]).spans());
+      chunk.frames.emplace_back().source = source;
+    }
+    chunk.data.words = filler.take_chunk();
+    check.add(chunk);
+    CHECK((chunk.frames[round].is_misplaced && std::ranges::count(chunk.frames, true, &InputFrame::is_misplaced) == 1));
+  }
+}
+
 TEST_CASE("Mu3e's short files are judged together, also if ranks share them") {
   Judge judge;
   std::vector<Frames> files;
@@ -142,8 +169,8 @@ TEST_CASE("Mu3e's short files are judged together, also if ranks share them") {
 
   InputCheck first = judge.make_check(), second = judge.make_check();
   for (std::size_t i = 0; i < files.size(); ++i) {
-    if (i <= 3) Judge::read(first, i, files[i], 1);
-    if (i >= 3) Judge::read(second, i, files[i], 1);
+    if (i <= 1) Judge::read(first, i, files[i], 1);
+    if (i >= 1) Judge::read(second, i, files[i], 1);
   }
   first.end_run();
   common::Merger packer(common::Merger::Numbering{});
@@ -158,6 +185,7 @@ TEST_CASE("No sound run of Mu3e is stopped, however short or noisy", "[statistic
   const std::vector<std::pair<SimulationConfig, std::size_t>> runs{
       {{}, 100},
       {{.rate = 0, .signal = 1}, 300},
+      {{.rate = 1e7}, 40},
       {{.rate = 1e9}, 4},
       {{.rate = 0, .noise = 100}, 100},
       {{.rate = 0, .noise = 600}, 16},

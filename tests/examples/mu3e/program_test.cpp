@@ -153,6 +153,10 @@ TEST_CASE("reko-mu3e stops at a wrong unit or field, and leaves earlier results"
     CHECK(read_whole_file(scratch / "out/report.json") == before);
   }
 
+  CHECK(reko_mu3e(scratch, "run in --set bz=1 --set check_field=false").code == 0);
+  scratch.write("none.csv", "frame,layer,x,y,z\n");
+  CHECK_THAT(reko_mu3e(scratch, "run in none.csv").err, ContainsSubstring("none.csv: line 2: the table has no rows"));
+
   scratch.write("late.csv", read_whole_file(scratch / "in/hits.csv") + in_cm + "100,2,6.45,3.25,2.6,1\n");
   CHECK(reko_mu3e(scratch, "run late.csv --output out").code == 1);
   CHECK(lines_of(scratch / "out/frames.csv").back() == "100,1,misplaced_hits,100,4,0,0,,,,,,,1,0,0");

@@ -33,7 +33,7 @@ Driver::Driver(const Settings& settings, const common::RunOptions& options, comm
       earlier_kept_(options.inputs),
       reader_(static_cast<std::size_t>(options.batch)),
       prober_(mu3e::make_reconstructor(common::Stream(), field_probe_settings(settings))),
-      check_(settings.bz, [this](const Chunk& chunk) { return prober_->result_of(chunk); }),
+      check_(settings, [this](const Chunk& chunk) { return prober_->result_of(chunk); }),
       log_(&log),
       frame_table_(log.add_table("frames.csv", frame_columns)),
       track_table_(log.add_table("tracks.csv", track_columns)),

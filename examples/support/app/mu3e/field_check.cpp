@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <numeric>
 #include <unordered_set>
 
 #include "support/io/text.hpp"
@@ -63,6 +65,34 @@ std::string strength_fault(std::vector<ChargedMomentum> tracks, float bz) {
          ". They suggest about --set bz=" + common::fixed_text(bz * true_edge / edge, 2);
 }
 
+/// A track comes back through the first layer only if one turn moves it less than that layer's length.
+std::vector<float> steep_curvatures(const ChunkResult& result, std::size_t frame) {
+  constexpr float min_cos_theta = 0.25F;
+  std::vector<std::size_t> order(result.track_offsets[frame + 1] - result.track_offsets[frame]);
+  std::iota(order.begin(), order.end(), result.track_offsets[frame]);
+  std::ranges::stable_sort(order, {}, [&](std::size_t track) { return result.tracks.chi2[track]; });
+  std::unordered_set<std::uint16_t> used;
+  std::vector<float> curvatures;
+  for (const std::size_t track : order) {
+    const auto& hits = result.tracks.hits[track].in_layer;
+    if (std::ranges::any_of(hits, [&](std::uint16_t hit) { return used.contains(hit); })) continue;
+    used.insert(std::begin(hits), std::end(hits));
+    if (std::abs(std::cos(result.tracks.theta[track])) > min_cos_theta) curvatures.push_back(result.tracks.k[track]);
+  }
+  return curvatures;
+}
+
+Tally steep_tally(std::span<const FieldSighting> frames, float bz) {
+  std::unordered_set<float> seen;
+  Tally tally;
+  for (const FieldSighting& frame : frames) {
+    for (const float k : frame.steep_curvatures) {
+      if (std::isnormal(k) && seen.insert(k).second) tally.add(k * bz < 0 ? 1 : -1);
+    }
+  }
+  return tally;
+}
+
 }  // namespace
 
 Settings field_probe_settings(const Settings& stated) {
@@ -80,6 +110,7 @@ std::vector<FieldSighting> sightings_in(const ChunkResult& result) {
   for (std::size_t frame = 0; frame < frames.size(); ++frame) {
     const auto k = result.tracks.k.begin();
     frames[frame].curvatures.assign(k + result.track_offsets[frame], k + result.track_offsets[frame + 1]);
+    frames[frame].steep_curvatures = steep_curvatures(result, frame);
     frames[frame].has_mirrored_decay = result.frames.reason[frame] == reko::KeepReason::vertex;
   }
   return frames;
@@ -108,11 +139,15 @@ std::string field_fault(std::span<const FieldSighting> frames, float bz) {
   if (by_frame.positive > 2 * by_frame.negative) return strength_fault(spectrum, bz);
   // A frame's tracks share hits, so they count only where the frames agree too.
   const bool is_sure = by_frame.sigmas() < -5.5 || (by_frame.sigmas() < -3 && by_track.sigmas() < -6) || mirrored >= 3;
-  if (by_frame.negative <= 2 * by_frame.positive || !is_sure) return {};
-  return "the field's sign seems wrong: with bz = " + common::number_text(bz) + " most tracks are electrons in " +
-         common::number_text(by_frame.negative) + " frames and positrons in " + common::number_text(by_frame.positive) +
-         ", but muons decay to positrons. Use --set bz=" + common::number_text(-bz) +
-         ", unless x and y are mirrored or exchanged";
+  const Tally steep = steep_tally(frames, bz);
+  if (!(steep.negative > 2 * steep.positive && steep.sigmas() < -4) &&
+      !(by_frame.negative > 2 * by_frame.positive && is_sure)) {
+    return {};
+  }
+  return "the field's sign seems wrong: with bz = " + common::number_text(bz) + " there are " +
+         common::number_text(by_track.negative) + " tracks of electrons and " + common::number_text(by_track.positive) +
+         " of positrons, but muons decay to positrons. Use --set bz=" + common::number_text(-bz) +
+         ", unless x and y are mirrored or exchanged. If the hits are not of muons' decays, --set check_field=false";
 }
 
 }  // namespace mu3e

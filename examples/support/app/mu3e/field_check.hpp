@@ -15,10 +15,12 @@ namespace mu3e {
 
 /// What a frame shows of the field.
 struct FieldSighting {
-  std::vector<float> curvatures;    // of its tracks
+  std::vector<float> curvatures;  // of its tracks
+  /// Of those that share no hit, and are too steep to be returning legs. Each stands for one particle's charge.
+  std::vector<float> steep_curvatures;
   bool has_mirrored_decay = false;  // a vertex that passes if the field has the other sign
 
-  static auto fields(auto& self) { return std::tie(self.curvatures, self.has_mirrored_decay); }
+  static auto fields(auto& self) { return std::tie(self.curvatures, self.steep_curvatures, self.has_mirrored_decay); }
 };
 
 /// Those that find the tracks to judge by, even if the stated field is wrong.

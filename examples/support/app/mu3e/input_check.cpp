@@ -12,13 +12,43 @@ void stop_at_fault(const std::string& place, const std::string& fault) {
   if (!fault.empty()) throw std::runtime_error(place + ": " + fault);
 }
 
+/// Whether a frame can hold a track, and is not so full that it would be a sample by itself.
+bool is_usable(const ValidChunk& chunk, std::size_t frame) {
+  constexpr std::size_t max_hits = 2048;
+  for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
+    if (chunk.first_hit(frame, layer) == chunk.first_hit(frame, layer + 1)) return false;
+  }
+  return chunk.hits(frame) <= max_hits;
+}
+
 }  // namespace
 
-void InputCheck::add(InputChunk& chunk) {
-  if (chunk.damaged || !chunk_fault(chunk.data.words).empty()) return;
+ChunkSurvey survey_chunk(std::span<const std::uint32_t> words) {
+  ChunkSurvey survey;
+  survey.is_valid = !words.empty() && chunk_fault(words).empty();
+  if (!survey.is_valid) return survey;
+  const ValidChunk chunk(words);
+  for (std::uint32_t frame = 0; frame < words.back(); ++frame) {
+    if (is_misplaced(chunk, frame)) {
+      survey.misplaced.push_back(frame);
+    } else if (is_usable(chunk, frame)) {
+      survey.usable_hits += chunk.hits(frame);
+    }
+  }
+  return survey;
+}
+
+void InputCheck::add(InputChunk& chunk, const ChunkSurvey& survey) {
+  if (chunk.damaged || !survey.is_valid || chunk.frames.empty()) return;
+  for (const std::uint32_t frame : survey.misplaced) chunk.frames.at(frame).is_misplaced = true;
+  const bool has_sample = checks_field_ && file_.hits + survey.usable_hits > file_.sample_from;
+  if (chunk.frames.back().source == file_.source && file_.layers.is_full() && !has_sample) {
+    file_.hits += survey.usable_hits;
+    return;
+  }
   const ValidChunk words(chunk.data.words);
   for (std::size_t frame = 0; frame < chunk.frames.size(); ++frame) {
-    InputFrame& input = chunk.frames[frame];
+    const InputFrame& input = chunk.frames[frame];
     if (input.source != file_.source) {
       end_file();
       file_.source = input.source;
@@ -27,18 +57,13 @@ void InputCheck::add(InputChunk& chunk) {
       file_.layers.add(words, frame);
       if (file_.layers.is_full()) stop_at_fault(file_.source->string(), file_.layers.fault());
     }
-    input.is_misplaced = is_misplaced(words, frame);
-    if (!input.is_misplaced) sample(words, frame, input.number);
+    if (checks_field_ && !input.is_misplaced && is_usable(words, frame)) sample(words, frame, input.number);
   }
 }
 
 void InputCheck::sample(const ValidChunk& chunk, std::size_t frame, std::uint64_t number) {
-  constexpr std::size_t max_sampled_frame_hits = 2048, sample_hits = 16'384, sample_frames = 48;
+  constexpr std::size_t sample_hits = 16'384, sample_frames = 48;
   constexpr std::uint64_t spacing = 16;  // a sample starts this many times as far into the file as the last one ended
-  if (chunk.hits(frame) > max_sampled_frame_hits) return;
-  for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
-    if (chunk.first_hit(frame, layer) == chunk.first_hit(frame, layer + 1)) return;
-  }
   file_.hits += chunk.hits(frame);
   if (file_.hits <= file_.sample_from) return;
   if (file_.sample.frames() == 0) file_.first_sampled = number;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,16 +19,28 @@
 
 namespace mu3e {
 
+/// What InputCheck needs to know of every frame in a chunk.
+struct ChunkSurvey {
+  bool is_valid = false;                 // or else the rest is empty
+  std::vector<std::uint32_t> misplaced;  // the places of such frames, rising
+  std::uint64_t usable_hits = 0;         // in the other frames, if they could be sampled
+};
+
+/// Any thread may call it. With its result, `InputCheck::add` looks at no frame of most chunks.
+ChunkSurvey survey_chunk(std::span<const std::uint32_t> words);
+
 /// `add`, `end_file` and `end_run` throw std::runtime_error with the file and the cause.
 class InputCheck {
  public:
   /// Selects a chunk with field_probe_settings().
   using Probe = std::function<ChunkResult(const Chunk&)>;
 
-  InputCheck(float bz, Probe probe) : bz_(bz), probe_(std::move(probe)) {}
+  InputCheck(const Settings& settings, Probe probe)
+      : bz_(settings.bz), checks_field_(settings.check_field), probe_(std::move(probe)) {}
 
   /// For each chunk in turn, as it is read. Marks its misplaced frames.
-  void add(InputChunk& chunk);
+  void add(InputChunk& chunk, const ChunkSurvey& survey);
+  void add(InputChunk& chunk) { add(chunk, survey_chunk(chunk.data.words)); }
   /// After a file's last chunk, unless another file's follows.
   void end_file();
   void merge(common::Merger& merger);
@@ -51,6 +64,7 @@ class InputCheck {
   void keep_short_file(const std::string& name, Sightings sightings);
 
   float bz_;
+  bool checks_field_;
   Probe probe_;
   File file_;
   std::map<std::string, Sightings> short_files_;  // the first by name

@@ -14,14 +14,30 @@ namespace {
 /// A layer and the median radius of the hits that name it.
 using LayerRadii = std::vector<std::pair<std::size_t, double>>;
 
-double radius_of(const reko::ChunkHit& hit) { return std::sqrt(double{hit.x} * hit.x + double{hit.y} * hit.y); }
+double squared_radius_of(const reko::ChunkHit& hit) { return double{hit.x} * hit.x + double{hit.y} * hit.y; }
 
-/// The nearest layer, if it is within 15 %: flat ladders put hits up to 8 % off.
+/// For each layer, the squares of the radii that are nearest to it and within 15 %: flat ladders put hits up to 8 %
+/// off.
+constexpr auto squared_bands = [] {
+  std::array<std::pair<double, double>, reko::frame_layers> bands{};
+  for (std::size_t layer = 0; layer < bands.size(); ++layer) {
+    const double radius = pixel_layers[layer].radius;
+    const double low = std::max(0.85 * radius, layer == 0 ? 0 : (radius + pixel_layers[layer - 1].radius) / 2);
+    const double high =
+        std::min(1.15 * radius, layer + 1 == bands.size() ? 2 * radius : (radius + pixel_layers[layer + 1].radius) / 2);
+    bands[layer] = {low * low, high * high};
+  }
+  return bands;
+}();
+
+bool is_on(std::size_t layer, double squared_radius) {
+  return squared_radius > squared_bands[layer].first && squared_radius <= squared_bands[layer].second;
+}
+
 std::optional<std::size_t> layer_at(double radius) {
-  std::size_t layer = 0;
-  while (layer + 1 < pixel_layers.size() && 2 * radius > pixel_layers[layer].radius + pixel_layers[layer + 1].radius)
-    ++layer;
-  if (std::abs(radius - pixel_layers[layer].radius) < 0.15 * pixel_layers[layer].radius) return layer;
+  for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
+    if (is_on(layer, radius * radius)) return layer;
+  }
   return std::nullopt;
 }
 
@@ -47,8 +63,8 @@ bool is_misplaced(const ValidChunk& chunk, std::size_t frame) {
   std::size_t misplaced = 0;
   for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
     const auto is_off = [&](std::size_t position) {
-      const double radius = radius_of(chunk.hit(frame, position));
-      return std::isfinite(radius) && layer_at(radius) != layer;
+      const double square = squared_radius_of(chunk.hit(frame, position));
+      return !is_on(layer, square) && std::isfinite(square);
     };
     const std::size_t first = chunk.first_hit(frame, layer), end = chunk.first_hit(frame, layer + 1);
     if (first == end || !is_off(first)) continue;
@@ -65,12 +81,15 @@ void LayerCheck::add(const ValidChunk& chunk, std::size_t frame) {
   ++frames_;
   for (std::size_t layer = 0; layer < reko::frame_layers; ++layer)
     hits_[layer] += chunk.first_hit(frame, layer + 1) - chunk.first_hit(frame, layer);
-  if (!is_misplaced(chunk, frame)) return;
-  ++misplaced_;
+  const bool is_off = is_misplaced(chunk, frame);
+  misplaced_ += is_off ? 1 : 0;
+  outer_frames_ += !is_off && chunk.first_hit(frame, 2) < chunk.hits(frame) ? 1 : 0;
   for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
     const std::size_t first = chunk.first_hit(frame, layer);
     for (std::size_t i = first; i < std::min(first + max_hits, chunk.first_hit(frame, layer + 1)); ++i) {
-      if (const double radius = radius_of(chunk.hit(frame, i)); std::isfinite(radius)) radii_[layer].push_back(radius);
+      const reko::ChunkHit hit = chunk.hit(frame, i);
+      const double value = is_off ? std::sqrt(squared_radius_of(hit)) : hit.z;
+      if (std::isfinite(value)) (is_off ? radii_ : z_)[layer].push_back(value);
     }
   }
 }
@@ -84,9 +103,32 @@ std::string LayerCheck::silent_layer() const {
          common::number_text(frames_) + " frames, but a track needs all four layers";
 }
 
+/// Muons decay in all directions, so their hits fill the layers' lengths.
+std::string LayerCheck::unit_of_z() const {
+  constexpr std::size_t min_frames = 12, min_hits = 128;  // in the outer layers: one flat particle can leave dozens
+  if (outer_frames_ < min_frames && z_[2].size() + z_[3].size() < min_hits) return {};
+  for (const auto& [unit, mm] : {std::pair{"cm", 10.0}, {"m", 1e3}, {"um", 1e-3}}) {
+    double lowest = 0, highest = 0;  // as shares of the layers' half lengths
+    for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
+      for (const double z : z_[layer]) {
+        lowest = std::min(lowest, mm * z / pixel_layers[layer].half_length);
+        highest = std::max(highest, mm * z / pixel_layers[layer].half_length);
+      }
+    }
+    if (std::max(-lowest, highest) < 1.05 && std::min(-lowest, highest) > 0.5) {
+      return std::string("z seems to be in ") + unit +
+             ", but must be in mm: in that unit the hits just fill the layers";
+    }
+  }
+  return {};
+}
+
 std::string LayerCheck::fault() const {
   constexpr std::size_t min_unexplained = 8;  // frames
-  if (2 * misplaced_ <= frames_) return silent_layer();
+  if (2 * misplaced_ <= frames_) {
+    const std::string silent = silent_layer();
+    return silent.empty() ? unit_of_z() : silent;
+  }
   LayerRadii medians;
   std::string found, wanted;
   for (std::size_t layer = 0; layer < reko::frame_layers; ++layer) {
