@@ -15,7 +15,7 @@ struct Settings {
   bool fused = true;       // otherwise FED buffers go through digis in memory
   bool positions = false;  // every module then has a Sensor
   // Shares, from 0 to 1.
-  float max_uncabled = 0.05F, max_masked = 0.45F, max_missing = 0.05F;
+  float max_uncabled = 0.05F, max_masked = 0.45F, max_missing = 0.05F, max_unclustered = 0.3F;
 };
 
 inline void register_settings(common::Settings& registry, Settings& settings) {
@@ -36,6 +36,8 @@ inline void register_settings(common::Settings& registry, Settings& settings) {
   registry.add("fused", settings.fused, "", "From FED buffers to clusters with no digis in memory");
   registry.add("max_uncabled", settings.max_uncabled, "", "Share of the data that the conditions may lack");
   registry.add("max_masked", settings.max_masked, "", "Share of the digis that may be on bad strips");
+  registry.add("max_unclustered", settings.max_unclustered, "",
+               "Share of busy events' digis that may be in no cluster");
   registry.add("max_missing", settings.max_missing, "", "Share of the cabled FEDs that an event may lack");
 }
 

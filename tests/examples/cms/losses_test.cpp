@@ -86,10 +86,37 @@ TEST_CASE("Conditions that leave much unread stop reko-cms, and earlier results 
   }
   const Outcome stopped = small.run();
   CHECK(stopped.code == 1);
-  CHECK_THAT(stopped.err, ContainsSubstring("in/conditions.csv: ") && ContainsSubstring(cause));
+  CHECK_THAT(stopped.err, ContainsSubstring("in/run.fed, with in/conditions.csv: ") && ContainsSubstring(cause));
   CHECK(small.run("--batch 1 --streams 2 --set fused=off").err == stopped.err);
   CHECK((small.table("clusters.csv") == earlier));
   CHECK(small.run("--set max_uncabled=1 --set max_masked=1").code == 0);
+}
+
+TEST_CASE("Noise or gains on a wrong scale stop reko-cms", "[cms][program]") {
+  SmallRun small(70);
+  const auto scale_noise = [&](int above, int below) {
+    for (std::uint16_t& strip : small.conditions.strips) {
+      const int code = strip % reko::bad_strip;
+      strip = static_cast<std::uint16_t>(strip - code + std::min(code * above / below, 511));
+    }
+  };
+  CHECK(small.run("--set channel=8 --set seed=12").code == 0);
+  const char* cause = "gains are relative";
+  SECTION("gains in per cent") {
+    for (float& gain : small.conditions.gains) gain *= 100;
+  }
+  SECTION("noise in counts") {
+    scale_noise(1, 10);
+    cause = "must be in tenths";
+  }
+  SECTION("three times the noise") {
+    scale_noise(3, 1);
+    cause = "the digis are in no cluster";
+    CHECK(small.run("--set max_unclustered=1").code == 0);
+  }
+  const Outcome stopped = small.run();
+  CHECK(stopped.code == 1);
+  CHECK_THAT(stopped.err, ContainsSubstring("in/conditions.csv: ") && ContainsSubstring(cause));
 }
 
 TEST_CASE("reko-cms counts the few channels that its conditions lack", "[cms][program]") {

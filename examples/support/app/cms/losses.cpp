@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "support/app/cms/losses.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <vector>
 
@@ -30,6 +31,13 @@ std::optional<std::int32_t> fed_in_conflict(const FedEvent& event, const EventRe
       return buffer.fed_id;
   }
   return std::nullopt;
+}
+
+/// Whether the cuts keep nearly all the digis that particles leave, if the noise is that which the FEDs suppressed by.
+bool keeps_most_digis(const reko::StripClusterConfig& cuts) {
+  const reko::StripClusterConfig usual;
+  return cuts.channel <= usual.channel && cuts.seed <= usual.seed && cuts.cluster <= usual.cluster &&
+         cuts.max_size >= usual.max_size && cuts.min_charge <= 0;
 }
 
 }  // namespace
@@ -74,45 +82,69 @@ std::optional<Flag> flag_of(const Event& event, Attendance feds, const EventResu
   return std::nullopt;
 }
 
-void Coverage::add(const Event& event, const std::filesystem::path& conditions, const EventResult& result) {
-  add(conditions.string(),
-      {{result.volume.uncabled_bytes, result.volume.bytes}, {result.counts.masked_digis, result.counts.digis}, {}});
-  const auto* raw = std::get_if<FedEvent>(&event.data);
-  if (raw == nullptr) return;
-  Share without_crc{0, 8 * raw->words()};
-  for (const DroppedFed& fed : result.dropped_feds) {
-    const std::string_view bytes = raw->bytes(raw->buffers[fed.buffer]);
-    if (fed.cause == reko::FedFault::bad_crc && has_zero_crc(bytes)) without_crc.part += bytes.size();
-  }
-  add(event.source.string(), {{}, {}, without_crc});
-}
+Coverage::Coverage(const Settings& settings)
+    : max_uncabled_(settings.max_uncabled),
+      max_masked_(settings.max_masked),
+      max_unclustered_(keeps_most_digis(settings.clustering) ? settings.max_unclustered : 1) {}
 
-void Coverage::add(const std::string& file, const Unread& unread) {
-  require(file, unread, telling_in_event);
-  Unread& total = by_file_[file];
-  for (const auto share : {&Unread::uncabled, &Unread::masked, &Unread::without_crc}) {
+void Coverage::add(const Event& event, const std::filesystem::path& conditions, const EventResult& result) {
+  Unread unread{
+      {result.volume.uncabled_bytes, result.volume.bytes}, {result.counts.masked_digis, result.counts.digis}, {}, {}};
+  const auto* raw = std::get_if<FedEvent>(&event.data);
+  if (raw != nullptr) {
+    unread.without_crc.whole = 8 * raw->words();
+    for (const DroppedFed& fed : result.dropped_feds) {
+      const std::string_view bytes = raw->bytes(raw->buffers[fed.buffer]);
+      if (fed.cause == reko::FedFault::bad_crc && has_zero_crc(bytes)) unread.without_crc.part += bytes.size();
+    }
+  }
+  require(conditions.string(), {{event.source.string(), unread}}, telling_in_event);
+
+  // Noise alone lights far fewer than 1 % of the strips. One event may be a burst of it, so only the run's sum counts.
+  const std::uint64_t good = result.counts.digis - result.counts.masked_digis;
+  if (raw != nullptr && result.status == "ok" &&
+      100 * good > raw->buffers.size() * reko::channels_in_fed * reko::strips_in_fed_channel) {
+    unread.unclustered = {good - std::min<std::uint64_t>(good, result.amplitudes.size()), good};
+  }
+  Unread& total = by_conditions_[conditions.string()][event.source.string()];
+  for (const auto share : {&Unread::uncabled, &Unread::masked, &Unread::without_crc, &Unread::unclustered}) {
     (total.*share).part += (unread.*share).part;
     (total.*share).whole += (unread.*share).whole;
   }
 }
 
 void Coverage::require_enough() const {
-  for (const auto& [file, unread] : by_file_) require(file, unread, telling_in_run);
+  for (const auto& [file, inputs] : by_conditions_) require(file, inputs, telling_in_run);
 }
 
-void Coverage::require(const std::string& file, const Unread& unread, std::uint64_t least) const {
-  const auto check = [&](Share share, double most, const char* cause) {
+void Coverage::require(const std::string& file, const ByInput& inputs, std::uint64_t least) const {
+  const auto check = [&](const std::string& place, Share share, double most, const char* cause) {
     if (share.part < least) return;
     const double found = static_cast<double>(share.part) / static_cast<double>(share.whole);
-    if (found > most) throw std::runtime_error(file + ": " + common::fixed_text(100 * found, 1) + " % of " + cause);
+    if (found > most) throw std::runtime_error(place + ": " + common::fixed_text(100 * found, 1) + " % of " + cause);
   };
-  check(unread.uncabled, max_uncabled_,
-        "the data are in FEDs or channels that these conditions lack, and would stay unread. Give the run's own "
-        "conditions, or raise max_uncabled to read a part of the tracker");
-  check(unread.masked, max_masked_,
-        "the digis are on strips that this table calls bad, and would stay unread. Correct it, or raise max_masked");
-  check(unread.without_crc, max_without_crc,
-        "the data are in buffers whose CRC is left at 0. Use --set check_crc=false to read them unchecked");
+  const auto check_sum = [&](Share Unread::*share, double most, const char* cause) {
+    Share sum;
+    for (const auto& [input, unread] : inputs)
+      sum = {sum.part + (unread.*share).part, sum.whole + (unread.*share).whole};
+    const std::string& worst =
+        std::ranges::max_element(inputs, {}, [&](const auto& input) { return (input.second.*share).part; })->first;
+    const char* others = inputs.size() > 1 ? " and others, with " : ", with ";
+    check(worst == file ? file : worst + others + file, sum, most, cause);
+  };
+  check_sum(&Unread::uncabled, max_uncabled_,
+            "the data are in FEDs or channels that these conditions lack, and would stay unread. Give the run's own "
+            "conditions, or raise max_uncabled to read a part of the tracker");
+  check_sum(
+      &Unread::masked, max_masked_,
+      "the digis are on strips that this table calls bad, and would stay unread. Correct it, or raise max_masked");
+  check_sum(&Unread::unclustered, max_unclustered_,
+            "the digis are in no cluster, so this table's noise seems far above that which the FEDs suppressed by. "
+            "Give the run's own conditions, or raise max_unclustered");
+  for (const auto& [input, unread] : inputs) {
+    check(input, unread.without_crc, max_without_crc,
+          "the data are in buffers whose CRC is left at 0. Use --set check_crc=false to read them unchecked");
+  }
 }
 
 }  // namespace cms

@@ -36,12 +36,11 @@ std::optional<Flag> flag_of(const Event& event, Attendance feds, const EventResu
 /// events and on sums, and so not on batches or ranks.
 class Coverage {
  public:
-  explicit Coverage(const Settings& settings)
-      : max_uncabled_(settings.max_uncabled), max_masked_(settings.max_masked) {}
+  explicit Coverage(const Settings& settings);
 
   /// `conditions` is the file that holds the event's. Throws if this event alone leaves no doubt.
   void add(const Event& event, const std::filesystem::path& conditions, const EventResult& result);
-  void merge(auto& merger) { merger.sum(by_file_); }
+  void merge(auto& merger) { merger.sum(by_conditions_); }
   /// For when all events are added and merged.
   void require_enough() const;
 
@@ -52,17 +51,18 @@ class Coverage {
     void merge(auto& merger) { merger.sum(part, whole); }
   };
   struct Unread {
-    Share uncabled, masked, without_crc;
+    Share uncabled, masked, without_crc, unclustered;
 
-    void merge(auto& merger) { merger.sum(uncabled, masked, without_crc); }
+    void merge(auto& merger) { merger.sum(uncabled, masked, without_crc, unclustered); }
   };
 
-  void add(const std::string& file, const Unread& unread);
-  /// Parts below `least` show too little.
-  void require(const std::string& file, const Unread& unread, std::uint64_t least) const;
+  using ByInput = std::map<std::string, Unread>;
 
-  float max_uncabled_, max_masked_;
-  std::map<std::string, Unread> by_file_;
+  /// Of the inputs that `file` serves, or is. Parts below `least` show too little.
+  void require(const std::string& file, const ByInput& inputs, std::uint64_t least) const;
+
+  float max_uncabled_, max_masked_, max_unclustered_;
+  std::map<std::string, ByInput> by_conditions_;
 };
 
 }  // namespace cms

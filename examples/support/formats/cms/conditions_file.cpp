@@ -166,6 +166,32 @@ class ConditionsReader {
       std::vector<std::uint64_t>(std::size_t{reko::fed_count} * reko::channels_in_fed);
 };
 
+/// Single APVs may have any values, but a slip of the unit moves them all. Throws InputError.
+void require_usual_scale(const Conditions& conditions, const std::filesystem::path& file) {
+  constexpr std::size_t min_apvs = 2 * std::size_t{reko::channels_in_fed};
+  constexpr float max_gain = 4;
+  constexpr int min_noise_code = 10;
+  std::size_t apvs = 0, odd_gains = 0, faint = 0;
+  for (std::size_t entry = 0; entry < conditions.cabling.size(); ++entry) {
+    if (conditions.cabling[entry] == reko::no_fed_channel) continue;
+    const std::size_t first = conditions.modules[entry / reko::fed_channels_in_module].first_strip +
+                              entry % reko::fed_channels_in_module * channel_strips;
+    for (const std::size_t strip : {first, first + strips_in_apv}) {
+      const float gain = conditions.gains[strip / strips_in_apv];
+      ++apvs;
+      odd_gains += gain > max_gain || gain < 1 / max_gain ? 1 : 0;
+      faint += conditions.strips[strip] % reko::bad_strip < min_noise_code ? 1 : 0;
+    }
+  }
+  if (apvs < min_apvs) return;
+  if (2 * odd_gains > apvs) {
+    throw common::InputError(file, "most gains are below 0.25 or above 4, but gains are relative, and so near 1");
+  }
+  if (2 * faint > apvs) {
+    throw common::InputError(file, "the noise of most strips is under one count; it must be in tenths of a count");
+  }
+}
+
 int mean_code(std::span<const std::uint16_t> apv) {
   int sum = 0;
   for (const std::uint16_t strip : apv) sum += strip % reko::bad_strip;
@@ -179,7 +205,9 @@ Conditions read_conditions(const std::filesystem::path& file) {
   read_table(file, {"det_id", "pair", "fed", "channel", "noise0", "noise1"},
              {"gain0", "gain1", "bad_strips", "strip_noise", "strips", "thickness", "format_version"},
              [&](const CsvReader& table) { reader.add(table); });
-  return reader.conditions(file);
+  Conditions conditions = reader.conditions(file);
+  require_usual_scale(conditions, file);
+  return conditions;
 }
 
 void write_conditions(const std::filesystem::path& file, const Conditions& conditions) {
