@@ -9,7 +9,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/RekoFileLibraries.cmake)
 
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 file(GLOB readers CONFIGURE_DEPENDS ${examples}/support/formats/*/*.cpp ${examples}/support/io/*.cpp)
-list(FILTER readers EXCLUDE REGEX "/(checksum|folder_lock|part_reader|kept_files|[a-z]+_finder)\\.cpp$")
+list(FILTER readers EXCLUDE REGEX "/(checksum|folder_lock|kept_files|[a-z]+_finder)\\.cpp$")
 foreach(name IN ITEMS config_file inputs settings alice/frame alice/slicer)
   list(APPEND readers ${examples}/support/app/${name}.cpp)
 endforeach()

@@ -14,7 +14,7 @@ plotting_python() {
     local needs="Python 3.10 or later with matplotlib, numpy and pandas"
     [[ -z ${PYTHON:-} ]] || die "PYTHON=$PYTHON is not $needs"
     python=/usr/bin/python3
-    can_plot "$python" || install_missing python3-matplotlib python3-numpy python3-pandas
+    can_plot "$python" || install_missing python3-h5py python3-matplotlib python3-numpy python3-pandas
     can_plot "$python" || die "pictures need $needs; install them, or name such a Python in PYTHON"
   fi
   PYTHONPATH=$REKO_ROOT/scripts${PYTHONPATH:+:$PYTHONPATH} "$python" -B "$@"

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from plotting import tables
+from plotting import hdf5_tables, tables
 from plotting.errors import BadInput, Unavailable
 
 FORMAT_VERSION = 1
@@ -83,6 +83,8 @@ class Folder:
             raise Unavailable("the events have no truth")
         if name in DETAIL_TABLES and not self.has_details:
             raise Unavailable(f"needs `{self.driver} run --details`")
+        if hdf5_tables.FILE_NAME in self.report.get("files", []):
+            return self.path / hdf5_tables.FILE_NAME / name
         return self.path / f"{name}.csv"
 
     def event_rows(
@@ -93,7 +95,7 @@ class Folder:
     def all_rows(self, name: str, columns: Sequence[str]) -> pd.DataFrame:
         rows, is_whole = tables.read_start(self.table(name), columns, MOST_ROWS)
         if not is_whole:
-            self.notes.add(f"pictures of all events use the first {MOST_ROWS:,} rows of {name}.csv")
+            self.notes.add(f"pictures of all events use the first {MOST_ROWS:,} rows of {self.table(name).name}")
         return rows
 
     def status_of(self, event: int) -> str:
@@ -103,5 +105,5 @@ class Folder:
         raise BadInput(f"{self.table('events')} has no row for event {event}, which report.json counts")
 
     def first_event_with(self, column: str) -> int:
-        """The first for which events.csv counts any of these, or else 0."""
+        """The first for which the table of events counts any of these, or else 0."""
         return tables.first_event(self.table("events"), [column], lambda rows: rows[column] > 0) or 0

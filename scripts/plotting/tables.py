@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Reads the drivers' CSV tables, whose rows come by rising `event`, without holding more of one than is asked for."""
+"""Reads the drivers' tables, whose rows come by rising `event`, without holding more of one than is asked for."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import pandas as pd
 
+from plotting import hdf5_tables
 from plotting.errors import BadInput
 
 CHUNK_ROWS = 100_000
@@ -16,6 +17,8 @@ RowFilter = Callable[[pd.DataFrame], pd.Series]
 
 
 def columns_of(path: Path) -> list[str]:
+    if hdf5_tables.holds(path):
+        return hdf5_tables.columns_of(path)
     try:
         with path.open("rb") as file:
             return file.readline().decode("utf-8-sig", errors="replace").strip().split(",")
@@ -48,8 +51,11 @@ def chunks(path: Path, columns: Sequence[str], first_event: int = 0) -> Iterator
     header = columns_of(path)
     types = {"event": "int64"} | {name: "object" if name in TEXT_COLUMNS else "float64" for name in columns}
     if absent := [name for name in types if name not in header]:
-        raise BadInput(f"{path}: line 1 has no column {absent[0]}")
+        raise BadInput(f"{path}: {'it' if hdf5_tables.holds(path) else 'line 1'} has no column {absent[0]}")
     yield pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in types.items()})
+    if hdf5_tables.holds(path):
+        yield from hdf5_tables.chunks(path, types, first_event, CHUNK_ROWS)
+        return
     try:
         with path.open("rb") as file:
             file.readline()

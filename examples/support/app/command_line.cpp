@@ -57,6 +57,17 @@ Parameter output_parameter(std::filesystem::path& target, const std::string& hel
   return {"--output", "DIR", help, "", store};
 }
 
+Parameter format_parameter(OutputFormat& target) {
+  const auto store = [&target](const Words& words) {
+    const std::string name = lower_case(words.front());
+    if (name != "csv" && name != "hdf5") {
+      throw UsageError("--output-format takes csv or hdf5, not '" + words.front() + "'");
+    }
+    target = name == "csv" ? OutputFormat::csv : OutputFormat::hdf5;
+  };
+  return {"--output-format", "NAME", "csv for a file for each table, or hdf5 for all in results.h5", "csv", store};
+}
+
 Parameter driver_parameter(const Option& option) {
   const auto make = [&](auto* target) -> Parameter {
     if constexpr (std::is_same_v<decltype(target), std::string*>) {
@@ -95,6 +106,7 @@ Command run_command(Program& program, RunOptions& options) {
   run.parameters = {
       required({"INPUT", "", program.input_help, "", store_inputs, true}),
       output_parameter(options.output, "Write the tables and report.json here"),
+      format_parameter(options.format),
       number_parameter("--batch", options.batch, "Most events in a batch", 1, max_batch),
       number_parameter("--streams", options.streams, "Batches reconstructed at once", 1, max_streams),
       number_parameter("--repeat", options.repeat, "Times that each batch is reconstructed, for timing", 1, max_repeat),

@@ -11,6 +11,8 @@ namespace common {
 
 class Job;
 
+enum class OutputFormat : std::uint8_t { csv, hdf5 };
+
 struct RunOptions {
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path output;  // empty for none
@@ -19,6 +21,7 @@ struct RunOptions {
   int repeat = 1;
   bool details = false;
   bool timing = false;
+  OutputFormat format = OutputFormat::csv;
   std::string driver{};  // the program's name
   Job* job = nullptr;    // null for a process on its own
 };

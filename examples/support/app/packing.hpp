@@ -31,7 +31,11 @@ void pack(std::string& bytes, const Value& value) {
     common::pack(bytes, std::vector(value.begin(), value.end()));
   } else if constexpr (requires { value.capacity(); }) {
     append_value(bytes, value.size());
-    for (const auto& item : value) common::pack(bytes, item);
+    if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
+      append_values<typename Value::value_type>(bytes, value);
+    } else {
+      for (const auto& item : value) common::pack(bytes, item);
+    }
   } else if constexpr (requires { value.begin(); }) {
     for (const auto& item : value) common::pack(bytes, item);
   } else {
@@ -56,7 +60,12 @@ void unpack(ByteReader& bytes, Value& value) {
     for (const auto& row : rows) value.push_back(row);
   } else if constexpr (requires { value.capacity(); }) {
     value.resize(bytes.read<std::size_t>());
-    for (auto& item : value) common::unpack(bytes, item);
+    if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
+      const std::size_t size = value.size() * sizeof(value[0]);
+      bytes.take(size).copy(reinterpret_cast<char*>(value.data()), size);
+    } else {
+      for (auto& item : value) common::unpack(bytes, item);
+    }
   } else if constexpr (requires { value.begin(); }) {
     for (auto& item : value) common::unpack(bytes, item);
   } else {

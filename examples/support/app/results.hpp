@@ -2,7 +2,6 @@
 // What the experiments' results share.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -12,8 +11,6 @@
 
 #include <reko/core/table.hpp>
 #include <reko/event/vertex.hpp>
-
-#include "support/io/table.hpp"
 
 namespace common {
 
@@ -26,35 +23,14 @@ struct TrackHits {
   }
   /// The hits since the last call are a track's.
   void end_track() { hit_offsets.push_back(static_cast<std::uint32_t>(hits.size())); }
-  /// To a table of event, track and hit.
-  void write_hits(TableWriter& table, std::uint64_t event, std::uint64_t first_track = 0) const {
-    for (std::size_t track = 0; track + 1 < hit_offsets.size(); ++track) {
-      for (const std::uint32_t hit : hits_of(track)) table.add_row(event, first_track + track, hit);
-    }
-  }
 
   friend bool operator==(const TrackHits&, const TrackHits&) = default;
 };
 
 using Vertices = reko::Table<reko::PrimaryVertexFields>;
 
-/// With the columns event, `label`, and sigma_x to sigma_z beside their own.
-inline void write_vertices(TableWriter& table, std::uint64_t event, const Column& label, const Vertices& vertices) {
-  const auto root = [](const std::vector<float>& variances) {
-    return [&variances](std::size_t i) { return std::sqrt(variances[i]); };
-  };
-  table.add_rows(0, vertices.size(),
-                 {{"event", event},
-                  label,
-                  {"sigma_x", root(vertices.var_x)},
-                  {"sigma_y", root(vertices.var_y)},
-                  {"sigma_z", root(vertices.var_z)}},
-                 vertices);
-}
-
 /// What an event or a run has lost: counts above 0, by what was dropped and then by cause.
 struct Dropped {
-  static constexpr const char* columns = "event,what,cause,count";
   std::map<std::string, std::map<std::string, std::uint64_t>> counts;
 
   void add(const std::string& what, const std::string& cause, std::uint64_t count) {
@@ -78,10 +54,6 @@ struct Dropped {
       sum += own == what && (cause.empty() || why == cause) ? count : 0;
     });
     return sum;
-  }
-  /// To a table with `columns`, if there is one.
-  void write(TableWriter* table, std::uint64_t event) const {
-    if (table != nullptr) for_each([&](const auto&... cells) { table->add_row(event, cells...); });
   }
   void merge(auto& merger) { merger.sum(counts); }
 

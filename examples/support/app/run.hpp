@@ -59,10 +59,12 @@ int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& 
   std::optional<InputPlan> plan;
   if (log.job().ranks() > 1) plan.emplace(options.inputs, rules, log.job(), log);
 
-  EventLoop<Driver> loop(driver, {.batch = options.batch,
-                                  .streams = options.streams,
-                                  .timed_passes = options.timing || options.repeat > 1 ? options.repeat : 0,
-                                  .on_shrink = [&](int batch, int streams) { log.note_shrinking(batch, streams); }});
+  EventLoop<Driver> loop(driver,
+                         {.batch = options.batch,
+                          .streams = options.streams,
+                          .timed_passes = options.timing || options.repeat > 1 ? options.repeat : 0,
+                          .on_shrink = [&](int batch, int streams) { log.note_shrinking(batch, streams); },
+                          .on_recorded = [&](const std::shared_ptr<const void>& batch) { log.end_batch(batch); }});
   std::uint64_t events_read = 0;
   const auto on_event = [&](typename Driver::Event&& event) {
     std::uint64_t completed = events_in(event);

@@ -61,28 +61,49 @@ std::string summary_line(std::string_view label, std::string_view text) {
   return padded(label, -10) + printable(text) + "\n";
 }
 
-RunLog::RunLog(RunOptions options, const std::string& more_event_columns)
+RunLog::RunLog(RunOptions options, const ColumnList& more_event_columns)
     : options_(std::move(options)),
       job_(options_.job != nullptr ? options_.job : &alone_),
-      outputs_(options_.output, *job_),
-      event_table_(add_table("events.csv", "event,source,status" + more_event_columns)) {
+      outputs_(options_.output, options_.format, *job_) {
   if (options_.details && options_.output.empty()) throw UsageError("--details needs --output");
+  if (options_.format != OutputFormat::csv && options_.output.empty())
+    throw UsageError("--output-format needs --output");
+  ColumnList columns{{Cell::file_name, "source"}, {Cell::word, "status"}};
+  columns.insert(columns.end(), more_event_columns.begin(), more_event_columns.end());
+  event_table_ = add_table("events", columns);
 }
 
-TableWriter* RunLog::add_table(const std::string& file_name, std::string_view header) {
-  return options_.output.empty() ? nullptr : &outputs_.add_table(file_name, header);
+TableId RunLog::add_table(const std::string& name, const ColumnList& columns) {
+  return options_.output.empty() ? TableId{} : outputs_.add_table(name, columns);
 }
 
-TableWriter* RunLog::add_detail_table(const std::string& file_name, std::string_view header) {
-  return options_.details ? add_table(file_name, header) : nullptr;
+TableId RunLog::add_detail_table(const std::string& name, const ColumnList& columns) {
+  return options_.details ? add_table(name, columns) : TableId{};
 }
 
 OutputFile* RunLog::add_file(const std::string& file_name) {
   return options_.output.empty() ? nullptr : &outputs_.add_file(file_name);
 }
 
-RecordWriter RunLog::add_records(const std::string& name, RecordSink sink) {
-  return options_.output.empty() ? nullptr : outputs_.add_records(name, std::move(sink));
+TableId RunLog::add_records(RecordSink sink) {
+  return event_table_ ? outputs_.results()->add_records(std::move(sink)) : TableId{};
+}
+
+void RunLog::end_item(bool goes_on) {
+  if (event_table_) outputs_.results()->end_item(goes_on);
+}
+
+void RunLog::end_batch(const std::shared_ptr<const void>& keeps_batch_alive) {
+  if (event_table_) outputs_.results()->end_batch(keeps_batch_alive);
+}
+
+void RunLog::finish_tables() {
+  if (event_table_) outputs_.results()->finish();
+}
+
+std::uint64_t RunLog::count_events(std::uint64_t count, std::string_view status) {
+  if (count > 0 && status != "ok") flagged_[std::string(status)] += count;
+  return std::exchange(events_, events_ + count);
 }
 
 void RunLog::list_problem(const ListedProblem& listed) {
@@ -125,7 +146,7 @@ void RunLog::join(std::span<const Block> blocks, const std::function<void(Merger
   if (events_ != (own.empty() ? 0 : own.back().first_in_rank + own.back().events)) {
     throw std::logic_error("the driver has recorded other events than it has read");
   }
-  outputs_.join(blocks);
+  if (event_table_) outputs_.results()->join(blocks);
 
   joined_ranks_ = ranks();
   const auto merge = [&](Merger& merger) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,30 +23,38 @@
 #include "support/app/settings.hpp"
 #include "support/app/timing.hpp"
 #include "support/io/errors.hpp"
-#include "support/io/table.hpp"
+#include "support/results/result_writer.hpp"
 
 namespace common {
-
-/// Of report.json and the tables beside it. Rises when a key or column is removed or changes its meaning.
-inline constexpr int output_format_version = 1;
 
 class Merger;
 
 class RunLog {
  public:
-  /// `more_event_columns` follow those that every events.csv has, and start with a comma. Throws UsageError for
-  /// --details without --output.
-  RunLog(RunOptions options, const std::string& more_event_columns);
+  /// `more_event_columns` follow those that every table of events has. Throws UsageError for --details or HDF5
+  /// without --output.
+  RunLog(RunOptions options, const ColumnList& more_event_columns);
 
   [[nodiscard]] Job& job() const { return *job_; }
   [[nodiscard]] const Outputs& outputs() const { return outputs_; }
 
-  /// These are as in Outputs, and give null if there is no --output.
-  TableWriter* add_table(const std::string& file_name, std::string_view header);
-  /// Null without --details, which adds the tables that scripts/plot draws.
-  TableWriter* add_detail_table(const std::string& file_name, std::string_view header);
+  /// These are as in Outputs and ResultWriter, and give none if there is no --output.
+  TableId add_table(const std::string& name, const ColumnList& columns);
+  /// None without --details, which adds the tables that scripts/plot draws.
+  TableId add_detail_table(const std::string& name, const ColumnList& columns);
   OutputFile* add_file(const std::string& file_name);
-  RecordWriter add_records(const std::string& name, RecordSink sink);
+  TableId add_records(RecordSink sink);
+
+  /// These are ResultWriter's `now`, `later`, `end_item`, `end_batch` and `finish`. The first needs --output, and the
+  /// others do nothing without it.
+  Rows& rows(TableId table) { return outputs_.results()->now(table); }
+  template <class AddRows>
+  void add_later(std::size_t bytes, AddRows fill) {
+    if (event_table_) outputs_.results()->later(bytes, std::move(fill));
+  }
+  void end_item(bool goes_on = false);
+  void end_batch(const std::shared_ptr<const void>& keeps_batch_alive);
+  void finish_tables();
 
   /// Names a problem of the event that will be added next on standard error, and keeps it for the report.
   void add_problem(const Problem& problem) { list_problem({problem, true, events_}); }
@@ -60,14 +69,12 @@ class RunLog {
   /// Returns the event's number, which counts this rank's events until `join`.
   template <class... Fields>
   std::uint64_t add_event(const std::filesystem::path& source, const std::string& status, const Fields&... more) {
-    if (event_table_ != nullptr) {
-      event_table_->add_row(events_, source, status, more...);
-    }
-    if (status != "ok") {
-      ++flagged_[status];
-    }
-    return events_++;
+    if (event_table_) rows(event_table_).add_row(events_, source, status, more...);
+    return count_events(1, status);
   }
+  /// For a driver that fills event_table() itself. Returns the first one's number.
+  std::uint64_t count_events(std::uint64_t count, std::string_view status);
+  [[nodiscard]] TableId event_table() const { return event_table_; }
 
   void show_progress(std::uint64_t events_read) { progress_.show(events_read); }
 
@@ -124,7 +131,7 @@ class RunLog {
   Job alone_{Launch{}};
   Job* job_;
   Outputs outputs_;
-  TableWriter* event_table_;
+  TableId event_table_;
   std::uint64_t events_ = 0;
   std::map<std::string, std::uint64_t> flagged_;  // by status
   std::map<Problem::Kind, ProblemList> problems_;

@@ -33,10 +33,12 @@ class OutputFile {
   void commit();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-
- private:
+  /// For a library that opens the file itself, in place of `write`. It must be done before `close`.
+  [[nodiscard]] const std::filesystem::path& part_path() const { return part_->path(); }
+  /// Throws, for a value of errno.
   [[noreturn]] void fail(int error) const;
 
+ private:
   std::filesystem::path path_;
   std::optional<PartFile> part_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;

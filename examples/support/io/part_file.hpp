@@ -18,6 +18,7 @@ class PartFile {
   PartFile(const PartFile&) = delete;
   PartFile& operator=(const PartFile&) = delete;
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// For the caller to close.
   [[nodiscard]] std::FILE* open_stream() const;
   void mark_complete();

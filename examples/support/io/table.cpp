@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <stdexcept>
 #include <utility>
 
 namespace common {
@@ -38,28 +37,8 @@ std::string csv_file_name(const std::filesystem::path& file) {
   return csv_field(looks_like_value(name) ? "./" + name : name);
 }
 
-TableWriter::TableWriter(std::filesystem::path path, std::string_view header) : file_(std::move(path)), names_(1) {
-  for (const char c : header) c == ',' ? names_.push_back("") : names_.back().push_back(c);
+TableWriter::TableWriter(std::filesystem::path path, std::string_view header) : file_(std::move(path)) {
   file_.write(std::string(header) + '\n');
-}
-
-void TableWriter::write_offered(std::size_t first, std::size_t end) {
-  places_.resize(names_.size(), offered_.size());
-  for (std::size_t i = 0; i < names_.size(); ++i) {
-    const std::string_view name = names_[i];
-    if (places_[i] < offered_.size() && offered_[places_[i]].name() == name) continue;
-    places_[i] = std::ranges::find(offered_, name, &Column::name) - offered_.begin();
-    if (places_[i] == offered_.size())
-      throw std::logic_error(file_.path().string() + ": nothing gives the column " + names_[i]);
-  }
-  for (std::size_t row = first; row < end; ++row) {
-    row_.clear();
-    for (const std::size_t place : places_) {
-      offered_[place].append(row, row_);
-      row_ += ',';
-    }
-    end_row();
-  }
 }
 
 void TableWriter::end_row() {

@@ -32,10 +32,15 @@ std::ptrdiff_t hidden_in(const std::filesystem::path& folder) {
 /// `reko-mu3e run` into "out", with its tables open, waiting for input that does not come.
 class WaitingRun {
  public:
-  explicit WaitingRun(const Scratch& scratch) {
+  explicit WaitingRun(const Scratch& scratch, const std::string& format = "csv") {
     const std::string pipe = scratch / "pipe";
-    std::vector<std::string> words{std::filesystem::read_symlink("/proc/self/exe").parent_path() / "reko-mu3e", "run",
-                                   pipe, "--output", scratch / "out"};
+    std::vector<std::string> words{std::filesystem::read_symlink("/proc/self/exe").parent_path() / "reko-mu3e",
+                                   "run",
+                                   pipe,
+                                   "--output",
+                                   scratch / "out",
+                                   "--output-format",
+                                   format};
     std::vector<char*> arguments(words.size() + 1);
     std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
     posix_spawnattr_t attributes;
@@ -77,7 +82,7 @@ FolderContents earlier_run(const Scratch& scratch) {
 TEST_CASE("a run that is stopped leaves the earlier one's folder as it was", "[interruption]") {
   const Scratch scratch;
   const FolderContents before = earlier_run(scratch);
-  const WaitingRun run(scratch);
+  const WaitingRun run(scratch, GENERATE("csv", "hdf5"));
   CHECK(hidden_in(scratch / "out") > 0);
   CHECK(run.stop(GENERATE(SIGINT, SIGTERM)));
   CHECK((contents_of(scratch / "out") == before));
@@ -105,6 +110,29 @@ TEST_CASE("a run that cannot write says so, and leaves the earlier one's folder 
   CHECK(outcome.code == 1);
   CHECK_THAT(outcome.err, ContainsSubstring("cannot write: File too large"));
   CHECK((contents_of(scratch / "out") == before));
+}
+
+TEST_CASE("results.h5 that cannot be written, early or late, gives one line and replaces nothing", "[interruption]") {
+  const Scratch scratch;
+  const FolderContents before = earlier_run(scratch);
+  const std::string run = "run in --details --output-format hdf5 --output ";
+  REQUIRE(start("reko-mu3e", scratch, run + "whole").code == 0);
+  const std::uintmax_t blocks = (std::filesystem::file_size(scratch / "whole/results.h5") - 1) / 512;
+  const std::string limit = std::to_string(GENERATE_COPY(blocks, blocks * 3 / 4));
+  const Outcome outcome = start("reko-mu3e", scratch, run + "out", "ulimit -f " + limit + " &&");
+  CHECK(outcome.code == 1);
+  CHECK(outcome.err == "error: out/results.h5: cannot write: File too large\n");
+  CHECK((contents_of(scratch / "out") == before));
+}
+
+TEST_CASE("a run in one format removes the tables of one in the other", "[interruption]") {
+  const Scratch scratch;
+  const std::size_t plain = earlier_run(scratch).size();
+  REQUIRE(start("reko-mu3e", scratch, "run in --output out --output-format hdf5").code == 0);
+  CHECK(report_in(scratch / "out").at("files") == nlohmann::json{"kept.chunks", "results.h5"});
+  CHECK(contents_of(scratch / "out").size() == 3);
+  CHECK(earlier_run(scratch).size() == plain);
+  CHECK_FALSE(std::filesystem::exists(scratch / "out/results.h5"));
 }
 
 TEST_CASE("a simulation that cannot write leaves nothing that runs without an error", "[interruption]") {

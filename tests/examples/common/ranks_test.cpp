@@ -188,6 +188,16 @@ TEST_CASE("ranks give reko-mu3e's tables and kept frames, from chunks and from t
   check_all_worked(check_as_one_process("reko-mu3e", scratch, "table table table table --batch 16 --details"));
 }
 
+TEST_CASE("ranks give the bytes of results.h5, with several chunks in several tables", "[mpi][hdf5]") {
+  const Scratch scratch;
+  const std::string options = " --details --output-format hdf5";
+  simulate("reko-cms", scratch, "--events 6 --pile-up 30 --output strips");
+  check_all_worked(check_as_one_process("reko-cms", scratch, "strips" + options));
+  fs::remove_all(scratch / "one");
+  simulate("reko-alice", scratch, "--events 3 --system pp --rate 40 --length 0.4 --output frames");
+  check_all_worked(check_as_one_process("reko-alice", scratch, "frames --set slice_core=150" + options));
+}
+
 TEST_CASE("a rank that fails ends the job, is named, and leaves no table", "[mu3e][mpi]") {
   const Scratch scratch;
   simulate("reko-mu3e", scratch, "--events 1500 --output in");

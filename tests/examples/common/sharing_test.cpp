@@ -12,7 +12,7 @@
 #include "support/app/launch.hpp"
 #include "support/app/merger.hpp"
 #include "support/io/folder_lock.hpp"
-#include "support/io/part_reader.hpp"
+#include "support/results/part_tables.hpp"
 #include "support/toys/random.hpp"
 
 namespace {
@@ -148,7 +148,7 @@ TEST_CASE("a file's events are dealt by weight in few blocks, and an event's par
   CHECK(blocks < 1200);
 }
 
-TEST_CASE("a part's rows get the job's numbers, whatever their quotes hold", "[common][sharing]") {
+TEST_CASE("a part's rows get the job's numbers, block by block", "[common][sharing]") {
   const common::test::Scratch scratch;
   std::vector<common::Block> blocks{{2, 7, 1, 1}, {0, 0, 98, 0}, {2, 0, 2, 1}, {2, 2, 5, 0}};
   common::number_blocks(blocks);
@@ -156,11 +156,20 @@ TEST_CASE("a part's rows get the job's numbers, whatever their quotes hold", "[c
   CHECK(common::event_in_job(own, 1) == 99);
   CHECK(common::event_in_job(own, 2) == 105);
 
-  common::PartReader part(scratch.write("part", "event,a\n0,\"x\n2,\"\"y\"\n1,b\n1\n2,c\n"), true);
-  CHECK(part.next(own[0]) == "98,\"x\n2,\"\"y\"\n99,b\n99\n");
-  CHECK(part.next(own[0]).empty());
+  const common::TableSpec table("labels", {{common::Cell::word, "label"}});
+  const common::Sheet empty{{common::Rows(table)}};
+  const auto packed = [&](const std::vector<int>& events, const std::vector<std::string>& labels) {
+    common::Sheet sheet = empty;
+    sheet.tables[0].add_rows(0, events.size(), {{"event", events}, {"label", labels}});
+    return common::pack_sheet(sheet);
+  };
+  common::PartReader part(
+      scratch.write("part", packed({0}, {"a"}) + packed({}, {}) + packed({1, 1, 2}, {"b", "c", "c"})), empty);
+  CHECK(common::pack_sheet(part.next(own[0]).value()) == packed({98}, {"a"}));
+  CHECK(common::pack_sheet(part.next(own[0]).value()) == packed({99, 99}, {"b", "c"}));
+  CHECK_FALSE(part.next(own[0]));
   CHECK_THROWS_AS(part.require_end(), std::logic_error);
-  CHECK(part.next(own[1]) == "105,c\n");
+  CHECK(common::pack_sheet(part.next(own[1]).value()) == packed({105}, {"c"}));
   CHECK_NOTHROW(part.require_end());
 }
 

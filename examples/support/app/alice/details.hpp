@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "support/app/alice/track_tables.hpp"
 #include "support/app/run_log.hpp"
 #include "support/formats/alice/input_event.hpp"
 
@@ -16,13 +17,13 @@ class Details {
   explicit Details(common::RunLog& log);
 
   /// Takes a triggered event, or a slice of the frame `number`. `run` is that of the LHC.
-  void add_hits(std::uint64_t number, const Event& event, int run);
+  void add_hits(std::uint64_t number, const Event& event, int run) const;
   /// Takes what Score::add does.
-  void add_particles(std::uint64_t number, const Truth& truth, const EventResult& result);
+  void add_particles(std::uint64_t number, const Truth& truth, const SharedResult& result) const;
 
  private:
-  common::TableWriter* hits_;
-  common::TableWriter* particles_;
+  common::RunLog* log_;
+  common::TableId hits_, particles_;
 };
 
 }  // namespace alice

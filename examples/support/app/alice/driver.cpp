@@ -9,8 +9,12 @@
 #include "support/app/rates.hpp"
 #include "support/formats/alice/side_files.hpp"
 #include "support/io/text.hpp"
+#include "support/results/common_tables.hpp"
 
 namespace alice {
+
+const common::ColumnList Driver::more_event_columns{
+    {common::Cell::u64, "input_event?,clusters,tracks,repeated_clusters,capped_searches"}};
 
 Driver::Driver(const Settings& settings, const SliceLimits& slices, const common::Settings& registry, SideInputs side,
                std::optional<Reference> reference, common::RunLog& log)
@@ -22,7 +26,7 @@ Driver::Driver(const Settings& settings, const SliceLimits& slices, const common
       log_(&log),
       tables_(log),
       frames_(log, tables_),
-      drop_table_(log.add_table("dropped.csv", Dropped::columns)),
+      drop_table_(log.add_table("dropped", common::dropped_columns)),
       details_(log) {}
 
 std::size_t Driver::read(const std::filesystem::path& file, const EventSink& on_event,
@@ -91,11 +95,13 @@ void Driver::record(const Event& event, const Result& result) {
   } else {
     record_triggered(event, result);
   }
+  log_->end_item(is_part(event));
 }
 
 void Driver::record_triggered(const Event& event, const Result& result) {
-  tables_.add(events_, result);
-  add_event(event, result, event.data.row.size(), result.tracks.size());
+  const SharedResult in_batch(SharedResult(), &result);
+  tables_.add(events_, in_batch);
+  add_event(event, in_batch, event.data.row.size(), result.tracks.size());
   if (!event.damaged) {
     conditions_.add(event, conditions_of(event));
     ++reconstructed_;
@@ -107,22 +113,23 @@ void Driver::record_triggered(const Event& event, const Result& result) {
 }
 
 void Driver::record_frame(const Event& end) {
-  const FrameLog::Joined frame = frames_.end_frame(*end.frame_end);
-  add_event(end, frame.result, end.frame_end->clusters, frame.tracks);
+  FrameLog::Joined frame = frames_.end_frame(*end.frame_end);
+  add_event(end, std::make_shared<const Result>(std::move(frame.result)), end.frame_end->clusters, frame.tracks);
   conditions_.add(end, conditions_of(end));
   reconstructed_ += frame.reached_kernels ? 1 : 0;
 }
 
-void Driver::add_event(const Event& event, const Result& result, std::uint64_t clusters, std::uint64_t tracks) {
-  log_->add_event(event.source, result.status, event.id ? common::number_text(*event.id) : "", clusters, tracks,
-                  result.repeated_clusters, result.capped_searches);
+void Driver::add_event(const Event& event, const SharedResult& shared, std::uint64_t clusters, std::uint64_t tracks) {
+  const Result& result = *shared;
+  log_->add_event(event.source, result.status, event.id, clusters, tracks, result.repeated_clusters,
+                  result.capped_searches);
   repeated_clusters_ += result.repeated_clusters;
   capped_searches_ += result.capped_searches;
-  if (event.truth) details_.add_particles(events_, *event.truth, result);
+  if (event.truth) details_.add_particles(events_, *event.truth, shared);
   Dropped dropped = event.dropped;
   dropped.add(result.dropped);
   if (!event.damaged && result.status != "ok") dropped.add("clusters", result.status, clusters);
-  dropped.write(drop_table_, events_);
+  if (drop_table_) common::add_dropped(log_->rows(drop_table_), events_, dropped);
   dropped_.add(dropped);
   ++events_;
   clusters_ += clusters;

@@ -28,7 +28,7 @@ class Driver {
   using Event = alice::Event;
   using Result = EventResult;
 
-  static constexpr const char* more_event_columns = ",input_event,clusters,tracks,repeated_clusters,capped_searches";
+  static const common::ColumnList more_event_columns;
   static constexpr const char* memory_advice = "; for time frames, lower the setting slice_clusters";
 
   /// `registry` tells which of `settings` the user has set. `log` must outlive this object.
@@ -69,7 +69,7 @@ class Driver {
   [[nodiscard]] Conditions conditions_of(const Event& event) const;
   void record_triggered(const Event& event, const Result& result);
   void record_frame(const Event& end);
-  void add_event(const Event& event, const Result& result, std::uint64_t clusters, std::uint64_t tracks);
+  void add_event(const Event& event, const SharedResult& shared, std::uint64_t clusters, std::uint64_t tracks);
 
   Settings settings_;
   Choice<int> run_;
@@ -81,7 +81,7 @@ class Driver {
   common::RunLog* log_;
   TrackTables tables_;
   FrameLog frames_;
-  common::TableWriter* drop_table_;
+  common::TableId drop_table_;
   Dropped dropped_;
   Details details_;
   std::uint64_t events_ = 0, clusters_ = 0;

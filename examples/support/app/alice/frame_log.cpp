@@ -2,6 +2,7 @@
 #include "support/app/alice/frame_log.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "support/app/rates.hpp"
@@ -11,13 +12,17 @@ namespace alice {
 
 FrameLog::FrameLog(common::RunLog& log, TrackTables& tables)
     : tables_(&tables),
-      slice_table_(
-          log.add_table("slices.csv", "event,slice,status,begin,core_begin,core_end,end,clusters,tracks,needed")) {}
+      log_(&log),
+      slice_table_(log.add_table("slices", {{common::Cell::u32, "slice"},
+                                            {common::Cell::word, "status"},
+                                            {common::Cell::i64, "begin,core_begin,core_end,end", "us"},
+                                            {common::Cell::u64, "clusters,tracks,needed?"}})) {}
 
 void FrameLog::add_slice(std::uint64_t frame, const Event& slice, const EventResult& result) {
   const SlicePlace& place = *slice.slice;
-  const EventResult taken = take_slice(joiner_, slice.data, place, result);
-  tables_->add(frame, taken, open_.tracks, place.origin);
+  const auto shared = std::make_shared<const EventResult>(take_slice(joiner_, slice.data, place, result));
+  const EventResult& taken = *shared;
+  tables_->add(frame, shared, open_.tracks, place.origin);
   if (slice.truth_follows) append_to_frame(open_.result, taken, place);
   open_.tracks += taken.tracks.size();
   open_.result.repeated_clusters += result.repeated_clusters;
@@ -37,11 +42,12 @@ void FrameLog::add_slice(std::uint64_t frame, const Event& slice, const EventRes
     core_clusters_ += place.core_clusters;
     slice_clusters_ += place.clusters;
   }
-  if (slice_table_ != nullptr) {
+  if (slice_table_) {
     const auto whole = [](double time) { return static_cast<std::int64_t>(time); };
-    slice_table_->add_row(frame, open_.slices, status, whole(place.begin), whole(place.core_begin),
-                          whole(place.core_end), whole(place.end), place.clusters, taken.tracks.size(),
-                          status == "too_many_clusters" ? common::number_text(place.clusters) : "");
+    log_->rows(slice_table_)
+        .add_row(frame, open_.slices, status, whole(place.begin), whole(place.core_begin), whole(place.core_end),
+                 whole(place.end), place.clusters, taken.tracks.size(),
+                 common::cell_if(status == "too_many_clusters", place.clusters));
   }
   ++open_.slices;
   ++slices_;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// Follows time frames through their slices: the seams, slices.csv, and the frames' part of the report.
+// Follows time frames through their slices: the seams, the table of slices, and the frames' part of the report.
 #pragma once
 
 #include <cstdint>
@@ -46,7 +46,8 @@ class FrameLog {
   [[nodiscard]] double overlap() const;
 
   TrackTables* tables_;
-  common::TableWriter* slice_table_;
+  common::RunLog* log_;
+  common::TableId slice_table_;
   reko::SeamJoiner joiner_;
   Joined open_;
   std::uint64_t frames_ = 0, slices_ = 0;

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0
-// tracks.csv, track_hits.csv, track_points.csv and vertices.csv.
+// The tables tracks, track_hits, track_points and vertices.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "support/app/alice/event.hpp"
 #include "support/app/run_log.hpp"
 
 namespace alice {
+
+/// A result for rows that are added later. One that lives in its batch needs no owner.
+using SharedResult = std::shared_ptr<const EventResult>;
 
 struct TrackCounts {
   std::uint64_t tracks = 0, hits = 0, its_hits = 0, trd_hits = 0, vertices = 0;
@@ -20,7 +24,7 @@ class TrackTables {
   explicit TrackTables(common::RunLog& log);
 
   /// The tracks are numbered from `first_track`, and their t0 counts from `origin`.
-  void add(std::uint64_t event, const EventResult& result, std::uint64_t first_track = 0, double origin = 0);
+  void add(std::uint64_t event, const SharedResult& result, std::uint64_t first_track = 0, double origin = 0);
   void merge(auto& merger) {
     merger.sum(counts_.tracks, counts_.hits, counts_.its_hits, counts_.trd_hits, counts_.vertices);
   }
@@ -28,10 +32,8 @@ class TrackTables {
   [[nodiscard]] const TrackCounts& counts() const { return counts_; }
 
  private:
-  common::TableWriter* tracks_;
-  common::TableWriter* hits_;
-  common::TableWriter* points_;
-  common::TableWriter* vertices_;
+  common::RunLog* log_;
+  common::TableId tracks_, hits_, points_, vertices_;
   TrackCounts counts_;
 };
 

@@ -16,12 +16,15 @@ class Details {
   /// `geometry` may be null. It and `log` must outlive this object.
   Details(const Geometry* geometry, common::RunLog& log);
 
-  /// Takes what Score::add does.
-  void add_true_hits(std::uint64_t number, const Truth& truth, const EventResult& result);
+  /// Takes what Score::add does. Both must live as long as the batch.
+  void add_true_hits(std::uint64_t number, const Truth& truth, const EventResult& result) const;
 
  private:
+  void add_rows(common::Rows& rows, std::uint64_t number, const Truth& truth, const EventResult& result) const;
+
   const Geometry* geometry_;
-  common::TableWriter* true_hits_;
+  common::RunLog* log_;
+  common::TableId true_hits_;
 };
 
 }  // namespace cms

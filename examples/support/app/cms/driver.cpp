@@ -11,11 +11,29 @@
 #include "support/formats/cms/conditions_file.hpp"
 #include "support/io/input_file.hpp"
 #include "support/io/text.hpp"
+#include "support/results/common_tables.hpp"
 
 namespace cms {
 namespace {
 
+using common::Cell;
 using common::number_text;
+
+common::ColumnList cluster_columns(bool has_positions) {
+  common::ColumnList columns{{Cell::u32, "module"},
+                             {Cell::u16, "first_strip,size"},
+                             {Cell::u32, "charge", "ADC"},
+                             {Cell::f32, "barycentre", "strip"},
+                             {.type = Cell::bytes, .name = "amplitudes", .unit = "ADC", .counts = "size"}};
+  if (has_positions) {
+    columns.insert(columns.end(),
+                   {{Cell::f32, "x,y,z", "cm"}, {Cell::f32, "var_x,var_y,var_z,cov_xy,cov_xz,cov_yz", "cm^2"}});
+  }
+  return columns;
+}
+
+/// What a flagged event has in place of its result.
+const EventResult no_clusters{};
 
 Attendance attendance(const FedEvent& event, std::bitset<reko::fed_count> awaited) {
   const std::size_t cabled = awaited.count();
@@ -28,16 +46,17 @@ Attendance attendance(const FedEvent& event, std::bitset<reko::fed_count> awaite
 
 }  // namespace
 
+const common::ColumnList Driver::more_event_columns{{Cell::u64, "input_event?"},
+                                                    {Cell::u32, "clusters,dropped_feds,dropped_channels"}};
+
 Driver::Driver(const Settings& settings, ConditionsFinder conditions, const Geometry* geometry, common::RunLog& log)
     : settings_(settings),
       conditions_(std::move(conditions)),
       geometry_(geometry),
       log_(&log),
-      cluster_table_(log.add_table("clusters.csv",
-                                   std::string("event,module,first_strip,size,charge,barycentre,amplitudes") +
-                                       (geometry != nullptr ? ",x,y,z,var_x,var_y,var_z,cov_xy,cov_xz,cov_yz" : ""))),
-      fed_table_(log.add_table("dropped_feds.csv", "event,fed,cause")),
-      loss_table_(log.add_table("dropped.csv", common::Dropped::columns)),
+      cluster_table_(log.add_table("clusters", cluster_columns(geometry != nullptr))),
+      fed_table_(log.add_table("dropped_feds", {{Cell::i32, "fed"}, {Cell::word, "cause"}})),
+      loss_table_(log.add_table("dropped", common::dropped_columns)),
       details_(geometry, log),
       coverage_(settings) {
   note_conditions();
@@ -93,33 +112,31 @@ void Driver::record(const Event& event, const Result& result) {
   common::Dropped losses = losses_of(result);
   const std::optional<Flag> flag = flag_of(event, event.feds, result, settings_);
   log_->add_damage(event.source, event.id, flag ? flag->cause : damage_of(result));
-  if (!flag) return add_event(event, result, losses);
-  losses.add("clusters", flag->status, result.clusters.size());
-  Result flagged;
-  flagged.status = flag->status;
-  flagged.dropped_feds = result.dropped_feds;
-  add_event(event, flagged, losses);
-}
-
-void Driver::add_event(const Event& event, const Result& result, const common::Dropped& losses) {
-  const std::uint64_t number = log_->add_event(event.source, result.status, event.id ? number_text(*event.id) : "",
-                                               result.clusters.size(), losses.of("feds"), losses.of("channels"));
-  clusters_ += result.clusters.size();
-  amplitudes_ += result.amplitudes.size();
+  if (flag) losses.add("clusters", flag->status, result.clusters.size());
+  const Result& kept = flag ? no_clusters : result;
+  const std::uint64_t number = log_->add_event(event.source, flag ? flag->status : result.status, event.id,
+                                               kept.clusters.size(), losses.of("feds"), losses.of("channels"));
+  clusters_ += kept.clusters.size();
+  amplitudes_ += kept.amplitudes.size();
   losses_.add(losses);
-  if (event.truth) score_.add(*event.truth, result);
-  if (event.truth) details_.add_true_hits(number, *event.truth, result);
-  if (cluster_table_ != nullptr) write_tables(number, result, losses);
+  if (event.truth) score_.add(*event.truth, kept);
+  if (!cluster_table_) return;
+  if (event.truth) details_.add_true_hits(number, *event.truth, kept);
+  add_clusters(number, kept);
+  for (const DroppedFed& fed : result.dropped_feds) log_->rows(fed_table_).add_row(number, fed.fed_id, fed.cause);
+  common::add_dropped(log_->rows(loss_table_), number, losses);
+  log_->end_item();
 }
 
-void Driver::write_tables(std::uint64_t event, const Result& result, const common::Dropped& losses) {
-  cluster_table_->add_rows(0, result.clusters.size(),
-                           {{"event", event},
-                            {"size", result.clusters.width},
-                            {"amplitudes", [&](std::size_t i) { return result.amplitudes_of(i); }}},
-                           result.clusters, result.points);
-  for (const DroppedFed& fed : result.dropped_feds) fed_table_->add_row(event, fed.fed_id, fed.cause);
-  losses.write(loss_table_, event);
+void Driver::add_clusters(std::uint64_t event, const Result& result) {
+  const std::size_t bytes = 32 * result.clusters.size() + 36 * result.points.size();
+  log_->add_later(bytes, [&result, event, table = cluster_table_](common::Sheet& sheet) {
+    sheet[table].add_rows(0, result.clusters.size(),
+                          {{"event", event},
+                           {"size", result.clusters.width},
+                           {"amplitudes", [&](std::size_t i) { return result.amplitudes_of(i); }}},
+                          result.clusters, result.points);
+  });
 }
 
 void Driver::merge(common::Merger& merger) {

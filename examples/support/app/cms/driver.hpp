@@ -31,7 +31,7 @@ class Driver {
   };
   using Result = EventResult;
 
-  static constexpr const char* more_event_columns = ",input_event,clusters,dropped_feds,dropped_channels";
+  static const common::ColumnList more_event_columns;
 
   /// `geometry` may be null. It and `log` must outlive this object.
   Driver(const Settings& settings, ConditionsFinder conditions, const Geometry* geometry, common::RunLog& log);
@@ -67,17 +67,15 @@ class Driver {
   };
 
   void note_conditions();
-  void add_event(const Event& event, const Result& result, const common::Dropped& losses);
-  void write_tables(std::uint64_t event, const Result& result, const common::Dropped& losses);
+  /// `result` lives as long as the batch.
+  void add_clusters(std::uint64_t event, const Result& result);
 
   Settings settings_;
   ConditionsFinder conditions_;
   std::vector<UsedConditions> used_;
   const Geometry* geometry_;
   common::RunLog* log_;
-  common::TableWriter* cluster_table_;
-  common::TableWriter* fed_table_;
-  common::TableWriter* loss_table_;
+  common::TableId cluster_table_, fed_table_, loss_table_;
   Details details_;
   std::uint64_t clusters_ = 0;
   std::uint64_t amplitudes_ = 0;

@@ -17,22 +17,21 @@ class Details {
   /// `log` must outlive this object.
   Details(const Settings& settings, common::RunLog& log);
 
-  void record(std::uint64_t number, const Event& event, const EventResult& result);
+  void record(std::uint64_t number, const Event& event, const EventResult& result) const;
 
  private:
   /// Lower bins, which most are, get no row.
   static constexpr float min_listed_height = 1e-3F;
 
-  void write_histogram(std::uint64_t number, const EventResult& result);
-  void write_particles(std::uint64_t number, const Truth& truth, const EventResult& result);
-  void write_vertices(std::uint64_t number, Finder finder, const Truth& truth, const EventResult& result);
+  void write_histogram(common::Rows& rows, std::uint64_t number, const EventResult& result) const;
+  static void write_particles(common::Rows& rows, std::uint64_t number, const Truth& truth, const EventResult& result);
+  static void write_vertices(common::Rows& rows, std::uint64_t number, Finder finder, const Truth& truth,
+                             const EventResult& result);
 
   ByFinder<bool> runs_;
   reko::PeakConfig peaks_;
-  common::TableWriter* hits_;
-  common::TableWriter* particles_;
-  common::TableWriter* vertices_;
-  common::TableWriter* histogram_;
+  common::RunLog* log_;
+  common::TableId hits_, particles_, vertices_, histogram_;
 };
 
 }  // namespace lhcb

@@ -11,10 +11,25 @@
 #include "support/app/inputs.hpp"
 #include "support/io/files_read.hpp"
 #include "support/io/text.hpp"
+#include "support/results/common_tables.hpp"
 #include "support/scoring/lhcb/score_report.hpp"
 
 namespace lhcb {
 namespace {
+
+using common::Cell;
+
+const common::ColumnList track_columns{{Cell::u32, "track"},
+                                       {Cell::f32, "chi2"},
+                                       {Cell::u16, "ndf"},
+                                       {Cell::f32, "x,y,z", "mm"},
+                                       {Cell::f32, "tx,ty"},
+                                       {Cell::f32, "var_position", "mm^2"},
+                                       {Cell::f32, "cov_position_slope", "mm"},
+                                       {Cell::f32, "var_slope"},
+                                       {Cell::u8, "backward"},
+                                       {Cell::u16, "hits"},
+                                       {.type = Cell::word, .name = "fit_status", .width = 16}};
 
 template <class... Vectors>
 std::size_t bytes_of(const Vectors&... vectors) {
@@ -30,15 +45,19 @@ std::size_t data_bytes(const EventData& data) {
 
 }  // namespace
 
+const common::ColumnList Driver::more_event_columns{{Cell::u32, "clusters,tracks"},
+                                                    {Cell::i64, "run?"},
+                                                    {Cell::u64, "input_event?"},
+                                                    {Cell::u32, "missing_sensors,error_banks"},
+                                                    {Cell::word, "beamline_status,pvfinder_status"}};
+
 Driver::Driver(Settings& settings, const common::Settings& registry, GeometryFinder geometries, common::RunLog& log)
     : settings_(&settings),
       geometries_(std::move(geometries)),
       log_(&log),
-      track_table_(log.add_table("tracks.csv",
-                                 "event,track,chi2,ndf,x,y,z,tx,ty,var_position,cov_position_slope,var_slope,"
-                                 "backward,hits,fit_status")),
-      hit_table_(log.add_table("track_hits.csv", "event,track,hit")),
-      loss_table_(log.add_table("dropped.csv", common::Dropped::columns)),
+      track_table_(log.add_table("tracks", track_columns)),
+      hit_table_(log.add_table("track_hits", common::track_hit_columns)),
+      loss_table_(log.add_table("dropped", common::dropped_columns)),
       vertices_(settings.vertices, log),
       details_(settings, log),
       beam_(settings, registry) {
@@ -155,7 +174,7 @@ std::size_t Driver::read_now(const std::filesystem::path& file, const std::funct
     }
     if (auto* record = std::get_if<RecordBanks>(&event.data); record != nullptr && !event.damaged) {
       retina = record->counts.retina;
-      record->wants_hits = track_table_ != nullptr || event.truth.has_value();
+      record->wants_hits = track_table_ || event.truth.has_value();
     }
     on_event({std::move(event), geometry ? 2 * (*geometry + 1) + (retina ? 1 : 0) : 0});
   };
@@ -212,21 +231,23 @@ void Driver::record(const Event& event, const Result& result, const Assessment& 
     dropped_words_ += result.dropped_words;
     common::Dropped losses;
     losses.add("words", "outside_sensor", result.dropped_words);
-    losses.write(loss_table_, number);
+    if (loss_table_) common::add_dropped(log_->rows(loss_table_), number, losses);
   }
   if (assessment.matches) score_.add(*assessment.matches);
-  if (track_table_ != nullptr) {
-    track_table_->add_rows(0, result.tracks.size(),
-                           {{"event", number},
-                            {"track", common::row_number},
-                            {"fit_status", result.tracks.status},
-                            {"hits", [&](std::size_t track) { return result.hits_of(track).size(); }}},
-                           result.tracks);
-    result.write_hits(*hit_table_, number);
-  }
+  log_->add_later(64 * result.tracks.size() + 16 * result.hits.size(),
+                  [&result, number, tracks = track_table_, hits = hit_table_](common::Sheet& sheet) {
+                    sheet[tracks].add_rows(0, result.tracks.size(),
+                                           {{"event", number},
+                                            {"track", common::row_number},
+                                            {"fit_status", result.tracks.status},
+                                            {"hits", [&](std::size_t track) { return result.hits_of(track).size(); }}},
+                                           result.tracks);
+                    common::add_track_hits(sheet[hits], number, result);
+                  });
   vertices_.record(number, result, event.truth ? &*event.truth : nullptr);
   details_.record(number, event, result);
   beam_.record(number, assessment.beam);
+  log_->end_item();
 }
 
 void Driver::merge(common::Merger& merger) {

@@ -37,8 +37,7 @@ class Driver {
     BeamLog::Assessment beam;
   };
 
-  static constexpr const char* more_event_columns =
-      ",clusters,tracks,run,input_event,missing_sensors,error_banks,beamline_status,pvfinder_status";
+  static const common::ColumnList more_event_columns;
 
   /// `settings` gets the measured beam. It, its `registry` and `log` must outlive this object.
   Driver(Settings& settings, const common::Settings& registry, GeometryFinder geometries, common::RunLog& log);
@@ -80,9 +79,7 @@ class Driver {
   GeometryFinder geometries_;
   std::vector<std::filesystem::path> geometry_files_;  // in the order of their first use, on any rank
   common::RunLog* log_;
-  common::TableWriter* track_table_;
-  common::TableWriter* hit_table_;
-  common::TableWriter* loss_table_;
+  common::TableId track_table_, hit_table_, loss_table_;
   std::uint64_t clusters_ = 0;
   std::uint64_t tracks_ = 0;
   std::uint64_t incomplete_events_ = 0, missing_sensors_ = 0, error_banks_ = 0, dropped_words_ = 0;

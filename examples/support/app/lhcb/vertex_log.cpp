@@ -4,13 +4,17 @@
 #include <cstddef>
 
 #include "support/io/text.hpp"
+#include "support/results/common_tables.hpp"
 #include "support/scoring/lhcb/score_report.hpp"
 
 namespace lhcb {
 
 VertexLog::VertexLog(VertexSettings settings, common::RunLog& log)
     : settings_(std::move(settings)),
-      table_(log.add_table("vertices.csv", "event,finder,x,y,z,sigma_z,sigma_x,sigma_y,tracks")) {
+      log_(&log),
+      table_(log.add_table("vertices", {{.type = common::Cell::word, .name = "finder", .width = 8},
+                                        {common::Cell::f32, "x,y,z,sigma_z,sigma_x,sigma_y", "mm"},
+                                        {common::Cell::f32, "tracks"}})) {
   for (const Finder finder : finders) {
     if (settings_.runs[finder]) totals_.push_back({finder});
   }
@@ -30,7 +34,10 @@ void VertexLog::record(std::uint64_t event, const EventResult& result, const Tru
       totals.all_z.add(truth->vertices, found.vertices);
       totals.published_range.add(truth->vertices, found.vertices);
     }
-    if (table_ != nullptr) common::write_vertices(*table_, event, {"finder", totals.finder}, found.vertices);
+    log_->add_later(64 * found.vertices.size(),
+                    [&found, event, finder = totals.finder, table = table_](common::Sheet& sheet) {
+                      common::add_vertices(sheet[table], event, {"finder", finder}, found.vertices);
+                    });
   }
 }
 

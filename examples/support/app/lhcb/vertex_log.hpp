@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// What `run` tells of primary vertices: vertices.csv, and its parts of the summary and the report.
+// What `run` tells of primary vertices: their table, and its parts of the summary and the report.
 #pragma once
 
 #include <array>
@@ -43,7 +43,8 @@ class VertexLog {
   [[nodiscard]] std::string model_text() const;
 
   VertexSettings settings_;
-  common::TableWriter* table_;
+  common::RunLog* log_;
+  common::TableId table_;
   std::vector<Totals> totals_;  // of the finders that run
   std::uint64_t scored_events_ = 0;
 };

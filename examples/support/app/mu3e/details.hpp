@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "support/app/run_log.hpp"
 #include "support/formats/mu3e/input_chunk.hpp"
@@ -16,15 +17,14 @@ class Details {
   /// `has_tracks` is that of the Score. `log` must outlive this object.
   Details(bool has_tracks, common::RunLog& log);
 
-  /// `chunk` is valid, and `frame` counts within it.
-  void add_hits(std::uint64_t number, const InputChunk& chunk, std::size_t frame);
-  /// Takes what Score::add does.
-  void add_particles(std::uint64_t number, const Truth& truth, const ChunkResult& result, std::size_t frame);
+  /// For a valid chunk, whose first frame is the event `first`. `scored` lists the frames that Score::add has taken.
+  void record(std::uint64_t first, const InputChunk& chunk, const ChunkResult& result,
+              std::vector<std::size_t> scored) const;
 
  private:
   bool has_tracks_;
-  common::TableWriter* hits_;
-  common::TableWriter* particles_;
+  common::RunLog* log_;
+  common::TableId hits_, particles_;
 };
 
 }  // namespace mu3e

@@ -2,10 +2,11 @@
 #include "support/app/mu3e/driver.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <system_error>
 #include <utility>
+#include <vector>
 
-#include "support/app/packing.hpp"
 #include "support/app/rates.hpp"
 #include "support/formats/mu3e/truth_file.hpp"
 #include "support/io/text.hpp"
@@ -19,14 +20,9 @@ using common::number_text;
 using common::ratio;
 using Kind = common::Problem::Kind;
 
-// Neither has the columns of a table of hits, so a run on the output folder passes over them.
-constexpr const char* frame_columns =
-    "event,kept,reason,input_frame,hits,triplets,tracks,vertex_x,vertex_y,vertex_z,score,energy,momentum,"
-    "repeated_hits,unreadable_rows,surplus_rows";
-constexpr const char* track_columns = "event,track,chi2,ndf,x0,y0,z0,phi,theta,k,sigma_k,charge,px,py,pz,vx,vy,vz";
-constexpr int track_ndf = 3;
-
 }  // namespace
+
+const common::ColumnList Driver::more_event_columns{{common::Cell::u64, "input_frame?"}, {common::Cell::u32, "hits?"}};
 
 Driver::Driver(const Settings& settings, const common::RunOptions& options, common::RunLog& log)
     : settings_(settings),
@@ -35,23 +31,9 @@ Driver::Driver(const Settings& settings, const common::RunOptions& options, comm
       prober_(mu3e::make_reconstructor(common::Stream(), field_probe_settings(settings))),
       check_(settings, [this](const Chunk& chunk) { return prober_->result_of(chunk); }),
       log_(&log),
-      frame_table_(log.add_table("frames.csv", frame_columns)),
-      track_table_(log.add_table("tracks.csv", track_columns)),
-      hit_table_(log.add_table("track_hits.csv", "event,track,hit")),
+      tables_(settings.tracks, log),
       details_(settings.tracks, log) {
   score_.has_tracks = settings.tracks;
-  if (common::OutputFile* file = log.add_file(kept_name)) {
-    kept_file_.emplace(*file);
-    keep_ = log.add_records(kept_name, [this](std::string_view record) { write_kept(record); });
-  }
-}
-
-void Driver::write_kept(std::string_view record) {
-  std::uint64_t number = 0;
-  bool is_incomplete = false;
-  Frame frame;
-  common::unpack_all(record, number, is_incomplete, frame.layers);
-  kept_file_->add(number, frame.spans(), is_incomplete);
 }
 
 bool Driver::may_hold_events(const fs::path& path, bool is_folder) {
@@ -67,7 +49,7 @@ ChunkSink Driver::preparing(const ChunkSink& on_chunk) {
     check_.add(chunk);
     const auto has_truth = [](const InputFrame& frame) { return frame.truth.has_value(); };
     chunk.data.wants_tracks =
-        settings_.tracks && (track_table_ != nullptr || std::ranges::any_of(chunk.frames, has_truth));
+        settings_.tracks && (tables_.is_written() || std::ranges::any_of(chunk.frames, has_truth));
     on_chunk(std::move(chunk));
   };
 }
@@ -85,7 +67,7 @@ void Driver::end_input(const ChunkSink& on_chunk) {
 void Driver::end_output() {
   check_.end_run();
   if (!passed_over_.empty() && frames_ == 0) common::refuse_to_replace(passed_over_);
-  if (kept_file_) kept_file_->finish();
+  tables_.finish();
 }
 
 std::size_t Driver::bytes(const Event& chunk) {
@@ -107,7 +89,27 @@ std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& 
 
 void Driver::record(const Event& chunk, const Result& result) {
   if (result.status != "ok") return record_broken(chunk, result.status);
-  for (std::size_t frame = 0; frame < chunk.frames.size(); ++frame) record_frame(chunk, result, frame);
+  const std::size_t frames = chunk.frames.size();
+  const auto sum = [](const auto& counts) { return std::reduce(counts.begin(), counts.end(), std::uint64_t{0}); };
+  frames_ += frames;
+  hits_ += ValidChunk(chunk.data.words).hits_before(frames);
+  repeated_hits_ += sum(result.repeated_hits);
+  triplets_ += sum(result.frames.triplets);
+  tracks_ += result.tracks.size();
+  if (chunk.data.wants_tracks) frames_listing_tracks_ += frames;
+
+  const std::uint64_t first = log_->count_events(0, "ok");
+  std::vector<std::size_t> scored;
+  std::size_t counted = 0;
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    if (!Verdict(chunk, result, frame).is_kept && !chunk.frames[frame].truth) continue;
+    log_->count_events(frame - std::exchange(counted, frame + 1), "ok");
+    if (record_frame(chunk, result, frame)) scored.push_back(frame);
+  }
+  log_->count_events(frames - counted, "ok");
+  tables_.add(first, chunk, result);
+  details_.record(first, chunk, result, std::move(scored));
+  log_->end_item();
 }
 
 void Driver::record_broken(const Event& chunk, const std::string& status) {
@@ -115,96 +117,41 @@ void Driver::record_broken(const Event& chunk, const std::string& status) {
     const std::string fault = chunk_fault(chunk.data.words);
     log_->add_problem({Kind::damaged_event, *chunk.source, chunk.place + ": " + (fault.empty() ? status : fault)});
   }
-  for (std::size_t frame = 0; frame < chunk.event_count; ++frame) {
-    const fs::path& source = chunk.damaged ? *chunk.source : *chunk.frames[frame].source;
-    const std::string number = chunk.damaged ? "" : number_text(chunk.frames[frame].number);
-    const std::uint64_t event = log_->add_event(source, status, number, "");
-    if (frame_table_ == nullptr) continue;
-    frame_table_->add_row(event, false, "broken_chunk", number, "", "", "", "", "", "", "", "", "", "", "", "");
-  }
+  tables_.add_broken(log_->count_events(chunk.event_count, status), chunk, status);
   broken_frames_ += chunk.event_count;
 }
 
-void Driver::record_frame(const Event& chunk, const Result& result, std::size_t frame) {
+bool Driver::record_frame(const Event& chunk, const Result& result, std::size_t frame) {
   const InputFrame& input = chunk.frames[frame];
-  const auto decision = result.frames[frame];
-  const ValidChunk words(chunk.data.words);
-  const bool is_wild = input.has_wild_value || decision.reason == reko::KeepReason::not_finite;
-  if (is_wild && !input.has_wild_value) {
+  const Verdict verdict(chunk, result, frame);
+  if (verdict.is_wild && !input.has_wild_value) {
     report(Kind::damaged_event, chunk, input, "is kept: a value is not finite, or beyond 1 km");
   }
   if (input.is_incomplete && !chunk.place.empty()) {
     report(Kind::damaged_event, chunk, input, "is kept: it was incomplete when it was first read");
   }
-  const bool is_damaged = input.is_incomplete || is_wild;
-  if (input.is_misplaced && !is_damaged) {
+  if (input.is_misplaced && !input.is_incomplete && !verdict.is_wild) {
     report(Kind::damaged_event, chunk, input, "is kept: its hits lie off the layers that they name");
   }
-  const bool is_flagged = is_damaged || input.is_misplaced;
-  const bool is_kept = is_flagged || result.keeps(frame);
-  const char* reason = input.is_misplaced ? "misplaced_hits" : name(decision.reason);
-  if (is_damaged) reason = input.is_incomplete ? "bad_input" : name(reko::KeepReason::not_finite);
-  const std::size_t hits = words.hits(frame);
-  const std::size_t tracks = is_flagged ? 0 : result.track_offsets.at(frame + 1) - result.track_offsets.at(frame);
-
-  if (input.truth || (is_kept && kept_file_)) words.copy(frame, frame_hits_);
-  const bool is_scored = input.truth && !is_flagged && is_truth_of(*input.truth, frame_hits_.spans());
-  if (input.truth && !is_flagged && !is_scored) {
-    report(Kind::damaged_truth, chunk, input, "has other hits, or another order, than its truth was written for");
+  bool is_scored = false;
+  if (verdict.is_flagged) {  // `record` has counted these
+    triplets_ -= result.frames.triplets[frame];
+    tracks_ -= result.track_offsets[frame + 1] - result.track_offsets[frame];
+  } else if (input.truth) {
+    ValidChunk(chunk.data.words).copy(frame, frame_hits_);
+    is_scored = is_truth_of(*input.truth, frame_hits_.spans());
+    if (!is_scored)
+      report(Kind::damaged_truth, chunk, input, "has other hits, or another order, than its truth was written for");
   }
-
-  const std::uint64_t event = log_->add_event(*input.source, is_flagged ? "bad_input" : "ok", input.number, hits);
-  ++frames_;
-  hits_ += hits;
-  repeated_hits_ += result.repeated_hits[frame];
-  triplets_ += is_flagged ? 0 : decision.triplets;
-  if (is_kept) ++kept_[reason];
-  if (chunk.data.wants_tracks) {
-    ++frames_listing_tracks_;
-    tracks_ += tracks;
-  }
-  if (is_scored) {
-    score_.add(input.truth->truth, result, frame);
-    details_.add_particles(event, input.truth->truth, result, frame);
-  }
-  if (!kept_file_) return;
-  if (is_kept) keep_(event, common::pack_all(input.number, input.is_incomplete, frame_hits_.layers));
-  const auto vertex = [&](float value) {
-    return common::cell_if(!is_flagged && decision.reason == reko::KeepReason::vertex, value);
-  };
-  frame_table_->add_row(event, is_kept, reason, input.number, hits, is_flagged ? 0 : decision.triplets,
-                        common::cell_if(settings_.tracks, tracks), vertex(decision.x), vertex(decision.y),
-                        vertex(decision.z), vertex(decision.score), vertex(decision.energy), vertex(decision.momentum),
-                        result.repeated_hits[frame], input.unreadable_rows, input.surplus_rows);
-  if (!is_flagged) write_tracks(event, chunk, result, frame);
-  details_.add_hits(event, chunk, frame);
+  log_->count_events(1, verdict.status());
+  if (verdict.is_kept) ++kept_[verdict.reason()];
+  if (is_scored) score_.add(input.truth->truth, result, frame);
+  return is_scored;
 }
 
 void Driver::report(Kind kind, const Event& chunk, const InputFrame& frame, const std::string& cause) {
   const std::string place = chunk.place.empty() ? "" : chunk.place + ": ";
   log_->add_problem({kind, *frame.source, place + "frame " + number_text(frame.number) + " " + cause});
-}
-
-void Driver::write_tracks(std::uint64_t event, const Event& chunk, const Result& result, std::size_t frame) {
-  const std::size_t first = result.track_offsets[frame], end = result.track_offsets[frame + 1];
-  const auto start = [&](float reko::ChunkHit::*coordinate) {
-    return [&, coordinate](std::size_t t) {
-      return ValidChunk(chunk.data.words).hit(frame, result.tracks.hits[t].in_layer[0]).*coordinate;
-    };
-  };
-  track_table_->add_rows(first, end,
-                         {{"event", event},
-                          {"track", [&](std::size_t t) { return t - first; }},
-                          {"ndf", track_ndf},
-                          {"x0", start(&reko::ChunkHit::x)},
-                          {"y0", start(&reko::ChunkHit::y)},
-                          {"z0", start(&reko::ChunkHit::z)}},
-                         result.tracks, result.momenta);
-  const std::vector<std::uint32_t>& rows = chunk.frames[frame].rows;
-  for (std::size_t t = first; t < end; ++t) {
-    for (const std::uint32_t hit : result.tracks.hits[t].in_layer)
-      hit_table_->add_row(event, t - first, rows.empty() ? hit : rows.at(hit));
-  }
 }
 
 std::uint64_t Driver::kept_frames() const {

@@ -7,17 +7,15 @@
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
-#include <string_view>
 
 #include "mu3e/settings.hpp"
 #include "support/app/merger.hpp"
 #include "support/app/mu3e/details.hpp"
 #include "support/app/mu3e/event.hpp"
+#include "support/app/mu3e/frame_log.hpp"
 #include "support/app/mu3e/input_check.hpp"
 #include "support/app/run_log.hpp"
-#include "support/formats/mu3e/chunk_file.hpp"
 #include "support/formats/mu3e/kept_files.hpp"
 #include "support/formats/mu3e/reader.hpp"
 #include "support/scoring/mu3e/score.hpp"
@@ -29,7 +27,7 @@ class Driver {
   using Event = InputChunk;
   using Result = ChunkResult;
 
-  static constexpr const char* more_event_columns = ",input_frame,hits";
+  static const common::ColumnList more_event_columns;
 
   /// `log` must outlive this object.
   Driver(const Settings& settings, const common::RunOptions& options, common::RunLog& log);
@@ -54,11 +52,10 @@ class Driver {
  private:
   /// Checks each chunk, and says whether it wants tracks.
   [[nodiscard]] ChunkSink preparing(const ChunkSink& on_chunk);
-  void write_kept(std::string_view record);
   void record_broken(const Event& chunk, const std::string& status);
-  void record_frame(const Event& chunk, const Result& result, std::size_t frame);
+  /// For a frame that is kept or has truth. Returns whether it is scored.
+  bool record_frame(const Event& chunk, const Result& result, std::size_t frame);
   void report(common::Problem::Kind kind, const Event& chunk, const InputFrame& frame, const std::string& cause);
-  void write_tracks(std::uint64_t event, const Event& chunk, const Result& result, std::size_t frame);
   [[nodiscard]] std::uint64_t kept_frames() const;
 
   Settings settings_;
@@ -67,12 +64,8 @@ class Driver {
   std::unique_ptr<Reconstructor> prober_;
   InputCheck check_;
   common::RunLog* log_;
-  common::TableWriter* frame_table_;
-  common::TableWriter* track_table_;
-  common::TableWriter* hit_table_;
+  FrameLog tables_;
   Details details_;
-  std::optional<ChunkWriter> kept_file_;
-  common::RecordWriter keep_;          // on to write_kept, where the frames of all ranks are packed into chunks
   std::filesystem::path passed_over_;  // the earlier run's kept frames, if they lie in an input folder
   Frame frame_hits_;                   // scratch
   std::uint64_t frames_ = 0, broken_frames_ = 0, hits_ = 0, repeated_hits_ = 0, triplets_ = 0;

@@ -62,6 +62,7 @@ class ValidChunk {
   explicit ValidChunk(std::span<const std::uint32_t> words) : words_(words) {}
 
   [[nodiscard]] std::size_t hits(std::size_t frame) const { return start(frame + 1, 0) - start(frame, 0); }
+  [[nodiscard]] std::size_t hits_before(std::size_t frame) const { return start(frame, 0); }
 
   /// A position among the frame's hits. For the layer after the last it is their number.
   [[nodiscard]] std::size_t first_hit(std::size_t frame, std::size_t layer) const {
