@@ -39,6 +39,7 @@ struct Settings {
   float merge_gap = 180;
   float side_error = 0.7F;
   float looper_radius = 140;
+  float burst_depth = 4;
 
   float outlier_chi2 = 10;
   float shared_scale = 3;

@@ -132,7 +132,8 @@ struct Tuning {
     merge = {.max_chi2 = s.merge_chi2,
              .max_gap = mm_in_cm * s.merge_gap,
              .side_error = mm_in_cm * s.side_error,
-             .max_looper_radius = mm_in_cm * s.looper_radius};
+             .max_looper_radius = mm_in_cm * s.looper_radius,
+             .burst_depth = mm_in_cm * s.burst_depth};
     fit = {.outlier_chi2 = s.outlier_chi2,
            .shared_outlier_chi2 = s.outlier_chi2,
            .shared_scale = s.shared_scale,

@@ -35,6 +35,9 @@ struct MergeConfig {
   /// The z of a time frame's tracks is off by an unknown amount, away from z = 0 on either side. Pieces on two sides
   /// then meet if they head for the same |z|.
   bool is_time_frame = false;
+  /// mm in z. A piece is dropped if it stays within a slice this deep that is full of unused hits, while the slices
+  /// beside it are not. 0 keeps all.
+  float burst_depth = 0;
 };
 
 }  // namespace reko

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include <reko/find/detail/merging/join_pieces.hpp>
+#include <reko/find/detail/merging/noise_bursts.hpp>
 #include <reko/find/row_grids.hpp>
 #include <reko/scan/offsets.hpp>
 
@@ -37,7 +38,7 @@ inline void validate(const MergeConfig& config) {
   const detail::Require require("MergeConfig");
   const auto is_within = [](float value) { return value >= 0 && value <= 1e6F; };
   require.that(is_within(config.max_chi2) && is_within(config.max_gap) && is_within(config.side_error) &&
-                   is_within(config.max_looper_radius),
+                   is_within(config.max_looper_radius) && is_within(config.burst_depth),
                "each value must be from 0 to 1e6");
 }
 
@@ -91,6 +92,8 @@ void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel&
   launch_zeros(exec, lists.starts, list_count);
   launch_uneven(exec, count,
                 FitPieceEnds<Errors>{{view, sectors, model, errors}, by_event, pieces, scratch.ends, scratch.uses});
+  if (config.burst_depth > 0)
+    launch_uneven(exec, count, DropBurstPieces{by_event, view, pieces, scratch.ends, scratch.uses, config.burst_depth});
   launch_uneven(exec, 2 * count, CountEnds{lists});
   device_scan(exec, OffsetsJob{list_count, lists.starts, lists.starts, largest_index, status}, scratch.scan);
   launch_uneven(exec, 2 * count, ListEnds{lists});

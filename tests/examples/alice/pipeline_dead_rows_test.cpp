@@ -4,12 +4,14 @@
 #include <cmath>
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "alice/settings.hpp"
 #include "support/app/alice/event.hpp"
 #include "support/contracts.hpp"
 #include "support/scoring/alice/score.hpp"
 #include "support/toys/alice/simulation.hpp"
+#include "support/toys/random.hpp"
 
 namespace alice {
 namespace {
@@ -71,6 +73,38 @@ TEST_CASE("Pb-Pb tracks stay whole over dead rows, chambers and sectors", "[stat
     CHECK(score.headline().fake_rate() <= 0.03);
     CHECK(score.resolution() < 0.015);
   }
+}
+
+TEST_CASE("A thin burst of noise gives no tracks, but particles in one plane do") {
+  const Clusters valid = simulate_event({}, 22, 0).clusters;
+  const auto with = [&](int in_row, const auto& slope_and_z) {
+    Clusters clusters{valid.x, valid.y, valid.z, valid.sector, valid.row};
+    for (int i = 0; i < in_row * run1_layout.rows(); ++i) {
+      const int row = i % run1_layout.rows();
+      const auto [slope, z] = slope_and_z(i / run1_layout.rows());
+      append_cluster(clusters, 3, row, run1_layout.x(row), slope * run1_layout.x(row), z);
+    }
+    return clusters;
+  };
+  common::Random random(3);
+  const auto noise = [&](double depth) {
+    return [&, depth](int) { return std::pair(0.32 * random.uniform() - 0.16, 100 + depth * random.uniform()); };
+  };
+  const auto plane = [](int track) { return std::pair(0.03 * track - 0.14, 100.0); };
+  const auto results =
+      reko::test::results_of(DefaultTpc{}, std::vector{with(10, plane), with(20, noise(0.3)), with(60, noise(2))});
+  const auto of_added_clusters = [&](const EventResult& result) {
+    int tracks = 0;
+    for (std::size_t track = 0; track < result.tracks.size(); ++track) {
+      const auto hits = result.hits_of(track);
+      const auto added = std::ranges::count_if(hits, [&](std::uint32_t hit) { return hit >= valid.row.size(); });
+      tracks += 2 * added > std::ssize(hits) ? 1 : 0;
+    }
+    return tracks;
+  };
+  CHECK(of_added_clusters(results[0]) == 10);
+  CHECK(of_added_clusters(results[1]) == 0);
+  CHECK(of_added_clusters(results[2]) == 0);
 }
 
 /// A straight line that passes the beam at this distance and azimuth, with a cluster for each row that it crosses at
