@@ -3,11 +3,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <iostream>
 #include <utility>
-
-#include <fast_float/fast_float.h>
 
 #include "support/io/errors.hpp"
 #include "support/io/text.hpp"
@@ -33,37 +30,30 @@ const char* append_digits(const char* next, std::uint64_t& value) {
   return next;
 }
 
-/// 0 unless all of `field` is a normal float.
-float normal_float(std::string_view field) {
-  float real = 0;
-  const char* const end = field.data() + field.size();
-  return fast_float::from_chars(field.data(), end, real).ptr == end && std::isnormal(real) ? real : 0;
-}
-
-/// Reads digits, perhaps with a minus and a point, and returns where they end. This finds a field's end and its value
-/// in one pass, which is twice as fast as fast_float after a search.
+/// Reads digits, perhaps with a minus and a point, and returns where they end. To find a field's end and its value in
+/// one pass is twice as fast as a search followed by fast_float, which is left the longer numbers.
 inline const char* read_plain_number(const char* start, PlainNumber& number) {
   static constexpr std::array<double, 16> scales{1,    1e-1, 1e-2,  1e-3,  1e-4,  1e-5,  1e-6,  1e-7,
                                                  1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15};
+  const std::uint64_t minus = *start == '-' ? 1 : 0;  // no branch, since signs are random
   std::uint64_t digits = 0;
-  const char* point = append_digits(start, digits);
-  const bool has_no_sign = point > start || *start != '-';
-  if (point > start && *point != '.' && point - start < std::ssize(scales)) {
+  const char* const point = append_digits(start + minus, digits);
+  if (*point != '.' && minus == 0 && point > start && point - start < std::ssize(scales)) {
     number.whole = static_cast<std::int64_t>(digits);
     return point;
   }
-  if (!has_no_sign) point = append_digits(start + 1, digits);
   const char* const fraction = point + (*point == '.' ? 1 : 0);
   const char* const end = append_digits(fraction, digits);
   number.whole = -1;
   if (end - start < std::ssize(scales)) {
     // The product is within two ulps, so it rounds to the nearest float unless it is about midway between two.
     constexpr std::uint64_t midway = std::uint64_t{1} << 28U, margin = 4;
-    const double value = static_cast<double>(static_cast<std::int64_t>(digits)) * scales[end - fraction];
-    number.real = static_cast<float>(has_no_sign ? value : -value);
-    if ((std::bit_cast<std::uint64_t>(value) + midway + margin) % (2 * midway) > 2 * margin) return end;
+    const auto bits =
+        std::bit_cast<std::uint64_t>(static_cast<double>(static_cast<std::int64_t>(digits)) * scales[end - fraction]);
+    number.real = static_cast<float>(std::bit_cast<double>(bits | minus << 63U));
+    if ((bits + midway + margin) % (2 * midway) > 2 * margin) return end;
   }
-  number.real = normal_float({start, end});
+  number.real = 0;
   return end;
 }
 
@@ -71,7 +61,7 @@ inline const char* read_plain_number(const char* start, PlainNumber& number) {
 PlainNumber number_in(std::string_view field) {
   PlainNumber number;
   const bool is_plain = read_plain_number(field.data(), number) == field.data() + field.size();
-  return is_plain ? number : PlainNumber{-1, normal_float(field)};
+  return is_plain ? number : PlainNumber{};
 }
 
 /// The length of the field that starts `rest`, with its blanks and quotes.
@@ -115,12 +105,14 @@ void CsvLines::forget() {
 /// The offset of the next line end or quote, or else of the text's end. No byte is searched twice for one of them.
 std::size_t CsvLines::find_stop() {
   constexpr std::string_view stops = "\n\r\"";
+  std::size_t first = text_.size();
   for (std::size_t i = 0; i < stops.size(); ++i) {
     std::size_t& offset = searched_[i];
     offset = std::max(offset, next_.offset);
-    if (offset < text_.size()) offset = std::min(std::string_view(text_).find(stops[i], offset), text_.size());
+    if (offset < first) offset = std::min(std::string_view(text_).find(stops[i], offset), text_.size());
+    first = std::min(first, offset);
   }
-  return std::ranges::min(searched_);
+  return first;
 }
 
 bool CsvLines::read(std::string_view separators) {

@@ -20,7 +20,7 @@ inline constexpr std::size_t max_csv_row_bytes = mebibyte;
 /// What `split` has read of a field on its way, if the field is a number.
 struct PlainNumber {
   std::int64_t whole = -1;  // negative unless it is up to 15 digits alone
-  float real = 0;           // otherwise this is 0 unless it is a normal float, with a point for any mark
+  float real = 0;           // otherwise its value, or 0 if it has another form or needs more care
 };
 
 /// Takes any encoding that TextDecoder does, any line ends, and quotes, within which a row may span lines.

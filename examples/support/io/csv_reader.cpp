@@ -7,6 +7,8 @@
 #include <functional>
 #include <utility>
 
+#include <fast_float/fast_float.h>
+
 #include "support/io/column_names.hpp"
 #include "support/io/text.hpp"
 
@@ -217,9 +219,11 @@ bool CsvReader::is_row_of_units() const {
     return unit == "tesla" ? "t" : unit;
   };
   const auto is_known = [&](const auto& fixed) { return std::ranges::count(known, unit_in(fixed.first)) > 0; };
-  if (std::ranges::none_of(units_, is_known)) return false;
+  const auto is_void = [](std::string_view field) { return field.empty() || field == "-"; };
+  if (units_.empty() || (std::ranges::none_of(units_, is_known) && !std::ranges::all_of(lines_.fields(), is_void)))
+    return false;
   for (const auto& [column, unit] : units_) {
-    if (!has(column) || unit_in(column) == lower_case(unit)) continue;
+    if (is_void(text(column)) || unit_in(column) == lower_case(unit)) continue;
     lines_.give_up("this row of units has " + excerpt(text(column)) + " for " + names_[column] +
                    "; units are fixed, so convert the column to " + std::string(unit));
   }
@@ -239,10 +243,14 @@ void CsvReader::require_only_empty_surplus() const {
 
 template <class Number>
 std::optional<Number> CsvReader::decimal(std::size_t column) const {
-  std::optional<Number> value = parse_number<Number>(text(column));
+  const std::string_view field = text(column);
+  const char* const end = field.data() + field.size();
+  Number quick = 0;  // what is out of range depends on the version of fast_float, so only a normal number counts
+  const bool is_quick = fast_float::from_chars(field.data(), end, quick).ptr == end && std::isnormal(quick);
+  std::optional<Number> value = is_quick ? quick : parse_number<Number>(field);
   if (!value) {
     constexpr std::string_view typeset_minus = "\xE2\x88\x92";
-    std::string mended(text(column));
+    std::string mended(field);
     if (mended.starts_with(typeset_minus)) mended.replace(0, typeset_minus.size(), 1, '-');
     if (separator_ != ',') std::ranges::replace(mended, ',', '.');
     value = parse_number<Number>(mended);

@@ -85,7 +85,7 @@ TEST_CASE("a table of Mu3e hits is read as people save it, in any order within a
 }
 
 TEST_CASE("a row of units flags no Mu3e frame, and other units end the table", "[mu3e][files]") {
-  for (const std::string units : {",,mm,mm,mm\n", "-,index,[mm],(MM),\n"}) {
+  for (const std::string units : {",,mm,mm,mm\n", "-,index,[mm],(MM),\n", "-,-,-,-,-\n"}) {
     const Reading reading = read_table(units + "4,0,1,2,3\n" + units + "5,0,1,2,3\n");
     CHECK(reading.errors + reading.listing == "4(0:1,2,3 )5(0:1,2,3 )");
   }
