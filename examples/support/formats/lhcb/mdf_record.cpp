@@ -55,15 +55,18 @@ struct Bank {
   std::string_view body;
 };
 
-Bank read_bank(common::ByteReader& reader) {
-  const std::size_t start = reader.position();
-  const auto header = reader.read<BankHeader>();
-  if (header.magic != bank_magic || header.length < sizeof(BankHeader)) {
-    throw FormatError("no bank header at byte " + std::to_string(start) + " of the body");
-  }
-  const std::string_view body = reader.take(header.length - sizeof(BankHeader));
-  reader.take(std::min(reader.left(), padded(body.size()) - body.size()));
-  return {header, body};
+[[noreturn]] void refuse_bank(std::size_t start) {
+  throw FormatError("no bank header at byte " + std::to_string(start) + " of the body, or its bank passes the end");
+}
+
+/// Moves `at` past the bank. A record can have a thousand, so this does without a ByteReader.
+inline Bank read_bank(std::string_view body, std::size_t& at) {
+  BankHeader header{};
+  const std::size_t start = at, left = body.size() - start;
+  if (left >= sizeof(header)) std::memcpy(&header, body.data() + start, sizeof(header));
+  if (header.magic != bank_magic || header.length < sizeof(header) || header.length > left) refuse_bank(start);
+  at += std::min(padded(header.length), left);
+  return {header, {body.data() + start + sizeof(header), header.length - sizeof(header)}};
 }
 
 /// The banks of one type, and the stretch of the body from the first of them to the last.
@@ -123,9 +126,9 @@ MdfEvent decode_banks(std::string_view body, const common::SharedBytes& record, 
   MdfEvent event;
   VpBanks super_pixels, retina{.counts = {.retina = true}};
   std::vector<Bank> particles, vertices;
-  for (common::ByteReader reader(body); reader.left() > 0;) {
-    const std::size_t start = reader.position();
-    const Bank bank = read_bank(reader);
+  for (std::size_t at = 0; at < body.size();) {
+    const std::size_t start = at;
+    const Bank bank = read_bank(body, at);
     const std::uint8_t type = bank.header.type;
     if (type == super_pixel_type) {
       super_pixels.add(bank, start);
@@ -178,11 +181,9 @@ std::vector<MdfEvent> decode_crossings(std::string_view table, std::string_view 
 }
 
 std::vector<MdfEvent> decode_body(std::string_view body, const common::SharedBytes& record, Prefer prefer) {
-  common::ByteReader reader(body);
-  for (int i = 0; i < 2 && reader.left() > 0; ++i) {  // the DAQ's status may come first
-    const Bank bank = read_bank(reader);
-    if (bank.header.type == time_alignment_type)
-      return decode_crossings(bank.body, body.substr(reader.position()), record, prefer);
+  for (std::size_t i = 0, at = 0; i < 2 && at < body.size(); ++i) {  // the DAQ's status may come first
+    const Bank bank = read_bank(body, at);
+    if (bank.header.type == time_alignment_type) return decode_crossings(bank.body, body.substr(at), record, prefer);
   }
   std::vector<MdfEvent> events;
   events.push_back(decode_banks(body, record, prefer));
