@@ -109,10 +109,10 @@ void Driver::sample_beam(std::span<const Event> events) {
       return sample_beam(events.subspan(events.size() / 2));
     }
   }
+  const Tracks none;
   auto result = results.begin();
   for (const Event& event : events) {
-    if (!beam_.has_enough())
-      beam_.sample(event.damaged ? Tracks{} : std::move(result++->tracks), data_bytes(event.data));
+    if (!beam_.has_enough()) beam_.sample(event.damaged ? none : result++->tracks, data_bytes(event.data));
   }
 }
 
