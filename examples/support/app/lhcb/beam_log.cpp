@@ -31,7 +31,7 @@ BeamLog::Lines beam_tracks_of(const Tracks& tracks) {
   constexpr std::size_t most = 500;
   BeamLog::Lines kept;
   kept.reserve(std::min(tracks.size(), most));
-  for (std::size_t i = 0; i < tracks.size(); i += (tracks.size() + most - 1) / most) {
+  for (std::size_t i = 0, size = tracks.size(), step = (size + most - 1) / most; i < size; i += step) {
     if (tracks.status[i] == reko::FitStatus::ok) kept.push_back(tracks[i]);
   }
   return kept;

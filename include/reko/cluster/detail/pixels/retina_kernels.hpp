@@ -39,24 +39,28 @@ struct RetinaBankList {
 
   /// visit(word) as often in every thread, for the `count` >= 1 valid banks that were listed from word `first` on.
   template <class Team, class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_word(const Team& team, int count, const PixelLayout& layout,
-                                                 const std::uint32_t* words, Index first, const Visit& visit) const {
-    Index own = 0;
-    for_each_in_step(team, static_cast<int>(ends[count - 1] - first), [&](int i, bool exists) {
-      const Index place = first + (exists ? i : 0);
-      const std::uint32_t word = words[place];
-      if (Team::alone) {
-        while (ends[own] <= place) ++own;
-      } else {
-        own = count_below(ends, count, place + 1);
-      }
-      const Bank bank = banks[own];
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_word([[maybe_unused]] const Team& team, int count,
+                                                 const PixelLayout& layout, const std::uint32_t* words,
+                                                 [[maybe_unused]] Index first, const Visit& visit) const {
+    const auto decode = [&](const Bank bank, std::uint32_t word) {
       const RetinaCluster cluster = unpack_retina_cluster(word, bank.version);
-      const bool is_cluster = exists && place >= bank.first_word && word != 0;
       const bool is_inside =
           cluster.sensor < bank.sensors && cluster.column < layout.columns() && cluster.row < layout.rows();
-      visit(Word{cluster, bank, is_cluster && is_inside, is_cluster && !is_inside});
-    });
+      visit(Word{cluster, bank, word != 0 && is_inside, word != 0 && !is_inside});
+    };
+    if constexpr (Team::alone) {
+      for (int i = 0; i < count; ++i) {
+        const Bank bank = banks[i];
+        for (Index place = bank.first_word, end = ends[i]; place < end; ++place) decode(bank, words[place]);
+      }
+    } else {
+      for_each_in_step(team, static_cast<int>(ends[count - 1] - first), [&](int i, bool exists) {
+        const Index place = first + (exists ? i : 0);
+        const std::uint32_t word = words[place];
+        const Bank bank = banks[count_below(ends, count, place + 1)];
+        decode(bank, exists && place >= bank.first_word ? word : 0);
+      });
+    }
   }
 };
 
