@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -24,6 +25,18 @@ struct RecordSize {
   std::size_t bytes = 0;
   std::uint64_t events = 1;
 };
+
+/// read(head), where `head` has the bytes of a header `offset` bytes ahead. Empty if that throws FormatError.
+template <class Read>
+auto header_at(InputFile& file, std::size_t offset, const Read& read) -> std::optional<decltype(read(file))> {
+  const std::string_view bytes = file.peek(offset + record_head_bytes);
+  InputFile head({}, {bytes.substr(std::min(offset, bytes.size())), nullptr}, 0);
+  try {
+    return read(head);
+  } catch (const FormatError&) {
+    return std::nullopt;
+  }
+}
 
 /// Moves past the next `size.bytes` of the file. Another thread calls `read(part, on_event, on_problem)` until that has
 /// passed them too; the part also has the header that follows.
@@ -60,15 +73,7 @@ void add_piece(RecordWork& work, InputFile& file, RecordSize size, Read read,
 template <class Event, class Measure, class Read>
 auto read_records(InputFile& file, const Measure& measure, const Read& read,
                   const std::function<void(Event&&)>& on_event, const ProblemSink& on_problem) {
-  const auto size_at = [&](std::size_t offset) {
-    const std::string_view bytes = file.peek(offset + record_head_bytes);
-    InputFile head({}, {bytes.substr(std::min(offset, bytes.size())), nullptr}, 0);
-    try {
-      return measure(head);
-    } catch (const FormatError&) {
-      return RecordSize{};
-    }
-  };
+  const auto size_at = [&](std::size_t offset) { return header_at(file, offset, measure).value_or(RecordSize{}); };
   RecordWork work;
   // Pieces start small, so that ranks can share a short file.
   for (std::uint64_t index = 0, most = 1;;) {

@@ -9,6 +9,7 @@
 
 #include "support/app/alice/event.hpp"
 #include "support/app/alice/slice.hpp"
+#include "support/io/parallel.hpp"
 
 namespace alice {
 
@@ -20,18 +21,25 @@ inline EventResult take_slice(reko::SeamJoiner& joiner, const Clusters& slice, c
   EventResult kept;
   kept.status = result.status;
   if (result.status != "ok") return kept;
-  const auto& [clusters, its, trd] = place.positions;
-  const auto verdicts = joiner.take(place, slice.time, clusters.listed, result.hit_offsets, result.hits);
+  const Positions &clusters = place.positions.clusters, &its = place.positions.its, &trd = place.positions.trd;
+  const auto verdicts = joiner.take(place, slice.time, clusters.listed, result.hit_offsets, result.hits,
+                                    [](auto... all) { common::for_each_stretch(all...); });
   kept.dropped.add("tracks", "left_to_next_slice", std::ranges::count(verdicts, SeamVerdict::left_to_next_slice));
   kept.dropped.add("tracks", "repeated_at_seam", std::ranges::count(verdicts, SeamVerdict::repeated_at_seam));
+  std::vector<std::size_t> sources;
   for (std::size_t t = 0; t < verdicts.size(); ++t) {
     if (verdicts[t] != SeamVerdict::kept) continue;
     kept.tracks.push_back(result.tracks, t);
-    for (const std::uint32_t hit : result.hits_of(t)) kept.hits.push_back(clusters[hit]);
-    kept.end_track();
+    sources.push_back(t);
+    kept.hit_offsets.push_back(kept.hit_offsets.back() + static_cast<std::uint32_t>(result.hits_of(t).size()));
     for (std::uint32_t& hit : kept.tracks.its_hits.back()) hit = hit == no_point ? no_point : its[hit];
     for (std::uint32_t& hit : kept.tracks.trd_hits.back()) hit = hit == no_point ? no_point : trd[hit];
   }
+  kept.hits.resize(kept.hit_offsets.back());
+  common::for_each_index(sources.size(), [&](std::size_t t) {
+    std::ranges::transform(result.hits_of(sources[t]), kept.hits.begin() + kept.hit_offsets[t],
+                           [&](std::uint32_t hit) { return clusters[hit]; });
+  });
   return kept;
 }
 

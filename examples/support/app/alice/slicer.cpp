@@ -2,15 +2,18 @@
 #include "support/app/alice/slicer.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <set>
 #include <stdexcept>
 #include <type_traits>
 
 #include "alice/detector.hpp"
 #include "support/formats/alice/input_event.hpp"
+#include "support/io/parallel.hpp"
 #include "support/io/text.hpp"
 
 namespace alice {
@@ -26,14 +29,14 @@ std::pair<float, float> earliest_and_latest(const std::vector<float>& times) {
   return {std::bit_cast<float>(least), std::bit_cast<float>(most)};
 }
 
-/// Moves times from `origin` to the whole us before it, and onto the grid. Returns the latest.
-float put_on_grid(std::vector<float>& times, double origin) {
+/// Moves times from `origin` to the whole us before it, and onto the grid. Returns the earliest and the latest.
+std::pair<float, float> put_on_grid(std::vector<float>& times, double origin) {
   const double whole = std::floor(origin);
   unsigned in_range = 1;
   for (const float time : times) in_range &= unsigned{time >= 0} & unsigned{time <= max_piece_time};
   if (in_range == 0) throw std::invalid_argument("a piece's times must be from 0 to max_piece_time");
   for (float& time : times) time = static_cast<float>(on_time_grid(origin + time) - whole);
-  return earliest_and_latest(times).second;
+  return earliest_and_latest(times);
 }
 
 template <class Visit, class Hits, class... MoreHits>
@@ -54,49 +57,76 @@ void check_column_sizes(const Hits& hits) {
   for_each_hit_column(check, hits);
 }
 
-/// Gathers a slice's clusters, or its hits of one other detector.
+/// The part of a piece that lies in a slice: its clusters, or its hits of one other detector.
 template <class Hits>
-struct SliceGatherer {
-  Hits* hits;
-  std::vector<std::uint32_t>* positions;
-  double origin, begin, end;
-  std::size_t expected = 0;
+struct SlicePart {
+  const Hits* hits;
+  const Positions* positions;
+  double origin;
+  std::vector<std::uint32_t> rows{};  // empty if it takes all
+  std::size_t first = 0, count = 0;   // in the slice
 
-  void add(const Hits& from, const Positions& from_positions, double from_origin) const {
-    const auto first = static_cast<float>(begin - from_origin), last = static_cast<float>(end - from_origin);
-    const auto is_inside = [&](float time) { return unsigned{time >= first} & unsigned{time < last}; };
-    std::uint32_t count = 0;
-    for (const float time : from.time) count += is_inside(time);
-    const bool takes_all = count == from.time.size();
-    std::vector<std::uint32_t> rows(takes_all ? 0 : count);
+  void select(double begin, double end) {
+    const auto from = static_cast<float>(begin - origin), until = static_cast<float>(end - origin);
+    const auto is_inside = [&](float time) { return unsigned{time >= from} & unsigned{time < until}; };
+    std::uint32_t inside = 0;
+    for (const float time : hits->time) inside += is_inside(time);
+    count = inside;
+    rows.resize(count == hits->time.size() ? 0 : count);
     for (std::uint32_t i = 0, taken = 0; taken < rows.size(); ++i) {
       rows[taken] = i;
-      taken += is_inside(from.time[i]);
+      taken += is_inside(hits->time[i]);
     }
-    const auto append = [&](auto& to, const auto& column) {
-      if (!column.empty()) to.reserve(expected);
-      if (!takes_all) return AppendRows{rows}(to, column);
-      to.insert(to.end(), column.begin(), column.end());
-    };
-    const std::size_t before = positions->size();
-    for_each_hit_column(append, *hits, from);
-    positions->reserve(expected);
-    positions->resize(before + count);
-    for (std::size_t i = 0; i < count; ++i) (*positions)[before + i] = from_positions[takes_all ? i : rows[i]];
-    const auto shift = static_cast<float>(from_origin - origin);
-    for (float& time : std::span(hits->time).subspan(before)) time += shift;
   }
 
-  void sort_by_position() const {
-    if (std::ranges::is_sorted(*positions)) return;
-    std::vector<std::uint32_t> order(positions->size());
-    std::iota(order.begin(), order.end(), 0U);
-    std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return (*positions)[i]; });
-    const auto reorder = [&](auto& column) { AppendRows{order}(column, std::exchange(column, {})); };
-    for_each_hit_column(reorder, *hits);
-    reorder(*positions);
+  void copy_to(Hits& slice, std::vector<std::uint32_t>& listed, double slice_origin) const {
+    if (count == 0) return;
+    const auto copy = [&](auto& to, const auto& column) {
+      if (column.empty()) return;
+      if (rows.empty()) std::ranges::copy(column, &to[first]);
+      std::ranges::transform(rows, &to[first], [&](std::uint32_t row) { return column[row]; });
+    };
+    for_each_hit_column(copy, slice, *hits);
+    for (std::size_t i = 0; i < count; ++i) listed[first + i] = (*positions)[rows.empty() ? i : rows[i]];
+    const auto shift = static_cast<float>(origin - slice_origin);
+    for (float& time : std::span(slice.time).subspan(first, count)) time += shift;
   }
 };
+
+template <class Hits>
+void sort_by_position(Hits& hits, std::vector<std::uint32_t>& positions) {
+  std::atomic<bool> is_sorted = true;
+  common::for_each_stretch(positions.size(), hits_in_task, [&](std::size_t first, std::size_t end) {
+    if (!std::is_sorted(positions.data() + (first > 0 ? first - 1 : 0), positions.data() + end)) is_sorted = false;
+  });
+  if (is_sorted) return;
+  std::vector<std::uint32_t> order(positions.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return positions[i]; });
+  const auto reorder = [&](auto& column) { AppendRows{order}(column, std::exchange(column, {})); };
+  for_each_hit_column(reorder, hits);
+  reorder(positions);
+}
+
+/// Fills `hits` and `positions` with what the parts have from `begin` to `end`, on all cores.
+template <class Hits>
+void gather_parts(std::vector<SlicePart<Hits>>& parts, double origin, double begin, double end, Hits& hits,
+                  std::vector<std::uint32_t>& positions) {
+  common::for_each_index(parts.size(), [&](std::size_t i) { parts[i].select(begin, end); });
+  std::erase_if(parts, [](const SlicePart<Hits>& part) { return part.count == 0; });
+  if (parts.empty()) return;
+  std::size_t total = 0;
+  for (SlicePart<Hits>& part : parts) part.first = std::exchange(total, total + part.count);
+  std::vector<std::function<void()>> resizes{[&] { positions.resize(total); }};
+  std::set<const void*> noted;
+  const auto note_resize = [&](auto& to, const auto& column) {
+    if (!column.empty() && noted.insert(&to).second) resizes.emplace_back([&] { to.resize(total); });
+  };
+  for (const SlicePart<Hits>& part : parts) for_each_hit_column(note_resize, hits, *part.hits);
+  common::for_each_index(resizes.size(), [&](std::size_t i) { resizes[i](); });
+  common::for_each_index(parts.size(), [&](std::size_t i) { parts[i].copy_to(hits, positions, origin); });
+  sort_by_position(hits, positions);
+}
 
 }  // namespace
 
@@ -140,8 +170,9 @@ void Slicer::add(FramePiece piece) {
     if (form_ != ClusterForm::of(hits)) throw std::invalid_argument("a frame's pieces must have the same columns");
   }
   last_origin_ = piece.origin;
-  const float latest = std::max({put_on_grid(hits.time, piece.origin), put_on_grid(hits.its.time, piece.origin),
-                                 put_on_grid(hits.trd.time, piece.origin)});
+  const auto [first, last] = put_on_grid(hits.time, piece.origin);
+  const float latest = std::max(
+      {last, put_on_grid(hits.its.time, piece.origin).second, put_on_grid(hits.trd.time, piece.origin).second});
   piece.origin = std::floor(piece.origin);
   if (!piece.positions) piece.positions = next_positions_;
   next_positions_.clusters.first += static_cast<std::uint32_t>(hits.time.size());
@@ -149,7 +180,6 @@ void Slicer::add(FramePiece piece) {
   next_positions_.trd.first += static_cast<std::uint32_t>(hits.trd.time.size());
   planner_.add(piece.origin, hits.time);
   if (!hits.time.empty()) {
-    const auto [first, last] = earliest_and_latest(hits.time);
     earliest_ = std::min(earliest_, piece.origin + first);
     latest_ = std::max(latest_, piece.origin + last);
   }
@@ -178,22 +208,20 @@ void Slicer::cut() {
 Slice Slicer::fill(const reko::SliceBounds& bounds) {
   Slice slice{{}, {bounds}};
   SlicePlace& p = slice.place;
-  const SliceGatherer<Clusters> clusters{&slice.data, &p.positions.clusters.listed, p.origin, p.begin, p.end,
-                                         p.clusters};
   // The last slice may end before the readout frames of its collisions' ITS hits.
   const double points_end =
       std::max(p.end, std::min(p.core_end + reko::SliceConfig{}.guard, p.origin + max_slice_time));
-  const SliceGatherer<Points> its{&slice.data.its, &p.positions.its.listed, p.origin, p.origin, points_end};
-  const SliceGatherer<Points> trd{&slice.data.trd, &p.positions.trd.listed, p.origin, p.origin, points_end};
+  std::vector<SlicePart<Clusters>> clusters;
+  std::vector<SlicePart<Points>> its, trd;
   for (const auto& [piece, latest] : held_) {
     if (piece.origin >= points_end) break;
-    if (latest >= p.begin) clusters.add(piece.hits, piece.positions->clusters, piece.origin);
-    its.add(piece.hits.its, piece.positions->its, piece.origin);
-    trd.add(piece.hits.trd, piece.positions->trd, piece.origin);
+    if (latest >= p.begin) clusters.push_back({&piece.hits, &piece.positions->clusters, piece.origin});
+    its.push_back({&piece.hits.its, &piece.positions->its, piece.origin});
+    trd.push_back({&piece.hits.trd, &piece.positions->trd, piece.origin});
   }
-  clusters.sort_by_position();
-  its.sort_by_position();
-  trd.sort_by_position();
+  gather_parts(clusters, p.origin, p.begin, p.end, slice.data, p.positions.clusters.listed);
+  gather_parts(its, p.origin, p.origin, points_end, slice.data.its, p.positions.its.listed);
+  gather_parts(trd, p.origin, p.origin, points_end, slice.data.trd, p.positions.trd.listed);
   const auto is_new = [&](float time) { return p.origin + time >= last_points_end_; };
   unused_its_ -= std::ranges::count_if(slice.data.its.time, is_new);
   unused_trd_ -= std::ranges::count_if(slice.data.trd.time, is_new);

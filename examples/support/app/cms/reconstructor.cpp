@@ -145,16 +145,22 @@ Input<Host> pack_input(reko::Session<common::Exec>& session, Events events, cons
 void unpack_clusters(const Output<Host>& from, std::span<const ModuleId> ids, std::size_t segment,
                      const std::uint8_t* amplitudes, EventResult& result) {
   const reko::Index first = from.offsets[segment], count = from.offsets[segment + ids.size()] - first;
-  result.clusters.resize(count);
-  reko::Index used = 0;
-  for (const ModuleId id : ids) {
-    for (reko::Index i = from.offsets[segment]; i < from.offsets[segment + 1]; used += from.widths[i++]) {
-      const std::uint32_t charge = std::accumulate(amplitudes + used, amplitudes + used + from.widths[i], 0U);
-      result.clusters.set_row(i - first, {id, from.first_strips[i], from.widths[i], charge, from.barycentres[i], used});
-    }
-    ++segment;
-  }
-  result.amplitudes.assign(amplitudes, amplitudes + used);
+  auto& clusters = result.clusters;
+  clusters.resize(count);
+  std::copy_n(from.first_strips.data() + first, count, clusters.first_strip.begin());
+  std::copy_n(from.widths.data() + first, count, clusters.width.begin());
+  std::copy_n(from.barycentres.data() + first, count, clusters.barycentre.begin());
+  for (std::size_t m = 0; m < ids.size(); ++m)
+    std::fill_n(clusters.module.begin() + (from.offsets[segment + m] - first),
+                from.offsets[segment + m + 1] - from.offsets[segment + m], ids[m]);
+  std::exclusive_scan(clusters.width.begin(), clusters.width.end(), clusters.first_amplitude.begin(), reko::Index{0});
+  result.amplitudes.assign(amplitudes,
+                           amplitudes + (count > 0 ? clusters.first_amplitude.back() + clusters.width.back() : 0));
+  // Differences of a running sum spare a loop of uncertain length for each cluster.
+  std::vector<std::uint32_t> sums(result.amplitudes.size() + 1);
+  std::inclusive_scan(result.amplitudes.begin(), result.amplitudes.end(), sums.begin() + 1, std::plus<>(), 0U);
+  std::ranges::transform(clusters.first_amplitude, clusters.width, clusters.charge.begin(),
+                         [&](reko::Index at, auto width) { return sums[at + width] - sums[at]; });
   if (from.points.size() > 0) result.points.append(from.points.slice(first, count));
 }
 

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
 
 #include "support/io/bytes.hpp"
 #include "support/io/checksum.hpp"
+#include "support/io/records.hpp"
 #include "support/io/text.hpp"
 
 namespace alice {
@@ -45,6 +47,8 @@ static_assert(sizeof(StoredHeader) == 72, "the file holds it as it lies in memor
 
 struct BlockHeader : StoredHeader {
   FrameHeader frame;
+
+  [[nodiscard]] std::size_t block_bytes() const { return bytes() + hit_column_bytes(form(), counts); }
 };
 
 constexpr std::array hit_kinds{&HitCounts::clusters, &HitCounts::its, &HitCounts::trd};
@@ -79,16 +83,47 @@ BlockHeader peek_block_header(InputFile& file) {
   return header;
 }
 
+/// Throws FormatError.
+FramePiece decode_piece(const BlockHeader& header, std::string_view block, Choice<int> run) {
+  const std::string_view columns = block.substr(header.bytes());
+  if (common::checksum_of(columns) != header.column_checksum) throw FormatError("the hits' checksum is wrong");
+  const HitCounts& first = header.first;
+  return {header.origin,
+          read_hit_columns(columns, header.form(), header.counts, layout_of_run(run.given(header.frame.run)), first),
+          FramePositions{{first.clusters}, {first.its}, {first.trd}}};
+}
+
 class BlockReader {
  public:
   BlockReader(InputFile& file, Choice<int> run, const EventSink& on_event, FrameSink& frames,
               const common::ProblemSink& on_problem)
       : file_(&file), run_(run), on_event_(&on_event), frames_(&frames), on_problem_(&on_problem) {}
 
+  /// Other threads decode each block that lies between two sound headers.
   void read_all() {
+    common::OrderedWork work(256 * common::mebibyte);
     while (!file_->peek(1).empty()) {
+      const std::uint64_t start = file_->position();
+      const auto header = common::header_at(*file_, 0, peek_block_header);
+      if (header && common::header_at(*file_, header->block_bytes(), peek_block_header)) {
+        using Decoding = std::packaged_task<FramePiece()>;
+        const auto decode = [header, block = file_->share(header->block_bytes()), run = run_] {
+          Decoding decoding([&] { return decode_piece(*header, block.view, run); });
+          decoding();
+          return decoding.get_future();
+        };
+        work.add(header->block_bytes(), decode, [this, header, start](std::future<FramePiece> piece) {
+          position_ = start;
+          take_block(*header, [&] { return piece.get(); });
+        });
+        file_->skip(header->block_bytes());
+        continue;
+      }
+      work.finish_all();
+      position_ = start;
       if (!read_block()) file_->skip_to_next(frame_signature);
     }
+    position_ = file_->position();
     abandon_frame();
     if (!fault_is_named_) file_->require_intact();
   }
@@ -97,25 +132,36 @@ class BlockReader {
   /// Moves on only if the block is valid.
   bool read_block() {
     std::optional<BlockHeader> header;
-    FramePiece piece;
     try {
       header = peek_block_header(*file_);
     } catch (const FormatError& error) {
       return lose_block(error);
     }
-    if (last_ && (header->frame.id != last_->frame.id || header->index <= last_->index)) abandon_frame();
-    if (!last_) begin_frame(*header);
-    const std::size_t size = header->bytes() + hit_column_bytes(header->form(), header->counts);
+    const std::size_t size = header->block_bytes();
+    const bool is_valid =
+        take_block(*header, [&] { return decode_piece(*header, peek_whole(*file_, size, "block"), run_); });
+    if (is_valid) file_->skip(size);
+    return is_valid;
+  }
+
+  /// Returns whether it is valid.
+  bool take_block(const BlockHeader& header, const std::function<FramePiece()>& decode) {
+    if (last_ && (header.frame.id != last_->frame.id || header.index <= last_->index)) abandon_frame();
+    if (!last_) begin_frame(header);
+    FramePiece piece;
     try {
-      follow(*header);
-      piece = peek_piece(*header, size);
+      follow(header);
+      piece = decode();
+      if (header.counts.clusters > 0 && !form_) form_ = header.form();
+      if (header.counts.clusters > 0 && form_ != header.form())
+        throw FormatError("the columns differ from those of the frame's earlier blocks");
     } catch (const FormatError& error) {
+      file_->count_waste(common::damaged_record_waste + header.block_bytes());
       return lose_block(error);
     }
-    file_->skip(size);
-    for (const auto kind : hit_kinds) delivered_.*kind += header->counts.*kind;
+    for (const auto kind : hit_kinds) delivered_.*kind += header.counts.*kind;
     frames_->add(std::move(piece));
-    if ((header->flags & ends_frame) != 0) end_frame();
+    if ((header.flags & ends_frame) != 0) end_frame();
     return true;
   }
 
@@ -151,25 +197,12 @@ class BlockReader {
     last_ = header;
   }
 
-  FramePiece peek_piece(const BlockHeader& header, std::size_t size) {
-    const std::string_view columns = peek_whole(*file_, size, "block").substr(header.bytes());
-    if (common::checksum_of(columns) != header.column_checksum) throw FormatError("the hits' checksum is wrong");
-    if (header.counts.clusters > 0) {
-      if (!form_) form_ = header.form();
-      if (form_ != header.form()) throw FormatError("the columns differ from those of the frame's earlier blocks");
-    }
-    const HitCounts& first = header.first;
-    return {header.origin,
-            read_hit_columns(columns, header.form(), header.counts, layout_of_run(run_.given(header.frame.run)), first),
-            FramePositions{{first.clusters}, {first.its}, {first.trd}}};
-  }
-
   bool lose_block(const FormatError& error) {
     const std::string cause = error.what();
     ++lost_blocks_;
     (*on_problem_)({kind_of(error), file_->path(),
                     (last_ ? "frame " + number_text(last_->frame.id) + ", " : "") + "at byte " +
-                        number_text(file_->position()) + ": " + cause});
+                        number_text(position_) + ": " + cause});
     has_loss_ = true;
     fault_is_named_ = cause == file_->fault();
     return false;
@@ -208,6 +241,7 @@ class BlockReader {
   const EventSink* on_event_;
   FrameSink* frames_;
   const common::ProblemSink* on_problem_;
+  std::uint64_t position_ = 0;       // of the block that is being taken
   std::optional<BlockHeader> last_;  // the last valid header of the open frame
   std::optional<ClusterForm> form_;
   bool has_loss_ = false;  // that `frames_` has not been told of
