@@ -8,6 +8,7 @@
 #include "support/app/command_line.hpp"
 #include "support/app/run.hpp"
 #include "support/app/stream.hpp"
+#include "support/io/parallel.hpp"
 #include "support/toys/cms/simulation_files.hpp"
 
 int main(int argc, char** argv) {
@@ -18,8 +19,9 @@ int main(int argc, char** argv) {
   common::Program program;
   program.name = "reko-cms";
   program.description = "Finds clusters in CMS's silicon strip tracker.";
-  program.input_help = "FED buffers (.fed), tables of digis (.csv) or folders of them, gzipped or not";
-  program.default_batch = common::Runtime::on_device() ? 32 : 64;
+  program.input_help =
+      "FED buffers (.fed, or the DAQ's .raw), tables of digis (.csv) or folders of them, gzipped or not";
+  program.default_batch = common::Runtime::on_device() ? 32 : 2 * common::file_threads();
   program.default_streams = common::Runtime::on_device() ? 4 : 1;
   cms::register_settings(program.settings, settings);
 

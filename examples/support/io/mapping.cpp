@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "support/io/errors.hpp"
+#include "support/io/part_file.hpp"
 #include "support/io/text.hpp"
 
 namespace common {
@@ -37,6 +38,7 @@ void end_at_lost_page(int signal, siginfo_t* fault, void* /*context*/) {
   }
   const std::string& words = found->second.last_words;
   [[maybe_unused]] const auto written = write(STDERR_FILENO, words.data(), words.size());
+  remove_parts();
   _exit(exit_failure);
 }
 

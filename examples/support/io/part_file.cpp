@@ -41,9 +41,7 @@ struct LiveParts {
 } live_parts;
 
 void remove_parts_and_end(int signal) {
-  for (const SignalSlot& slot : signal_slots) {
-    if (slot.is_taken) unlink(slot.path.data());
-  }
+  remove_parts();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -91,6 +89,12 @@ void remove_abandoned_parts(const fs::path& folder) {
 [[noreturn]] void throw_system_error(int error) { throw std::system_error(error, std::generic_category()); }
 
 }  // namespace
+
+void remove_parts() {
+  for (const SignalSlot& slot : signal_slots) {
+    if (slot.is_taken) unlink(slot.path.data());
+  }
+}
 
 PartFile::PartFile(fs::path target)
     : target_(std::move(target)),

@@ -34,4 +34,7 @@ class PartFile {
   bool is_complete_ = false, has_name_ = false;
 };
 
+/// Of all living PartFiles, for a signal's handler that ends the program.
+void remove_parts();
+
 }  // namespace common

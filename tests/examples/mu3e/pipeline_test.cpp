@@ -230,7 +230,8 @@ TEST_CASE("A chunk is flagged exactly if it breaks the format, whatever its word
     if (i % 3 == 0) CHECK(results[i] == expected[i % valid.size()]);
   }
   CHECK(std::ranges::count(results, "bad_input", &ChunkResult::status) > 40);
-  CHECK(results_of(Trigger{}, std::vector{Chunk{std::vector{0U, 0U}}, Chunk{std::vector{0U, 1U}}})[1].status == "bad_input");
+  CHECK(results_of(Trigger{}, std::vector{Chunk{std::vector{0U, 0U}}, Chunk{std::vector{0U, 1U}}})[1].status ==
+        "bad_input");
 }
 
 TEST_CASE("The order of hits in a layer does not change a decision") {

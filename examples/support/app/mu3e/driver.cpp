@@ -27,7 +27,7 @@ const common::ColumnList Driver::more_event_columns{{common::Cell::u64, "input_f
 Driver::Driver(const Settings& settings, const common::RunOptions& options, common::RunLog& log)
     : settings_(settings),
       earlier_kept_(options.inputs),
-      reader_(static_cast<std::size_t>(options.batch)),
+      reader_(static_cast<std::size_t>(options.batch), survey_chunk),
       prober_(mu3e::make_reconstructor(common::Stream(), field_probe_settings(settings))),
       check_(settings, [this](const Chunk& chunk) { return prober_->result_of(chunk); }),
       log_(&log),

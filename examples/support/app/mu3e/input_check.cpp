@@ -38,7 +38,8 @@ ChunkSurvey survey_chunk(std::span<const std::uint32_t> words) {
   return survey;
 }
 
-void InputCheck::add(InputChunk& chunk, const ChunkSurvey& survey) {
+void InputCheck::add(InputChunk& chunk) {
+  const ChunkSurvey& survey = chunk.survey ? *chunk.survey : chunk.survey.emplace(survey_chunk(chunk.data.words));
   if (chunk.damaged || !survey.is_valid || chunk.frames.empty()) return;
   for (const std::uint32_t frame : survey.misplaced) chunk.frames.at(frame).is_misplaced = true;
   const bool has_sample = checks_field_ && file_.hits + survey.usable_hits > file_.sample_from;

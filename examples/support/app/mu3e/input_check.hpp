@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 // Stops a run whose hits contradict the detector or the field. A verdict rests on frames that their place in their file
-// chooses, so the batch, threads and ranks do not change it.
+// chooses, so the batch and threads do not change it. Ranks share a file's first chunk, and then sample their own.
 #pragma once
 
 #include <cstddef>
@@ -19,13 +19,6 @@
 
 namespace mu3e {
 
-/// What InputCheck needs to know of every frame in a chunk.
-struct ChunkSurvey {
-  bool is_valid = false;                 // or else the rest is empty
-  std::vector<std::uint32_t> misplaced;  // the places of such frames, rising
-  std::uint64_t usable_hits = 0;         // in the other frames, if they could be sampled
-};
-
 /// Any thread may call it. With its result, `InputCheck::add` looks at no frame of most chunks.
 ChunkSurvey survey_chunk(std::span<const std::uint32_t> words);
 
@@ -38,9 +31,8 @@ class InputCheck {
   InputCheck(const Settings& settings, Probe probe)
       : bz_(settings.bz), checks_field_(settings.check_field), probe_(std::move(probe)) {}
 
-  /// For each chunk in turn, as it is read. Marks its misplaced frames.
-  void add(InputChunk& chunk, const ChunkSurvey& survey);
-  void add(InputChunk& chunk) { add(chunk, survey_chunk(chunk.data.words)); }
+  /// For each chunk in turn, as it is read. Marks its misplaced frames, and surveys it if the reader has not.
+  void add(InputChunk& chunk);
   /// After a file's last chunk, unless another file's follows.
   void end_file();
   void merge(common::Merger& merger);

@@ -87,12 +87,12 @@ struct Ending {
   bool may_end = true, fault_is_named = false;
 };
 
-Ending read_chunk(InputFile& file, std::uint64_t index, const ChunkSink& on_chunk,
-                  const common::ProblemSink& on_problem) {
+Ending read_chunk(InputFile& file, std::uint64_t index, const Source& source, Surveyor survey,
+                  const ChunkSink& on_chunk, const common::ProblemSink& on_problem) {
   Ending ending;
   InputChunk chunk;
   chunk.event_count = 1;
-  chunk.source = std::make_shared<const std::filesystem::path>(file.path());
+  chunk.source = Source(std::make_shared<Source>(source), source.get());  // its frames count in a place of their own
   const std::uint64_t start = file.position();
   chunk.place = "chunk " + number_text(index) + ", at byte " + number_text(start);
   std::optional<Header> header;
@@ -100,6 +100,7 @@ Ending read_chunk(InputFile& file, std::uint64_t index, const ChunkSink& on_chun
     header = peek_header(file);
     ending.may_end = header->is_last != 0;
     read_record(file, *header, chunk);
+    if (survey != nullptr) chunk.survey = survey(chunk.data.words);
   } catch (const FormatError& error) {
     ending.fault_is_named = error.what() == file.fault();
     chunk.damaged = true;
@@ -121,12 +122,17 @@ common::RecordSize measure_chunk(InputFile& head) {
 
 }  // namespace
 
-void read_chunk_file(InputFile& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem) {
+void read_chunk_file(InputFile& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem,
+                     Surveyor survey) {
   if (file.peek(1).empty()) {
     file.require_intact();
     throw FormatError("the file is empty");
   }
-  const Ending ending = common::read_records(file, measure_chunk, read_chunk, on_chunk, on_problem);
+  const auto read = [source = std::make_shared<const std::filesystem::path>(file.path()), survey](
+                        InputFile& own, std::uint64_t index, const auto&... sinks) {
+    return read_chunk(own, index, source, survey, sinks...);
+  };
+  const Ending ending = common::read_records(file, measure_chunk, read, on_chunk, on_problem);
   if (!ending.fault_is_named) file.require_intact();
   if (!ending.may_end)
     throw FormatError("the file ends at byte " + number_text(file.position()) + ", before its last chunk");

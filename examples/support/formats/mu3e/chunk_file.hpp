@@ -19,7 +19,9 @@ namespace mu3e {
 inline constexpr std::string_view chunk_signature = "REKOMU3C";
 
 /// Does not look at a chunk's offsets. A damaged record is delivered as such, and reading goes on at the next.
-void read_chunk_file(common::InputFile& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem);
+/// The threads that check the chunks also `survey` them.
+void read_chunk_file(common::InputFile& file, const ChunkSink& on_chunk, const common::ProblemSink& on_problem,
+                     Surveyor survey = nullptr);
 
 /// A tag is a frame's number, with the highest bit set if the frame is incomplete.
 std::string encode_chunk(std::span<const std::uint32_t> words, std::span<const std::uint64_t> tags, bool is_last);

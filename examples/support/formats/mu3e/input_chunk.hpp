@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,15 @@ struct InputFrame {
   std::uint64_t unreadable_rows = 0, surplus_rows = 0;  // of a table; the second are those beyond max_frame_hits
 };
 
+/// What InputCheck needs to know of every frame in a chunk.
+struct ChunkSurvey {
+  bool is_valid = false;                 // or else the rest is empty
+  std::vector<std::uint32_t> misplaced;  // the places of such frames, rising
+  std::uint64_t usable_hits = 0;         // in the other frames, if they could be sampled
+};
+
+using Surveyor = ChunkSurvey (*)(std::span<const std::uint32_t> words);
+
 struct InputChunk {
   Chunk data;
   std::size_t event_count = 0;     // its frames; 1 if even their number is unknown
@@ -42,6 +52,7 @@ struct InputChunk {
   std::vector<InputFrame> frames;  // event_count of them
   Source source;                   // of its first frame
   std::string place;               // "chunk 2, at byte 532480", if it lay in a file
+  std::optional<ChunkSurvey> survey{};
 };
 
 using ChunkSink = std::function<void(InputChunk&&)>;

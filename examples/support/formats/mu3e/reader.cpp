@@ -39,7 +39,7 @@ void Reader::read(const std::filesystem::path& path, const ChunkSink& on_chunk, 
   };
   if (has_chunks) {
     flush(on_chunk);
-    read_chunk_file(file, pass_on, on_problem);
+    read_chunk_file(file, pass_on, on_problem, survey_);
   } else {
     read_hit_table(file, pack, on_problem);
   }

@@ -19,7 +19,7 @@ bool may_hold_frames(const std::filesystem::path& path, bool is_folder);
 class Reader {
  public:
   /// `most_frames` is for a chunk that is packed here.
-  explicit Reader(std::size_t most_frames) : max_frames_(most_frames) {}
+  explicit Reader(std::size_t most_frames, Surveyor survey = nullptr) : max_frames_(most_frames), survey_(survey) {}
 
   /// Throws InputError, FormatError or NotAnEvent.
   void read(const std::filesystem::path& path, const ChunkSink& on_chunk, const common::ProblemSink& on_problem);
@@ -28,6 +28,7 @@ class Reader {
 
  private:
   std::size_t max_frames_;
+  Surveyor survey_;
   ChunkFiller filler_;
   std::vector<InputFrame> frames_;  // of filler_
 };
