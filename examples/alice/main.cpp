@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
   program.name = "reko-alice";
   program.description = "Finds, merges and fits tracks in ALICE's time projection chamber.";
   program.input_help =
-      "Events or time frames, as tables (.csv) or in binary form (.tpc), or folders of them, gzipped or not";
+      "Events or time frames, as tables (.csv) or in binary form (.tpc), or folders of them, compressed or not";
   program.default_batch = common::Runtime::on_device() ? 256 : 16;
   program.default_streams = common::Runtime::on_device() ? 4 : 1;
   alice::register_settings(program.settings, settings);

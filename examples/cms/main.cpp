@@ -20,7 +20,7 @@ int main(int argc, char** argv) {
   program.name = "reko-cms";
   program.description = "Finds clusters in CMS's silicon strip tracker.";
   program.input_help =
-      "FED buffers (.fed, or the DAQ's .raw), tables of digis (.csv) or folders of them, gzipped or not";
+      "FED buffers (.fed, or the DAQ's .raw), tables of digis (.csv) or folders of them, compressed or not";
   program.default_batch = common::Runtime::on_device() ? 32 : 2 * common::file_threads();
   program.default_streams = common::Runtime::on_device() ? 4 : 1;
   cms::register_settings(program.settings, settings);

@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
   common::Program program;
   program.name = "reko-lhcb";
   program.description = "Finds and fits tracks and primary vertices in LHCb's VELO.";
-  program.input_help = "JSON events, raw banks (.bin, .mdf) or folders of them, gzipped or not";
+  program.input_help = "JSON events, raw banks (.bin, .mdf) or folders of them, compressed or not";
   program.default_batch = common::Runtime::on_device() ? 2048 : 256;
   program.default_streams = common::Runtime::on_device() ? 4 : 1;
   lhcb::register_settings(program.settings, settings);

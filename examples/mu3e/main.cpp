@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
   program.name = "reko-mu3e";
   program.description =
       "Keeps the frames of Mu3e that may hold a muon's decay to three electrons. An event is a frame of 64 ns.";
-  program.input_help = "Hits as tables (.csv) or in chunks (.chunks), or folders of them, gzipped or not";
+  program.input_help = "Hits as tables (.csv) or in chunks (.chunks), or folders of them, compressed or not";
   program.default_batch = common::Runtime::on_device() ? 262'144 : 16'384;
   program.default_streams = common::Runtime::on_device() ? 4 : 1;
   mu3e::register_settings(program.settings, settings);

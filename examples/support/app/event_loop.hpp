@@ -97,6 +97,7 @@ class EventLoop {
     open_->bytes += driver_->bytes(event);
     open_->count += count;
     open_->valid_count += event.damaged ? 0 : count;
+    open_->has_valid = open_->has_valid || !event.damaged;
     open_->events.push_back(std::move(event));
     if (open_->count >= batch_ || open_->bytes >= max_batch_bytes) close();
   }

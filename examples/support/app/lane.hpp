@@ -61,6 +61,7 @@ struct EventBatch {
 
   std::size_t kind = 0, bytes = 0;
   std::size_t count = 0, valid_count = 0;  // the events that all items stand for, and those that are not damaged
+  bool has_valid = false;                  // an item that is not damaged, which may stand for no event
   std::vector<Event> events;
   std::vector<Result> results;  // one for each item
   std::vector<Assessment> assessments;
@@ -88,7 +89,7 @@ class Lane {
 
   /// Returns whether that took a new Reconstructor.
   bool prepare(Driver& driver, const Batch& batch) {
-    if (batch.valid_count == 0 || (reconstructor_ && kind_ == batch.kind)) return false;
+    if (!batch.has_valid || (reconstructor_ && kind_ == batch.kind)) return false;
     reconstructor_.reset();
     reconstructor_ = driver.make_reconstructor(stream_, kind_ = batch.kind);
     return true;
@@ -105,7 +106,7 @@ class Lane {
 
   /// Runs passes until the outputs fit.
   void complete(Batch& batch, PassClocks& clocks, bool times_stages) {
-    while (batch.valid_count > 0) {
+    while (batch.has_valid) {
       batch.stages = clocks.run_pass(*reconstructor_, times_stages ? batch.valid_count : 0);
       if (!reconstructor_->grow()) break;
       ++batch.retries;
@@ -113,7 +114,7 @@ class Lane {
   }
 
   void unpack(const Driver& driver, Batch& batch) {
-    if (batch.valid_count > 0) {
+    if (batch.has_valid) {
       batch.results = reconstructor_->unpack();
       batch.device_bytes = reconstructor_->upload_bytes() + reconstructor_->working_memory().size();
     }

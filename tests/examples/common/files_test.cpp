@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <fcntl.h>
 #include <lzma.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <zstd.h>
 
 #include <csignal>
@@ -93,6 +95,24 @@ TEST_CASE("shared bytes outlive the window and the file, mapped or not", "[files
   }
   for (const auto& [place, part] : kept) CHECK((part.view == std::string_view(bytes).substr(place, part.view.size())));
   CHECK(kept.back().first + kept.back().second.view.size() == bytes.size());
+}
+
+TEST_CASE("a mapped file that shrinks ends the program with its name, and leaves no part", "[files]") {
+  const Scratch scratch;
+  const fs::path input = scratch.write("in/events", std::string(3 * mebibyte, 'x')), log = scratch.write("log", "");
+  const pid_t child = fork();
+  if (child == 0) {
+    dup2(open(log.c_str(), O_WRONLY), STDERR_FILENO);
+    InputFile file(input);
+    const OutputFile output(scratch / "out/table");
+    fs::resize_file(input, 10);
+    _exit(file.peek(3 * mebibyte).back());
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  CHECK((WIFEXITED(status) && WEXITSTATUS(status) == exit_failure));
+  CHECK_THAT(read_whole_file(log), ContainsSubstring("in/events: after byte 0: the file became shorter"));
+  CHECK(fs::is_empty(scratch / "out"));
 }
 
 TEST_CASE("Zstandard and xz are read like gzip, and their damage is named", "[files]") {

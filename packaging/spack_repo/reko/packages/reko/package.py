@@ -4,7 +4,7 @@
 
 from pathlib import Path
 
-from spack.package import depends_on, license, requires, variant, version
+from spack.package import depends_on, license, requires, variant, version, when
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 
 
@@ -30,9 +30,19 @@ class Reko(CMakePackage):
     requires("^kokkos+wrapper", when="^kokkos+cuda")
     depends_on("kokkos-kernels", when="+kernels")
 
-    depends_on("cli11", when="+drivers")
-    depends_on("nlohmann-json", when="+drivers")
-    depends_on("zlib-api", when="+drivers")
+    with when("+drivers"):
+        depends_on("pkgconfig", type="build")
+        depends_on("cli11")
+        depends_on("fast-float")
+        depends_on("hdf5@1.10.5:")
+        depends_on("intel-tbb@2021:")
+        depends_on("isa-l")
+        depends_on("libdeflate")
+        depends_on("nlohmann-json")
+        depends_on("simdjson@3:")
+        depends_on("xz")
+        depends_on("zlib-api")
+        depends_on("zstd")
     depends_on("mpi", when="+mpi")
 
     def cmake_args(self) -> list[str]:
