@@ -60,7 +60,8 @@ class Snippets(unittest.TestCase):
                         expected = pd.read_csv(output(sample) / f"{name}.csv", float_precision="round_trip")
                         texts = {column: "" for column in found if group[column].dtype.kind == "S"}
                         expected = expected.drop(columns="amplitudes", errors="ignore").fillna(texts)
-                        pd.testing.assert_frame_equal(found, expected.astype(found.dtypes), check_exact=True)
+                        expected = expected.astype(found.dtypes).reset_index(drop=True)
+                        pd.testing.assert_frame_equal(found, expected, check_exact=True)
 
     def test_awkward_gives_each_event_its_clusters_and_their_amplitudes(self) -> None:
         code = (SNIPPETS / "read_with_awkward.py").read_text() + "print(ak.to_json(clusters.amplitudes))"
