@@ -75,17 +75,23 @@ std::span<const Cells::Run> Cells::runs_from(std::size_t row) const {
   return {std::ranges::upper_bound(runs, row, {}, &Run::end), runs.end()};
 }
 
+std::string_view Cells::data_of(std::size_t first, std::size_t end) const {
+  const auto start = [&](std::size_t row) {
+    return spec->type == Cell::bytes ? first_byte(row) : row * number_width(spec->type);
+  };
+  return std::string_view(data).substr(start(first), start(end) - start(first));
+}
+
 void Cells::append(const Cells& from, std::size_t first, std::size_t end) {
   if (is_number(spec->type)) {
-    const std::size_t width = number_width(spec->type);
-    data.append(from.data, first * width, (end - first) * width);
+    data += from.data_of(first, end);
     if (spec->is_optional) present.insert(present.end(), from.present.data() + first, from.present.data() + end);
   } else if (spec->type == Cell::bytes) {
-    const std::size_t start = from.first_byte(first), known = ends.size();
-    const auto shift = static_cast<std::uint32_t>(data.size() - start);
+    const std::size_t known = ends.size();
+    const auto shift = static_cast<std::uint32_t>(data.size() - from.first_byte(first));
     ends.insert(ends.end(), from.ends.data() + first, from.ends.data() + end);
     for (std::uint32_t& added : std::span(ends).subspan(known)) added += shift;
-    data.append(from.data, start, from.first_byte(end) - start);
+    data += from.data_of(first, end);
   } else {
     for (const Run* run = from.runs_from(first).data(); first < end; first = run++->end) {
       append_text(run->text, std::min(run->end, end) - first);

@@ -96,6 +96,8 @@ struct Cells {
   void append(const Cells& from, std::size_t first, std::size_t end);
 
   [[nodiscard]] std::size_t first_byte(std::size_t row) const { return row == 0 ? 0 : ends[row - 1]; }
+  /// The part of `data` that these rows hold.
+  [[nodiscard]] std::string_view data_of(std::size_t first, std::size_t end) const;
   /// The runs from the one that holds `row`.
   [[nodiscard]] std::span<const Run> runs_from(std::size_t row) const;
   /// In memory, about.

@@ -2,7 +2,8 @@
 #include "support/results/hdf5_chunk.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <array>
+#include <bit>
 
 #include "support/results/run_deflate.hpp"
 
@@ -17,25 +18,30 @@ char* room_for_planes(std::size_t size) {
 }
 
 /// Whether a fifth of the bytes, in a sample, repeat those of the cell before.
-bool has_runs(std::string_view numbers, std::size_t width) {
-  const std::size_t step = (numbers.size() / width / 256) | 1U;
-  std::size_t seen = 0, repeated = 0;
-  for (std::size_t cell = width; cell < numbers.size(); cell += step * width) {
-    for (std::size_t i = cell; i < cell + width; ++i, ++seen) repeated += numbers[i] == numbers[i - width] ? 1 : 0;
+bool has_runs(const std::vector<std::string_view>& pieces, std::size_t cells, std::size_t width) {
+  const std::string_view* piece = pieces.data();
+  std::size_t passed = 0, seen = 0, repeated = 0;
+  const auto find = [&](std::size_t cell) {
+    while (cell * width >= passed + piece->size()) passed += piece++->size();
+    return piece->data() + (cell * width - passed);
+  };
+  for (std::size_t cell = 1; cell < cells; cell += (cells / 256) | 1U) {
+    const char *const before = find(cell - 1), *const own = find(cell);
+    for (std::size_t i = 0; i < width; ++i, ++seen) repeated += own[i] == before[i] ? 1 : 0;
   }
   return 5 * repeated > seen;
 }
 
-/// HDF5's filter `shuffle`: the first bytes of all cells, then the second, and so on.
+/// HDF5's filter `shuffle`: the first bytes of all cells, then the second, and so on. Each plane is `pitch` long.
 template <class Word>
-void shuffle_cells(const char* __restrict cells, std::size_t count, char* __restrict planes) {
+void shuffle_cells(const char* __restrict cells, std::size_t count, char* __restrict planes, std::size_t pitch) {
   constexpr std::size_t stretch = 2048;  // which stays in the cache for all of its bytes
   for (std::size_t first = 0; first < count; first += stretch) {
     const std::size_t end = std::min(first + stretch, count);
     decltype(Word{} | 0U) differing = 0;
     for (std::size_t i = first; i < end; ++i) differing |= number_at<Word>(cells, i) ^ number_at<Word>(cells, first);
     for (std::size_t byte = 0; byte < sizeof(Word); ++byte) {
-      char* const plane = planes + byte * count;
+      char* const plane = planes + byte * pitch;
       if (static_cast<char>(differing >> (8 * byte)) == 0) {
         std::memset(plane + first, cells[first * sizeof(Word) + byte], end - first);
       } else {
@@ -47,15 +53,27 @@ void shuffle_cells(const char* __restrict cells, std::size_t count, char* __rest
 
 }  // namespace
 
-Hdf5Chunk chunk_of_numbers(std::string numbers, std::size_t width, bool is_first) {
-  const std::size_t cells = numbers.size() / width, padded = is_first ? cells : hdf5_chunk_cells;
-  numbers.resize(padded * width);
-  if (!has_runs(numbers, width)) return {std::move(numbers), cells, width, false};
-  char* const planes = width == 1 ? numbers.data() : room_for_planes(numbers.size());
-  if (width == 2) shuffle_cells<std::uint16_t>(numbers.data(), padded, planes);
-  if (width == 4) shuffle_cells<std::uint32_t>(numbers.data(), padded, planes);
-  if (width == 8) shuffle_cells<std::uint64_t>(numbers.data(), padded, planes);
-  return {deflate_runs({planes, numbers.size()}), cells, width, true};
+Hdf5Chunk chunk_of_numbers(std::vector<std::string_view> pieces, std::size_t width, bool is_first) {
+  Hdf5Chunk chunk{.bytes = {}, .width = width};
+  for (const std::string_view piece : pieces) chunk.cells += piece.size() / width;
+  const std::size_t padded = is_first ? chunk.cells : hdf5_chunk_cells;
+  const std::string zeros((padded - chunk.cells) * width, '\0');
+  pieces.push_back(zeros);
+  chunk.is_filtered = has_runs(pieces, padded, width);
+  if (!chunk.is_filtered) {
+    chunk.bytes.reserve(padded * width);
+    for (const std::string_view piece : pieces) chunk.bytes += piece;
+    return chunk;
+  }
+  constexpr std::array shuffles{&shuffle_cells<std::uint8_t>, &shuffle_cells<std::uint16_t>,
+                                &shuffle_cells<std::uint32_t>, &shuffle_cells<std::uint64_t>};
+  char* const planes = room_for_planes(padded * width);
+  for (char* next = planes; const std::string_view piece : pieces) {
+    shuffles.at(std::countr_zero(width))(piece.data(), piece.size() / width, next, padded);
+    next += piece.size() / width;
+  }
+  chunk.bytes = deflate_runs({planes, padded * width});
+  return chunk;
 }
 
 Hdf5Chunk chunk_of_text(const Cells& cells, std::size_t first, std::size_t end, std::size_t width, bool is_first) {

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "support/results/cells.hpp"
 
@@ -18,9 +20,9 @@ struct Hdf5Chunk {
   bool is_filtered = false;  // shuffled, and then deflated
 };
 
-/// For numbers of `width` bytes each, which are filtered only if that gains much. Unless it `is_first`, a short chunk
-/// is filled up with zeros.
-Hdf5Chunk chunk_of_numbers(std::string numbers, std::size_t width, bool is_first);
+/// For numbers of `width` bytes each, which are filtered only if that gains much. Where the pieces end makes no
+/// difference. Unless it `is_first`, a short chunk is filled up with zeros.
+Hdf5Chunk chunk_of_numbers(std::vector<std::string_view> pieces, std::size_t width, bool is_first);
 
 /// Likewise for the text in the rows from `first` up to `end`, each padded with zeros to `width` bytes.
 Hdf5Chunk chunk_of_text(const Cells& cells, std::size_t first, std::size_t end, std::size_t width, bool is_first);

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 
 #include "support/results/table_files.hpp"
 
@@ -39,6 +40,9 @@ Hdf5File::Hdf5File(OutputFile& file) : output_(&file) {
   check(H5Pset_file_locking(*access, false, true));
   check(H5Pset_libver_bounds(*access, H5F_LIBVER_V110, H5F_LIBVER_V110));
   file_ = own(H5Fcreate(file.part_path().c_str(), H5F_ACC_TRUNC, *new_properties(H5P_FILE_CREATE), *access));
+  // The library has truncated the file. ext4 then forces it to the disk when it is next closed: better now than when
+  // full.
+  std::ifstream(file.part_path()).close();
   set_attribute(file_, "format_version", H5T_STD_I32LE, &output_format_version);
 }
 

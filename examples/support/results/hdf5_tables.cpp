@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "support/io/encoding.hpp"
@@ -93,12 +94,21 @@ class Hdf5Tables final : public TableFiles {
   /// On any thread. For a column of bytes, the result only has them end to end.
   static Hdf5Chunk chunk_of(const Stretch& stretch, std::size_t column) {
     const ColumnSpec& spec = stretch.spec->columns[column];
-    Cells cells{&spec};
-    if (is_number(spec.type)) cells.data.reserve(stretch.rows * number_width(spec.type));
-    for (const Piece& piece : stretch.pieces) cells.append(piece.rows->columns()[column], piece.first, piece.end);
-    if (spec.type == Cell::bytes) return {std::move(cells.data)};
-    if (spec.type == Cell::word) return chunk_of_text(cells, 0, stretch.rows, spec.width, stretch.is_first);
-    return chunk_of_numbers(std::move(cells.data), number_width(spec.type), stretch.is_first);
+    if (spec.type == Cell::word) {
+      Cells words{&spec};
+      for (const Piece& piece : stretch.pieces) words.append(piece.rows->columns()[column], piece.first, piece.end);
+      return chunk_of_text(words, 0, stretch.rows, spec.width, stretch.is_first);
+    }
+    std::vector<std::string_view> data;
+    data.reserve(stretch.pieces.size());
+    for (const Piece& piece : stretch.pieces)
+      data.push_back(piece.rows->columns()[column].data_of(piece.first, piece.end));
+    if (is_number(spec.type)) return chunk_of_numbers(std::move(data), number_width(spec.type), stretch.is_first);
+    Hdf5Chunk joined;
+    joined.bytes.reserve(
+        std::transform_reduce(data.begin(), data.end(), std::size_t{0}, std::plus{}, std::ranges::size));
+    for (const std::string_view bytes : data) joined.bytes += bytes;
+    return joined;
   }
 
   void write(Stretch stretch, bool is_last = false) {
@@ -119,13 +129,15 @@ class Hdf5Tables final : public TableFiles {
   /// On the writing thread. A flat dataset's chunks do not end where those of its table do.
   void append_bytes(const ColumnSpec& column, std::string_view bytes, bool is_last) {
     auto& [waiting, has_started] = flat_[&column];
-    for (bool is_full = true; is_full;) {
-      const std::string_view taken = bytes.substr(0, hdf5_chunk_cells - waiting.size());
-      bytes.remove_prefix(taken.size());
-      is_full = (waiting += taken).size() == hdf5_chunk_cells;
-      if (is_full || is_last)
-        file_.append(column, chunk_of_numbers(std::exchange(waiting, {}), 1, !std::exchange(has_started, true)));
+    while (waiting.size() + bytes.size() >= hdf5_chunk_cells) {
+      const std::size_t taken = hdf5_chunk_cells - waiting.size();
+      file_.append(column, chunk_of_numbers({waiting, bytes.substr(0, taken)}, 1, false));
+      bytes.remove_prefix(taken);
+      waiting.clear();
+      has_started = true;
     }
+    waiting += bytes;
+    if (is_last) file_.append(column, chunk_of_numbers({waiting}, 1, !has_started));
   }
 
   void write_file_names(Cells& names) {

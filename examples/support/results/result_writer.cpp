@@ -73,8 +73,7 @@ void ResultWriter::write(Sheet sheet) {
     } else if (const std::size_t bytes = rows.bytes(); bytes > 0) {
       queue_.add(bytes, [&sink = sinks_.at(i), records = std::move(rows.columns()[1])]() mutable {
         return [&sink, records = std::move(records)] {
-          for (std::size_t row = 0; row < records.ends.size(); ++row)
-            sink(std::string_view(records.data).substr(0, records.ends[row]).substr(records.first_byte(row)));
+          for (std::size_t row = 0; row < records.ends.size(); ++row) sink(records.data_of(row, row + 1));
         };
       });
     }

@@ -70,12 +70,12 @@ DeflateOutput put_stored_block(DeflateOutput out, std::string_view bytes) {
   return out;
 }
 
-DeflateOutput put_block_of_runs(DeflateOutput out, std::string_view bytes) {
+DeflateOutput put_block_of_runs(DeflateOutput out, std::string_view bytes, bool is_one_run) {
   out.put({0b010, 3});
   for (std::size_t first = 0, end = 0; first < bytes.size(); first = end) {
     const auto byte = static_cast<std::uint8_t>(bytes[first]);
     std::uint64_t others = 0;
-    for (end = first + 1; end + 8 <= bytes.size(); end += 8) {
+    for (end = is_one_run ? bytes.size() : first + 1; end + 8 <= bytes.size(); end += 8) {
       others = number_at<std::uint64_t>(&bytes[end], 0) ^ (byte * 0x0101010101010101ULL);
       if (others != 0) break;
     }
@@ -103,7 +103,8 @@ std::string deflate_runs(std::string_view bytes) {
     std::uint16_t changes = 0;
     for (std::size_t i = 1; i < block.size(); ++i)
       changes = static_cast<std::uint16_t>(changes + (block[i] != block[i - 1] ? 1 : 0));
-    out = min_mean_run * changes > block.size() ? put_stored_block(out, block) : put_block_of_runs(out, block);
+    out = min_mean_run * changes > block.size() ? put_stored_block(out, block)
+                                                : put_block_of_runs(out, block, changes == 0);
   }
   out.put({0b011, 10});  // an empty last block
   out.end_byte();

@@ -20,7 +20,7 @@ void check_hdf5_as_csv(const std::string& driver, const Scratch& scratch, const 
   run("--output csv", "");
   run("--output h5 --output-format hdf5", "OMP_NUM_THREADS=2");
   run("--output again --config hdf5.cfg --batch 3", "OMP_NUM_THREADS=1 HDF5_USE_FILE_LOCKING=TRUE");
-  CHECK((read_whole_file(scratch / "h5/results.h5") == read_whole_file(scratch / "again/results.h5")));
+  CHECK((bytes_in(scratch / "h5/results.h5") == bytes_in(scratch / "again/results.h5")));
 
   const Hdf5Reader file(scratch / "h5/results.h5");
   nlohmann::json listed = report_in(scratch / "h5").at("files");
@@ -28,7 +28,7 @@ void check_hdf5_as_csv(const std::string& driver, const Scratch& scratch, const 
   listed.erase(listed.size() - 1);
   for (const std::string& table : file.names_in("/")) {
     CAPTURE(table);
-    CHECK((file.csv(table) == read_whole_file(scratch / "csv" / (table + ".csv"))));
+    CHECK((file.csv(table) == bytes_in(scratch / "csv" / (table + ".csv"))));
     listed.push_back(table + ".csv");
   }
   CHECK(listed == report_in(scratch / "csv").at("files"));
@@ -59,7 +59,7 @@ TEST_CASE("reko-lhcb's HDF5 has the cells of its CSV, in mm and MeV", "[lhcb][hd
 TEST_CASE("reko-cms's HDF5 has the cells of its CSV, in cm, also after damage", "[cms][hdf5]") {
   const Scratch scratch;
   REQUIRE(start("reko-cms", scratch, "simulate --events 3 --pile-up 0 --output in").code == 0);
-  const std::string buffers = read_whole_file(scratch / "in/events.fed");
+  const std::string buffers = bytes_in(scratch / "in/events.fed");
   scratch.write("in/events.fed", buffers.substr(0, buffers.size() - 100));
   check_hdf5_as_csv("reko-cms", scratch, "in --geometry approximate", 1);
   check_unit(scratch, "clusters/x", 150, 1100);
@@ -79,7 +79,7 @@ TEST_CASE("reko-alice's HDF5 has the cells of its CSV, in cm and GeV, for events
 TEST_CASE("reko-mu3e's HDF5 has the cells of its CSV, in mm and MeV, also for a broken chunk", "[mu3e][hdf5]") {
   const Scratch scratch;
   REQUIRE(start("reko-mu3e", scratch, "simulate --events 1500 --signal 0.5 --output in").code == 0);
-  std::string chunks = read_whole_file(scratch / "in/hits.chunks");
+  std::string chunks = bytes_in(scratch / "in/hits.chunks");
   chunks[chunks.size() / 2] ^= 1;
   scratch.write("in/hits.chunks", chunks);
   check_hdf5_as_csv("reko-mu3e", scratch, "in", 1);
@@ -87,7 +87,7 @@ TEST_CASE("reko-mu3e's HDF5 has the cells of its CSV, in mm and MeV, also for a 
   check_unit(scratch, "tracks/px", 5, 53);
   check_unit(scratch, "tracks/k", 5e-3, 3e-2);
   check_unit(scratch, "frames/energy", 100, 111);
-  CHECK((read_whole_file(scratch / "h5/kept.chunks") == read_whole_file(scratch / "csv/kept.chunks")));
+  CHECK((bytes_in(scratch / "h5/kept.chunks") == bytes_in(scratch / "csv/kept.chunks")));
 }
 
 TEST_CASE("a small run gives a small results.h5, whose empty tables have their columns", "[cms][hdf5]") {

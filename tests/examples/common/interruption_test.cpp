@@ -20,7 +20,7 @@ using FolderContents = std::map<std::string, std::string>;
 FolderContents contents_of(const std::filesystem::path& folder) {
   FolderContents contents;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.is_regular_file()) contents[entry.path().filename().string()] = read_whole_file(entry.path());
+    if (entry.is_regular_file()) contents[entry.path().filename().string()] = bytes_in(entry.path());
   }
   return contents;
 }

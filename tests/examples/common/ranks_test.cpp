@@ -45,7 +45,7 @@ std::map<std::string, std::string> files_in(const fs::path& folder) {
   std::map<std::string, std::string> files;
   for (const fs::path& path : fs::directory_iterator(folder)) {
     const bool is_compared = fs::is_regular_file(path) && path.filename() != "report.json";
-    files[path.filename().string()] = is_compared ? common::read_whole_file(path) : "";
+    files[path.filename().string()] = is_compared ? common::test::bytes_in(path) : "";
   }
   return files;
 }

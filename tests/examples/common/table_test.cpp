@@ -10,7 +10,6 @@
 #include "common/hdf5_reader.hpp"
 #include "common/scratch.hpp"
 #include "support/catch.hpp"
-#include "support/io/input_file.hpp"
 #include "support/results/hdf5_chunk.hpp"
 #include "support/results/result_writer.hpp"
 #include "support/results/run_deflate.hpp"
@@ -55,7 +54,7 @@ TEST_CASE("The writer finds each column of its table by name", "[common][tables]
                                 {"event", row_number}},
                                lines);
   });
-  CHECK(read_whole_file(scratch / "lines") ==
+  CHECK(bytes_in(scratch / "lines") ==
         "event,status,z,x,bytes,label,id\n1,bad_hits,-2,,7 0 255,\"a,b\",18446744073709551615\n"
         "2,ok,3,0.25,7 0 255,\"a,b\",18446744073709551615\n");
 }
@@ -112,9 +111,9 @@ TEST_CASE("HDF5 has the cells of CSV around the ends of chunks, and the same byt
   write("csv", OutputFormat::csv, 50);
   write("one", OutputFormat::hdf5, 1);
   write("all", OutputFormat::hdf5, 1000);
-  CHECK((read_whole_file(scratch / "one/all") == read_whole_file(scratch / "all/all")));
+  CHECK((bytes_in(scratch / "one/all") == bytes_in(scratch / "all/all")));
   const Hdf5Reader file(scratch / "one/all");
-  CHECK((file.csv("fast") == read_whole_file(scratch / "csv/fast")));
+  CHECK((file.csv("fast") == bytes_in(scratch / "csv/fast")));
   CHECK(file.doubles("slow/event").size() == rows * 2 / 3);
 }
 
