@@ -138,7 +138,8 @@ class Column {
       if constexpr (std::is_invocable_v<const Source&, std::size_t>) {
         detail::append_cells(cells, first, end, own);
       } else if constexpr (requires { requires std::is_same_v<Source, std::vector<typename Source::value_type>>; }) {
-        append_values<typename Source::value_type>(cells, own.data(), sizeof(own[0]), first, end);
+        append_values<typename Source::value_type>(cells, static_cast<const void*>(own.data()), sizeof(own[0]), first,
+                                                   end);
       } else {
         detail::append_copies(cells, own, end - first);
       }

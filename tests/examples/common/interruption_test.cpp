@@ -118,7 +118,7 @@ TEST_CASE("results.h5 that cannot be written, early or late, gives one line and 
   const std::string run = "run in --details --output-format hdf5 --output ";
   REQUIRE(start("reko-mu3e", scratch, run + "whole").code == 0);
   const std::uintmax_t blocks = (std::filesystem::file_size(scratch / "whole/results.h5") - 1) / 512;
-  const std::string limit = std::to_string(GENERATE_COPY(blocks, blocks * 3 / 4));
+  const std::string limit = std::to_string(blocks * GENERATE(3U, 4U) / 4);
   const Outcome outcome = start("reko-mu3e", scratch, run + "out", "ulimit -f " + limit + " &&");
   CHECK(outcome.code == 1);
   CHECK(outcome.err == "error: out/results.h5: cannot write: File too large\n");

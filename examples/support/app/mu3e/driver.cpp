@@ -87,22 +87,33 @@ std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& 
   return mu3e::make_reconstructor(stream, settings_);
 }
 
-void Driver::record(const Event& chunk, const Result& result) {
+Driver::Assessment Driver::assess(const Event& chunk, const Result& result) {
+  if (result.status != "ok") return {};
+  const auto sum = [](const auto& counts) { return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}); };
+  Assessment assessment{ValidChunk(chunk.data.words).hits_before(chunk.frames.size()),
+                        sum(result.repeated_hits),
+                        sum(result.frames.triplets),
+                        {}};
+  for (std::size_t frame = 0; frame < chunk.frames.size(); ++frame) {
+    if (Verdict(chunk, result, frame).is_kept || chunk.frames[frame].truth) assessment.notable.push_back(frame);
+  }
+  return assessment;
+}
+
+void Driver::record(const Event& chunk, const Result& result, const Assessment& assessment) {
   if (result.status != "ok") return record_broken(chunk, result.status);
   const std::size_t frames = chunk.frames.size();
-  const auto sum = [](const auto& counts) { return std::reduce(counts.begin(), counts.end(), std::uint64_t{0}); };
   frames_ += frames;
-  hits_ += ValidChunk(chunk.data.words).hits_before(frames);
-  repeated_hits_ += sum(result.repeated_hits);
-  triplets_ += sum(result.frames.triplets);
+  hits_ += assessment.hits;
+  repeated_hits_ += assessment.repeated_hits;
+  triplets_ += assessment.triplets;
   tracks_ += result.tracks.size();
   if (chunk.data.wants_tracks) frames_listing_tracks_ += frames;
 
   const std::uint64_t first = log_->count_events(0, "ok");
   std::vector<std::size_t> scored;
   std::size_t counted = 0;
-  for (std::size_t frame = 0; frame < frames; ++frame) {
-    if (!Verdict(chunk, result, frame).is_kept && !chunk.frames[frame].truth) continue;
+  for (const std::size_t frame : assessment.notable) {
     log_->count_events(frame - std::exchange(counted, frame + 1), "ok");
     if (record_frame(chunk, result, frame)) scored.push_back(frame);
   }

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "mu3e/settings.hpp"
 #include "support/app/merger.hpp"
@@ -26,6 +27,11 @@ class Driver {
  public:
   using Event = InputChunk;
   using Result = ChunkResult;
+  /// All that `record` needs of a chunk's ordinary frames, so that it does not have to visit them.
+  struct Assessment {
+    std::uint64_t hits = 0, repeated_hits = 0, triplets = 0;
+    std::vector<std::size_t> notable;  // the frames that are kept or have truth
+  };
 
   static const common::ColumnList more_event_columns;
 
@@ -43,7 +49,8 @@ class Driver {
   static std::size_t bytes(const Event& chunk);
   [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, std::size_t kind) const;
 
-  void record(const Event& chunk, const Result& result);
+  static Assessment assess(const Event& chunk, const Result& result);
+  void record(const Event& chunk, const Result& result, const Assessment& assessment);
   void end_output();
   void merge(common::Merger& merger);
   void add_to(common::Report& report) const;
