@@ -14,7 +14,7 @@ bool convert_numbers(const char* from, std::size_t stride, std::size_t count, ch
     return false;
   } else {
     bool fits = true;
-    const auto convert = [&fits](const char* place) {
+    const auto convert = [&](const char* place) {
       const auto value = number_at<From>(place, 0);
       if constexpr (!std::is_same_v<To, From>) fits &= std::in_range<To>(value);
       return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): a number
