@@ -99,4 +99,18 @@ class Merger {
   std::optional<ByteReader> theirs_;
 };
 
+/// The totals of a class with `merge`, such as one event's score on another thread, for add_totals.
+template <class Totals>
+std::string pack_totals(Totals& totals) {
+  Merger packer(Merger::Numbering([](std::uint64_t event) { return event; }));
+  totals.merge(packer);
+  return packer.packed();
+}
+
+template <class Totals>
+void add_totals(Totals& totals, std::string_view packed) {
+  Merger adder(packed);
+  totals.merge(adder);
+}
+
 }  // namespace common

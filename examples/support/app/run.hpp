@@ -47,6 +47,7 @@ SharingRules sharing_rules(Driver& driver) {
 ///   add_to(report), summary()          its own results
 /// One that holds events or output back also has
 ///   end_input(on_event)                called after the last file, and around a file that ranks share
+///   end_batch()                        called while the batch that was just recorded still lives
 ///   end_output()                       called on rank 0, when all is recorded and merged
 /// One that cuts its events into parts for the loop also has
 ///   is_part(event)                     true for all items of an event but the last
@@ -59,12 +60,15 @@ int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& 
   std::optional<InputPlan> plan;
   if (log.job().ranks() > 1) plan.emplace(options.inputs, rules, log.job(), log);
 
-  EventLoop<Driver> loop(driver,
-                         {.batch = options.batch,
-                          .streams = options.streams,
-                          .timed_passes = options.timing || options.repeat > 1 ? options.repeat : 0,
-                          .on_shrink = [&](int batch, int streams) { log.note_shrinking(batch, streams); },
-                          .on_recorded = [&](const std::shared_ptr<const void>& batch) { log.end_batch(batch); }});
+  EventLoop<Driver> loop(driver, {.batch = options.batch,
+                                  .streams = options.streams,
+                                  .timed_passes = options.timing || options.repeat > 1 ? options.repeat : 0,
+                                  .on_shrink = [&](int batch, int streams) { log.note_shrinking(batch, streams); },
+                                  .on_recorded =
+                                      [&](const std::shared_ptr<const void>& batch) {
+                                        if constexpr (requires { driver.end_batch(); }) driver.end_batch();
+                                        log.end_batch(batch);
+                                      }});
   std::uint64_t events_read = 0;
   const auto on_event = [&](typename Driver::Event&& event) {
     std::uint64_t completed = events_in(event);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "support/app/inputs.hpp"
+#include "support/io/record_work.hpp"
 #include "support/io/text.hpp"
 
 namespace common {
@@ -43,7 +44,8 @@ void TruthFollower::read_header(InputFile& file) {
 void TruthFollower::take(std::uint64_t id, const Decode& decode, std::uint64_t max_skipped) {
   if (!file_) return;
   try {
-    follow(*file_, id, !last_id_ || id <= *last_id_ || id - *last_id_ - 1 <= max_skipped, decode);
+    const bool is_shared = RecordShare::current != nullptr;  // so other ranks have the events in between
+    follow(*file_, id, is_shared || !last_id_ || id <= *last_id_ || id - *last_id_ - 1 <= max_skipped, decode);
   } catch (const FormatError& error) {
     on_problem_({Problem::Kind::damaged_truth, file_->path(), "event " + number_text(id) + ": " + error.what()});
   } catch (const InputError& error) {

@@ -141,6 +141,14 @@ TEST_CASE("Events of another beam fail the run, and are named", "[lhcb][program]
 }
 
 #ifdef REKO_MPIEXEC
+TEST_CASE("One stray event is no other beam, however often it is repeated", "[lhcb][program]") {
+  const BeamRuns runs;
+  runs.write("near", {}, 100);
+  runs.write("far", {.x = 1.2F}, 1);
+  const auto report = runs.report("near far far far far far far far far --set pvfinder=off");
+  CHECK(report.at("beam").at("events_off_beam") >= 8);
+}
+
 TEST_CASE("Ranks share the beam that one process measures", "[lhcb][mpi]") {
   const BeamRuns runs;
   runs.write("first", {.x = 1.2F, .tx = 1e-3F}, 24);

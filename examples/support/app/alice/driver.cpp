@@ -83,7 +83,15 @@ std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& 
   return alice::make_reconstructor(stream, own);
 }
 
-void Driver::record(const Event& event, const Result& result) {
+std::string Driver::assess(const Event& event, const Result& result) {
+  // A small event is scored sooner than its histograms are added, and a frame only once its slices are joined.
+  if (!event.truth || event.slice || event.data.row.size() < hits_in_task) return {};
+  Score score;
+  score.add(*event.truth, result);
+  return common::pack_totals(score);
+}
+
+void Driver::record(const Event& event, const Result& result, const std::string& score) {
   log_->add_damage(event.source, event.id, result.damage);
   conditions_.turn_to(events_);
   conditions_.note_misplaced(event);
@@ -94,6 +102,7 @@ void Driver::record(const Event& event, const Result& result) {
     record_frame(event);
   } else {
     record_triggered(event, result);
+    if (event.truth) score.empty() ? score_.add(*event.truth, result) : common::add_totals(score_, score);
   }
   log_->end_item(is_part(event));
 }
@@ -114,6 +123,7 @@ void Driver::record_triggered(const Event& event, const Result& result) {
 
 void Driver::record_frame(const Event& end) {
   FrameLog::Joined frame = frames_.end_frame(*end.frame_end);
+  if (end.truth) score_.add(*end.truth, frame.result);
   add_event(end, std::make_shared<const Result>(std::move(frame.result)), end.frame_end->clusters, frame.tracks);
   conditions_.add(end, conditions_of(end));
   reconstructed_ += frame.reached_kernels ? 1 : 0;
@@ -133,7 +143,6 @@ void Driver::add_event(const Event& event, const SharedResult& shared, std::uint
   dropped_.add(dropped);
   ++events_;
   clusters_ += clusters;
-  if (event.truth) score_.add(*event.truth, result);
 }
 
 common::Timing Driver::take_timing(const common::Timing& timing, int repeat) {

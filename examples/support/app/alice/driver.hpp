@@ -51,7 +51,9 @@ class Driver {
   static std::size_t bytes(const Event& event);
   [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, std::size_t kind) const;
 
-  void record(const Event& event, const Result& result);
+  /// The packed score of the event, or else nothing.
+  static std::string assess(const Event& event, const Result& result);
+  void record(const Event& event, const Result& result, const std::string& score);
   /// A frame counts as one event, however many slices it has.
   common::Timing take_timing(const common::Timing& timing, int repeat);
   void merge(common::Merger& merger);

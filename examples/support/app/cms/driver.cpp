@@ -82,6 +82,7 @@ std::size_t Driver::read(const std::filesystem::path& file, const std::function<
       if (!conditions) conditions = conditions_.find(file);
       note_conditions();
       raw->conditions = conditions;
+      raw->wants_clusters = cluster_table_ || event.truth.has_value();
       feds = attendance(*raw, conditions_.loaded().back().cabled_feds);
     } else if (auto& digis = std::get<DigiEvent>(event.data); geometry_ != nullptr) {
       try {
@@ -107,19 +108,26 @@ std::size_t Driver::bytes(const Event& event) {
   return own + std::span(digis.digis).size_bytes() + digis.all_strips() * (sizeof(std::uint16_t) + sizeof(float));
 }
 
-void Driver::record(const Event& event, const Result& result) {
+std::string Driver::assess(const Event& event, const Result& result) {
+  if (!event.truth) return {};
+  Score score;
+  score.add(*event.truth, result);
+  return common::pack_totals(score);
+}
+
+void Driver::record(const Event& event, const Result& result, const std::string& score) {
   coverage_.add(event, event.kind > 0 ? conditions_.loaded()[event.kind - 1].file : event.source, result);
   common::Dropped losses = losses_of(result);
   const std::optional<Flag> flag = flag_of(event, event.feds, result, settings_);
   log_->add_damage(event.source, event.id, flag ? flag->cause : damage_of(result));
-  if (flag) losses.add("clusters", flag->status, result.clusters.size());
+  if (flag) losses.add("clusters", flag->status, result.cluster_count);
   const Result& kept = flag ? no_clusters : result;
   const std::uint64_t number = log_->add_event(event.source, flag ? flag->status : result.status, event.id,
-                                               kept.clusters.size(), losses.of("feds"), losses.of("channels"));
-  clusters_ += kept.clusters.size();
-  amplitudes_ += kept.amplitudes.size();
+                                               kept.cluster_count, losses.of("feds"), losses.of("channels"));
+  clusters_ += kept.cluster_count;
+  amplitudes_ += kept.amplitude_count;
   losses_.add(losses);
-  if (event.truth) score_.add(*event.truth, kept);
+  if (event.truth) flag ? score_.add(*event.truth, kept) : common::add_totals(score_, score);
   if (!cluster_table_) return;
   if (event.truth) details_.add_true_hits(number, *event.truth, kept);
   add_clusters(number, kept);

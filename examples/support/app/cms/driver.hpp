@@ -50,7 +50,9 @@ class Driver {
     return cms::make_reconstructor(stream, settings_);
   }
 
-  void record(const Event& event, const Result& result);
+  /// The packed score of the event, or else nothing.
+  static std::string assess(const Event& event, const Result& result);
+  void record(const Event& event, const Result& result, const std::string& score);
   void merge(common::Merger& merger);
   void end_output() const { coverage_.require_enough(); }
   void add_to(common::Report& report) const;

@@ -37,6 +37,7 @@ struct FedEvent {
   std::vector<FedBuffer> buffers;
   common::SharedValues<char> stored;  // with anything between the buffers
   std::shared_ptr<const SharedConditions> conditions;
+  bool wants_clusters = true;  // otherwise the result only counts them
 
   void add(std::int32_t fed_id, std::string_view bytes) {
     buffers.push_back({fed_id, static_cast<std::uint32_t>(stored.size()), static_cast<std::uint32_t>(bytes.size())});
@@ -102,6 +103,7 @@ struct EventResult {
   std::vector<std::uint8_t> amplitudes;
   reko::Table<reko::StripPointFields> points;  // in cm; for each cluster, if there is a geometry
   std::vector<DroppedFed> dropped_feds;
+  std::size_t cluster_count = 0, amplitude_count = 0;
   FaultCounts faults{};
   reko::Row<reko::FedVolumeFields> volume{};
   reko::Row<reko::StripCountFields> counts{};

@@ -157,10 +157,11 @@ void unpack_clusters(const Output<Host>& from, std::span<const ModuleId> ids, st
   result.amplitudes.assign(amplitudes,
                            amplitudes + (count > 0 ? clusters.first_amplitude.back() + clusters.width.back() : 0));
   // Differences of a running sum spare a loop of uncertain length for each cluster.
-  std::vector<std::uint32_t> sums(result.amplitudes.size() + 1);
+  thread_local std::vector<std::uint32_t> sums(1);
+  sums.resize(std::max(sums.size(), result.amplitudes.size() + 1));
   std::inclusive_scan(result.amplitudes.begin(), result.amplitudes.end(), sums.begin() + 1, std::plus<>(), 0U);
   std::ranges::transform(clusters.first_amplitude, clusters.width, clusters.charge.begin(),
-                         [&](reko::Index at, auto width) { return sums[at + width] - sums[at]; });
+                         [sum = sums.data()](reko::Index at, auto width) { return sum[at + width] - sum[at]; });
   if (from.points.size() > 0) result.points.append(from.points.slice(first, count));
 }
 
@@ -180,10 +181,14 @@ void unpack_faults(const Input<Host>& input, const reko::FedReport<Host>& report
 
 struct Steps final : common::SessionSteps<Reconstructor, Pipeline, Input> {
   using SessionSteps::SessionSteps;
+  std::vector<bool> wants_clusters;
   std::vector<std::vector<ModuleId>> digi_modules;  // of each DigiEvent
 
   void pack(Events events) override {
     input = pack_input(session, events, pipeline.settings);
+    wants_clusters.clear();
+    for (const EventData* event : events)
+      wants_clusters.push_back(!input.is_raw() || std::get<FedEvent>(*event).wants_clusters);
     digi_modules.assign(input.is_raw() ? 0 : events.size(), {});
     for (std::size_t e = 0; e < digi_modules.size(); ++e) {
       for (const Module& module : std::get<DigiEvent>(*events[e]).modules) digi_modules[e].push_back(module.id);
@@ -217,7 +222,10 @@ struct Steps final : common::SessionSteps<Reconstructor, Pipeline, Input> {
       result.status = reko::name(status.fault);
       result.damage = common::damage_of(status);
       result.counts = out.counts.row(event);
-      unpack_clusters(out, ids(event), segments[event], out.amplitudes.data() + amplitudes[event], result);
+      result.cluster_count = out.offsets[segments[event + 1]] - out.offsets[segments[event]];
+      result.amplitude_count = amplitudes[event + 1] - amplitudes[event];
+      if (wants_clusters[event])
+        unpack_clusters(out, ids(event), segments[event], out.amplitudes.data() + amplitudes[event], result);
       if (input.is_raw()) unpack_faults(input, out.report, event, result);
     });
     return results;

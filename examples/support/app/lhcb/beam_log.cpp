@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <stdexcept>
 
 #include <reko/vertex/beam_frame.hpp>
@@ -26,15 +27,29 @@ constexpr std::size_t beam_sample_bytes = 64 * common::mebibyte;
 constexpr std::array beam_parameters{std::pair("x", &BeamLine::x), std::pair("y", &BeamLine::y),
                                      std::pair("tx", &BeamLine::tx), std::pair("ty", &BeamLine::ty)};
 
-/// The valid fits, thinned out so that no single event outweighs the others.
-BeamLog::Lines beam_tracks_of(const Tracks& tracks) {
+/// Visits the valid fits, thinned out so that no single event outweighs the others.
+template <class Visit>
+void for_each_beam_track(const Tracks& tracks, const Visit& visit) {
   constexpr std::size_t most = 500;
-  BeamLog::Lines kept;
-  kept.reserve(std::min(tracks.size(), most));
   for (std::size_t i = 0, size = tracks.size(), step = (size + most - 1) / most; i < size; i += step) {
-    if (tracks.status[i] == reko::FitStatus::ok) kept.push_back(tracks[i]);
+    if (tracks.status[i] == reko::FitStatus::ok) visit(i);
   }
+}
+
+BeamLog::Lines beam_tracks_of(const Tracks& tracks) {
+  BeamLog::Lines kept;
+  for_each_beam_track(tracks, [&](std::size_t i) { kept.push_back(tracks[i]); });
   return kept;
+}
+
+/// Keeps the first `count` by `key`. A repeat of an event is no further evidence, and so goes.
+template <class Key>
+void keep_first_distinct(std::vector<BeamLog::Witness>& witnesses, std::size_t count, Key key) {
+  std::ranges::sort(witnesses, {}, key);
+  std::set<std::tuple<std::int64_t, float, float>> seen;
+  std::erase_if(witnesses, [&](const BeamLog::Witness& own) {
+    return seen.size() == count || !seen.emplace(own.all_tracks, own.tracks.front().tx, own.tracks.back().ty).second;
+  });
 }
 
 Tracks table_of(const BeamLog::Lines& lines) {
@@ -44,12 +59,22 @@ Tracks table_of(const BeamLog::Lines& lines) {
   return table;
 }
 
-/// Whether at least 40 % of the tracks cross the beam. Of collisions on it about 75 % do.
+/// Counts the tracks that cross a beam. They come from it if 40 % do; of collisions on it about 75 % do.
+struct BeamPoll {
+  BeamLine beam;
+  std::size_t tracks = 0, crossing = 0;
+
+  void add(const reko::Row<reko::LineStateFields>& track) {
+    ++tracks;
+    crossing += reko::crosses_beam(beam, reko::BeamMeasurementConfig{}.width, track) ? 1 : 0;
+  }
+  [[nodiscard]] bool agrees() const { return 5 * crossing >= 2 * tracks; }
+};
+
 bool come_from(const BeamLine& beam, const BeamLog::Lines& tracks) {
-  const auto crosses = [&](const auto& track) {
-    return reko::crosses_beam(beam, reko::BeamMeasurementConfig{}.width, track);
-  };
-  return 5 * std::ranges::count_if(tracks, crosses) >= 2 * std::ssize(tracks);
+  BeamPoll poll{beam};
+  for (const auto& track : tracks) poll.add(track);
+  return poll.agrees();
 }
 
 /// Whether a line is further from the measured one, where the collisions are, than `allowed` mm and so many errors.
@@ -115,50 +140,58 @@ void BeamLog::share(common::Job& job) {
   }
 }
 
-BeamLog::Assessment BeamLog::assess(const std::filesystem::path& source, const EventResult& result) const {
+BeamLog::Assessment BeamLog::assess(const Tracks& tracks) const {
   constexpr std::size_t fewest_tracks = 6;
-  if (!wants_vertices()) return {};
-  Lines tracks = beam_tracks_of(result.tracks);
-  if (tracks.size() < fewest_tracks) return {};
-  const bool is_stray = !come_from(settings_->beam, tracks);
-  return {std::make_shared<const Witness>(Witness{0, source.string(), std::ssize(result.tracks), std::move(tracks)}),
-          is_stray};
+  if (!wants_vertices()) return Assessment::says_nothing;
+  BeamPoll poll{settings_->beam};
+  for_each_beam_track(tracks, [&](std::size_t i) {
+    poll.add({.x = tracks.x[i],
+              .y = tracks.y[i],
+              .z = tracks.z[i],
+              .tx = tracks.tx[i],
+              .ty = tracks.ty[i],
+              .var_position = tracks.var_position[i]});
+  });
+  if (poll.tracks < fewest_tracks) return Assessment::says_nothing;
+  return poll.agrees() ? Assessment::from_beam : Assessment::stray;
 }
 
-void BeamLog::record(std::uint64_t event, const Assessment& assessment) {
-  if (!assessment.witness) return;
-  recent_[judged_events_++ % kept_witnesses] = {event, assessment.witness};
-  if (!assessment.is_stray) return;
+BeamLog::Witness BeamLog::Sighting::witness() const {
+  return {event, source->string(), std::ssize(*tracks), beam_tracks_of(*tracks)};
+}
+
+void BeamLog::record(std::uint64_t event, const std::filesystem::path& source, const Tracks& tracks,
+                     Assessment assessment) {
+  if (assessment == Assessment::says_nothing) return;
+  ++judged_events_;
+  if (recent_.size() == kept_witnesses) recent_.pop_front();
+  recent_.push_back({event, &source, &tracks});
+  if (assessment != Assessment::stray) return;
   ++stray_events_;
-  const auto place =
-      std::ranges::upper_bound(strays_, std::pair(-assessment.witness->all_tracks, event), {}, &Witness::largest_first);
-  if (place == strays_.end() && strays_.size() == kept_witnesses) return;
-  strays_.insert(place, *assessment.witness)->event = event;
-  if (strays_.size() > kept_witnesses) strays_.pop_back();
+  if (strays_.size() == kept_witnesses && std::ssize(tracks) <= strays_.back().all_tracks) return;
+  strays_.push_back(recent_.back().witness());
+  keep_first_distinct(strays_, kept_witnesses, &Witness::largest_first);
 }
 
-std::vector<BeamLog::Witness> BeamLog::latest() const {
-  std::vector<Witness> all = latest_;
-  for (const auto& [event, witness] : recent_) {
-    if (witness) all.emplace_back(*witness).event = event;
-  }
-  std::ranges::sort(all, {}, &Witness::latest_first);
-  return all;
+void BeamLog::end_batch() {
+  for (const Sighting& sighting : std::exchange(recent_, {})) latest_.insert(latest_.begin(), sighting.witness());
+  latest_.resize(std::min(latest_.size(), kept_witnesses));
 }
 
 void BeamLog::merge(common::Merger& merger) {
-  latest_ = latest();
-  recent_ = {};
   merger.sum(judged_events_, stray_events_);
   for (Witness& witness : strays_) merger.renumber(witness.event);
   for (Witness& witness : latest_) merger.renumber(witness.event);
-  merger.first(strays_, kept_witnesses, &Witness::largest_first);
+  merger.append(strays_);
+  keep_first_distinct(strays_, kept_witnesses, &Witness::largest_first);
   merger.first(latest_, kept_witnesses, &Witness::latest_first);
 }
 
 std::optional<common::Problem> BeamLog::other_beam() const {
   const auto problem = other_beam_of(strays_);
-  return problem ? problem : other_beam_of(latest());
+  std::vector<Witness> latest = latest_;
+  keep_first_distinct(latest, kept_witnesses, &Witness::latest_first);
+  return problem ? problem : other_beam_of(std::move(latest));
 }
 
 std::optional<common::Problem> BeamLog::other_beam_of(std::vector<Witness> witnesses) const {

@@ -2,11 +2,10 @@
 // Where a run's beam is: measured on its first events, checked against the others, and reported.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -37,10 +36,7 @@ class BeamLog {
     [[nodiscard]] std::uint64_t latest_first() const { return ~event; }
     static auto fields(auto& self) { return std::tie(self.event, self.source, self.all_tracks, self.tracks); }
   };
-  struct Assessment {
-    std::shared_ptr<const Witness> witness;  // with no number; null if the event says nothing of the beam
-    bool is_stray = false;
-  };
+  enum class Assessment : std::uint8_t { says_nothing, from_beam, stray };
 
   /// `settle` changes the beam of `settings`, but for what `registry` was given. Both must outlive this object.
   BeamLog(Settings& settings, const common::Settings& registry) : settings_(&settings), registry_(&registry) {}
@@ -55,8 +51,10 @@ class BeamLog {
   void share(common::Job& job);
 
   /// On any thread, once the beam is settled.
-  [[nodiscard]] Assessment assess(const std::filesystem::path& source, const EventResult& result) const;
-  void record(std::uint64_t event, const Assessment& assessment);
+  [[nodiscard]] Assessment assess(const Tracks& tracks) const;
+  /// `source` and `tracks` must live until end_batch().
+  void record(std::uint64_t event, const std::filesystem::path& source, const Tracks& tracks, Assessment assessment);
+  void end_batch();
   void merge(common::Merger& merger);
   /// When all is recorded and merged: says so if events have lost their vertices because they have another beam.
   [[nodiscard]] std::optional<common::Problem> other_beam() const;
@@ -66,8 +64,15 @@ class BeamLog {
  private:
   static constexpr std::size_t kept_witnesses = 32;
 
+  struct Sighting {
+    std::uint64_t event;
+    const std::filesystem::path* source;
+    const Tracks* tracks;
+
+    [[nodiscard]] Witness witness() const;
+  };
+
   [[nodiscard]] bool wants_vertices() const;
-  [[nodiscard]] std::vector<Witness> latest() const;
   [[nodiscard]] std::optional<common::Problem> other_beam_of(std::vector<Witness> witnesses) const;
 
   Settings* settings_;
@@ -79,9 +84,8 @@ class BeamLog {
   std::string source_ = "default";
   std::uint64_t judged_events_ = 0, stray_events_ = 0;
   std::vector<Witness> strays_;  // the largest events whose tracks do not come from the beam
-  // The last events show a small drift. Until they are merged, they are in a ring with their numbers.
-  std::array<std::pair<std::uint64_t, std::shared_ptr<const Witness>>, kept_witnesses> recent_;
-  std::vector<Witness> latest_;
+  std::vector<Witness> latest_;  // which show a small drift
+  std::deque<Sighting> recent_;  // of this batch
 };
 
 }  // namespace lhcb

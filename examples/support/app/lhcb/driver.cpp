@@ -203,8 +203,7 @@ std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& 
 }
 
 Driver::Assessment Driver::assess(const Event& event, const Result& result) const {
-  return {event.truth ? std::optional(match_tracks(*event.truth, result)) : std::nullopt,
-          beam_.assess(*event.source, result)};
+  return {event.truth ? std::optional(match_tracks(*event.truth, result)) : std::nullopt, beam_.assess(result.tracks)};
 }
 
 void Driver::record(const Event& event, const Result& result, const Assessment& assessment) {
@@ -246,7 +245,7 @@ void Driver::record(const Event& event, const Result& result, const Assessment& 
                   });
   vertices_.record(number, result, event.truth ? &*event.truth : nullptr);
   details_.record(number, event, result);
-  beam_.record(number, assessment.beam);
+  beam_.record(number, *event.source, result.tracks, assessment.beam);
   log_->end_item();
 }
 

@@ -59,6 +59,7 @@ class Driver {
 
   [[nodiscard]] Assessment assess(const Event& event, const Result& result) const;
   void record(const Event& event, const Result& result, const Assessment& assessment);
+  void end_batch() { beam_.end_batch(); }
   void merge(common::Merger& merger);
   void end_output();
   void add_to(common::Report& report) const;

@@ -47,9 +47,7 @@ bool Driver::may_hold_events(const fs::path& path, bool is_folder) {
 ChunkSink Driver::preparing(const ChunkSink& on_chunk) {
   return [this, &on_chunk](InputChunk&& chunk) {
     check_.add(chunk);
-    const auto has_truth = [](const InputFrame& frame) { return frame.truth.has_value(); };
-    chunk.data.wants_tracks =
-        settings_.tracks && (tables_.is_written() || std::ranges::any_of(chunk.frames, has_truth));
+    chunk.data.wants_tracks = settings_.tracks && (tables_.is_written() || chunk.has_truth);
     on_chunk(std::move(chunk));
   };
 }
@@ -72,15 +70,8 @@ void Driver::end_output() {
 
 std::size_t Driver::bytes(const Event& chunk) {
   constexpr std::size_t overhead = 1024;  // so that chunks with no frames fill a batch too
-  std::size_t total = overhead + chunk.data.words.size() * sizeof(std::uint32_t);
-  for (const InputFrame& frame : chunk.frames) {
-    total +=
-        sizeof(InputFrame) + sizeof(reko::Row<reko::FrameDecisionFields>) + frame.rows.size() * sizeof(std::uint32_t);
-    if (!frame.truth) continue;
-    const Truth& truth = frame.truth->truth;
-    total += truth.particles.size() * sizeof(TrueParticle) + truth.labels.size() * sizeof(HitLabel);
-  }
-  return total;
+  return overhead + chunk.data.words.size() * sizeof(std::uint32_t) + chunk.side_bytes +
+         chunk.frames.size() * (sizeof(InputFrame) + sizeof(reko::Row<reko::FrameDecisionFields>));
 }
 
 std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& stream, std::size_t /*kind*/) const {

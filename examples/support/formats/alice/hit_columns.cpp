@@ -27,9 +27,14 @@ struct ColumnReader {
 
   template <class Value>
   void read(std::vector<Value>& column, const char* name, Value least, Value most) const {
-    bytes->read_into(column, count);
+    column.reserve(count);
     unsigned right = 1;  // with no early exit, the loop is vectorised
-    for (const Value value : column) right &= unsigned{value >= least} & unsigned{value <= most};
+    for (constexpr std::size_t cached = 8192; column.size() < count;) {
+      const std::size_t more = std::min(cached, count - column.size());
+      bytes->read_into(column, more);
+      for (const Value value : std::span(column).last(more))
+        right &= unsigned{value >= least} & unsigned{value <= most};
+    }
     if (right != 0) return;
     const auto wrong = std::ranges::find_if(column, [&](Value value) { return !(value >= least && value <= most); });
     fail(wrong - column.begin(), name, number_text(+*wrong),

@@ -53,6 +53,8 @@ struct InputChunk {
   Source source;                   // of its first frame
   std::string place;               // "chunk 2, at byte 532480", if it lay in a file
   std::optional<ChunkSurvey> survey{};
+  bool has_truth = false;
+  std::size_t side_bytes = 0;  // of its frames' rows and truth
 };
 
 using ChunkSink = std::function<void(InputChunk&&)>;

@@ -10,6 +10,19 @@
 #include "support/formats/mu3e/truth_file.hpp"
 
 namespace mu3e {
+namespace {
+
+void count_side_data(InputChunk& chunk) {
+  for (const InputFrame& frame : chunk.frames) {
+    chunk.side_bytes += frame.rows.size() * sizeof(std::uint32_t);
+    if (!frame.truth) continue;
+    chunk.has_truth = true;
+    const Truth& truth = frame.truth->truth;
+    chunk.side_bytes += truth.particles.size() * sizeof(TrueParticle) + truth.labels.size() * sizeof(HitLabel);
+  }
+}
+
+}  // namespace
 
 bool may_hold_frames(const std::filesystem::path& path, bool is_folder) {
   const std::string extension = common::plain_extension(path);
@@ -30,6 +43,7 @@ void Reader::read(const std::filesystem::path& path, const ChunkSink& on_chunk, 
       if (truth && !truth->has_file()) break;
       add_truth(frame);
     }
+    if (truth && truth->has_file()) count_side_data(chunk);
     on_chunk(std::move(chunk));
   };
   const FrameSink pack = [&](InputFrame&& frame, const FrameView& hits) {
@@ -52,6 +66,7 @@ void Reader::flush(const ChunkSink& on_chunk) {
   chunk.event_count = frames_.size();
   chunk.source = frames_.front().source;
   chunk.frames = std::exchange(frames_, {});
+  count_side_data(chunk);
   on_chunk(std::move(chunk));
 }
 
