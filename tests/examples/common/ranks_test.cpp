@@ -177,6 +177,14 @@ TEST_CASE("ranks give reko-alice's tables for events, and for time frames that s
   check_all_worked(events);
 }
 
+TEST_CASE("ranks that pass over each other's records still find their truth", "[alice][mpi][statistics]") {
+  const Scratch scratch;
+  simulate("reko-alice", scratch, "--events 2000 --dn-deta 0.2 --pile-up 0 --output events");
+  const json report = check_as_one_process("reko-alice", scratch, "events");
+  CHECK(report.at("physics").at("events") == 2000);
+  check_all_worked(report);
+}
+
 TEST_CASE("ranks give reko-mu3e's tables and kept frames, from chunks and from tables", "[mu3e][mpi]") {
   const Scratch scratch;
   simulate("reko-mu3e", scratch, "--events 1500 --signal 0.9 --output chunks");
