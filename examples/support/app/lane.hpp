@@ -121,7 +121,8 @@ class Lane {
     // From the back, each result moves to its item's place.
     std::size_t left = batch.results.size();
     batch.results.resize(batch.events.size());
-    for (std::size_t i = batch.events.size(); i-- > 0 && left <= i;) {
+    for (std::size_t end = batch.events.size(); left < end; --end) {
+      const std::size_t i = end - 1;
       if (!batch.events[i].damaged) {
         batch.results[i] = std::move(batch.results[--left]);
         continue;

@@ -4,8 +4,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <memory>
+#include <span>
+#include <stdexcept>
 
-#include "support/results/run_deflate.hpp"
+#include <isa-l/igzip_lib.h>
 
 namespace common {
 namespace {
@@ -17,7 +20,24 @@ char* room_for_planes(std::size_t size) {
   return room.data();
 }
 
-/// Whether a fifth of the bytes, in a sample, repeat those of the cell before.
+/// A zlib stream. zlib and libdeflate are ten times slower on long runs. ISA-L's higher levels do not give the same
+/// bytes twice.
+std::string deflated(std::span<char> bytes) {
+  thread_local std::string room;
+  room.resize(std::max(room.size(), bytes.size() + bytes.size() / 8 + 64));
+  const auto stream = std::make_unique<isal_zstream>();
+  isal_deflate_stateless_init(stream.get());
+  stream->gzip_flag = IGZIP_ZLIB;
+  stream->end_of_stream = 1;
+  stream->next_in = reinterpret_cast<std::uint8_t*>(bytes.data());
+  stream->avail_in = static_cast<std::uint32_t>(bytes.size());
+  stream->next_out = reinterpret_cast<std::uint8_t*>(room.data());
+  stream->avail_out = static_cast<std::uint32_t>(room.size());
+  if (isal_deflate_stateless(stream.get()) != COMP_OK) throw std::logic_error("a chunk could not be deflated");
+  return room.substr(0, stream->total_out);
+}
+
+/// Whether four fifths of the bytes, in a sample, repeat those of the cell before.
 bool has_runs(const std::vector<std::string_view>& pieces, std::size_t cells, std::size_t width) {
   const std::string_view* piece = pieces.data();
   std::size_t passed = 0, seen = 0, repeated = 0;
@@ -29,7 +49,7 @@ bool has_runs(const std::vector<std::string_view>& pieces, std::size_t cells, st
     const char *const before = find(cell - 1), *const own = find(cell);
     for (std::size_t i = 0; i < width; ++i, ++seen) repeated += own[i] == before[i] ? 1 : 0;
   }
-  return 5 * repeated > seen;
+  return 5 * repeated > 4 * seen;
 }
 
 /// HDF5's filter `shuffle`: the first bytes of all cells, then the second, and so on. Each plane is `pitch` long.
@@ -72,7 +92,7 @@ Hdf5Chunk chunk_of_numbers(std::vector<std::string_view> pieces, std::size_t wid
     shuffles.at(std::countr_zero(width))(piece.data(), piece.size() / width, next, padded);
     next += piece.size() / width;
   }
-  chunk.bytes = deflate_runs({planes, padded * width});
+  chunk.bytes = deflated({planes, padded * width});
   return chunk;
 }
 
@@ -86,7 +106,7 @@ Hdf5Chunk chunk_of_text(const Cells& cells, std::size_t first, std::size_t end, 
     for (std::size_t byte = 0; byte < run->text.size(); ++byte)
       std::memset(planes + byte * padded + (row - first), run->text[byte], std::min(run->end, end) - row);
   }
-  return {deflate_runs({planes, padded * width}), end - first, width, true};
+  return {deflated({planes, padded * width}), end - first, width, true};
 }
 
 }  // namespace common

@@ -163,8 +163,8 @@ TEST_CASE("each event is recorded with its own assessment, and its batch lives w
     std::vector<const Answer*> answers;
   } driver;
   std::vector<std::shared_ptr<const void>> held;
-  EventLoop<Assessor> loop(driver,
-                           {.batch = 3, .streams = 2, .on_recorded = [&](auto batch) { held.push_back(batch); }});
+  EventLoop<Assessor> loop(
+      driver, {.batch = 3, .streams = 2, .on_recorded = [&](const auto& batch) { held.push_back(batch); }});
   for (int i = 0; i < 50; ++i) loop.add({i, i % 7 == 0});
   loop.flush();
   wait_for_tasks();

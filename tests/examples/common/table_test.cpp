@@ -12,7 +12,6 @@
 #include "support/catch.hpp"
 #include "support/results/hdf5_chunk.hpp"
 #include "support/results/result_writer.hpp"
-#include "support/results/run_deflate.hpp"
 
 namespace common::test {
 namespace {
@@ -115,27 +114,6 @@ TEST_CASE("HDF5 has the cells of CSV around the ends of chunks, and the same byt
   const Hdf5Reader file(scratch / "one/all");
   CHECK((file.csv("fast") == bytes_in(scratch / "csv/fast")));
   CHECK(file.doubles("slow/event").size() == rows * 2 / 3);
-}
-
-TEST_CASE("zlib reads back runs of every byte and length, and noise between them", "[common][tables]") {
-  const auto check_size = [](const std::string& bytes) {
-    const std::string packed = deflate_runs(bytes);
-    std::string back(bytes.size() + 1, '?');
-    uLongf size = back.size();
-    REQUIRE(uncompress(reinterpret_cast<Bytef*>(back.data()), &size, reinterpret_cast<const Bytef*>(packed.data()),
-                       packed.size()) == Z_OK);
-    CHECK((back.substr(0, size) == bytes));
-    return packed.size();
-  };
-  std::string runs, noise;
-  for (std::size_t length = 0; length < 800; ++length) {
-    check_size(std::string(length, '\xFF'));
-    runs.append(length, static_cast<char>(length));
-  }
-  for (std::uint32_t i = 0; i < 70'000; ++i) noise += static_cast<char>((i * 2654435761U) >> 24U);
-  CHECK(check_size(runs) < runs.size() / 50);
-  CHECK(check_size(noise) < noise.size() + 64);
-  check_size(runs + noise + runs.substr(0, 999));
 }
 
 TEST_CASE("Rows that fail on another thread fail the run, and their batch is let go", "[common][tables]") {

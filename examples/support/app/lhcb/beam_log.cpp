@@ -144,14 +144,7 @@ BeamLog::Assessment BeamLog::assess(const Tracks& tracks) const {
   constexpr std::size_t fewest_tracks = 6;
   if (!wants_vertices()) return Assessment::says_nothing;
   BeamPoll poll{settings_->beam};
-  for_each_beam_track(tracks, [&](std::size_t i) {
-    poll.add({.x = tracks.x[i],
-              .y = tracks.y[i],
-              .z = tracks.z[i],
-              .tx = tracks.tx[i],
-              .ty = tracks.ty[i],
-              .var_position = tracks.var_position[i]});
-  });
+  for_each_beam_track(tracks, [&](std::size_t i) { poll.add(tracks[i]); });
   if (poll.tracks < fewest_tracks) return Assessment::says_nothing;
   return poll.agrees() ? Assessment::from_beam : Assessment::stray;
 }
