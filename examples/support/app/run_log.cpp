@@ -137,7 +137,22 @@ void RunLog::ProblemList::merge(Merger& merger) {
     if (listed.is_of_event) merger.renumber(listed.place);
   }
   merger.sum(count);
-  merger.first(first, max_listed_problems, &ListedProblem::order);
+  const std::ptrdiff_t own = std::ssize(first);
+  for (const ListedProblem& theirs : merger.other(first).value_or(std::vector<ListedProblem>())) {
+    // Each rank that shares a file meets a fault of its truth.
+    const auto twin = std::find_if(first.begin(), first.begin() + own, [&](const ListedProblem& listed) {
+      return theirs.problem.kind == Kind::damaged_truth && !listed.is_of_event && listed.place == theirs.place &&
+             listed.problem.file == theirs.problem.file && listed.problem.cause == theirs.problem.cause;
+    });
+    if (twin == first.begin() + own) {
+      first.push_back(theirs);
+      continue;
+    }
+    twin->within = std::min(twin->within, theirs.within);
+    --count;
+  }
+  std::ranges::stable_sort(first, {}, &ListedProblem::order);
+  first.resize(std::min(first.size(), max_listed_problems));
 }
 
 void RunLog::join(std::span<const Block> blocks, const std::function<void(Merger&)>& merge_more) {

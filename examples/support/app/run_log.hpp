@@ -100,7 +100,8 @@ class RunLog {
 
     [[nodiscard]] auto order() const { return std::tuple(is_of_event, place, within); }
     static auto fields(auto& self) {
-      return std::tie(self.problem.file, self.problem.cause, self.is_of_event, self.place, self.within);
+      return std::tie(self.problem.kind, self.problem.file, self.problem.cause, self.is_of_event, self.place,
+                      self.within);
     }
   };
 

@@ -59,6 +59,7 @@ class InputFile {
 
   /// For bytes that gave no valid event. Ends the file with a fault once they show it to be a bomb.
   void count_waste(std::uint64_t bytes);
+  [[nodiscard]] std::uint64_t waste() const { return wasted_bytes_; }
 
   /// Why the bytes ended before the file's proper end; empty if they have not.
   [[nodiscard]] const std::string& fault() const { return fault_; }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "support/io/input_file.hpp"
 #include "support/io/parallel.hpp"
 
 namespace common {
@@ -26,6 +27,8 @@ class RecordShare {
   virtual void redeem(Ticket ticket, const std::function<void()>& deliver) = 0;
 
   static inline thread_local RecordShare* current = nullptr;
+  /// Set before the first event after records that other ranks have. Whoever follows the events' numbers clears it.
+  static inline thread_local bool follows_gap = false;
 
  protected:
   ~RecordShare() = default;
@@ -33,27 +36,36 @@ class RecordShare {
 
 class RecordWork {
  public:
+  /// A file that is compressed as a whole is decoded by the caller, and by all ranks, so that a bomb ends at one place.
+  explicit RecordWork(const InputFile& file) : is_in_turn_(file.is_compressed()) {}
+
   /// Calls `deliver(decode())` as OrderedWork does, or neither if another rank has these records. They take `bytes` in
   /// memory, and are about `events` events. How a file is cut into such pieces must depend on its bytes alone.
   template <class Decode, class Deliver>
   void add(std::size_t bytes, std::uint64_t events, Decode decode, Deliver deliver) {
-    if (share_ == nullptr) return work_.add(bytes, std::move(decode), std::move(deliver));
     // All ranks read the first piece, and so meet what makes the whole file unreadable.
-    if (std::exchange(is_first_, false)) return deliver(decode());
-    if (const std::optional<RecordShare::Ticket> ticket = share_->claim(events)) {
-      work_.add(bytes, std::move(decode), [share = share_, ticket, deliver = std::move(deliver)](auto&& made) mutable {
-        share->redeem(*ticket, [&] { deliver(std::forward<decltype(made)>(made)); });
-      });
-    }
+    if (is_in_turn_ || (share_ != nullptr && std::exchange(is_first_, false))) return deliver(decode());
+    if (share_ == nullptr) return work_.add(bytes, std::move(decode), std::move(deliver));
+    const std::optional<RecordShare::Ticket> ticket = share_->claim(events);
+    const bool follows_gap = std::exchange(has_gap_, !ticket);
+    if (!ticket) return;
+    work_.add(bytes, std::move(decode),
+              [share = share_, ticket = *ticket, follows_gap, deliver = std::move(deliver)](auto&& made) mutable {
+                RecordShare::follows_gap = RecordShare::follows_gap || follows_gap;
+                share->redeem(ticket, [&] { deliver(std::forward<decltype(made)>(made)); });
+              });
   }
   /// Delivers all. It must precede the file's end, and any event or problem that the reader hands over directly.
-  void finish_all() { work_.finish_all(); }
+  void finish_all() {
+    work_.finish_all();
+    if (std::exchange(has_gap_, false)) RecordShare::follows_gap = true;
+  }
 
  private:
   static constexpr std::size_t max_bytes_for_thread = std::size_t{32} << 20U;
 
   RecordShare* share_ = RecordShare::current;
-  bool is_first_ = true;
+  bool is_in_turn_, is_first_ = true, has_gap_ = false;
   OrderedWork work_{max_bytes_for_thread * static_cast<std::size_t>(file_threads())};
 };
 

@@ -43,25 +43,26 @@ auto header_at(InputFile& file, std::size_t offset, const Read& read) -> std::op
 template <class Event, class Read>
 void add_piece(RecordWork& work, InputFile& file, RecordSize size, Read read,
                const std::function<void(Event&&)>& on_event, const ProblemSink& on_problem) {
-  using Findings = std::vector<std::variant<Event, Problem>>;
+  struct Findings {
+    std::vector<std::variant<Event, Problem>> items;
+    std::uint64_t waste = 0;
+  };
   auto decode = [path = file.path(), bytes = file.share(size.bytes + record_head_bytes), start = file.position(), size,
                  read]() mutable {
     Findings found;
-    const std::function<void(Event &&)> keep_event = [&](Event&& event) { found.emplace_back(std::move(event)); };
-    const ProblemSink keep_problem = [&](const Problem& problem) { found.emplace_back(problem); };
-    for (InputFile part(std::move(path), std::move(bytes), start); part.position() < start + size.bytes;)
-      read(part, keep_event, keep_problem);
+    const std::function<void(Event &&)> keep_event = [&](Event&& event) { found.items.emplace_back(std::move(event)); };
+    const ProblemSink keep_problem = [&](const Problem& problem) { found.items.emplace_back(problem); };
+    InputFile part(std::move(path), std::move(bytes), start);
+    while (part.position() < start + size.bytes) read(part, keep_event, keep_problem);
+    found.waste = part.waste();
     return found;
   };
-  work.add(size.bytes, size.events, std::move(decode), [&file, &on_event, &on_problem, size](Findings&& found) {
-    for (auto& item : found) {
-      if (auto* event = std::get_if<Event>(&item)) {
-        on_event(std::move(*event));
-        continue;
-      }
-      on_problem(std::get<Problem>(item));
-      file.count_waste(damaged_record_waste + size.bytes / found.size() * 2);  // about its record
+  work.add(size.bytes, size.events, std::move(decode), [&file, &on_event, &on_problem](Findings&& found) {
+    for (auto& item : found.items) {
+      auto* const event = std::get_if<Event>(&item);
+      event != nullptr ? on_event(std::move(*event)) : on_problem(std::get<Problem>(item));
     }
+    file.count_waste(found.waste);
   });
   file.skip(size.bytes);
 }
@@ -74,7 +75,7 @@ template <class Event, class Measure, class Read>
 auto read_records(InputFile& file, const Measure& measure, const Read& read,
                   const std::function<void(Event&&)>& on_event, const ProblemSink& on_problem) {
   const auto size_at = [&](std::size_t offset) { return header_at(file, offset, measure).value_or(RecordSize{}); };
-  RecordWork work;
+  RecordWork work(file);
   // Pieces start small, so that ranks can share a short file.
   for (std::uint64_t index = 0, most = 1;;) {
     RecordSize piece{0, 0};

@@ -44,8 +44,8 @@ void TruthFollower::read_header(InputFile& file) {
 void TruthFollower::take(std::uint64_t id, const Decode& decode, std::uint64_t max_skipped) {
   if (!file_) return;
   try {
-    const bool is_shared = RecordShare::current != nullptr;  // so other ranks have the events in between
-    follow(*file_, id, is_shared || !last_id_ || id <= *last_id_ || id - *last_id_ - 1 <= max_skipped, decode);
+    const bool follows_gap = std::exchange(RecordShare::follows_gap, false);
+    follow(*file_, id, follows_gap || !last_id_ || id <= *last_id_ || id - *last_id_ - 1 <= max_skipped, decode);
   } catch (const FormatError& error) {
     on_problem_({Problem::Kind::damaged_truth, file_->path(), "event " + number_text(id) + ": " + error.what()});
   } catch (const InputError& error) {

@@ -5,6 +5,7 @@
 #include "cms/samples.hpp"
 #include "support/formats/cms/conditions_file.hpp"
 #include "support/formats/cms/fed_file.hpp"
+#include "support/formats/cms/frd_file.hpp"
 
 namespace cms::test {
 namespace {
@@ -54,6 +55,20 @@ TEST_CASE("reko-cms finds the same clusters in its simulated buffers and digis",
   CHECK(reko_cms(scratch, "run in --output digis --geometry in/approximate_geometry.csv" + settings).code == 0);
   CHECK((lines_of(scratch / "digis/clusters.csv") == clusters));
   CHECK(report_in(scratch / "digis").at("physics") == report.at("physics"));
+}
+
+TEST_CASE("reko-cms counts the same with no output and no truth, also from the DAQ's file", "[cms][program]") {
+  const Scratch scratch;
+  REQUIRE(reko_cms(scratch, "simulate --events 2 --pile-up 70 --output in").code == 0);
+  REQUIRE(reko_cms(scratch, "run in --output out").code == 0);
+  const auto report = report_in(scratch / "out");
+  std::string raw;
+  for (const Event& event : test::events_in(scratch / "in/events.fed"))
+    raw += encode_frd_event(std::get<FedEvent>(event.data), 1, 0);
+  scratch.write("in/daq/run1_ls1.raw", raw);
+  const Outcome run = reko_cms(scratch, "run in/daq");
+  CHECK(run.code == 0);
+  CHECK_THAT(run.out, ContainsSubstring(report.at("clusters").dump() + ", with " + report.at("amplitudes").dump()));
 }
 
 TEST_CASE("reko-cms clusters a table of digis, and goes on after a wrong row", "[cms][program]") {

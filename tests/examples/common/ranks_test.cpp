@@ -193,6 +193,9 @@ TEST_CASE("ranks give reko-mu3e's tables and kept frames, from chunks and from t
   const json one_file = check_as_one_process("reko-mu3e", scratch, "chunks", 1);
   CHECK(one_file.at("kept_frames") > 300);
   check_all_worked(one_file);
+  simulate("reko-mu3e", scratch, "--events 3000 --output cut");
+  fs::resize_file(scratch / "cut/hits.truth", fs::file_size(scratch / "cut/hits.truth") / 3);
+  CHECK(check_as_one_process("reko-mu3e", scratch, "cut").at("damaged_truth_count") == 1);
   check_all_worked(check_as_one_process("reko-mu3e", scratch, "table table table table --batch 16 --details"));
 }
 

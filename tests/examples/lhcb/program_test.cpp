@@ -299,6 +299,10 @@ TEST_CASE("Retina and super-pixel records share a run, and a word outside its se
   CHECK(lines_of(scratch / "out/dropped.csv") == Lines{"event,what,cause,count", "0,words,outside_sensor,2",
                                                        "1,words,outside_sensor,2", "2,words,outside_sensor,2"});
   CHECK(report_in(scratch / "out").at("dropped_words") == 6);
+  scratch.write("a.mdf", records(600));
+  const Outcome stopped = reko_lhcb(scratch, "run a.mdf --output out --set pvfinder=off");
+  CHECK(stopped.code == 1);
+  CHECK_THAT(stopped.err, ContainsSubstring("1800 of the") && ContainsSubstring("would stay unread"));
 }
 
 TEST_CASE("a damaged event is flagged and leaves the others unchanged", "[lhcb][program]") {

@@ -104,7 +104,7 @@ void Coverage::add(const Event& event, const std::filesystem::path& conditions, 
   const std::uint64_t good = result.counts.digis - result.counts.masked_digis;
   if (raw != nullptr && result.status == "ok" &&
       100 * good > raw->buffers.size() * reko::channels_in_fed * reko::strips_in_fed_channel) {
-    unread.unclustered = {good - std::min<std::uint64_t>(good, result.amplitudes.size()), good};
+    unread.unclustered = {good - std::min<std::uint64_t>(good, result.amplitude_count), good};
   }
   Unread& total = by_conditions_[conditions.string()][event.source.string()];
   for (const auto share : {&Unread::uncabled, &Unread::masked, &Unread::without_crc, &Unread::unclustered}) {

@@ -5,6 +5,7 @@
 #include <new>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <system_error>
 #include <utility>
 
@@ -226,6 +227,7 @@ void Driver::record(const Event& event, const Result& result, const Assessment& 
   error_banks_ += event.error_banks;
   clusters_ += result.clusters;
   tracks_ += result.tracks.size();
+  words_ += is_ok && banks ? banks->words : 0;
   if (result.dropped_words > 0) {
     dropped_words_ += result.dropped_words;
     common::Dropped losses;
@@ -250,14 +252,20 @@ void Driver::record(const Event& event, const Result& result, const Assessment& 
 }
 
 void Driver::merge(common::Merger& merger) {
-  merger.sum(clusters_, tracks_, incomplete_events_, missing_sensors_, error_banks_, dropped_words_, score_, vertices_,
-             beam_);
+  merger.sum(clusters_, tracks_, incomplete_events_, missing_sensors_, error_banks_, words_, dropped_words_, score_,
+             vertices_, beam_);
   if (const auto files = merger.other(geometry_files_)) {
     for (const std::filesystem::path& file : *files) note_geometry(file);
   }
 }
 
 void Driver::end_output() {
+  constexpr std::uint64_t telling_words = 500;
+  if (dropped_words_ >= telling_words && 20 * dropped_words_ > words_) {
+    throw std::runtime_error(common::number_text(dropped_words_) + " of the " + common::number_text(words_) +
+                             " words of the VELO's banks lie outside their sensors, and would stay unread. The banks "
+                             "are not of the version that they state");
+  }
   if (const auto problem = beam_.other_beam()) log_->add_problem(*problem);
 }
 

@@ -83,7 +83,7 @@ class Driver {
   common::TableId track_table_, hit_table_, loss_table_;
   std::uint64_t clusters_ = 0;
   std::uint64_t tracks_ = 0;
-  std::uint64_t incomplete_events_ = 0, missing_sensors_ = 0, error_banks_ = 0, dropped_words_ = 0;
+  std::uint64_t incomplete_events_ = 0, missing_sensors_ = 0, error_banks_ = 0, words_ = 0, dropped_words_ = 0;
   Score score_;
   VertexLog vertices_;
   Details details_;

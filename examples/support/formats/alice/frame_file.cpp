@@ -99,12 +99,12 @@ class BlockReader {
               const common::ProblemSink& on_problem)
       : file_(&file), run_(run), on_event_(&on_event), frames_(&frames), on_problem_(&on_problem) {}
 
-  /// Other threads decode each block that lies between two sound headers.
+  /// Other threads decode each block of a plain file that lies between two sound headers.
   void read_all() {
     common::OrderedWork work(256 * common::mebibyte);
     while (!file_->peek(1).empty()) {
       const std::uint64_t start = file_->position();
-      const auto header = common::header_at(*file_, 0, peek_block_header);
+      const auto header = file_->is_compressed() ? std::nullopt : common::header_at(*file_, 0, peek_block_header);
       if (header && common::header_at(*file_, header->block_bytes(), peek_block_header)) {
         using Decoding = std::packaged_task<FramePiece()>;
         const auto decode = [header, block = file_->share(header->block_bytes()), run = run_] {
@@ -156,7 +156,6 @@ class BlockReader {
       if (header.counts.clusters > 0 && form_ != header.form())
         throw FormatError("the columns differ from those of the frame's earlier blocks");
     } catch (const FormatError& error) {
-      file_->count_waste(common::damaged_record_waste + header.block_bytes());
       return lose_block(error);
     }
     for (const auto kind : hit_kinds) delivered_.*kind += header.counts.*kind;

@@ -198,7 +198,7 @@ void read_fed_file(InputFile& file, const EventSink& on_event, const common::Pro
   // An event states no size, so the file is cut by searching. Its end is left to this thread, which compares the
   // last two events.
   FedEventReader reader;
-  common::RecordWork work;
+  common::RecordWork work(file);
   while (!file.peek(1).empty()) {
     const std::size_t cut = file.is_compressed() ? 0 : find_cut(file, piece_bytes);
     if (cut == 0) {

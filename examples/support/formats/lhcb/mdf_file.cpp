@@ -240,8 +240,8 @@ class MdfReader {
   const EventSink* on_event_;
   const common::ProblemSink* on_problem_;
   std::size_t index_ = 0;
-  std::size_t group_records_ = 1;  // doubles, so that a short file keeps all cores busy too
-  common::RecordWork work_;        // last, since its threads read the other members
+  std::size_t group_records_ = 1;    // doubles, so that a short file keeps all cores busy too
+  common::RecordWork work_{*file_};  // last, since its threads read the other members
 };
 
 }  // namespace
