@@ -63,7 +63,7 @@ TEST_CASE("reko-cms counts the same with no output and no truth, also from the D
   REQUIRE(reko_cms(scratch, "run in --output out").code == 0);
   const auto report = report_in(scratch / "out");
   std::string raw;
-  for (const Event& event : test::events_in(scratch / "in/events.fed"))
+  for (const Event& event : events_in(scratch / "in/events.fed"))
     raw += encode_frd_event(std::get<FedEvent>(event.data), 1, 0);
   scratch.write("in/daq/run1_ls1.raw", raw);
   const Outcome run = reko_cms(scratch, "run in/daq");
