@@ -47,12 +47,12 @@ class Case:
 
 
 CASES = [
-    Case("lhcb-zlib", "lhcb --format mdf", 4000, "events.mdf", {"none": 3_000_000, "hdf5": 600_000, "csv": 150_000}),
-    Case("lhcb-plain", "lhcb --format mdf", 4000, "events.mdf", {"none": 6_000_000}, convert=inflated),
-    Case("cms", "cms --pile-up 70", 64, "events.fed", {"none": 80_000, "hdf5": 5000, "csv": 1500}),
-    Case("central", "alice --system central", 4, "clusters.tpc", {"none": 1200, "hdf5": 700, "csv": 240}),
-    Case("mu3e", "mu3e", 500_000, "hits.chunks", {"none": 200_000_000, "hdf5": 150_000_000}, "--set tracks=false"),
-    Case("mu3e-tracks", "mu3e", 500_000, "hits.chunks", {"csv": 6_000_000}),
+    Case("lhcb-zlib", "lhcb --format mdf", 2000, "events.mdf", {"none": 3_000_000, "hdf5": 600_000, "csv": 150_000}),
+    Case("lhcb-plain", "lhcb --format mdf", 2000, "events.mdf", {"none": 6_000_000}, convert=inflated),
+    Case("cms", "cms --pile-up 70", 32, "events.fed", {"none": 80_000, "hdf5": 5000, "csv": 1500}),
+    Case("central", "alice --system central", 3, "clusters.tpc", {"none": 1200, "hdf5": 700, "csv": 240}),
+    Case("mu3e", "mu3e", 200_000, "hits.chunks", {"none": 200_000_000, "hdf5": 150_000_000}, "--set tracks=false"),
+    Case("mu3e-tracks", "mu3e", 200_000, "hits.chunks", {"csv": 6_000_000}),
     Case(
         "frame", "alice --system pbpb --rate 50 --length 11 --distortions 5 --no-truth", 1, "clusters.tpc", {"none": 1}
     ),
