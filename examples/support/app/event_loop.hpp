@@ -78,6 +78,11 @@ class EventLoop {
   using Batch = EventBatch<Driver>;
   static constexpr std::size_t stage_sampling = 16;  // the first stream times the stages of one batch in so many
 
+  struct Load {
+    std::size_t bytes = 0;
+    std::size_t half = 0;  // the batch that would split it in two; 0 for a single item
+  };
+
   struct Flight {
     std::shared_ptr<Batch> batch;
     std::size_t lane = 0;
@@ -138,6 +143,8 @@ class EventLoop {
     const std::size_t lane = flights_.empty() ? 0 : (flights_.back().lane + 1) % streams_;
     Flight& flight = flights_.emplace_back(Flight{std::move(closed_.front()), lane});
     closed_.pop_front();
+    if (const Batch& batch = *flight.batch; batch.bytes >= largest_.bytes)
+      largest_ = {batch.bytes, batch.events.size() > 1 ? batch.count / 2 : 0};
     flight.is_first = lanes_[lane].prepare(*driver_, *flight.batch);
     return flight;
   }
@@ -208,9 +215,8 @@ class EventLoop {
     std::ranges::fill(device_bytes_, 0);
     close();
     for (; !flights_.empty(); flights_.pop_back()) closed_.push_front(std::move(flights_.back().batch));
-    const Batch& fullest = **std::ranges::max_element(closed_, {}, &Batch::bytes);
-    if (fullest.events.size() > 1 && fullest.count > 1) {
-      batch_ = fullest.count / 2;
+    if (const std::size_t half = std::exchange(largest_, {}).half; half > 0) {
+      batch_ = half;
     } else if (streams_ > 1) {
       streams_ /= 2;
     } else {
@@ -233,6 +239,7 @@ class EventLoop {
   std::shared_ptr<Batch> open_;
   std::deque<std::shared_ptr<Batch>> closed_;
   std::deque<Flight> flights_;  // in input order
+  Load largest_;                // of the batches for which the streams hold memory
   std::size_t last_items_ = 0, first_lane_batches_ = 0;
   PassClocks clocks_;
   Timing timing_;

@@ -53,6 +53,11 @@ void report_timing(const Timing& timing, Report& report) {
   }
 }
 
+void print_problem(const Problem& problem) {
+  std::cerr << kind_names.at(static_cast<std::size_t>(problem.kind)).message +
+                   printable(problem.file.string() + ": " + problem.cause) + "\n";
+}
+
 void append_item(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
 
 }  // namespace
@@ -109,8 +114,8 @@ std::uint64_t RunLog::count_events(std::uint64_t count, std::string_view status)
 void RunLog::list_problem(const ListedProblem& listed) {
   const Problem& problem = listed.problem;
   progress_.clear();
-  std::cerr << kind_names.at(static_cast<std::size_t>(problem.kind)).message +
-                   printable(problem.file.string() + ": " + problem.cause) + "\n";
+  if (job_->ranks() == 1 || problem.kind != Kind::damaged_truth)
+    print_problem(problem);  // or else once they are joined
   auto& [count, first] = problems_[problem.kind];
   ++count;
   first.insert(std::ranges::upper_bound(first, listed.order(), {}, &ListedProblem::order), listed);
@@ -176,6 +181,9 @@ void RunLog::join(std::span<const Block> blocks, const std::function<void(Merger
     const std::string packed = job_->receive(rank);
     Merger adder(packed);
     merge(adder);
+  }
+  if (const auto truth = problems_.find(Kind::damaged_truth); truth != problems_.end()) {
+    for (const ListedProblem& listed : truth->second.first) print_problem(listed.problem);
   }
 }
 

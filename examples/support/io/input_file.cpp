@@ -23,6 +23,7 @@ namespace common {
 class InputFile::Source {
  public:
   static constexpr std::size_t block_bytes = std::size_t{64} * 1024;
+  static constexpr std::uint64_t all_bytes = ~std::uint64_t{0};
 
   explicit Source(const std::filesystem::path& path) : file_(std::fopen(path.c_str(), "rbe"), &close_file) {
     struct stat status {};
@@ -34,7 +35,8 @@ class InputFile::Source {
     read_block();
     codec = codec_of(stored_);
     const auto size = static_cast<std::uint64_t>(status.st_size);
-    if (codec == nullptr && S_ISREG(status.st_mode) && size > mebibyte && map(path, 0, 1).owner) mapped_size = size;
+    is_regular = S_ISREG(status.st_mode);
+    if (codec == nullptr && is_regular && size > mebibyte && map(path, 0, 1).owner) mapped_size = size;
   }
 
   [[nodiscard]] SharedBytes map(const std::filesystem::path& path, std::uint64_t offset, std::size_t count) const {
@@ -43,11 +45,14 @@ class InputFile::Source {
 
   /// Fills `plain`, unless the file ends or has a fault. Returns how many bytes it has put there.
   std::size_t read(std::span<char> plain) {
+    const bool meets_end = plain.size() > trusted_bytes - plain_bytes_;
+    if (meets_end) plain = plain.first(trusted_bytes - plain_bytes_);
     const std::size_t wanted = plain.size();
     for (bool goes_on = true; goes_on && !plain.empty();) {
       if (stored_.size() < signature_bytes) read_block();
       if (codec != nullptr) {
         goes_on = expand(plain);
+        if (!member_) checked_bytes_ = plain_bytes_ + (wanted - plain.size());
         continue;
       }
       const std::size_t count = stored_.copy(plain.data(), plain.size());
@@ -56,7 +61,21 @@ class InputFile::Source {
       goes_on = count > 0;
     }
     plain_bytes_ += wanted - plain.size();
+    if (meets_end)
+      fault = stream() + " is damaged, so nothing after byte " + std::to_string(trusted_bytes) + " is read";
     return wanted - plain.size();
+  }
+
+  /// Reads on to the end, and returns how many bytes precede a member that is damaged. Its checksum shows that only at
+  /// its end. Formats whose records have their own checksums, and bombs, are not read through.
+  std::uint64_t bytes_before_damage() {
+    std::string plain(block_bytes, '\0');
+    bool goes_on = read(plain) == plain.size();
+    for (const char* signature : {"REKO", "RAW_", "\xFF\xFF\xFF\xFF"}) {
+      if (plain.starts_with(signature)) return all_bytes;
+    }
+    while (goes_on && !(plain_bytes_ > max_wasted_bytes && expands_too_much())) goes_on = read(plain) == plain.size();
+    return fault.ends_with("is damaged") ? checked_bytes_ : all_bytes;
   }
 
   [[nodiscard]] bool expands_too_much() const { return plain_bytes_ / max_gzip_ratio > stored_bytes_ - stored_.size(); }
@@ -64,6 +83,8 @@ class InputFile::Source {
 
   const Codec* codec = nullptr;
   std::uint64_t mapped_size = 0;  // 0 unless the file is to be mapped
+  std::uint64_t trusted_bytes = all_bytes;
+  bool is_regular = false;
   std::string fault;
 
  private:
@@ -115,12 +136,13 @@ class InputFile::Source {
   std::string block_;
   std::string_view stored_;  // what is left of it
   std::unique_ptr<Decompressor> member_;
-  std::uint64_t stored_bytes_ = 0, plain_bytes_ = 0;
+  std::uint64_t stored_bytes_ = 0, plain_bytes_ = 0, checked_bytes_ = 0;
 };
 
 InputFile::InputFile(std::filesystem::path path)
     : path_(std::move(path)), source_(std::make_unique<Source>(path_)), is_compressed_(source_->codec != nullptr) {
   FilesRead::add(path_);
+  if (is_compressed_ && source_->is_regular) source_->trusted_bytes = Source(path_).bytes_before_damage();
   if (const std::string refusal = refusal_of_format(peek(format_signature_bytes)); !refusal.empty())
     throw InputError(path_, refusal);
 }

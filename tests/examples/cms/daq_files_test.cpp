@@ -95,6 +95,12 @@ TEST_CASE("damage in an FRD file costs its event, and is named with its place", 
   std::vector<common::Problem> problems;
   CHECK(events_in(scratch.write("a.raw", whole.substr(0, whole.size() - 1)), &problems).at(1).damaged);
   CHECK_THAT(problems.at(0).cause, ContainsSubstring("the file ends within the event"));
+  problems.clear();
+  CHECK(events_in(scratch.write("a.raw", whole.substr(0, 32 + event.size()) + whole), &problems).size() == 3);
+  CHECK_THAT(problems.at(0).cause, ContainsSubstring("its header states"));
+  std::string lookalike = event;
+  lookalike.replace(104, 32, event, 0, 32);
+  CHECK(events_in(scratch.write("a.raw", event + lookalike.substr(0, 400)), &problems).size() == 2);
   CHECK_THROWS_WITH(events_in(scratch.write("a.raw", whole.substr(0, 32 + event.size()))),
                     ContainsSubstring("its header states"));
   CHECK_THROWS_WITH(events_in(scratch.write("a.raw", daq_event({}, 1, 4))),

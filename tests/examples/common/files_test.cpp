@@ -138,6 +138,19 @@ TEST_CASE("Zstandard and xz are read like gzip, and their damage is named", "[fi
   CHECK(find_near(scratch / "event", "geometry") == packed);
 }
 
+TEST_CASE("no byte of a compressed member is given before its checksum is known to hold", "[files]") {
+  const Scratch scratch;
+  std::string text;
+  for (int i = 0; i < 50'000; ++i) text += std::to_string(i * 7919) + "\n";
+  std::string flipped = gzipped(text);
+  flipped[flipped.size() / 2] ^= 4;
+  for (const std::string& sound : {std::string(), text}) {
+    InputFile file(scratch.write("table", (sound.empty() ? "" : gzipped(sound)) + flipped));
+    CHECK((file.rest() == sound));
+    CHECK_THAT(file.fault(), ContainsSubstring("the gzip stream is damaged"));
+  }
+}
+
 TEST_CASE("a format that no driver reads is refused by its name", "[files]") {
   const Scratch scratch;
   using namespace std::string_literals;

@@ -69,7 +69,8 @@ std::vector<FedBuffer> strip_buffers_in(std::string_view payload) {
     end -= bytes;
     const auto fed_id = static_cast<std::uint32_t>(value_at<std::uint64_t>(payload, end) >> 8U & 0xFFFU);
     if (fed_id - reko::first_fed_id >= reko::fed_count) continue;
-    if (buffers.size() == max_buffers_in_event || (kept += bytes) > max_fed_event_bytes)
+    kept += bytes;
+    if (buffers.size() == max_buffers_in_event || kept > max_fed_event_bytes)
       throw FormatError("the strip tracker has more than 4096 buffers or 64 MiB in it");
     buffers.push_back(
         {static_cast<std::int32_t>(fed_id), static_cast<std::uint32_t>(end), static_cast<std::uint32_t>(bytes)});
@@ -81,8 +82,6 @@ std::vector<FedBuffer> strip_buffers_in(std::string_view payload) {
 /// Returns whether the file ends within the event.
 bool read_frd_event(InputFile& file, std::uint64_t index, const EventSink& on_event,
                     const common::ProblemSink& on_problem) {
-  pass_frd_file_header(file);  // of files that were joined
-  if (file.peek(1).empty()) return false;
   Event event{FedEvent{}, file.path(), std::nullopt, std::nullopt};
   const std::uint64_t start = file.position();
   std::size_t size = sizeof(FrdHeader);
@@ -105,10 +104,16 @@ bool read_frd_event(InputFile& file, std::uint64_t index, const EventSink& on_ev
       const std::string_view bytes = file.peek(offset + common::record_head_bytes).substr(offset);
       return bytes.empty() || bytes.starts_with("RAW_000") || starts_frd_event(bytes);
     };
+    // Strips' data can look like a header, but then no trailer stands where it says.
+    const auto lacks_trailer = [&] {
+      if (!starts_frd_event(peek_frd_head(file))) return false;
+      const std::size_t stated = measure_frd_event(file).bytes;
+      return file.peek(stated).size() < stated || value_at<std::uint64_t>(file.peek(stated), stated - 8) >> 60U != 0xA;
+    };
     const bool is_whole = !is_cut && event.id && starts_record(size);
     file.skip(is_whole ? size : 1);
     file.count_waste(common::damaged_record_waste + file.position() - start);
-    for (; !starts_record(0); file.count_waste(1)) file.skip(1);
+    for (; !is_whole && (!starts_record(0) || lacks_trailer()); file.count_waste(1)) file.skip(1);
     using Kind = common::Problem::Kind;
     on_problem({is_whole ? Kind::damaged_event : Kind::unreadable, file.path(),
                 "event " + number_text(index) + ", at byte " + number_text(start) + ": " + error.what()});
@@ -126,7 +131,7 @@ bool looks_like_frd(InputFile& file) {
 
 void read_frd_file(InputFile& file, const EventSink& on_event, const common::ProblemSink& on_problem) {
   const bool has_header = file.peek(frd_signature.size()) == frd_signature;
-  const std::uint64_t stated_end = pass_frd_file_header(file);
+  std::uint64_t stated_end = pass_frd_file_header(file);
   const std::string_view start = peek_frd_head(file);
   if (const auto version = start.size() < 4 ? 0 : value_at<std::uint32_t>(start, 0); version >= 2 && version <= 4)
     throw FormatError("FRD events of version " + number_text(version) + " are not read, only 5 and 6");
@@ -135,11 +140,24 @@ void read_frd_file(InputFile& file, const EventSink& on_event, const common::Pro
     throw FormatError(start.empty() ? "the file is empty"
                                     : "not an FRD file: it starts with no header of a file or an event");
   }
-  if (!start.empty() && common::read_records(file, measure_frd_event, read_frd_event, on_event, on_problem)) return;
+  const auto shortfall = [&] {
+    return "the file ends at byte " + number_text(file.position()) + ", but its header states " +
+           number_text(stated_end);
+  };
+  bool is_cut = false;
+  const auto read = [&](InputFile& own, std::uint64_t index, const EventSink& events,
+                        const common::ProblemSink& problems) {
+    if (&own != &file) return read_frd_event(own, index, events, problems);
+    while (file.peek(frd_signature.size()) == frd_signature) {  // files that were joined
+      if (file.position() < stated_end && !is_cut)
+        problems({common::Problem::Kind::unreadable, file.path(), shortfall()});
+      stated_end = pass_frd_file_header(file);
+    }
+    return is_cut = !file.peek(1).empty() && read_frd_event(file, index, events, problems);
+  };
+  if (!start.empty() && common::read_records(file, measure_frd_event, read, on_event, on_problem)) return;
   file.require_intact();
-  if (file.position() < stated_end)
-    throw FormatError("the file ends at byte " + number_text(file.position()) + ", but its header states " +
-                      number_text(stated_end));
+  if (file.position() < stated_end) throw FormatError(shortfall());
 }
 
 std::string encode_frd_event(const FedEvent& event, std::uint32_t run, std::uint32_t number) {
