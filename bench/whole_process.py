@@ -64,7 +64,7 @@ def prepare(case: Case, programs: Path, folder: Path, scale: float) -> tuple[Pat
     driver, *options = case.simulation.split()
     simulated = min(case.simulated, math.ceil(scale * max(case.events.values())))
     folder /= f"{case.name}-{simulated}"
-    if not (folder / "manifest.json").exists():
+    if not (folder / case.file).exists():
         command = [programs / f"reko-{driver}", "simulate", "--events", str(simulated), "--seed", "11", *options]
         subprocess.run([*map(str, command), "--output", str(folder)], check=True, stdout=subprocess.DEVNULL)
         for truth in [*folder.glob("*.truth"), *folder.glob("MC_*")]:
