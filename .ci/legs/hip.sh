@@ -21,11 +21,14 @@ compile() {
     -fno-math-errno -fno-trapping-math -Wall -Wextra -Werror -c "$1/kernels.cpp" -o "$1/kernels.o"
 }
 
+listing=$(pkg-config --libs hdf5 libdeflate libisal liblzma libzstd simdjson tbb zlib)
+read -ra file_libraries <<<"$listing"
+
 # link PROGRAM INPUT...
 link() {
   local lacking
-  clang++-19 -fuse-ld=lld -o "$@" "$rocm/lib/libamdhip64.so" -lz -Wl,--warn-unresolved-symbols 2>"$1.log" ||
-    die "$1 does not link; see $1.log"
+  clang++-19 -fuse-ld=lld -o "$@" "$rocm/lib/libamdhip64.so" "${file_libraries[@]}" \
+    -Wl,--warn-unresolved-symbols 2>"$1.log" || die "$1 does not link; see $1.log"
   lacking=$(sed -nE '/undefined symbol: (.* for )?(Kokkos|desul)::/d; s/.*undefined symbol: //p' "$1.log")
   [[ -z $lacking ]] || die "$1 lacks more than Kokkos:"$'\n'"$lacking"
 }
