@@ -47,7 +47,10 @@ Hdf5File::Hdf5File(OutputFile& file) : output_(&file) {
 }
 
 void Hdf5File::check(std::int64_t result) const {
-  if (result < 0) output_->fail(errno != 0 ? errno : EIO);
+  if (result >= 0) return;
+  const int error = errno != 0 ? errno : EIO;
+  H5Eclear2(H5E_DEFAULT);  // a thread that ends would leak the library's messages
+  output_->fail(error);
 }
 
 Hdf5File::Handle Hdf5File::own(std::int64_t identifier) const {
@@ -55,6 +58,7 @@ Hdf5File::Handle Hdf5File::own(std::int64_t identifier) const {
   return {new hid_t(identifier), [](const hid_t* open) {
             begin_hdf5_calls();
             if (H5Iis_valid(*open) > 0) H5Idec_ref(*open);
+            H5Eclear2(H5E_DEFAULT);
             delete open;
           }};
 }
