@@ -93,7 +93,9 @@ void merge_tracks(const Exec& exec, const MergeConfig& config, const TrackModel&
   launch_uneven(exec, count,
                 FitPieceEnds<Errors>{{view, sectors, model, errors}, by_event, pieces, scratch.ends, scratch.uses});
   if (config.burst_depth > 0)
-    launch_uneven(exec, count, DropBurstPieces{by_event, view, pieces, scratch.ends, scratch.uses, config.burst_depth});
+    launch_uneven(exec, count,
+                  DropBurstPieces{by_event, view, pieces, scratch.ends, scratch.uses, config.burst_depth,
+                                  static_cast<Index>(geometry.layers.size())});
   launch_uneven(exec, 2 * count, CountEnds{lists});
   device_scan(exec, OffsetsJob{list_count, lists.starts, lists.starts, largest_index, status}, scratch.scan);
   launch_uneven(exec, 2 * count, ListEnds{lists});

@@ -75,7 +75,7 @@ TEST_CASE("Pb-Pb tracks stay whole over dead rows, chambers and sectors", "[stat
   }
 }
 
-TEST_CASE("A thin burst of noise gives no tracks, but particles in one plane do") {
+TEST_CASE("A burst of noise gives no tracks, but particles in one plane do") {
   const Clusters valid = simulate_event({}, 22, 0).clusters;
   const auto with = [&](int in_row, const auto& slope_and_z) {
     Clusters clusters{valid.x, valid.y, valid.z, valid.sector, valid.row};
@@ -92,7 +92,8 @@ TEST_CASE("A thin burst of noise gives no tracks, but particles in one plane do"
   };
   const auto plane = [](int track) { return std::pair(0.03 * track - 0.14, 100.0); };
   const auto results =
-      reko::test::results_of(DefaultTpc{}, std::vector{with(10, plane), with(20, noise(0.3)), with(60, noise(2))});
+      reko::test::results_of(DefaultTpc{}, std::vector{with(10, plane), with(20, noise(0.3)), with(60, noise(2)),
+                                                       with(200, noise(6)), with(600, noise(40))});
   const auto of_added_clusters = [&](const EventResult& result) {
     int tracks = 0;
     for (std::size_t track = 0; track < result.tracks.size(); ++track) {
@@ -103,8 +104,7 @@ TEST_CASE("A thin burst of noise gives no tracks, but particles in one plane do"
     return tracks;
   };
   CHECK(of_added_clusters(results[0]) == 10);
-  CHECK(of_added_clusters(results[1]) == 0);
-  CHECK(of_added_clusters(results[2]) == 0);
+  for (std::size_t burst = 1; burst < results.size(); ++burst) CHECK(of_added_clusters(results[burst]) == 0);
 }
 
 /// A straight line that passes the beam at this distance and azimuth, with a cluster for each row that it crosses at
