@@ -88,7 +88,7 @@ const std::vector<float> many_planes{2300, 2350, 2600, 2650, 7800, 7870, 7940,
     one_long_arm{100, 200, 300, 400, 500, 600, 700, 800, 900, 1000, 1100, 1200, 1300, 1400, 5000, 5500};
 
 TEST_CASE("a spectrometer's fits are right wherever its magnet lies between the hits", "[kalman]") {
-  const int which = GENERATE(range(0, 6));
+  const int which = GENERATE(range(0, 8));
   CAPTURE(which);
   if (which == 0) check_spectrometer<float>(Magnet{1, 5200, 1600}, many_planes);
   if (which == 1) check_spectrometer<double>(Magnet{0.15F, 6000, 800}, two_arms);
@@ -96,6 +96,19 @@ TEST_CASE("a spectrometer's fits are right wherever its magnet lies between the 
   if (which == 3) check_spectrometer<float>(Magnet{-1.5F, 7130, 300, true}, two_arms);
   if (which == 4) check_spectrometer<float>(Magnet{1, 2400, 500, true}, one_long_arm);
   if (which == 5) check_spectrometer<float>(PolynomialField{.bz = {-0.2F, 2e-4F, 0, 0, -2e-8F}}, two_arms);
+  if (which == 6) check_spectrometer<float>(Magnet{8, 5226, 6, true}, two_arms);
+  if (which == 7) check_spectrometer<float>(Magnet{-4, 7473, 15, true}, two_arms);
+}
+
+TEST_CASE("a step that cannot be cut into pieces is refused where the field varies", "[kalman]") {
+  const auto arrives = [](const auto& field) {
+    const detail::Turn<float> turn{0, 1};  // the track starts along the new frame's -y, and bends towards its +x
+    const Helix<float> from{0, 0, 0, 0, 0, -3};
+    const detail::StepAim<float> aim{turn, turn, 500, -900, 0, 0.01F, true};
+    return detail::FieldStepper(field, from, aim).step().step.ok;
+  };
+  CHECK(arrives(Magnet{1, 0, 1e6, true}));
+  CHECK_FALSE(arrives(Magnet{1, 400, 500}));
 }
 
 TEST_CASE("a track that takes its steps in pieces does not depend on its batch or lane", "[kalman]") {

@@ -13,8 +13,8 @@ namespace reko::detail {
 template <class Field>
 inline constexpr bool is_smooth = std::is_same_v<Field, PolynomialField>;
 
-inline constexpr float field_spacing = 50;  // mm between readings of a user's field
-inline constexpr float max_readings = 256;
+inline constexpr float field_spacing = 10;   // mm between readings of a user's field
+inline constexpr float max_readings = 8192;  // in a step
 
 /// Corrects a step_to() in b.z, to first order, for the rest of the field and for the share of the momentum that is
 /// lost. `from` is in a frame that lies `turn` before that of the step and of `b`.
@@ -84,7 +84,7 @@ class FieldStepper {
     const Vector middle{(x + aim_.x) / 2, (y + aim_.y) / 2, (from_.z + aim_.z) / 2};
     const Vector b = read(middle.x, middle.y, middle.z);
     if constexpr (!std::is_same_v<Field, ConstantField>) {
-      constexpr float short_half = is_smooth<Field> ? field_spacing / 2 : field_spacing / 4;
+      constexpr float short_half = is_smooth<Field> ? 25 : field_spacing;
       const Vector half{aim_.x - middle.x, aim_.y - middle.y, aim_.z - middle.z};
       const Real half2 = half.x * half.x + half.y * half.y + half.z * half.z;
       const Mask is_long = aim_.wanted && half2 > short_half * short_half;
@@ -92,11 +92,14 @@ class FieldStepper {
         const Real length = 2 * square_root(half2);
         const Real error = bending() * change_along(middle, half, b, length, is_long) * length * length / 6;
         // Pieces end on planes of x, so the track must run towards +x all the way.
-        const Mask rough =
-            is_long && error > aim_.tolerance && cosine_of(from_.sin_phi) * turn.cos + from_.sin_phi * turn.sin > 0.1F;
-        if (anywhere(rough)) {
+        const Mask runs_on = cosine_of(from_.sin_phi) * turn.cos + from_.sin_phi * turn.sin > 0.1F;
+        const Mask rough = is_long && error > aim_.tolerance && runs_on;
+        const Mask lost = is_long && error > max_error_in_one_piece && !runs_on;
+        if (anywhere(rough || lost)) {
           const FieldStep<Real> pieces = walk(read(x, y, from_.z).z, length, rough);
-          return choose_step(rough, pieces, {step_to(from_, turn.cos, turn.sin, aim_.x, b.z), b});
+          FieldStep<Real> own = choose_step(rough, pieces, {step_to(from_, turn.cos, turn.sin, aim_.x, b.z), b});
+          own.step.ok = own.step.ok && !lost;
+          return own;
         }
       }
     }
@@ -104,6 +107,8 @@ class FieldStepper {
   }
 
  private:
+  static constexpr float max_error_in_one_piece = 0.1F;  // mm
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Vector read(Real x, Real y, Real z) const {
     return field_in_frame(field_, aim_.global.cos, aim_.global.sin, x, y, z);
   }
@@ -115,16 +120,16 @@ class FieldStepper {
     return magnitude(a.x - b.x) + magnitude(a.y - b.y) + magnitude(a.z - b.z);
   }
 
-  /// Twice the distance between readings, as a share of a step.
-  KOKKOS_FORCEINLINE_FUNCTION static Real stride_along(Real length) {
+  /// The share of `length` that is `spacing` long, within `least` and 1. A polynomial is read at the ends alone.
+  KOKKOS_FORCEINLINE_FUNCTION static Real share_of(Real length, float spacing, float least) {
     if (is_smooth<Field>) return as<Real>(1);
-    return lesser(greater(2 * field_spacing * reciprocal(length), as<Real>(2 / max_readings)), as<Real>(1));
+    return lesser(greater(spacing * reciprocal(length), as<Real>(least)), as<Real>(1));
   }
 
   /// The most that the field on a chord differs from `b`, which is that at its middle.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real change_along(const Vector& middle, const Vector& half, const Vector& b,
                                                               Real length, Mask going) const {
-    const Real stride = stride_along(length);
+    const Real stride = share_of(length, 2 * field_spacing, 2 / max_readings);
     Real change{};
     REKO_DETAIL_KEEP_LOOP
     for (Real share = as<Real>(1); anywhere(going); going = going && share > 0) {
@@ -151,15 +156,15 @@ class FieldStepper {
 
   /// Each piece is a helix in Simpson's mean of the field, and is halved until that is good enough.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION FieldStep<Real> in_pieces(Real first_bz, Real length, Mask going) const {
-    constexpr int fine_trials = 1024, max_trials = 2048;
+    constexpr int fine_trials = 2048, max_trials = 4096;
     FieldStep<Real> all{rotate_frame(from_, aim_.turn.cos, aim_.turn.sin, first_bz), {}};
     const Real whole = aim_.x - all.step.helix.x;
-    const Real largest = stride_along(length);
+    const Real largest = share_of(length, 10 * field_spacing, 10 / max_readings);
     Real share = largest;  // of the whole, for the next piece
     REKO_DETAIL_KEEP_LOOP
     for (int trial = 0; trial < max_trials && anywhere(going); ++trial) {
       const Helix<Real> h = all.step.helix;
-      const Real finest = greater(as<Real>(trial < fine_trials ? 0x1p-14F : 0x1p-8F),
+      const Real finest = greater(as<Real>(trial < fine_trials ? 0x1p-16F : 0x1p-10F),
                                   1e-6F * magnitude(aim_.x) * reciprocal(magnitude(whole) + 1e-20F));
       share = greater(share, finest);
       const Mask last = magnitude(share * whole) * 1.01F >= magnitude(aim_.x - h.x);
@@ -174,7 +179,18 @@ class FieldStepper {
       const Vector ends{(start.x + end.x) / 2, (start.y + end.y) / 2, (start.z + end.z) / 2};
       const Vector middle = read(h.x + dx / 2, h.y + dy / 2 + sag / 4, h.z + dz / 2);
       const Real own = square_root(path * path + dz * dz);
-      const Real error = bending() * own * (distance(ends, middle) * length / 3 + slope * own / 12);
+      Real bulge = distance(ends, middle);  // the most that the field departs from a linear one
+      if constexpr (!is_smooth<Field>) {
+        const Real stride = share_of(own, field_spacing, 1 / 16.F);
+        REKO_DETAIL_KEEP_LOOP
+        for (Real u = stride; anywhere(going && u < 1); u += stride) {
+          const Vector linear{start.x + u * (end.x - start.x), start.y + u * (end.y - start.y),
+                              start.z + u * (end.z - start.z)};
+          const Vector there = read(h.x + u * dx, h.y + u * (dy + u * sag), h.z + u * dz);
+          bulge = u < 1 ? greater(distance(linear, there), bulge) : bulge;
+        }
+      }
+      const Real error = bending() * own * (bulge * length / 3 + slope * own / 12);
       const Mask taken = going && (share <= finest || !(error > aim_.tolerance));
       share = !taken ? share / 2 : error * 8 < aim_.tolerance ? lesser(2 * share, largest) : share;
       if (!anywhere(taken)) continue;
