@@ -10,8 +10,8 @@ source "$REKO_ROOT/scripts/lib/kokkos.sh"
 
 install_build_packages() {
   install_missing cmake:cmake ninja:ninja-build c++:g++ pkg-config:pkgconf catch2 libbenchmark-dev libcli11-dev \
-    libdeflate-dev libfast-float-dev libhdf5-dev libisal-dev liblzma-dev libsimdjson-dev libtbb-dev libzstd-dev \
-    nlohmann-json3-dev zlib1g-dev
+    libdeflate-dev libfast-float-dev libhdf5-dev libisal-dev libjemalloc-dev liblzma-dev libsimdjson-dev libtbb-dev \
+    libzstd-dev nlohmann-json3-dev zlib1g-dev
 }
 
 # configure_preset PRESET [CMAKE_ARGUMENT...]

@@ -37,6 +37,7 @@ class Reko(CMakePackage):
         depends_on("hdf5@1.10.5:")
         depends_on("intel-tbb@2021:")
         depends_on("isa-l")
+        depends_on("jemalloc")
         depends_on("libdeflate")
         depends_on("nlohmann-json")
         depends_on("simdjson@3:")
