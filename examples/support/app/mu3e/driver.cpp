@@ -78,16 +78,29 @@ std::unique_ptr<Reconstructor> Driver::make_reconstructor(const common::Stream& 
   return mu3e::make_reconstructor(stream, settings_);
 }
 
-Driver::Assessment Driver::assess(const Event& chunk, const Result& result) {
+Driver::Assessment Driver::assess(const Event& chunk, const Result& result) const {
   if (result.status != "ok") return {};
   const auto sum = [](const auto& counts) { return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}); };
-  Assessment assessment{ValidChunk(chunk.data.words).hits_before(chunk.frames.size()),
-                        sum(result.repeated_hits),
-                        sum(result.frames.triplets),
-                        {}};
+  Assessment assessment{ValidChunk(chunk.data.words).hits_before(chunk.frames.size()), sum(result.repeated_hits),
+                        sum(result.frames.triplets)};
+  Score score;
+  score.has_tracks = settings_.tracks;
+  Frame hits;
   for (std::size_t frame = 0; frame < chunk.frames.size(); ++frame) {
-    if (Verdict(chunk, result, frame).is_kept || chunk.frames[frame].truth) assessment.notable.push_back(frame);
+    const Verdict verdict(chunk, result, frame);
+    const std::optional<StoredTruth>& truth = chunk.frames[frame].truth;
+    bool is_scored = false;
+    if (truth && !verdict.is_flagged) {
+      ValidChunk(chunk.data.words).copy(frame, hits);
+      is_scored = is_truth_of(*truth, hits.spans());
+    }
+    if (is_scored) {
+      score.add(truth->truth, result, frame);
+      assessment.scored.push_back(frame);
+    }
+    if (verdict.is_kept || (truth && !is_scored)) assessment.notable.push_back(frame);
   }
+  if (score.frames > 0) assessment.score = common::pack_totals(score);
   return assessment;
 }
 
@@ -102,15 +115,15 @@ void Driver::record(const Event& chunk, const Result& result, const Assessment& 
   if (chunk.data.wants_tracks) frames_listing_tracks_ += frames;
 
   const std::uint64_t first = log_->count_events(0, "ok");
-  std::vector<std::size_t> scored;
   std::size_t counted = 0;
   for (const std::size_t frame : assessment.notable) {
     log_->count_events(frame - std::exchange(counted, frame + 1), "ok");
-    if (record_frame(chunk, result, frame)) scored.push_back(frame);
+    record_frame(chunk, result, frame, std::ranges::binary_search(assessment.scored, frame));
   }
   log_->count_events(frames - counted, "ok");
   tables_.add(first, chunk, result);
-  details_.record(first, chunk, result, std::move(scored));
+  if (!assessment.score.empty()) common::add_totals(score_, assessment.score);
+  details_.record(first, chunk, result, assessment.scored);
   log_->end_item();
 }
 
@@ -123,7 +136,7 @@ void Driver::record_broken(const Event& chunk, const std::string& status) {
   broken_frames_ += chunk.event_count;
 }
 
-bool Driver::record_frame(const Event& chunk, const Result& result, std::size_t frame) {
+void Driver::record_frame(const Event& chunk, const Result& result, std::size_t frame, bool is_scored) {
   const InputFrame& input = chunk.frames[frame];
   const Verdict verdict(chunk, result, frame);
   if (verdict.is_wild && !input.has_wild_value) {
@@ -135,20 +148,14 @@ bool Driver::record_frame(const Event& chunk, const Result& result, std::size_t 
   if (input.is_misplaced && !input.is_incomplete && !verdict.is_wild) {
     report(Kind::damaged_event, chunk, input, "is kept: its hits lie off the layers that they name");
   }
-  bool is_scored = false;
   if (verdict.is_flagged) {  // `record` has counted these
     triplets_ -= result.frames.triplets[frame];
     tracks_ -= result.track_offsets[frame + 1] - result.track_offsets[frame];
-  } else if (input.truth) {
-    ValidChunk(chunk.data.words).copy(frame, frame_hits_);
-    is_scored = is_truth_of(*input.truth, frame_hits_.spans());
-    if (!is_scored)
-      report(Kind::damaged_truth, chunk, input, "has other hits, or another order, than its truth was written for");
+  } else if (input.truth && !is_scored) {
+    report(Kind::damaged_truth, chunk, input, "has other hits, or another order, than its truth was written for");
   }
   log_->count_events(1, verdict.status());
   if (verdict.is_kept) ++kept_[verdict.reason()];
-  if (is_scored) score_.add(input.truth->truth, result, frame);
-  return is_scored;
 }
 
 void Driver::report(Kind kind, const Event& chunk, const InputFrame& frame, const std::string& cause) {

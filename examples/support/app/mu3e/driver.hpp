@@ -30,7 +30,9 @@ class Driver {
   /// All that `record` needs of a chunk's ordinary frames, so that it does not have to visit them.
   struct Assessment {
     std::uint64_t hits = 0, repeated_hits = 0, triplets = 0;
-    std::vector<std::size_t> notable;  // the frames that are kept or have truth
+    std::vector<std::size_t> notable{};  // the frames that are kept, or whose truth is not theirs
+    std::vector<std::size_t> scored{};
+    std::string score{};  // packed; empty if no frame is scored
   };
 
   static const common::ColumnList more_event_columns;
@@ -49,7 +51,7 @@ class Driver {
   static std::size_t bytes(const Event& chunk);
   [[nodiscard]] std::unique_ptr<Reconstructor> make_reconstructor(const common::Stream& stream, std::size_t kind) const;
 
-  static Assessment assess(const Event& chunk, const Result& result);
+  [[nodiscard]] Assessment assess(const Event& chunk, const Result& result) const;
   void record(const Event& chunk, const Result& result, const Assessment& assessment);
   void end_output();
   void merge(common::Merger& merger);
@@ -60,8 +62,7 @@ class Driver {
   /// Checks each chunk, and says whether it wants tracks.
   [[nodiscard]] ChunkSink preparing(const ChunkSink& on_chunk);
   void record_broken(const Event& chunk, const std::string& status);
-  /// For a frame that is kept or has truth. Returns whether it is scored.
-  bool record_frame(const Event& chunk, const Result& result, std::size_t frame);
+  void record_frame(const Event& chunk, const Result& result, std::size_t frame, bool is_scored);
   void report(common::Problem::Kind kind, const Event& chunk, const InputFrame& frame, const std::string& cause);
   [[nodiscard]] std::uint64_t kept_frames() const;
 
@@ -74,7 +75,6 @@ class Driver {
   FrameLog tables_;
   Details details_;
   std::filesystem::path passed_over_;  // the earlier run's kept frames, if they lie in an input folder
-  Frame frame_hits_;                   // scratch
   std::uint64_t frames_ = 0, broken_frames_ = 0, hits_ = 0, repeated_hits_ = 0, triplets_ = 0;
   std::uint64_t tracks_ = 0, frames_listing_tracks_ = 0;
   std::map<std::string, std::uint64_t> kept_;  // by reason

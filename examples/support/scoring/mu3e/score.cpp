@@ -53,8 +53,10 @@ void score_tracks(Score& score, const Truth& truth, const ChunkResult& result, s
       ++score.all_particles.found;
       score.signal_particles.found += particle.is_signal;
       const double error = std::hypot(own.px, own.py, own.pz) / std::hypot(particle.px, particle.py, particle.pz) - 1;
-      score.momentum_error_sum += error;
-      score.momentum_error_squares += error * error;
+      // On a grid the sums are exact, so they do not depend on how frames are shared out.
+      const auto on_grid = [](double value) { return std::nearbyint(value * 0x1p30) * 0x1p-30; };
+      score.momentum_error_sum += on_grid(error);
+      score.momentum_error_squares += on_grid(error * error);
     }
   }
 }
