@@ -61,6 +61,12 @@ void InputPlan::share_out(std::vector<Step> steps, const SharingRules& rules) {
   steps_ = std::move(by_rank[0]);
 }
 
+std::vector<std::filesystem::path> InputPlan::files() const {
+  std::vector<std::filesystem::path> own(steps_.size());
+  std::ranges::transform(steps_, own.begin(), &Step::file);
+  return own;
+}
+
 void InputPlan::read(const FileReader& read, const std::function<void()>& flush) {
   const ProblemSink on_problem = [&](const Problem& problem) { add_problem(problem); };
   const auto leave = [](InputPlan* /*plan*/) { current = nullptr; };
@@ -74,6 +80,7 @@ void InputPlan::read(const FileReader& read, const std::function<void()>& flush)
       dealer_step_ = step.number;
     }
     step_ = &step;
+    is_left_to_owner_ = false;
     current = is_shared ? this : nullptr;
     std::vector<std::size_t>& fruitful = account_.fruitful_inputs;
     if (read_input_file(step.file, step.is_named, read, on_problem) &&
@@ -114,14 +121,20 @@ void InputPlan::redeem(Ticket ticket, const std::function<void()>& deliver) {
   redeemed_.reset();
 }
 
+bool InputPlan::leave_to_owner() {
+  is_left_to_owner_ = true;
+  return dealer_->rank() == job_->rank();
+}
+
 bool InputPlan::takes(std::uint64_t events) {
+  is_left_to_owner_ = is_left_to_owner_ && events == 0;
   const std::optional<Ticket> ticket = redeemed_ ? redeemed_ : claim(events);
   if (ticket) account_.blocks[ticket->block].events += events;
   return ticket.has_value();
 }
 
 void InputPlan::add_problem(const Problem& problem) {
-  if (redeemed_ || step_->share.first_rank == job_->rank())
+  if (redeemed_ || (is_left_to_owner_ ? dealer_->rank() : step_->share.first_rank) == job_->rank())
     log_->add_input_problem(problem, step_->number, redeemed_ ? redeemed_->position : dealer_->events());
 }
 

@@ -34,6 +34,8 @@ class InputPlan final : RecordShare {
   /// object.
   InputPlan(std::span<const std::filesystem::path> inputs, const SharingRules& rules, Job& job, RunLog& log);
 
+  /// This rank's, in order.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
   /// Reads this rank's files. `flush` must hand over the items that `read` holds back.
   void read(const FileReader& read, const std::function<void()>& flush);
   /// While reading: whether the next item, which completes this many events, is this rank's.
@@ -67,6 +69,7 @@ class InputPlan final : RecordShare {
 
   std::optional<Ticket> claim(std::uint64_t events) override;
   void redeem(Ticket ticket, const std::function<void()>& deliver) override;
+  bool leave_to_owner() override;
 
   std::vector<Step> list(std::span<const std::filesystem::path> inputs, const InputFilter& filter);
   void share_out(std::vector<Step> steps, const SharingRules& rules);
@@ -79,6 +82,7 @@ class InputPlan final : RecordShare {
   std::optional<Dealer> dealer_;  // of a run of whole files, or of one shared file
   std::uint64_t dealer_step_ = 0;
   std::optional<Ticket> redeemed_;  // of the records that are being delivered
+  bool is_left_to_owner_ = false;   // the next event
   Account account_;
   // On rank 0.
   std::map<std::size_t, std::pair<std::filesystem::path, std::uint64_t>> folders_;  // by input, with the last step

@@ -116,6 +116,13 @@ void read_input(const fs::path& input, const InputFilter& filter, const FileRead
   }
 }
 
+std::vector<fs::path> list_files(std::span<const fs::path> inputs, const InputFilter& filter) {
+  std::vector<fs::path> files;
+  const auto note = [&](const fs::path& file) { return files.emplace_back(file), std::size_t{1}; };
+  for (const fs::path& input : inputs) read_input(input, filter, note, [](const Problem& /*problem*/) {});
+  return files;
+}
+
 fs::path plain_name(const fs::path& file) {
   const bool is_packed = std::ranges::count(codecs, lower_case(file.extension().string()), &Codec::extension) > 0;
   return is_packed ? file.stem() : file.filename();

@@ -6,7 +6,9 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "support/io/errors.hpp"
 
@@ -22,6 +24,9 @@ using FileReader = std::function<std::size_t(const std::filesystem::path& file)>
 /// order. A file that cannot be read and a folder with no events go to `on_problem`.
 void read_input(const std::filesystem::path& input, const InputFilter& filter, const FileReader& read,
                 const ProblemSink& on_problem);
+
+/// The files that read_input would read.
+std::vector<std::filesystem::path> list_files(std::span<const std::filesystem::path> inputs, const InputFilter& filter);
 
 /// One step of read_input. Returns whether the file gave an event or a problem.
 bool read_input_file(const std::filesystem::path& file, bool named_by_user, const FileReader& read,

@@ -52,6 +52,8 @@ SharingRules sharing_rules(Driver& driver) {
 /// One that cuts its events into parts for the loop also has
 ///   is_part(event)                     true for all items of an event but the last
 ///   take_timing(timing, repeat)        returns the loop's timing as it is for whole events
+/// One that reads files ahead also has
+///   expect(file)                       called first, for the files that `read` will get, in order
 /// It may also have a static is_side_file(path) and needs_one_reader(), for SharingRules.
 template <EventDriver Driver>
 int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& settings) {
@@ -90,6 +92,11 @@ int run(Driver& driver, RunLog& log, const RunOptions& options, const Settings& 
   const auto end_input = [&] {
     if constexpr (requires { driver.end_input(on_event); }) driver.end_input(on_event);
   };
+  if constexpr (requires { driver.expect(options.output); }) {
+    for (const std::filesystem::path& file : plan ? plan->files() : list_files(options.inputs, rules.filter)) {
+      if (!log.outputs().is_of_earlier_run(file)) driver.expect(file);
+    }
+  }
   if (plan) {
     plan->read(read, end_input);
   } else {

@@ -36,6 +36,7 @@ class RunLog {
   RunLog(RunOptions options, const ColumnList& more_event_columns);
 
   [[nodiscard]] Job& job() const { return *job_; }
+  [[nodiscard]] bool has_details() const { return options_.details; }
   [[nodiscard]] const Outputs& outputs() const { return outputs_; }
 
   /// These are as in Outputs and ResultWriter, and give none if there is no --output.

@@ -17,6 +17,32 @@ namespace common {
 static_assert(std::endian::native == std::endian::little,
               "the file formats are read and written as they lie in memory");
 
+/// Values that lie elsewhere, at any alignment.
+template <class Value>
+class Unaligned {
+ public:
+  Unaligned() = default;
+  explicit Unaligned(std::string_view bytes) : bytes_(bytes) {}
+  Unaligned(const std::vector<Value>& values)
+      : bytes_(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)) {}
+
+  [[nodiscard]] std::size_t size() const { return bytes_.size() / sizeof(Value); }
+  [[nodiscard]] bool empty() const { return bytes_.empty(); }
+  Value operator[](std::size_t i) const {
+    Value value;
+    std::memcpy(&value, bytes_.data() + i * sizeof(Value), sizeof(Value));
+    return value;
+  }
+  [[nodiscard]] std::vector<Value> copy() const {
+    std::vector<Value> values(size());
+    bytes_.copy(reinterpret_cast<char*>(values.data()), bytes_.size());
+    return values;
+  }
+
+ private:
+  std::string_view bytes_;
+};
+
 /// Reads values one after another, at any alignment. Throws FormatError rather than pass the end.
 class ByteReader {
  public:

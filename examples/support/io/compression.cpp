@@ -113,20 +113,20 @@ std::optional<std::size_t> expanded_size(std::string_view blocks) {
   return total;
 }
 
-std::string_view expand_blocks(std::string_view blocks, std::size_t limit) {
-  thread_local std::vector<char> plain(1);
-  std::size_t filled = 0;
+SharedBytes expand_blocks(std::string_view blocks, std::size_t limit) {
+  std::size_t total = 0, filled = 0;
+  for_each_block(blocks, [&](const BlockMethod&, std::string_view, std::size_t size) { total += size; });
+  if (total > limit) throw FormatError("it expands beyond the limit of " + std::to_string(limit >> 20U) + " MiB");
+  const auto plain = std::make_shared_for_overwrite<char[]>(total + 1);  // NOLINT(modernize-avoid-c-arrays)
   for_each_block(blocks, [&](const BlockMethod& method, std::string_view stream, std::size_t size) {
-    if (size > limit - filled)
-      throw FormatError("it expands beyond the limit of " + std::to_string(limit >> 20U) + " MiB");
-    if (plain.size() < filled + size) plain.resize(filled + size);
-    if (!method.expand(stream, {plain.data() + filled, size})) {
+    size = std::min(size, total - filled);  // a mapped file may have changed
+    if (!method.expand(stream, {plain.get() + filled, size})) {
       throw FormatError(std::string("the ") + method.name + " stream is damaged, or does not hold the stated " +
                         std::to_string(size) + " bytes");
     }
     filled += size;
   });
-  return {plain.data(), filled};
+  return {{plain.get(), filled}, plain};
 }
 
 }  // namespace common

@@ -9,6 +9,8 @@
 
 #include "support/io/errors.hpp"
 
+#include "support/io/shared_bytes.hpp"
+
 namespace common {
 
 /// The bytes are valid, but use a feature that is not implemented.
@@ -23,8 +25,8 @@ std::string compress_block(std::string_view plain);
 /// The plain size that the blocks' headers state. Nothing if they are damaged, or name a method that is not read.
 std::optional<std::size_t> expanded_size(std::string_view blocks);
 
-/// Expands blocks of zlib, Zstandard and LZMA. The result is valid until this thread's next call. Throws Unsupported
+/// Expands blocks of zlib, Zstandard and LZMA. Throws Unsupported
 /// for ROOT's other methods, and FormatError for damage or more than `limit` bytes.
-std::string_view expand_blocks(std::string_view blocks, std::size_t limit);
+SharedBytes expand_blocks(std::string_view blocks, std::size_t limit);
 
 }  // namespace common

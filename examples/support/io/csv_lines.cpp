@@ -81,7 +81,8 @@ std::string_view unquoted(std::string_view field) {
 
 }  // namespace
 
-CsvLines::CsvLines(InputFile& file) : file_(&file), decoder_(file.peek(4)) {
+CsvLines::CsvLines(InputFile& file, std::uint64_t lines_before)
+    : file_(&file), decoder_(file.peek(4)), next_{0, lines_before} {
   if (file.peek(utf8_mark.size()) == utf8_mark) file.skip(utf8_mark.size());
 }
 
@@ -96,10 +97,14 @@ bool CsvLines::read_more() {
   return true;
 }
 
-void CsvLines::forget() {
-  if (next_.offset <= text_.size() - text_.size() / 16) return;
-  text_.erase(0, std::exchange(next_.offset, 0));
+void CsvLines::forget_before(Place place) {
+  text_.erase(0, place.offset);
+  next_.offset -= place.offset;
   searched_ = {};
+}
+
+void CsvLines::forget() {
+  if (next_.offset > text_.size() - text_.size() / 16) forget_before(next_);
 }
 
 /// The offset of the next line end or quote, or else of the text's end. No byte is searched twice for one of them.
@@ -117,7 +122,8 @@ std::size_t CsvLines::find_stop() {
 
 bool CsvLines::read(std::string_view separators) {
   line_ = ++next_.lines_before;
-  const std::size_t start = next_.offset;
+  const std::size_t start = row_offset_ = next_.offset;
+  has_quote_ = false;
   std::size_t end = find_stop();
   if (!is_line_end(text_[end]) || end - start >= max_csv_row_bytes) end = find_end_with_quotes(separators);
   if (start == text_.size()) return false;
@@ -136,6 +142,7 @@ std::size_t CsvLines::find_end_with_quotes(std::string_view separators) {
   std::size_t end = start;
   for (; has_byte(end) && (quoted || !is_line_end(text_[end])); ++end) {
     const char c = text_[end];
+    has_quote_ = has_quote_ || c == '"';
     if (c == '"' && (quoted || may_open) && text_[start] != '#') {
       quoted = !quoted;
       may_open = true;

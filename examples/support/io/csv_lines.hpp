@@ -37,7 +37,8 @@ class CsvLines {
     std::uint64_t lines_before = 0;
   };
 
-  explicit CsvLines(InputFile& file);
+  /// For a part of a file, `lines_before` it.
+  explicit CsvLines(InputFile& file, std::uint64_t lines_before = 0);
 
   /// Moves to the next row, in which a quote may open after one of `separators`. Throws InputError if the file is
   /// damaged, or the row is too long or has an open quote.
@@ -51,6 +52,7 @@ class CsvLines {
   [[nodiscard]] std::span<const std::string_view> fields() const { return {fields_.data(), field_count_}; }
   /// One for each field.
   [[nodiscard]] std::span<const PlainNumber> numbers() const { return {numbers_.data(), field_count_}; }
+  [[nodiscard]] bool has_quote() const { return has_quote_; }
   /// Where the row starts, from 1.
   [[nodiscard]] std::uint64_t line() const { return line_; }
 
@@ -60,6 +62,14 @@ class CsvLines {
     next_ = place;
     searched_ = {};
   }
+  /// That of the present row.
+  [[nodiscard]] Place row_place() const { return {row_offset_, line_ - 1}; }
+  /// Between two places.
+  [[nodiscard]] std::string_view text(Place first, Place end) const {
+    return std::string_view(text_).substr(first.offset, end.offset - first.offset);
+  }
+  /// Frees the text before a place. The offsets of later ones fall by its own, and the present row is lost.
+  void forget_before(Place place);
   /// May free the rows that have been read, the present one too.
   void forget();
   /// For a row that gave no sound event; see InputFile.
@@ -82,6 +92,8 @@ class CsvLines {
   Place next_;
   std::array<std::size_t, 3> searched_{};  // for each character of find_stop(), an offset before which it is not
   std::string_view row_;
+  std::size_t row_offset_ = 0;
+  bool has_quote_ = false;                // in the row
   std::vector<std::string_view> fields_;  // these two never shrink
   std::vector<PlainNumber> numbers_;
   std::size_t field_count_ = 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <functional>
 #include <utility>
@@ -46,12 +47,25 @@ bool has_all_digits(std::string_view text, double value) {
   return std::abs(value) < std::pow(10.0, static_cast<double>(digits));
 }
 
+/// The field at `place` in a row without quotes, if it is digits alone.
+std::optional<std::uint64_t> whole_field(std::string_view row, char separator, std::size_t place) {
+  const char *first = row.data(), *const end = first + row.size();
+  while (place > 0 && first != end) place -= *first++ == separator ? 1 : 0;
+  std::uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(first, end, value);
+  const bool is_whole = error == std::errc() && stop - first < 16 && (stop == end || *stop == separator);
+  return is_whole ? std::optional(value) : std::nullopt;
+}
+
 }  // namespace
 
 CsvReader::CsvReader(InputFile& file, const std::vector<std::string>& required,
                      const std::vector<std::string>& optional, std::size_t replaceable,
                      const std::vector<std::string>& without_default)
-    : lines_(file), names_(required), required_(required.size()), irreplaceable_(required.size() - replaceable) {
+    : lines_(file) {
+  names_ = required;
+  required_ = required.size();
+  irreplaceable_ = required.size() - replaceable;
   names_.insert(names_.end(), optional.begin(), optional.end());
   for (const std::string& name : names_) keys_.push_back(column_key(name));
   const std::string_view start = file.peek(4);
@@ -183,6 +197,19 @@ bool CsvReader::next() {
     if (!is_empty && !is_repeated_header() && !is_row_of_units()) return true;
   }
   lines_.give_up("more than 2^22 rows in a row are empty, comments or headers; the rest of the file is given up");
+}
+
+std::optional<std::uint64_t> CsvReader::skim(std::size_t column) {
+  try {
+    if (!lines_.read({&separator_, 1})) return std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;  // `next` meets it again
+  }
+  const std::string_view row = lines_.row();
+  if (!starts_with_digit(row) || lines_.has_quote() || separator_ == CsvLines::blanks) return std::nullopt;
+  if (separator_ != ',' && !(trusts_points_ && row.find(',') == std::string_view::npos)) return std::nullopt;
+  if (column != 0 && !whole_field(row, separator_, places_[0])) return std::nullopt;
+  return whole_field(row, separator_, places_[column]);
 }
 
 /// Warns of the first that could as well be data: one with all its fields, of which the first is free text, as "#12".

@@ -22,8 +22,31 @@ namespace common {
 /// Empty rows, comments and headers in a row: four times a spreadsheet's length.
 inline constexpr std::size_t max_idle_csv_rows = std::size_t{1} << 22U;
 
+/// What a CsvReader has learnt of its table.
+class CsvForm {
+ protected:
+  std::vector<std::string> names_;
+  std::vector<std::string> keys_;  // the names, as they are compared
+  std::size_t required_ = 0, irreplaceable_ = 0;
+  std::vector<std::size_t> places_;  // of each name among the fields
+  std::vector<std::pair<std::size_t, std::string_view>> units_;
+  std::size_t header_fields_ = 0;
+  char separator_ = ',';
+  bool has_warned_ = false;
+
+  /// What the numbers so far show of the point, or of the comma.
+  struct MarkUse {
+    std::string first;  // empty until a number has it
+    std::uint64_t line = 0;
+    bool came_second = false;
+    bool is_decimal = false;  // in some number it cannot set off thousands
+  };
+  mutable std::array<MarkUse, 2> marks_;
+  mutable bool trusts_points_ = false;  // check_decimal_mark() would pass any number with a point
+};
+
 /// Takes the forms that docs/formats.md lists. Columns are found by name. Each FormatError names the line.
-class CsvReader {
+class CsvReader : public CsvForm {
  public:
   /// A column is numbered by its place among `required`, then `optional`. Throws NotAnEvent if no line has more than
   /// half of the required names, and FormatError if the header lacks one, has a name twice, or has a heading that is
@@ -33,6 +56,10 @@ class CsvReader {
   CsvReader(InputFile& file, const std::vector<std::string>& required, const std::vector<std::string>& optional = {},
             std::size_t replaceable = 0, const std::vector<std::string>& without_default = {});
 
+  /// For a part of a table that has only plain rows, after so many lines.
+  CsvReader(CsvForm form, InputFile& part, std::uint64_t lines_before)
+      : CsvForm(std::move(form)), lines_(part, lines_before) {}
+
   /// Columns with their fixed units. A row that states just these is then passed over, and `next` throws at one that
   /// states others.
   void expect_units(std::vector<std::pair<std::size_t, std::string_view>> units) { units_ = std::move(units); }
@@ -40,6 +67,10 @@ class CsvReader {
   /// Moves to the next row. Throws InputError if the file is damaged, at a row that is too long or has an open
   /// quote, at a header with other columns, and beyond max_idle_csv_rows.
   bool next();
+  /// Moves to the next row without splitting it, and returns its number in `column` if the row is plain: it is surely
+  /// data, and reading it teaches nothing about the table's form. Otherwise the caller must go back in lines().
+  [[nodiscard]] std::optional<std::uint64_t> skim(std::size_t column);
+  [[nodiscard]] CsvLines& lines() { return lines_; }
   /// For a row that adds nothing to a valid event; see InputFile.
   void count_as_waste() const { lines_.count_as_waste(); }
 
@@ -55,6 +86,9 @@ class CsvReader {
   }
   [[nodiscard]] bool has_column(std::size_t column) const { return places_[column] != absent; }
   [[nodiscard]] bool has(std::size_t column) const { return !text(column).empty(); }
+
+  /// Negative unless the field is a few digits alone.
+  [[nodiscard]] std::int64_t plain_whole(std::size_t column) const { return plain(column).whole; }
 
   // Each throws FormatError for anything else.
   [[nodiscard]] std::int64_t whole(std::size_t column, std::int64_t least = 0,
@@ -131,24 +165,6 @@ class CsvReader {
   void check_decimal_mark(std::size_t column) const;
 
   CsvLines lines_;
-  std::vector<std::string> names_;
-  std::vector<std::string> keys_;  // the names, as they are compared
-  std::size_t required_, irreplaceable_;
-  std::vector<std::size_t> places_;  // of each name among the fields
-  std::vector<std::pair<std::size_t, std::string_view>> units_;
-  std::size_t header_fields_ = 0;
-  char separator_ = ',';
-  bool has_warned_ = false;
-
-  /// What the numbers so far show of the point, or of the comma.
-  struct MarkUse {
-    std::string first;  // empty until a number has it
-    std::uint64_t line = 0;
-    bool came_second = false;
-    bool is_decimal = false;  // in some number it cannot set off thousands
-  };
-  mutable std::array<MarkUse, 2> marks_;
-  mutable bool trusts_points_ = false;  // check_decimal_mark() would pass any number with a point
 };
 
 }  // namespace common

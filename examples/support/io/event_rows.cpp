@@ -1,156 +1,154 @@
 // SPDX-License-Identifier: Apache-2.0
+// The reader's thread skims plain rows for their events' numbers, and leaves whole events to other threads or ranks. It
+// parses the first event, the last two, and those around any other row.
 #include "support/io/event_rows.hpp"
 
 #include <algorithm>
-#include <iterator>
-#include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "support/io/records.hpp"
 #include "support/io/text.hpp"
 
 namespace common {
 namespace {
 
-class SeenIds {
+class TableReader {
  public:
-  enum class Seen : std::uint8_t { no, perhaps, yes };
-
-  explicit SeenIds(std::size_t max_runs) : max_runs_(max_runs) {}
-
-  /// Returns whether it was seen before.
-  Seen add(std::uint64_t id) {
-    const auto after = runs_.upper_bound(id);
-    std::uint64_t* last_before = after == runs_.begin() ? nullptr : &std::prev(after)->second;
-    if (last_before != nullptr && id <= *last_before) return Seen::yes;
-    if (id >= lowest_other_ && id <= highest_other_) return Seen::perhaps;
-    if (last_before != nullptr && id == *last_before + 1) {
-      *last_before = id;
-    } else if (runs_.size() < max_runs_) {
-      runs_.emplace_hint(after, id, id);
-    } else {
-      lowest_other_ = std::min(lowest_other_, id);
-      highest_other_ = std::max(highest_other_, id);
-    }
-    return Seen::no;
-  }
-
- private:
-  std::size_t max_runs_;
-  std::map<std::uint64_t, std::uint64_t> runs_;  // from the first id to the last
-  std::uint64_t lowest_other_ = std::numeric_limits<std::uint64_t>::max(), highest_other_ = 0;
-};
-
-class EventSplitter {
- public:
-  EventSplitter(std::size_t event_column, EventBuilder& builder, std::filesystem::path file,
-                const ProblemSink& on_problem, const EventRowRules& rules)
-      : event_column_(event_column),
-        builder_(&builder),
-        file_(std::move(file)),
-        on_problem_(&on_problem),
+  TableReader(InputFile& file, CsvReader& table, std::size_t event_column, const BuilderMaker& make_builder,
+              const ProblemSink& on_problem, const EventRowRules& rules)
+      : file_(file),
+        table_(table),
+        event_column_(event_column),
+        make_builder_(make_builder),
+        on_problem_(on_problem),
         rules_(rules),
-        seen_(rules.max_id_runs) {}
+        own_(make_splitter([this](Finding&& finding) {
+          work_.finish_all();
+          hand_on(finding);
+        })) {}
 
-  void add(const CsvReader& table) {
-    if (table.has_column(event_column_) && !follow_event(table)) return;
-    try {
-      if (!damaged_ || rules_.reads_damaged_events) builder_->add(table);
-    } catch (const FormatError& error) {
-      damage(error.what());
+  void read() {
+    bool has_rows = false;
+    // While skimming gains nothing, it is tried ever more rarely.
+    for (std::uint64_t skim_from = 0; next_row(); has_rows = true) {
+      if (faults_ >= max_faults_in_a_row) {
+        own_.damage(giving_up(table_.line()));
+        break;
+      }
+      if (const std::uint64_t line = table_.line(); line >= skim_from && own_.vouched == 0 && own_.is_at_seam(table_)) {
+        own_.end_event();
+        const std::uint64_t reached = skim();
+        skim_from = reached + 1 + (reached > line ? 0 : line / 8);
+        continue;
+      }
+      own_.add(table_);
     }
+    if (!has_rows && !own_.is_damaged() && table_.has_column(event_column_)) table_.warn("the table has no rows");
+    own_.end_event(true);
   }
-
-  void damage(const std::string& cause) {
-    report(cause);
-    damaged_ = true;
-    ++faults_in_a_row_;
-  }
-
-  void deliver() {
-    try {
-      if (!damaged_) builder_->complete();
-    } catch (const FormatError& error) {
-      damage(error.what());
-    }
-    if (!damaged_) faults_in_a_row_ = 0;
-    builder_->deliver(id_, damaged_);
-  }
-
-  [[nodiscard]] bool is_damaged() const { return damaged_; }
-  [[nodiscard]] std::size_t faults_in_a_row() const { return faults_in_a_row_; }
 
  private:
-  /// False if the row does not say which event it is of.
-  bool follow_event(const CsvReader& table) {
-    std::uint64_t id = 0;
+  using Place = CsvLines::Place;
+  static constexpr std::size_t max_skimmed_bytes = 256 * mebibyte;
+
+  struct Parsed {
+    std::vector<Finding> all;
+    std::uint64_t waste = 0, last_line = 0;
+  };
+
+  [[nodiscard]] EventSplitter make_splitter(EventSplitter::Sink sink) const {
+    return {file_.path(), event_column_, rules_, make_builder_, on_problem_, std::move(sink)};
+  }
+
+  bool next_row() {
+    std::string cause;
     try {
-      id = static_cast<std::uint64_t>(table.whole(event_column_));
-    } catch (const FormatError& error) {
-      // The row may be the last of this event or the first of the next, so neither can be trusted.
-      if (!std::exchange(stray_row_, true)) report(error.what());
-      damaged_ = true;
-      ++faults_in_a_row_;
-      return false;
+      return table_.next();
+    } catch (const InputError& error) {
+      cause = error.cause();
     }
-    if (id != id_) start(table, id);
-    stray_row_ = false;
-    return true;
+    own_.damage(cause);
+    return false;
   }
 
-  void start(const CsvReader& table, std::uint64_t id) {
-    if (id_) deliver();
-    id_ = id;
-    damaged_ = stray_row_;
-    if (const auto seen = seen_.add(id); seen != SeenIds::Seen::no) {
-      damage("line " + number_text(table.line()) + ": " + rules_.noun + " " + number_text(id) +
-             (seen == SeenIds::Seen::yes ? " has" : " may have") +
-             " earlier rows, which were taken as all of it; sort the table by " + rules_.noun);
-    }
+  void hand_on(const Finding& finding) {
+    if (finding.kind != Finding::Kind::other) faults_ = finding.kind == Finding::Kind::wrong_row ? faults_ + 1 : 0;
+    if (finding.deliver) finding.deliver();
   }
 
-  void report(const std::string& cause) const { (*on_problem_)({Problem::Kind::unreadable, file_, cause}); }
+  [[nodiscard]] std::string giving_up(std::uint64_t line) const {
+    return "line " + number_text(line) + ": " + number_text(max_faults_in_a_row) + " rows were wrong with no sound " +
+           rules_.noun + " between them; the rest of the file is given up";
+  }
 
+  /// From the present row on. Goes back to the first event that it has not given away, and returns its line.
+  std::uint64_t skim() {
+    CsvLines& lines = table_.lines();
+    Place first = lines.row_place(), open = first;  // of the events that are held, and of the last of them
+    lines.go_back(first);
+    std::size_t held = 0;
+    for (std::optional<std::uint64_t> last, id; (id = table_.skim(event_column_)); last = id) {
+      Place row = lines.row_place();
+      if (row.offset - first.offset > max_skimmed_bytes || file_.may_be_bomb()) break;
+      if (id == last) continue;
+      if (own_.seen.add(*id) != SeenIds::Seen::no) break;
+      // Pieces start small, so that ranks can share a short file.
+      if (open.offset - first.offset > std::min<std::uint64_t>(given_bytes_ / 16, default_piece_bytes / 4)) {
+        give_away(lines.text(first, open), first.lines_before, std::exchange(held, 1) - 1);
+        lines.forget_before(open);
+        row.offset -= open.offset;
+        first = {0, open.lines_before};
+      }
+      open = row;
+      ++held;
+    }
+    lines.go_back(first);
+    own_.vouched = held;
+    return first.lines_before + 1;
+  }
+
+  void give_away(std::string_view text, std::uint64_t lines_before, std::size_t events) {
+    const bool is_shared = RecordShare::current != nullptr;
+    if (is_shared) rules_.flush();
+    given_bytes_ += text.size();
+    const auto parse = [this, form = CsvForm(table_), bytes = SharedBytes::of(std::string(text)), lines_before,
+                        events] {
+      Parsed found;
+      InputFile part(file_.path(), bytes, 0);
+      CsvReader rows(form, part, lines_before);
+      EventSplitter splitter = make_splitter([&](Finding&& finding) { found.all.push_back(std::move(finding)); });
+      splitter.vouched = events;
+      for (; rows.next(); found.last_line = rows.line()) splitter.add(rows);
+      splitter.end_event();
+      found.waste = part.waste();
+      return found;
+    };
+    work_.add(text.size(), events, parse, [this, is_shared](Parsed&& found) {
+      for (const Finding& finding : found.all) hand_on(finding);
+      if (is_shared) rules_.flush();
+      if (faults_ >= max_faults_in_a_row) throw InputError(file_.path(), giving_up(found.last_line));
+    });
+  }
+
+  InputFile& file_;
+  CsvReader& table_;
   std::size_t event_column_;
-  EventBuilder* builder_;
-  std::filesystem::path file_;
-  const ProblemSink* on_problem_;
-  EventRowRules rules_;
-  SeenIds seen_;
-  std::optional<std::uint64_t> id_;
-  bool damaged_ = false;
-  bool stray_row_ = false;
-  std::size_t faults_in_a_row_ = 0;  // since the last valid event
+  const BuilderMaker& make_builder_;
+  const ProblemSink& on_problem_;
+  const EventRowRules& rules_;
+  EventSplitter own_;
+  std::size_t faults_ = 0;  // since the last sound event
+  std::uint64_t given_bytes_ = 0;
+  RecordWork work_{file_};  // last, since its threads read the other members
 };
 
 }  // namespace
 
-void read_event_rows(CsvReader& table, std::size_t event_column, EventBuilder& builder,
-                     const std::filesystem::path& file, const ProblemSink& on_problem, const EventRowRules& rules) {
-  EventSplitter splitter(event_column, builder, file, on_problem, rules);
-  const auto next = [&] {
-    try {
-      return table.next();
-    } catch (const InputError& error) {
-      splitter.damage(error.cause());
-      return false;
-    }
-  };
-  bool has_rows = false;
-  while (next()) {
-    has_rows = true;
-    if (splitter.faults_in_a_row() >= max_faults_in_a_row) {
-      splitter.damage("line " + number_text(table.line()) + ": " + number_text(max_faults_in_a_row) +
-                      " rows were wrong with no sound " + rules.noun +
-                      " between them; the rest of the file is given up");
-      break;
-    }
-    splitter.add(table);
-    if (splitter.is_damaged()) table.count_as_waste();
-  }
-  if (!has_rows && !splitter.is_damaged() && table.has_column(event_column)) table.warn("the table has no rows");
-  builder.end_table();
-  splitter.deliver();
+void read_event_rows(InputFile& file, CsvReader& table, std::size_t event_column, const BuilderMaker& make_builder,
+                     const ProblemSink& on_problem, const EventRowRules& rules) {
+  TableReader(file, table, event_column, make_builder, on_problem, rules).read();
 }
 
 }  // namespace common

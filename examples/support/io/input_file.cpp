@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <new>
 #include <span>
+#include <stdexcept>
 #include <system_error>
 #include <utility>
 
@@ -18,6 +19,14 @@
 #include "support/io/mapping.hpp"
 
 namespace common {
+namespace {
+
+/// True for our binary formats, FRD and FED buffers, by a file's first bytes.
+bool checks_its_records(std::string_view start) {
+  return start.starts_with("REKO") || start.starts_with("RAW_") || start.starts_with("\xFF\xFF\xFF\xFF");
+}
+
+}  // namespace
 
 /// The bytes of an open file, in order.
 class InputFile::Source {
@@ -71,13 +80,12 @@ class InputFile::Source {
   std::uint64_t bytes_before_damage() {
     std::string plain(block_bytes, '\0');
     bool goes_on = read(plain) == plain.size();
-    for (const char* signature : {"REKO", "RAW_", "\xFF\xFF\xFF\xFF"}) {
-      if (plain.starts_with(signature)) return all_bytes;
-    }
+    if (checks_its_records(plain)) return all_bytes;
     while (goes_on && !(plain_bytes_ > max_wasted_bytes && expands_too_much())) goes_on = read(plain) == plain.size();
-    return fault.ends_with("is damaged") ? checked_bytes_ : all_bytes;
+    return is_damaged() ? checked_bytes_ : all_bytes;
   }
 
+  [[nodiscard]] bool is_damaged() const { return fault.ends_with("is damaged"); }
   [[nodiscard]] bool expands_too_much() const { return plain_bytes_ / max_gzip_ratio > stored_bytes_ - stored_.size(); }
   [[nodiscard]] std::string stream() const { return "the " + std::string(codec->name) + " stream"; }
 
@@ -85,6 +93,7 @@ class InputFile::Source {
   std::uint64_t mapped_size = 0;  // 0 unless the file is to be mapped
   std::uint64_t trusted_bytes = all_bytes;
   bool is_regular = false;
+  bool is_on_trust = false;  // its bytes are used before anything has checked them
   std::string fault;
 
  private:
@@ -139,10 +148,9 @@ class InputFile::Source {
   std::uint64_t stored_bytes_ = 0, plain_bytes_ = 0, checked_bytes_ = 0;
 };
 
-InputFile::InputFile(std::filesystem::path path)
-    : path_(std::move(path)), source_(std::make_unique<Source>(path_)), is_compressed_(source_->codec != nullptr) {
+InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)), source_(std::make_unique<Source>(path_)) {
   FilesRead::add(path_);
-  if (is_compressed_ && source_->is_regular) source_->trusted_bytes = Source(path_).bytes_before_damage();
+  if (source_->codec != nullptr && source_->is_regular) source_->trusted_bytes = Source(path_).bytes_before_damage();
   if (const std::string refusal = refusal_of_format(peek(format_signature_bytes)); !refusal.empty())
     throw InputError(path_, refusal);
 }
@@ -154,7 +162,7 @@ InputFile::~InputFile() = default;
 
 void InputFile::count_waste(std::uint64_t bytes) {
   wasted_bytes_ += bytes;
-  if (wasted_bytes_ <= max_wasted_bytes || !source_ || !source_->expands_too_much()) return;
+  if (wasted_bytes_ <= max_wasted_bytes || !source_ || !may_be_bomb_) return;
   fault_ = source_->stream() + " expands more than " + std::to_string(max_gzip_ratio) + "-fold, beyond the limit of " +
            std::to_string(max_wasted_bytes / mebibyte) + " MiB for what gives no sound event";
   source_.reset();
@@ -179,6 +187,12 @@ void InputFile::widen(std::size_t count) {
     window_.view.copy(bytes.get(), held);
     const std::size_t got = source_->read({bytes.get() + held, more});
     window_ = {{bytes.get(), held + got}, bytes};
+    may_be_bomb_ = source_->expands_too_much();
+    if (position_ + held == 0) source_->is_on_trust = !source_->is_regular && !checks_its_records(window_.view);
+    if (source_->is_on_trust && source_->is_damaged()) {
+      throw std::runtime_error(path_.string() + ": " + source_->fault +
+                               ". It came through a pipe, so its earlier events may be wrong, and the run stops");
+    }
     if (got < more) fault_ = std::exchange(source_, nullptr)->fault;
   }
 }

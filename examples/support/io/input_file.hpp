@@ -25,7 +25,8 @@ inline constexpr std::uint64_t max_gzip_ratio = 200;
 inline constexpr std::uint64_t damaged_record_waste = 1024;
 
 /// gzip, Zstandard and xz are recognised by content. Pipes work too. A large plain file is mapped, and not copied.
-/// Memory follows the largest `peek`, and what `share` has handed out.
+/// Memory follows the largest `peek`, and what `share` has handed out. Reading throws std::runtime_error where a pipe's
+/// stream turns out damaged, unless its records have checksums: what was read before may then be wrong.
 class InputFile {
  public:
   /// Throws InputError, which names the format if the file is an archive or the like that no driver reads.
@@ -66,7 +67,8 @@ class InputFile {
   /// Throws InputError if there is a fault.
   void require_intact() const;
 
-  [[nodiscard]] bool is_compressed() const { return is_compressed_; }
+  /// Whether what has been read so far has expanded more than max_gzip_ratio.
+  [[nodiscard]] bool may_be_bomb() const { return may_be_bomb_; }
   /// Bytes skipped so far.
   [[nodiscard]] std::uint64_t position() const { return position_; }
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
@@ -81,7 +83,7 @@ class InputFile {
   SharedBytes window_;
   std::uint64_t position_ = 0;
   std::uint64_t wasted_bytes_ = 0;
-  bool is_compressed_ = false;
+  bool may_be_bomb_ = false;
   std::string fault_;
 };
 

@@ -25,6 +25,9 @@ class RecordShare {
   virtual std::optional<Ticket> claim(std::uint64_t events) = 0;
   /// Calls `deliver`, whose events and problems no other process has.
   virtual void redeem(Ticket ticket, const std::function<void()>& deliver) = 0;
+  /// For an event of many parts, which is next: only its owner will decode it, and so name its problems. Returns
+  /// whether that is this process. The others must still hand over an event in its place.
+  virtual bool leave_to_owner() = 0;
 
   static inline thread_local RecordShare* current = nullptr;
   /// Set before the first event after records that other ranks have. Whoever follows the events' numbers clears it.
@@ -36,15 +39,20 @@ class RecordShare {
 
 class RecordWork {
  public:
-  /// A file that is compressed as a whole is decoded by the caller, and by all ranks, so that a bomb ends at one place.
-  explicit RecordWork(const InputFile& file) : is_in_turn_(file.is_compressed()) {}
+  explicit RecordWork(InputFile& file) : file_(&file) {}
 
   /// Calls `deliver(decode())` as OrderedWork does, or neither if another rank has these records. They take `bytes` in
-  /// memory, and are about `events` events. How a file is cut into such pieces must depend on its bytes alone.
+  /// memory, and are about `events` events. How a file is cut into such pieces must depend on its bytes alone. What
+  /// `decode` returns has the `waste` of InputFile.
   template <class Decode, class Deliver>
   void add(std::size_t bytes, std::uint64_t events, Decode decode, Deliver deliver) {
-    // All ranks read the first piece, and so meet what makes the whole file unreadable.
-    if (is_in_turn_ || (share_ != nullptr && std::exchange(is_first_, false))) return deliver(decode());
+    // All ranks read the first piece, and so meet what makes the whole file unreadable. And a bomb ends at one place.
+    if ((share_ != nullptr && std::exchange(is_first_, false)) || file_->may_be_bomb()) {
+      finish_all();
+      auto made = decode();
+      file_->count_waste(made.waste);
+      return deliver(std::move(made));
+    }
     if (share_ == nullptr) return work_.add(bytes, std::move(decode), std::move(deliver));
     const std::optional<RecordShare::Ticket> ticket = share_->claim(events);
     const bool follows_gap = std::exchange(has_gap_, !ticket);
@@ -64,8 +72,9 @@ class RecordWork {
  private:
   static constexpr std::size_t max_bytes_for_thread = std::size_t{32} << 20U;
 
+  InputFile* file_;
   RecordShare* share_ = RecordShare::current;
-  bool is_in_turn_, is_first_ = true, has_gap_ = false;
+  bool is_first_ = true, has_gap_ = false;
   OrderedWork work_{max_bytes_for_thread * static_cast<std::size_t>(file_threads())};
 };
 

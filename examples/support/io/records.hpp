@@ -38,32 +38,43 @@ auto header_at(InputFile& file, std::size_t offset, const Read& read) -> std::op
   }
 }
 
+/// What a reader has given on another thread, in order.
+template <class Event>
+struct Findings {
+  std::vector<std::variant<Event, Problem>> items;
+  std::uint64_t waste = 0;
+
+  std::function<void(Event&&)> event_sink() {
+    return [this](Event&& event) { items.emplace_back(std::move(event)); };
+  }
+  ProblemSink problem_sink() {
+    return [this](const Problem& problem) { items.emplace_back(problem); };
+  }
+  void deliver(const std::function<void(Event&&)>& on_event, const ProblemSink& on_problem) {
+    for (auto& item : items) {
+      auto* const event = std::get_if<Event>(&item);
+      event != nullptr ? on_event(std::move(*event)) : on_problem(std::get<Problem>(item));
+    }
+  }
+};
+
 /// Moves past the next `size.bytes` of the file. Another thread calls `read(part, on_event, on_problem)` until that has
 /// passed them too; the part also has the header that follows.
 template <class Event, class Read>
 void add_piece(RecordWork& work, InputFile& file, RecordSize size, Read read,
                const std::function<void(Event&&)>& on_event, const ProblemSink& on_problem) {
-  struct Findings {
-    std::vector<std::variant<Event, Problem>> items;
-    std::uint64_t waste = 0;
-  };
   auto decode = [path = file.path(), bytes = file.share(size.bytes + record_head_bytes), start = file.position(), size,
                  read]() mutable {
-    Findings found;
-    const std::function<void(Event &&)> keep_event = [&](Event&& event) { found.items.emplace_back(std::move(event)); };
-    const ProblemSink keep_problem = [&](const Problem& problem) { found.items.emplace_back(problem); };
+    Findings<Event> found;
+    const auto keep_event = found.event_sink();
+    const ProblemSink keep_problem = found.problem_sink();
     InputFile part(std::move(path), std::move(bytes), start);
     while (part.position() < start + size.bytes) read(part, keep_event, keep_problem);
     found.waste = part.waste();
     return found;
   };
-  work.add(size.bytes, size.events, std::move(decode), [&file, &on_event, &on_problem](Findings&& found) {
-    for (auto& item : found.items) {
-      auto* const event = std::get_if<Event>(&item);
-      event != nullptr ? on_event(std::move(*event)) : on_problem(std::get<Problem>(item));
-    }
-    file.count_waste(found.waste);
-  });
+  work.add(size.bytes, size.events, std::move(decode),
+           [&on_event, &on_problem](Findings<Event>&& found) { found.deliver(on_event, on_problem); });
   file.skip(size.bytes);
 }
 

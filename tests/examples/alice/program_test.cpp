@@ -37,6 +37,20 @@ std::string one_track() {
   return text;
 }
 
+TEST_CASE("reko-alice gives the same tracks when it packs clusters straight from their file", "[alice]") {
+  const common::test::Scratch scratch;
+  const auto run = [&](const std::string& arguments) {
+    REQUIRE(common::test::start("reko-alice", scratch, arguments).code == 0);
+  };
+  run("simulate --events 5 --dn-deta 3 --pile-up 0 --output in");
+  run("run in --output copied");
+  std::filesystem::remove(scratch / "in/clusters.truth");
+  run("run in --output straight");
+  const auto tracks = common::test::lines_of(scratch / "copied/tracks.csv");
+  CHECK(tracks.size() > 20);
+  CHECK(common::test::lines_of(scratch / "straight/tracks.csv") == tracks);
+}
+
 TEST_CASE("reko-alice scores its simulation alike in either form, with the simulation's run and field",
           "[alice][program]") {
   const Scratch scratch;

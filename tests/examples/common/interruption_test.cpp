@@ -197,5 +197,19 @@ TEST_CASE("of an earlier run, only the files that its report lists are removed",
   CHECK(std::filesystem::exists(scratch / "outside.csv"));
 }
 
+TEST_CASE("a damaged stream in a pipe stops the run, and no table is written", "[mu3e]") {
+  const Scratch scratch;
+  REQUIRE(start("reko-mu3e", scratch, "simulate --events 1500 --format csv --output in").code == 0);
+  REQUIRE(start("reko-mu3e", scratch, "run /dev/stdin --output sound", "gzip -1 <in/hits.csv | tee hits.gz |").code ==
+          0);
+  std::string stream = common::test::bytes_in(scratch / "hits.gz");
+  stream[stream.size() - 6] ^= 1;  // its CRC-32
+  scratch.write("hits.gz", stream);
+  const Outcome outcome = start("reko-mu3e", scratch, "run /dev/stdin --output out", "cat hits.gz |");
+  CHECK(outcome.code == 1);
+  CHECK(common::test::contains(outcome.err, "the gzip stream is damaged. It came through a pipe"));
+  CHECK_FALSE(std::filesystem::exists(scratch / "out/events.csv"));
+}
+
 }  // namespace
 }  // namespace common::test

@@ -199,6 +199,23 @@ TEST_CASE("ranks give reko-mu3e's tables and kept frames, from chunks and from t
   check_all_worked(check_as_one_process("reko-mu3e", scratch, "table table table table --batch 16 --details"));
 }
 
+TEST_CASE("ranks share one table, one compressed file, and time frames with damaged blocks", "[mpi]") {
+  const Scratch scratch;
+  simulate("reko-mu3e", scratch, "--events 600 --signal 0.5 --format csv --output hits");
+  std::string hits = common::read_whole_file(scratch / "hits/hits.csv");
+  hits[hits.find('.', hits.size() / 2)] = 'x';
+  scratch.write("hits/hits.csv", hits);
+  check_all_worked(check_as_one_process("reko-mu3e", scratch, "hits", 1));
+  fs::remove_all(scratch / "one");
+
+  simulate("reko-alice", scratch, "--events 12 --dn-deta 1 --pile-up 0 --format csv --output table");
+  check_all_worked(check_as_one_process("reko-alice", scratch, "table"));
+  simulate("reko-alice", scratch, "--events 5 --system pp --rate 20 --length 0.4 --output frames");
+  damage_middle(scratch, "frames/clusters.tpc");
+  REQUIRE(std::system(("gzip -1 " + common::test::shell_word(scratch / "frames/clusters.tpc")).c_str()) == 0);
+  check_all_worked(check_as_one_process("reko-alice", scratch, "frames", 1));
+}
+
 TEST_CASE("ranks give the bytes of results.h5, with several chunks in several tables", "[mpi][hdf5]") {
   const Scratch scratch;
   const std::string options = " --details --output-format hdf5";

@@ -7,6 +7,7 @@
 #include <string>
 #include <thread>
 
+#include "common/every_second_piece.hpp"
 #include "common/scratch.hpp"
 #include "support/catch.hpp"
 #include "support/toys/random.hpp"
@@ -75,25 +76,15 @@ TEST_CASE("records that other threads read give the events and problems of one t
 }
 
 TEST_CASE("a rank decodes only the records that it claims, beside a file's first and last", "[files]") {
-  struct EverySecond final : RecordShare {
-    std::size_t turn = 0;
-    std::optional<Ticket> claim(std::uint64_t /*events*/) override {
-      return ++turn % 2 == 0 ? std::optional(Ticket{}) : std::nullopt;
-    }
-    void redeem(Ticket /*ticket*/, const std::function<void()>& deliver) override { deliver(); }
-  };
   const Scratch scratch;
   Random random(1);
   scratch.write("records", seeded_records(3000, random));
   std::size_t decoded = 0;
   std::set<std::string> all;
   for (const std::size_t rank : {0, 1}) {
-    EverySecond share;
-    share.turn = rank;
+    const EverySecondPiece share(rank);
     Reading own;
-    RecordShare::current = &share;
     own.read_all(scratch / "records", false);
-    RecordShare::current = nullptr;
     decoded += own.decoded;
     all.insert(own.found.begin(), own.found.end());
   }

@@ -32,10 +32,11 @@ std::size_t clusters_off_rows(const Clusters& clusters, const Layout& layout) {
   std::array<float, 256> row_x{};
   for (int row = 0; row < layout.rows(); ++row) row_x[row] = static_cast<float>(layout.x(row));
   std::atomic<std::size_t> all = 0;
-  common::for_each_stretch(clusters.x.size(), hits_in_task, [&](std::size_t first, std::size_t end) {
+  const common::Unaligned<float> x = clusters.floats().x;
+  common::for_each_stretch(x.size(), hits_in_task, [&](std::size_t first, std::size_t end) {
     unsigned count = 0;
     for (std::size_t i = first; i < end; ++i)
-      count += std::abs(clusters.x[i] - row_x[clusters.row[i]]) > farthest_from_row ? 1 : 0;
+      count += std::abs(x[i] - row_x[clusters.row[i]]) > farthest_from_row ? 1 : 0;
     all += count;
   });
   return all;
@@ -90,8 +91,8 @@ std::array<Misplaced, 3> misplaced_hits(const Event& event, int run) {
   std::array all{Misplaced{}, of_points("ITS", event.its_source, data.its, its_radii, 1),
                  of_points("TRD", event.trd_source, data.trd, trd_planes, 1 / std::cos(sector_angle / 2))};
   if (const std::size_t count = clusters_off_rows(data, layout_of_run(run)); count > 0) {
-    all[0] = {count, is_many(count, data.x.size()), event.source,
-              "for " + share(count, data.x.size()) + " clusters x is over 3 cm from their row of Run " +
+    all[0] = {count, is_many(count, data.row.size()), event.source,
+              "for " + share(count, data.row.size()) + " clusters x is over 3 cm from their row of Run " +
                   number_text(run) + "; check --set run, and that x is in cm and in the sector's frame"};
   }
   if (is_trd_in_sector_frames(data)) {

@@ -15,6 +15,7 @@
 
 #include "support/app/reconstructor.hpp"
 #include "support/app/results.hpp"
+#include "support/io/bytes.hpp"
 
 namespace alice {
 
@@ -27,6 +28,12 @@ struct Points {
   friend bool operator==(const Points&, const Points&) = default;
 };
 
+/// Most of a triggered event's bytes.
+struct ClusterFloats {
+  common::Unaligned<float> x{}, y{}, z{}, charge{};
+  std::shared_ptr<const void> owner{};
+};
+
 /// The clusters of one event, in any order, each in its sector's frame. A slice of a time frame has `time` in place of
 /// `z`, and may have `pad` in place of `x` and `y`. Its times are counted from an origin of its own.
 struct Clusters {
@@ -35,6 +42,17 @@ struct Clusters {
   std::vector<float> pad{}, time{};
   std::vector<float> charge{};  // empty if there is none
   Points its{}, trd{};
+  ClusterFloats stored{};  // with an owner, these still lie in their file, and the vectors of their names are empty
+
+  [[nodiscard]] ClusterFloats floats() const {
+    return stored.owner ? ClusterFloats{stored.x, stored.y, stored.z, stored.charge} : ClusterFloats{x, y, z, charge};
+  }
+  /// Moves `stored` into the vectors.
+  void own_floats() {
+    if (!stored.owner) return;
+    x = stored.x.copy(), y = stored.y.copy(), z = stored.z.copy(), charge = stored.charge.copy();
+    stored = {};
+  }
 };
 
 /// How many hits a thread takes at a time, when all cores work on one event.

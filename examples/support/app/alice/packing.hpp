@@ -91,7 +91,7 @@ inline Contents contents_of(Events events) {
   for (const Clusters* event : events) {
     has.slices = has.slices || !event->time.empty();
     has.x = has.x || (!event->time.empty() && event->pad.empty());
-    has.charges = has.charges || !event->charge.empty();
+    has.charges = has.charges || !event->floats().charge.empty();
   }
   has.its = count_points(events, &Clusters::its, has.slices);
   has.trd = count_points(events, &Clusters::trd, has.slices);
@@ -103,10 +103,10 @@ inline std::size_t count_clusters(Events events, const Contents& has) {
   std::size_t total = 0;
   for (const Clusters* event : events) {
     const std::size_t count = event->sector.size();
-    const bool across =
-        has.slices && !has.x ? event->pad.size() == count : event->x.size() == count && event->y.size() == count;
-    if (!across || (has.slices ? event->time : event->z).size() != count || event->row.size() != count ||
-        (!event->charge.empty() && event->charge.size() != count)) {
+    const auto [x, y, z, charge, owner] = event->floats();
+    const bool across = has.slices && !has.x ? event->pad.size() == count : x.size() == count && y.size() == count;
+    if (!across || (has.slices ? event->time.size() : z.size()) != count || event->row.size() != count ||
+        (!charge.empty() && charge.size() != count)) {
       throw std::invalid_argument("an event's arrays do not match each other, or those of its batch");
     }
     total += count;
@@ -120,15 +120,18 @@ template <class Memory>
 void pack_clusters(const Clusters& event, std::size_t first, std::size_t end, const Detector<Memory>& detector,
                    const Input<Memory>& input, std::size_t row) {
   const auto part = [&](const auto& column) { return std::span(column).subspan(first, end - first); };
-  const auto in_mm = [](float cm) { return mm_in_cm * cm; };
+  const auto scale = [first, end](common::Unaligned<float> column, float factor, float* __restrict to) {
+    for (std::size_t i = first; i < end; ++i) to[i - first] = factor * column[i];
+  };
+  const ClusterFloats floats = event.floats();
   row += first;
-  if (input.has.charges && event.charge.empty()) std::fill_n(input.charge.data() + row, end - first, 0.0F);
-  if (!event.charge.empty()) std::ranges::copy(part(event.charge), input.charge.data() + row);
+  if (input.has.charges && floats.charge.empty()) std::fill_n(input.charge.data() + row, end - first, 0.0F);
+  if (!floats.charge.empty()) scale(floats.charge, 1, input.charge.data() + row);
   if (!input.has.slices) {
     const auto hits = input.placed.slice(row, end - first);
-    std::ranges::transform(part(event.x), hits.x, in_mm);
-    std::ranges::transform(part(event.y), hits.y, in_mm);
-    std::ranges::transform(part(event.z), hits.z, in_mm);
+    scale(floats.x, mm_in_cm, hits.x);
+    scale(floats.y, mm_in_cm, hits.y);
+    scale(floats.z, mm_in_cm, hits.z);
     std::ranges::copy(part(event.sector), hits.sector);
     std::ranges::copy(part(event.row), hits.layer);
     return;
@@ -143,7 +146,7 @@ void pack_clusters(const Clusters& event, std::size_t first, std::size_t end, co
     std::ranges::copy(part(event.pad), hits.pad);
     return;
   }
-  std::ranges::transform(part(event.x), input.x.data() + row, in_mm);
+  scale(floats.x, mm_in_cm, input.x.data() + row);
   for (std::size_t i = first; i < end; ++i) {
     const auto pads = detector.pad_rows.row(std::min<std::size_t>(event.row[i], detector.pad_rows.size() - 1));
     const float along = event.sector[i] < sectors_per_side ? event.y[i] : -event.y[i];

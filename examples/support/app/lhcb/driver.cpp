@@ -54,6 +54,8 @@ const common::ColumnList Driver::more_event_columns{{Cell::u32, "clusters,tracks
 
 Driver::Driver(Settings& settings, const common::Settings& registry, GeometryFinder geometries, common::RunLog& log)
     : settings_(&settings),
+      reader_([prefer = settings.prefer_super_pixels ? Prefer::super_pixels : Prefer::retina](
+                  const auto&... arguments) { return read_event_file(arguments..., prefer); }),
       geometries_(std::move(geometries)),
       log_(&log),
       track_table_(log.add_table("tracks", track_columns)),
@@ -179,8 +181,7 @@ std::size_t Driver::read_now(const std::filesystem::path& file, const std::funct
     }
     on_event({std::move(event), geometry ? 2 * (*geometry + 1) + (retina ? 1 : 0) : 0});
   };
-  return read_event_file(file, with_kind, on_problem,
-                         settings_->prefer_super_pixels ? Prefer::super_pixels : Prefer::retina);
+  return reader_.read(file, with_kind, on_problem);
 }
 
 std::size_t Driver::bytes(const Event& event) {

@@ -21,6 +21,7 @@
 #include "support/app/run_log.hpp"
 #include "support/formats/lhcb/geometry_finder.hpp"
 #include "support/formats/lhcb/reader.hpp"
+#include "support/io/read_ahead.hpp"
 #include "support/scoring/lhcb/matching.hpp"
 #include "support/scoring/lhcb/score.hpp"
 
@@ -47,6 +48,9 @@ class Driver {
 
   static bool may_hold_events(const std::filesystem::path& path, bool is_folder) {
     return lhcb::may_hold_events(path, is_folder);
+  }
+  void expect(const std::filesystem::path& file) {
+    if (is_file_of_one_event(file)) reader_.expect(file);
   }
   /// Holds the first events back until the beam has been measured on them.
   std::size_t read(const std::filesystem::path& file, const std::function<void(Event&&)>& on_event,
@@ -77,6 +81,7 @@ class Driver {
   void note_geometry(const std::filesystem::path& file);
 
   const Settings* settings_;
+  common::ReadAhead<lhcb::Event> reader_;
   GeometryFinder geometries_;
   std::vector<std::filesystem::path> geometry_files_;  // in the order of their first use, on any rank
   common::RunLog* log_;

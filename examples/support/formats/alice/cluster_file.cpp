@@ -82,8 +82,10 @@ void read_record(InputFile& file, Choice<int> run, Event& event, HitCounts& stat
   stated = head.counts;
   event.run = head.header.run;
   event.bz = head.header.bz;
-  const std::string_view columns = peek_whole(file, head.record_bytes(), "event").substr(head.header_bytes);
-  if (common::checksum_of(columns) != head.header.column_checksum) throw FormatError("the clusters' checksum is wrong");
+  common::SharedBytes columns = share_whole(file, head.record_bytes(), "event");
+  columns.view.remove_prefix(head.header_bytes);
+  if (common::checksum_of(columns.view) != head.header.column_checksum)
+    throw FormatError("the clusters' checksum is wrong");
   event.data = read_hit_columns(columns, head.form, stated, layout_of_run(run.given(event.run)));
   file.skip(head.record_bytes());
 }

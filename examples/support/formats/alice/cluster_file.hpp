@@ -15,6 +15,7 @@ namespace alice {
 inline constexpr std::string_view cluster_signature = "REKOTPCC";
 
 /// A record that is damaged or holds a wrong value is delivered as a damaged event, and reading goes on at the next.
+/// The events' floats are in Clusters::stored.
 void read_cluster_file(common::InputFile& file, Choice<int> run, const EventSink& on_event,
                        const common::ProblemSink& on_problem);
 

@@ -55,9 +55,9 @@ void check_header(const CsvReader& table) {
 
 class ClusterBuilder final : public common::EventBuilder {
  public:
-  ClusterBuilder(const CsvReader& table, std::filesystem::path file, Choice<int> run, const EventSink& on_event,
+  ClusterBuilder(bool is_frame, std::filesystem::path file, Choice<int> run, const EventSink& on_event,
                  FrameSink& frames)
-      : is_frame_(!table.has_column(z)), file_(std::move(file)), run_(run), on_event_(&on_event), frames_(&frames) {}
+      : is_frame_(is_frame), file_(std::move(file)), run_(run), on_event_(&on_event), frames_(&frames) {}
 
   void add(const CsvReader& table) override {
     table.require_whole_row();
@@ -73,7 +73,7 @@ class ClusterBuilder final : public common::EventBuilder {
     read_cluster(table);
   }
 
-  void deliver(std::optional<std::uint64_t> id, bool damaged) override {
+  common::Handover take(std::optional<std::uint64_t> id, bool damaged) override {
     Event event = std::exchange(event_, {});
     Frame frame = std::exchange(frame_, {});
     has_rows_ = false;
@@ -87,13 +87,14 @@ class ClusterBuilder final : public common::EventBuilder {
       frame.hits.charge = {};
     }
     if (is_frame_ && !damaged) {
-      frames_->begin(std::move(event));
-      for (FramePiece& piece : cut_into_pieces(frame)) frames_->add(std::move(piece));
-      frames_->end();
-    } else {
-      if (!damaged) event.data = std::move(frame.hits);
-      (*on_event_)(std::move(event));
+      return [frames = frames_, event = std::move(event), pieces = cut_into_pieces(frame)]() mutable {
+        frames->begin(std::move(event));
+        for (FramePiece& piece : pieces) frames->add(std::move(piece));
+        frames->end();
+      };
     }
+    if (!damaged) event.data = std::move(frame.hits);
+    return [on_event = on_event_, event = std::move(event)]() mutable { (*on_event)(std::move(event)); };
   }
 
  private:
@@ -169,8 +170,10 @@ void read_cluster_table(common::InputFile& file, Choice<int> run, const EventSin
   CsvReader table = open_cluster_table(file);
   check_header(table);
   table.expect_units({{x, "cm"}, {y, "cm"}, {z, "cm"}, {time, "us"}, {bz_tesla, "T"}, {velocity, "cm/us"}});
-  ClusterBuilder builder(table, file.path(), run, on_event, frames);
-  common::read_event_rows(table, event_id, builder, file.path(), on_problem);
+  const auto make_builder = [&, is_frame = !table.has_column(z)](const common::ProblemSink& /*problems*/) {
+    return std::make_unique<ClusterBuilder>(is_frame, file.path(), run, on_event, frames);
+  };
+  common::read_event_rows(file, table, event_id, make_builder, on_problem);
 }
 
 void write_cluster_rows(common::TableWriter& table, std::uint64_t id, int run, float bz, const Clusters& clusters) {

@@ -84,9 +84,9 @@ BlockHeader peek_block_header(InputFile& file) {
 }
 
 /// Throws FormatError.
-FramePiece decode_piece(const BlockHeader& header, std::string_view block, Choice<int> run) {
-  const std::string_view columns = block.substr(header.bytes());
-  if (common::checksum_of(columns) != header.column_checksum) throw FormatError("the hits' checksum is wrong");
+FramePiece decode_piece(const BlockHeader& header, const common::SharedBytes& block, Choice<int> run) {
+  const common::SharedBytes columns{block.view.substr(header.bytes()), block.owner};
+  if (common::checksum_of(columns.view) != header.column_checksum) throw FormatError("the hits' checksum is wrong");
   const HitCounts& first = header.first;
   return {header.origin,
           read_hit_columns(columns, header.form(), header.counts, layout_of_run(run.given(header.frame.run)), first),
@@ -99,16 +99,23 @@ class BlockReader {
               const common::ProblemSink& on_problem)
       : file_(&file), run_(run), on_event_(&on_event), frames_(&frames), on_problem_(&on_problem) {}
 
-  /// Other threads decode each block of a plain file that lies between two sound headers.
+  /// Other threads decode each block that lies between two sound headers. In a frame of another rank such a block
+  /// is passed over, unless it is the last.
   void read_all() {
     common::OrderedWork work(256 * common::mebibyte);
     while (!file_->peek(1).empty()) {
       const std::uint64_t start = file_->position();
-      const auto header = file_->is_compressed() ? std::nullopt : common::header_at(*file_, 0, peek_block_header);
+      const auto header = file_->may_be_bomb() ? std::nullopt : common::header_at(*file_, 0, peek_block_header);
       if (header && common::header_at(*file_, header->block_bytes(), peek_block_header)) {
+        if (is_foreign_) work.finish_all();
+        if (is_foreign_ && continues_frame(*header) && (header->flags & ends_frame) == 0) {
+          take_block(*header, [&] { return FramePiece{header->origin, {}, FramePositions{}}; });
+          file_->skip(header->block_bytes());
+          continue;
+        }
         using Decoding = std::packaged_task<FramePiece()>;
         const auto decode = [header, block = file_->share(header->block_bytes()), run = run_] {
-          Decoding decoding([&] { return decode_piece(*header, block.view, run); });
+          Decoding decoding([&] { return decode_piece(*header, block, run); });
           decoding();
           return decoding.get_future();
         };
@@ -139,14 +146,18 @@ class BlockReader {
     }
     const std::size_t size = header->block_bytes();
     const bool is_valid =
-        take_block(*header, [&] { return decode_piece(*header, peek_whole(*file_, size, "block"), run_); });
+        take_block(*header, [&] { return decode_piece(*header, share_whole(*file_, size, "block"), run_); });
     if (is_valid) file_->skip(size);
     return is_valid;
   }
 
+  [[nodiscard]] bool continues_frame(const BlockHeader& header) const {
+    return last_ && header.frame.id == last_->frame.id && header.index > last_->index;
+  }
+
   /// Returns whether it is valid.
   bool take_block(const BlockHeader& header, const std::function<FramePiece()>& decode) {
-    if (last_ && (header.frame.id != last_->frame.id || header.index <= last_->index)) abandon_frame();
+    if (last_ && !continues_frame(header)) abandon_frame();
     if (!last_) begin_frame(header);
     FramePiece piece;
     try {
@@ -166,6 +177,7 @@ class BlockReader {
 
   void begin_frame(const BlockHeader& header) {
     if (header.index == 0) abandon_frame();
+    is_foreign_ = share_ != nullptr && !share_->leave_to_owner();
     Event head;
     head.source = file_->path();
     head.id = header.frame.id;
@@ -215,6 +227,7 @@ class BlockReader {
     delivered_ = {};
     last_.reset();
     form_.reset();
+    is_foreign_ = false;
     frames_->end();
   }
 
@@ -245,7 +258,9 @@ class BlockReader {
   std::optional<ClusterForm> form_;
   bool has_loss_ = false;  // that `frames_` has not been told of
   bool fault_is_named_ = false;
-  HitCounts delivered_;  // of the open frame
+  common::RecordShare* share_ = common::RecordShare::current;
+  bool is_foreign_ = false;  // the open frame is another rank's
+  HitCounts delivered_;      // of the open frame
   std::uint64_t lost_blocks_ = 0;
 };
 

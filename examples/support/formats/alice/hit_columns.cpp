@@ -26,25 +26,23 @@ struct ColumnReader {
   }
 
   template <class Value>
-  void read(std::vector<Value>& column, const char* name, Value least, Value most) const {
-    column.reserve(count);
+  [[nodiscard]] common::Unaligned<Value> check(const char* name, Value least, Value most) const {
+    const common::Unaligned<Value> column(bytes->take(count * sizeof(Value)));
+    const auto is_right = [&](std::size_t i) { return unsigned{column[i] >= least} & unsigned{column[i] <= most}; };
     unsigned right = 1;  // with no early exit, the loop is vectorised
-    for (constexpr std::size_t cached = 8192; column.size() < count;) {
-      const std::size_t more = std::min(cached, count - column.size());
-      bytes->read_into(column, more);
-      for (const Value value : std::span(column).last(more))
-        right &= unsigned{value >= least} & unsigned{value <= most};
+    for (std::size_t i = 0; i < count; ++i) right &= is_right(i);
+    for (std::size_t i = 0; right == 0 && i < count; ++i) {
+      if (is_right(i) == 0)
+        fail(i, name, number_text(+column[i]), "from " + number_text(+least) + " to " + number_text(+most));
     }
-    if (right != 0) return;
-    const auto wrong = std::ranges::find_if(column, [&](Value value) { return !(value >= least && value <= most); });
-    fail(wrong - column.begin(), name, number_text(+*wrong),
-         "from " + number_text(+least) + " to " + number_text(+most));
+    return column;
   }
-  void coordinate(std::vector<float>& column, const char* name) const {
-    read(column, name, -max_coordinate, max_coordinate);
+  [[nodiscard]] common::Unaligned<float> coordinates(const char* name) const {
+    return check(name, -max_coordinate, max_coordinate);
   }
-  void index(std::vector<std::uint8_t>& column, const char* name, std::size_t size) const {
-    read<std::uint8_t>(column, name, 0, static_cast<std::uint8_t>(size - 1));
+  [[nodiscard]] std::vector<float> times() const { return check("time", 0.F, max_piece_time).copy(); }
+  [[nodiscard]] std::vector<std::uint8_t> indices(const char* name, std::size_t size) const {
+    return check<std::uint8_t>(name, 0, static_cast<std::uint8_t>(size - 1)).copy();
   }
 };
 
@@ -62,13 +60,8 @@ void check_pads(const ColumnReader& reader, const Clusters& clusters, const Layo
 }
 
 Points read_point_columns(const ColumnReader& reader, bool times, std::size_t layers) {
-  Points points;
-  reader.coordinate(points.x, "x");
-  reader.coordinate(points.y, "y");
-  reader.coordinate(points.z, "z");
-  if (times) reader.read(points.time, "time", 0.F, max_piece_time);
-  reader.index(points.layer, "layer", layers);
-  return points;
+  return {reader.coordinates("x").copy(), reader.coordinates("y").copy(), reader.coordinates("z").copy(),
+          times ? reader.times() : std::vector<float>(), reader.indices("layer", layers)};
 }
 
 }  // namespace
@@ -91,28 +84,30 @@ std::size_t hit_column_bytes(ClusterForm form, HitCounts counts) {
   return cluster * counts.clusters + point * counts.its + point * counts.trd;
 }
 
-Clusters read_hit_columns(std::string_view bytes, ClusterForm form, HitCounts counts, const Layout& layout,
+Clusters read_hit_columns(const common::SharedBytes& bytes, ClusterForm form, HitCounts counts, const Layout& layout,
                           HitCounts first) {
-  common::ByteReader all(bytes);
+  common::ByteReader all(bytes.view);
   const ColumnReader reader{&all, "cluster", counts.clusters, first.clusters};
   Clusters hits;
+  hits.stored.owner = bytes.owner;
   if (form.pads) {
     all.read_into(hits.pad, counts.clusters);
   } else {
-    reader.coordinate(hits.x, "x");
-    reader.coordinate(hits.y, "y");
+    hits.stored.x = reader.coordinates("x");
+    hits.stored.y = reader.coordinates("y");
   }
   if (form.times) {
-    reader.read(hits.time, "time", 0.F, max_piece_time);
+    hits.time = reader.times();
   } else {
-    reader.coordinate(hits.z, "z");
+    hits.stored.z = reader.coordinates("z");
   }
-  if (form.charges) reader.read(hits.charge, "charge", 0.F, max_charge);
-  reader.index(hits.sector, "sector", sector_count);
-  reader.index(hits.row, "row", layout.rows());
+  if (form.charges) hits.stored.charge = reader.check("charge", 0.F, max_charge);
+  hits.sector = reader.indices("sector", sector_count);
+  hits.row = reader.indices("row", layout.rows());
   check_pads(reader, hits, layout);
   hits.its = read_point_columns({&all, "ITS hit", counts.its, first.its}, form.times, its_radii.size());
   hits.trd = read_point_columns({&all, "TRD hit", counts.trd, first.trd}, form.times, trd_planes.size());
+  if (form.times) hits.own_floats();
   return hits;
 }
 

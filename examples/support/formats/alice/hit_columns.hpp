@@ -23,8 +23,9 @@ struct HitCounts {
 /// The clusters' columns, then those of the ITS and of the TRD.
 void append_hit_columns(std::string& bytes, const Clusters& hits);
 std::size_t hit_column_bytes(ClusterForm form, HitCounts counts);
-/// Throws FormatError for the first wrong value, numbering the hits from `first`.
-Clusters read_hit_columns(std::string_view bytes, ClusterForm form, HitCounts counts, const Layout& layout,
+/// Throws FormatError for the first wrong value, numbering the hits from `first`. A triggered event's floats stay in
+/// `bytes`, which must have an owner.
+Clusters read_hit_columns(const common::SharedBytes& bytes, ClusterForm form, HitCounts counts, const Layout& layout,
                           HitCounts first = {});
 
 /// A record that is cut short or of a later release. Unlike a damaged one it leaves a part of the file unread.
@@ -41,5 +42,9 @@ Dropped damaged_records(std::uint64_t records, HitCounts hits);
 void check_run_and_field(int run, float bz);
 /// The next `count` bytes of a `noun`. Throws UnreadableRecord if there are fewer.
 std::string_view peek_whole(common::InputFile& file, std::size_t count, const char* noun);
+/// Likewise, and they stay valid.
+inline common::SharedBytes share_whole(common::InputFile& file, std::size_t count, const char* noun) {
+  return file.share(peek_whole(file, count, noun).size());
+}
 
 }  // namespace alice

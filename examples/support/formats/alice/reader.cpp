@@ -34,6 +34,7 @@ class EventCompleter final : public FrameSink {
 
   void deliver(Event&& event) {
     start(event);
+    if (!options_->leaves_floats || truth_->has_file()) event.data.own_floats();
     if (!event.damaged) {
       if (!event.data.its.layer.empty()) event.its_source = {path_};
       if (!event.data.trd.layer.empty()) event.trd_source = {path_};

@@ -31,6 +31,7 @@ struct ReadOptions {
   Choice<float> drift_velocity{Settings{}.drift_velocity};
   SliceLimits slices{};
   SideInputs side{};
+  bool leaves_floats = false;  // in Clusters::stored, for binary events without truth
 
   /// The user's, or else the file's, or else the usual one for this run of the LHC.
   [[nodiscard]] float drift_velocity_in(const Event& frame, int run) const {

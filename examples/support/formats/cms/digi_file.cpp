@@ -104,9 +104,11 @@ class DigiBuilder final : public common::EventBuilder {
     digis_ = std::move(event);
   }
 
-  void deliver(std::optional<std::uint64_t> id, bool damaged) override {
+  common::Handover take(std::optional<std::uint64_t> id, bool damaged) override {
     rows_.clear();
-    if (id) (*on_event_)({std::exchange(digis_, {}), file_, id, std::nullopt, damaged});
+    if (!id) return {};
+    return [on_event = on_event_, event = Event{std::exchange(digis_, {}), file_, id, std::nullopt,
+                                                damaged}]() mutable { (*on_event)(std::move(event)); };
   }
 
  private:
@@ -125,8 +127,10 @@ void read_digi_file(common::InputFile& file, const EventSink& on_event, const co
   common::CsvReader table(file, {"event", "module", "strip", "adc", "noise", "gain", "good"},
                           {"strips", "thickness", "format_version"});
   table.expect_units({{digi_table::thickness, "cm"}});
-  digi_table::DigiBuilder builder(file.path(), on_event);
-  common::read_event_rows(table, digi_table::event_id, builder, file.path(), on_problem);
+  const auto make_builder = [&](const common::ProblemSink& /*problems*/) {
+    return std::make_unique<digi_table::DigiBuilder>(file.path(), on_event);
+  };
+  common::read_event_rows(file, table, digi_table::event_id, make_builder, on_problem);
 }
 
 void write_digi_event(common::TableWriter& table, std::uint64_t id, const DigiEvent& event) {

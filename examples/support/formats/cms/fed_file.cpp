@@ -200,7 +200,7 @@ void read_fed_file(InputFile& file, const EventSink& on_event, const common::Pro
   FedEventReader reader;
   common::RecordWork work(file);
   while (!file.peek(1).empty()) {
-    const std::size_t cut = file.is_compressed() ? 0 : find_cut(file, piece_bytes);
+    const std::size_t cut = file.may_be_bomb() ? 0 : find_cut(file, piece_bytes);
     if (cut == 0) {
       work.finish_all();
       for (const std::uint64_t end = file.position() + piece_bytes; file.position() < end && !file.peek(1).empty();)

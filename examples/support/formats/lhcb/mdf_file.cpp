@@ -14,7 +14,7 @@
 #include "support/formats/lhcb/truth_files.hpp"
 #include "support/io/bytes.hpp"
 #include "support/io/compression.hpp"
-#include "support/io/record_work.hpp"
+#include "support/io/records.hpp"
 
 namespace lhcb {
 namespace {
@@ -43,12 +43,7 @@ std::string place_of_record(std::size_t index, std::uint64_t start) {
   return "record " + std::to_string(index) + " at byte " + std::to_string(start) + ": ";
 }
 
-/// What some records gave.
-struct DecodedRecords {
-  std::vector<Event> events;
-  std::vector<std::pair<std::size_t, common::Problem>> problems;  // each with the event that it precedes
-  std::uint64_t waste = 0;
-};
+using DecodedRecords = common::Findings<Event>;
 
 /// Decodes neighbouring records, on any thread.
 class RecordDecoder {
@@ -71,22 +66,21 @@ class RecordDecoder {
         own.truth = find_truth(*source_, std::to_string(own.id->run) + "_" + std::to_string(own.id->event) + ".bin",
                                [this](const common::Problem& problem) { add_problem(problem); });
       }
-      decoded.events.push_back({std::move(own.banks), std::move(own.truth), source_, false, own.id, own.error_banks});
+      decoded.items.emplace_back(
+          Event{std::move(own.banks), std::move(own.truth), source_, false, own.id, own.error_banks});
     }
   }
 
   void add_damage(Kind kind, std::string cause, std::uint64_t bytes) {
     add_problem({kind, *source_, std::move(cause)});
     decoded.waste += common::damaged_record_waste + bytes;
-    decoded.events.push_back({RecordBanks{}, std::nullopt, source_, true});
+    decoded.items.emplace_back(Event{RecordBanks{}, std::nullopt, source_, true});
   }
 
   DecodedRecords decoded;
 
  private:
-  void add_problem(common::Problem problem) {
-    decoded.problems.emplace_back(decoded.events.size(), std::move(problem));
-  }
+  void add_problem(common::Problem problem) { decoded.items.emplace_back(std::move(problem)); }
 
   std::shared_ptr<const std::filesystem::path> source_;
   Prefer prefer_;
@@ -107,7 +101,7 @@ struct RecordGroup {
     const std::vector<std::uint32_t> checksums = mdf_checksums(records);
     // The events count their references apart from those of other threads.
     common::SharedBytes record{{}, std::make_shared<const common::SharedBytes>(bytes)};
-    decoder.decoded.events.reserve(records.size());
+    decoder.decoded.items.reserve(records.size());
     std::uint64_t position = start;
     for (std::size_t i = 0; i < records.size(); position += sizes[i++]) {
       record.view = records[i];
@@ -173,7 +167,7 @@ class MdfReader {
     group_records_ = std::min(2 * group_records_, max_group_records);
     work_.add(
         weight, records, [this, group = std::move(group)] { return group.decode(decoder()); },
-        [this](DecodedRecords&& decoded) { deliver(std::move(decoded)); });
+        [this](DecodedRecords&& decoded) { decoded.deliver(*on_event_, *on_problem_); });
     return true;
   }
 
@@ -221,17 +215,9 @@ class MdfReader {
       own.add_damage(Kind::unreadable, place_of_record(index_, start) + cause + sequel, file_->position() - start);
     }
     ++index_;
-    deliver(std::move(own.decoded));
+    file_->count_waste(own.decoded.waste);
+    own.decoded.deliver(*on_event_, *on_problem_);
     return in_step;
-  }
-
-  void deliver(DecodedRecords decoded) {
-    if (decoded.waste > 0) file_->count_waste(decoded.waste);
-    auto problem = decoded.problems.begin();
-    for (std::size_t i = 0; i < decoded.events.size(); ++i) {
-      for (; problem != decoded.problems.end() && problem->first == i; ++problem) (*on_problem_)(problem->second);
-      (*on_event_)(std::move(decoded.events[i]));
-    }
   }
 
   InputFile* file_;

@@ -121,7 +121,7 @@ std::optional<EventId> id_in_odin(std::uint8_t version, std::string_view body) {
   return EventId{word(0), std::uint64_t{word(high)} << 32U | word(low)};
 }
 
-/// `record` has an owner only if `body` lies in it.
+/// `body` lies in `record`.
 MdfEvent decode_banks(std::string_view body, const common::SharedBytes& record, Prefer prefer) {
   MdfEvent event;
   VpBanks super_pixels, retina{.counts = {.retina = true}};
@@ -320,7 +320,8 @@ std::vector<MdfEvent> decode_mdf_record(const common::SharedBytes& record, std::
   reader.take(body_start(header));
   const std::string_view body = reader.take(reader.left());
   if (!is_compressed(header)) return decode_body(body, record, prefer);
-  return decode_body(common::expand_blocks(body, max_mdf_record_bytes), {}, prefer);
+  const common::SharedBytes plain = common::expand_blocks(body, max_mdf_record_bytes);
+  return decode_body(plain.view, plain, prefer);
 }
 
 // The bytes were checked. But they may be a mapping of a file that has changed since, so nothing here relies on that.

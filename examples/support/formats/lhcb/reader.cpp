@@ -90,6 +90,12 @@ bool may_hold_events(const fs::path& path, bool is_folder) {
   return format != Format::unknown && !(format == Format::bank_file && name.find("geometry") != std::string::npos);
 }
 
+bool is_file_of_one_event(const fs::path& path) {
+  const Format format = format_by_name(path);
+  std::error_code ignored;
+  return (format == Format::json || format == Format::bank_file) && fs::is_regular_file(path, ignored);
+}
+
 std::size_t read_event_file(const fs::path& path, const EventSink& on_event, const ProblemSink& on_problem,
                             Prefer prefer) {
   constexpr std::size_t sample_bytes = 256;

@@ -14,6 +14,8 @@ namespace lhcb {
 
 /// Whether something found in a folder may be, or hold, VELO events, going by its name.
 bool may_hold_events(const std::filesystem::path& path, bool is_folder);
+/// By its name. False for a pipe.
+bool is_file_of_one_event(const std::filesystem::path& path);
 
 /// Hands over the events of one file as they are read, and returns their count. The format follows from the
 /// extension, or failing that from the content. Throws as a common::FileReader may.

@@ -20,12 +20,11 @@ enum Column : std::uint8_t { frame_number, layer_number, x, y, z, version };
 
 constexpr int table_version = 1;
 constexpr float max_coordinate = 1e6;  // mm, as in reko::KeepReason::not_finite
-constexpr common::EventRowRules row_rules{.noun = "frame", .reads_damaged_events = true, .max_id_runs = 16'384};
 
 class FrameBuilder final : public common::EventBuilder {
  public:
-  FrameBuilder(const std::filesystem::path& file, const FrameSink& on_frame, const common::ProblemSink& on_problem)
-      : source_(std::make_shared<const std::filesystem::path>(file)), on_frame_(&on_frame), on_problem_(&on_problem) {}
+  FrameBuilder(Source source, const FrameSink& on_frame, const common::ProblemSink& on_problem)
+      : source_(std::move(source)), on_frame_(&on_frame), on_problem_(&on_problem) {}
 
   void add(const CsvReader& table) override {
     const bool has_hit = table.has(layer_number) || table.has(x) || table.has(y) || table.has(z);
@@ -49,8 +48,8 @@ class FrameBuilder final : public common::EventBuilder {
     }
   }
 
-  void deliver(std::optional<std::uint64_t> id, bool damaged) override {
-    if (!id) return;
+  common::Handover take(std::optional<std::uint64_t> id, bool damaged) override {
+    if (!id) return {};
     InputFrame frame;
     frame.source = source_;
     frame.number = *id;
@@ -60,10 +59,13 @@ class FrameBuilder final : public common::EventBuilder {
     frame.surplus_rows = rows_read_ - std::min(rows_read_, max_frame_hits);
     frame.rows.reserve(hits_.hits());
     for (const auto& rows : rows_) frame.rows.insert(frame.rows.end(), rows.begin(), rows.end());
-    (*on_frame_)(std::move(frame), hits_.spans());
+    common::Handover handover = [on_frame = on_frame_, frame = std::move(frame), hits = hits_]() mutable {
+      (*on_frame)(std::move(frame), hits.spans());
+    };
     for (auto& layer : hits_.layers) layer.clear();
     for (auto& rows : rows_) rows.clear();
     rows_read_ = 0;
+    return handover;
   }
 
  private:
@@ -104,11 +106,16 @@ CsvReader open_hit_table(common::InputFile& file) {
 
 }  // namespace
 
-void read_hit_table(common::InputFile& file, const FrameSink& on_frame, const common::ProblemSink& on_problem) {
+void read_hit_table(common::InputFile& file, const FrameSink& on_frame, const common::ProblemSink& on_problem,
+                    const std::function<void()>& flush) {
   CsvReader table = open_hit_table(file);
   table.expect_units({{x, "mm"}, {y, "mm"}, {z, "mm"}});
-  FrameBuilder builder(file.path(), on_frame, on_problem);
-  common::read_event_rows(table, frame_number, builder, file.path(), on_problem, row_rules);
+  const auto make_builder =
+      [&, source = std::make_shared<const std::filesystem::path>(file.path())](const common::ProblemSink& problems) {
+        return std::make_unique<FrameBuilder>(source, on_frame, problems);
+      };
+  common::read_event_rows(file, table, frame_number, make_builder, on_problem,
+                          {.noun = "frame", .reads_damaged_events = true, .max_id_runs = 16'384, .flush = flush});
 }
 
 bool is_hit_table(const std::filesystem::path& path) {

@@ -20,7 +20,10 @@ using FrameSink = std::function<void(InputFrame&&, const FrameView&)>;
 
 /// Hits keep their order within a layer. A frame with a wrong row is delivered as incomplete, with its other rows.
 /// Throws InputError, FormatError or NotAnEvent if the header is wrong.
-void read_hit_table(common::InputFile& file, const FrameSink& on_frame, const common::ProblemSink& on_problem);
+/// `flush` is that of EventRowRules.
+void read_hit_table(
+    common::InputFile& file, const FrameSink& on_frame, const common::ProblemSink& on_problem,
+    const std::function<void()>& flush = [] {});
 
 /// Whether the file starts with the header of one.
 bool is_hit_table(const std::filesystem::path& path);

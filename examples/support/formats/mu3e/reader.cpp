@@ -55,7 +55,7 @@ void Reader::read(const std::filesystem::path& path, const ChunkSink& on_chunk, 
     flush(on_chunk);
     read_chunk_file(file, pass_on, on_problem, survey_);
   } else {
-    read_hit_table(file, pack, on_problem);
+    read_hit_table(file, pack, on_problem, [&] { flush(on_chunk); });
   }
 }
 
