@@ -16,6 +16,7 @@ cmake --preset serial -B "$TIDY_BUILD" "-DKokkos_DIR=$kokkos" -DCMAKE_CXX_COMPIL
   -DREKO_BUILD_{TESTS,EXAMPLES,BENCHMARKS}=OFF >/dev/null
 cmake --build "$TIDY_BUILD" --target reko-fuzz
 
+export OMP_NUM_THREADS=3 # so that tables are parsed in pieces
 fuzz() {
   local log
   log=$("$TIDY_BUILD/bin/reko-fuzz" "--target=$1" "-seed=${REKO_FUZZ_SEED:-1}" "-runs=${REKO_FUZZ_RUNS:-300}" \

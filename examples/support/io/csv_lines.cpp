@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <iostream>
 #include <utility>
 
@@ -133,6 +134,19 @@ bool CsvLines::read(std::string_view separators) {
   if (text_[start] == utf8_mark[0] && row_.starts_with(utf8_mark))
     row_.remove_prefix(utf8_mark.size());  // of a file that was joined on
   return true;
+}
+
+void CsvLines::skip_rows(std::string_view start) {
+  const std::string_view plain(text_.data(), std::min(searched_[1], searched_[2]));  // with no CR and no quote ahead
+  for (std::size_t end = 0; next_.offset + start.size() < plain.size(); next_ = {end + 1, next_.lines_before + 1}) {
+    const std::string_view rest = plain.substr(next_.offset, max_csv_row_bytes);
+    if (!std::equal(start.begin(), start.end(), rest.begin(), std::equal_to<>()) || rest[start.size()] < '0' ||
+        rest[start.size()] > '9')
+      return;
+    const std::size_t length = rest.find('\n');
+    if (length == std::string_view::npos) return;
+    end = next_.offset + length;
+  }
 }
 
 std::size_t CsvLines::find_end_with_quotes(std::string_view separators) {

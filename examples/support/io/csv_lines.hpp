@@ -43,6 +43,8 @@ class CsvLines {
   /// Moves to the next row, in which a quote may open after one of `separators`. Throws InputError if the file is
   /// damaged, or the row is too long or has an open quote.
   bool read(std::string_view separators);
+  /// Moves past rows that start with `start` and then a digit, as far as that is quick.
+  void skip_rows(std::string_view start);
   /// Fills fields() and numbers().
   void split(char separator);
 

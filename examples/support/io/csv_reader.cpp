@@ -209,7 +209,11 @@ std::optional<std::uint64_t> CsvReader::skim(std::size_t column) {
   if (!starts_with_digit(row) || lines_.has_quote() || separator_ == CsvLines::blanks) return std::nullopt;
   if (separator_ != ',' && !(trusts_points_ && row.find(',') == std::string_view::npos)) return std::nullopt;
   if (column != 0 && !whole_field(row, separator_, places_[0])) return std::nullopt;
-  return whole_field(row, separator_, places_[column]);
+  const std::optional<std::uint64_t> number = whole_field(row, separator_, places_[column]);
+  const std::size_t comma = row.find(',');
+  if (number && comma != std::string_view::npos && places_[column] == 0 && places_[0] <= 1)
+    lines_.skip_rows(row.substr(0, comma + 1));
+  return number;
 }
 
 /// Warns of the first that could as well be data: one with all its fields, of which the first is free text, as "#12".

@@ -68,7 +68,8 @@ class CsvReader : public CsvForm {
   /// quote, at a header with other columns, and beyond max_idle_csv_rows.
   bool next();
   /// Moves to the next row without splitting it, and returns its number in `column` if the row is plain: it is surely
-  /// data, and reading it teaches nothing about the table's form. Otherwise the caller must go back in lines().
+  /// data, and reading it teaches nothing about the table's form. Otherwise the caller must go back in lines(). It may
+  /// pass over more such rows with the same number.
   [[nodiscard]] std::optional<std::uint64_t> skim(std::size_t column);
   [[nodiscard]] CsvLines& lines() { return lines_; }
   /// For a row that adds nothing to a valid event; see InputFile.

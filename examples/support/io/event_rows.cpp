@@ -31,13 +31,15 @@ class TableReader {
 
   void read() {
     bool has_rows = false;
+    const bool skims = rules_.is_parallel || RecordShare::current != nullptr;
     // While skimming gains nothing, it is tried ever more rarely.
     for (std::uint64_t skim_from = 0; next_row(); has_rows = true) {
       if (faults_ >= max_faults_in_a_row) {
         own_.damage(giving_up(table_.line()));
         break;
       }
-      if (const std::uint64_t line = table_.line(); line >= skim_from && own_.vouched == 0 && own_.is_at_seam(table_)) {
+      if (const std::uint64_t line = table_.line();
+          skims && line >= skim_from && own_.vouched == 0 && own_.is_at_seam(table_)) {
         own_.end_event();
         const std::uint64_t reached = skim();
         skim_from = reached + 1 + (reached > line ? 0 : line / 8);

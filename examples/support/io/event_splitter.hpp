@@ -14,6 +14,7 @@
 
 #include "support/io/csv_reader.hpp"
 #include "support/io/errors.hpp"
+#include "support/io/parallel.hpp"
 
 namespace common {
 
@@ -42,6 +43,8 @@ struct EventRowRules {
   /// The runs of consecutive ids that are remembered, to find an event whose rows lie apart. Of further ids only the
   /// lowest and highest are, and an id between those is damaged: so a sorted table of any length is valid.
   std::size_t max_id_runs = std::numeric_limits<std::size_t>::max();
+  /// Whether other threads parse a table that no other rank shares. On two cores that costs more than it gains.
+  bool is_parallel = file_threads() > 2;
   /// Hands on the events that handovers have held back. It is called where the table passes to another rank.
   std::function<void()> flush = [] {};
 };

@@ -41,24 +41,31 @@ struct TableReading {
     CsvReader table(file, {"value", "event", "other"});
     read_event_rows(
         file, table, 1, [this](const ProblemSink&) { return std::make_unique<Builder>(this); },
-        [this](const Problem& problem) { found.push_back(problem.cause); });
+        [this](const Problem& problem) { found.push_back(problem.cause); }, {.is_parallel = true});
   }
 };
 
 /// One row in `sound` is wrong, out of order or no data. A row that ends with a quote is never skimmed.
 std::string seeded_table(std::uint64_t seed, std::size_t sound, const std::string& note) {
   Random random(seed);
-  const std::string end = note + (seed % 2 == 0 ? "\n" : "\r\n");
-  std::string table = "value,other,event,note\n";
+  const std::string end = note + (seed % 4 == 0 ? "\r\n" : "\n");
+  const auto row_of = [seed](const std::string& id, const std::string& value, const std::string& other) {
+    return seed % 2 == 0 ? value + "," + other + "," + id + "," : id + "," + value + "," + other + ",";
+  };
+  const std::string header = row_of("event", "value", "other");
+  std::string table = header + "note\n";
   for (std::size_t row = 0, event = 0; row < 20'000; ++row) {
     event += random.below(8) == 0 ? 1 + random.below(2) : 0;
     const std::string id = std::to_string(event), value = std::to_string(random.below(1000));
     const std::vector<std::string> odd{
-        "# a comment",      "value,other,event,note", value + ",1x," + id + ",",
-        "1x,0," + id + ",", value + ",0,?,",          value + ",0," + std::to_string(event / 2) + ",",
-        "1.5,0," + id + ","};
-    table += random.below(sound) == 0 ? odd[random.below(odd.size())] : value + ",0," + id + ",";
-    table += table.ends_with("note") ? "\n" : end;
+        "# a comment",
+        header,
+        row_of(id, value, "1x"),
+        row_of(id, "1x", "0"),
+        row_of("?", value, "0"),
+        row_of(std::to_string(event / 2), value, "0"),
+        row_of(id, value, "0") + end.substr(0, note.size()) + "\r" + row_of("0", "1", "0")};
+    table += (random.below(sound) == 0 ? odd[random.below(odd.size())] : row_of(id, value, "0")) + end;
   }
   return table;
 }
