@@ -30,7 +30,7 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("merge_chi2", s.merge_chi2, "", "Limit for joining two pieces");
   registry.add("merge_gap", s.merge_gap, "cm", "Longest gap between them");
   registry.add("burst_depth", s.burst_depth, "cm",
-               "Pieces within a sheet of noise this thin in z are dropped; 0 for none");
+               "Pieces in a sheet or cloud of noise of this size are dropped; 0 for none");
   registry.add("side_error", s.side_error, "cm", "Mismatch in z across the central electrode");
   registry.add("looper_radius", s.looper_radius, "cm", "Largest looper whose legs are joined; 0 for none, nor cosmics");
 

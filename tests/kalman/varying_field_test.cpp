@@ -55,6 +55,21 @@ States<Real> fit_planes(const Field& field, const Tracks& tracks) {
   return read(b.states);
 }
 
+template <class Field>
+void check_filter(const Field& field, const Tracks& tracks) {
+  Batch<float> b(tracks);
+  auto starts = read(b.starts);
+  toy::Chamber dice({}, 8);
+  for (auto& start : starts) {
+    start.helix.q_over_pt += static_cast<float>(1e-3 * dice.normal());
+    start.covariance = Symmetric<float, 5>::diagonal({1, 1, 1e-6F, 1e-6F, 1e-6F});
+  }
+  b.starts = b.pool.columns<HelixStateFields>(starts);
+  filter_helices(Exec{}, field, NoMaterial{}, plane_errors, b.count, b.hits, b.starts, b.states);
+  INFO("the filter");
+  check_pulls(tracks, read(b.states), 2);
+}
+
 template <class Real, class Field>
 void check_spectrometer(const Field& field, const std::vector<float>& planes) {
   const Tracks tracks = through_planes(field, planes, 500);
@@ -69,17 +84,7 @@ void check_spectrometer(const Field& field, const std::vector<float>& planes) {
   CHECK(ratio == Approx(1).margin(0.003));
   CHECK(hits > 0.998 * static_cast<double>(planes.size()));
 
-  Batch<float> b(tracks);
-  auto starts = read(b.starts);
-  toy::Chamber dice({}, 8);
-  for (auto& start : starts) {
-    start.helix.q_over_pt += static_cast<float>(1e-3 * dice.normal());
-    start.covariance = Symmetric<float, 5>::diagonal({1, 1, 1e-6F, 1e-6F, 1e-6F});
-  }
-  b.starts = b.pool.columns<HelixStateFields>(starts);
-  filter_helices(Exec{}, field, NoMaterial{}, plane_errors, b.count, b.hits, b.starts, b.states);
-  INFO("the filter");
-  check_pulls(tracks, read(b.states), 2);
+  check_filter(field, tracks);
 }
 
 const std::vector<float> many_planes{2300, 2350, 2600, 2650, 7800, 7870, 7940,
@@ -88,7 +93,7 @@ const std::vector<float> many_planes{2300, 2350, 2600, 2650, 7800, 7870, 7940,
     one_long_arm{100, 200, 300, 400, 500, 600, 700, 800, 900, 1000, 1100, 1200, 1300, 1400, 5000, 5500};
 
 TEST_CASE("a spectrometer's fits are right wherever its magnet lies between the hits", "[kalman]") {
-  const int which = GENERATE(range(0, 8));
+  const int which = GENERATE(range(0, 7));
   CAPTURE(which);
   if (which == 0) check_spectrometer<float>(Magnet{1, 5200, 1600}, many_planes);
   if (which == 1) check_spectrometer<double>(Magnet{0.15F, 6000, 800}, two_arms);
@@ -96,8 +101,18 @@ TEST_CASE("a spectrometer's fits are right wherever its magnet lies between the 
   if (which == 3) check_spectrometer<float>(Magnet{-1.5F, 7130, 300, true}, two_arms);
   if (which == 4) check_spectrometer<float>(Magnet{1, 2400, 500, true}, one_long_arm);
   if (which == 5) check_spectrometer<float>(PolynomialField{.bz = {-0.2F, 2e-4F, 0, 0, -2e-8F}}, two_arms);
-  if (which == 6) check_spectrometer<float>(Magnet{8, 5226, 6, true}, two_arms);
-  if (which == 7) check_spectrometer<float>(Magnet{-4, 7473, 15, true}, two_arms);
+  if (which == 6) check_spectrometer<float>(Magnet{-4, 7473, 15, true}, two_arms);
+}
+
+TEST_CASE("a magnet of 12 mm is followed, and a fit that finds no start in it fails", "[kalman]") {
+  const Magnet magnet{8, GENERATE(5226.F, 5230.F, 7474.F), 6, true};
+  const Tracks tracks = through_planes(magnet, two_arms, 500);
+  check_filter(magnet, tracks);
+  const auto states = fit_planes<float>(magnet, tracks);
+  for (std::size_t t = 0; t < tracks.size(); ++t) {
+    const double miss = states[t].helix.q_over_pt - tracks[t].truth[0].q_over_pt;
+    CHECK((states[t].status != HelixStatus::ok || miss * miss < 25 * states[t].covariance(4, 4)));
+  }
 }
 
 TEST_CASE("a step that cannot be cut into pieces is refused where the field varies", "[kalman]") {

@@ -36,7 +36,7 @@ struct MergeConfig {
   /// then meet if they head for the same |z|.
   bool is_time_frame = false;
   /// mm in z. A piece is dropped if it stays within a slice this deep that is full of unused hits, while the slices
-  /// beside it are not. 0 keeps all.
+  /// beside it are not, or if it is short and crowded by unused hits within this distance. 0 keeps all.
   float burst_depth = 0;
 };
 

@@ -91,15 +91,12 @@ class FieldStepper {
       if (anywhere(is_long)) [[unlikely]] {
         const Real length = 2 * square_root(half2);
         const Real error = bending() * change_along(middle, half, b, length, is_long) * length * length / 6;
-        // Pieces end on planes of x, so the track must run towards +x all the way.
+        // Pieces end on planes of x, so they may fail unless the track runs towards +x all the way.
         const Mask runs_on = cosine_of(from_.sin_phi) * turn.cos + from_.sin_phi * turn.sin > 0.1F;
-        const Mask rough = is_long && error > aim_.tolerance && runs_on;
-        const Mask lost = is_long && error > max_error_in_one_piece && !runs_on;
-        if (anywhere(rough || lost)) {
+        const Mask rough = is_long && error > (runs_on ? aim_.tolerance : as<Real>(max_error_in_one_piece));
+        if (anywhere(rough)) {
           const FieldStep<Real> pieces = walk(read(x, y, from_.z).z, length, rough);
-          FieldStep<Real> own = choose_step(rough, pieces, {step_to(from_, turn.cos, turn.sin, aim_.x, b.z), b});
-          own.step.ok = own.step.ok && !lost;
-          return own;
+          return choose_step(rough, pieces, {step_to(from_, turn.cos, turn.sin, aim_.x, b.z), b});
         }
       }
     }
