@@ -53,6 +53,7 @@ CASES = [
     Case("central", "alice --system central", 3, "clusters.tpc", {"none": 1200, "hdf5": 700, "csv": 240}),
     Case("mu3e", "mu3e", 200_000, "hits.chunks", {"none": 200_000_000, "hdf5": 150_000_000}, "--set tracks=false"),
     Case("mu3e-tracks", "mu3e", 200_000, "hits.chunks", {"csv": 6_000_000}),
+    Case("mu3e-text", "mu3e --format csv", 600_000, "hits.csv", {"none": 6_000_000}, "--set tracks=false"),
     Case(
         "frame", "alice --system pbpb --rate 50 --length 11 --distortions 5 --no-truth", 1, "clusters.tpc", {"none": 1}
     ),
@@ -70,7 +71,7 @@ def prepare(case: Case, programs: Path, folder: Path, scale: float) -> tuple[Pat
         for truth in [*folder.glob("*.truth"), *folder.glob("MC_*")]:
             shutil.rmtree(truth) if truth.is_dir() else truth.unlink()
     once = folder / case.file
-    if once.stat().st_size > 5e8:
+    if once.stat().st_size > 5e8 or once.suffix == ".csv":  # a table cannot have an event twice
         return once, simulated
     content = case.convert(once.read_bytes())
     copies = max(1, min(10**9 // len(content), math.ceil(scale * min(case.events.values()) / simulated)))

@@ -75,7 +75,7 @@ class CsvLines {
   /// May free the rows that have been read, the present one too.
   void forget();
   /// For a row that gave no sound event; see InputFile.
-  void count_as_waste() const { file_->count_waste(row_.size() + 1); }
+  void count_as_waste(std::uint64_t more) const { file_->count_waste(row_.size() + 1 + more); }
 
   /// To standard error, with the file and line.
   void warn(const std::string& doubt) const;

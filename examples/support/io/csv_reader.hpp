@@ -73,7 +73,7 @@ class CsvReader : public CsvForm {
   [[nodiscard]] std::optional<std::uint64_t> skim(std::size_t column);
   [[nodiscard]] CsvLines& lines() { return lines_; }
   /// For a row that adds nothing to a valid event; see InputFile.
-  void count_as_waste() const { lines_.count_as_waste(); }
+  void count_as_waste(std::uint64_t more = 0) const { lines_.count_as_waste(more); }
 
   /// Where the row starts, from 1.
   [[nodiscard]] std::uint64_t line() const { return lines_.line(); }

@@ -24,18 +24,19 @@ class TableReader {
         make_builder_(make_builder),
         on_problem_(on_problem),
         rules_(rules),
-        own_(make_splitter([this](Finding&& finding) {
+        own_(make_splitter([this](Handover&& handover) {
           work_.finish_all();
-          hand_on(finding);
+          handover();
         })) {}
 
   void read() {
     bool has_rows = false;
     const bool skims = rules_.is_parallel || RecordShare::current != nullptr;
     // While skimming gains nothing, it is tried ever more rarely.
-    for (std::uint64_t skim_from = 0; next_row(); has_rows = true) {
-      if (faults_ >= max_faults_in_a_row) {
-        own_.damage(giving_up(table_.line()));
+    for (std::uint64_t skim_from = rules_.common_lines; next_row(); has_rows = true) {
+      if (own_.stray_rows() >= max_stray_rows) {
+        own_.damage("line " + number_text(table_.line()) + ": the " + number_text(max_stray_rows) +
+                    " rows before it name no " + rules_.noun + "; the rest of the file is given up");
         break;
       }
       if (const std::uint64_t line = table_.line();
@@ -56,8 +57,8 @@ class TableReader {
   static constexpr std::size_t max_skimmed_bytes = 256 * mebibyte;
 
   struct Parsed {
-    std::vector<Finding> all;
-    std::uint64_t waste = 0, last_line = 0;
+    std::vector<Handover> all;
+    std::uint64_t waste = 0;
   };
 
   [[nodiscard]] EventSplitter make_splitter(EventSplitter::Sink sink) const {
@@ -73,16 +74,6 @@ class TableReader {
     }
     own_.damage(cause);
     return false;
-  }
-
-  void hand_on(const Finding& finding) {
-    if (finding.kind != Finding::Kind::other) faults_ = finding.kind == Finding::Kind::wrong_row ? faults_ + 1 : 0;
-    if (finding.deliver) finding.deliver();
-  }
-
-  [[nodiscard]] std::string giving_up(std::uint64_t line) const {
-    return "line " + number_text(line) + ": " + number_text(max_faults_in_a_row) + " rows were wrong with no sound " +
-           rules_.noun + " between them; the rest of the file is given up";
   }
 
   /// From the present row on. Goes back to the first event that it has not given away, and returns its line.
@@ -120,17 +111,16 @@ class TableReader {
       Parsed found;
       InputFile part(file_.path(), bytes, 0);
       CsvReader rows(form, part, lines_before);
-      EventSplitter splitter = make_splitter([&](Finding&& finding) { found.all.push_back(std::move(finding)); });
+      EventSplitter splitter = make_splitter([&](Handover&& handover) { found.all.push_back(std::move(handover)); });
       splitter.vouched = events;
-      for (; rows.next(); found.last_line = rows.line()) splitter.add(rows);
+      while (rows.next()) splitter.add(rows);
       splitter.end_event();
       found.waste = part.waste();
       return found;
     };
     work_.add(text.size(), events, parse, [this, is_shared](Parsed&& found) {
-      for (const Finding& finding : found.all) hand_on(finding);
+      for (const Handover& handover : found.all) handover();
       if (is_shared) rules_.flush();
-      if (faults_ >= max_faults_in_a_row) throw InputError(file_.path(), giving_up(found.last_line));
     });
   }
 
@@ -141,7 +131,6 @@ class TableReader {
   const ProblemSink& on_problem_;
   const EventRowRules& rules_;
   EventSplitter own_;
-  std::size_t faults_ = 0;  // since the last sound event
   std::uint64_t given_bytes_ = 0;
   RecordWork work_{file_};  // last, since its threads read the other members
 };

@@ -34,10 +34,11 @@ EventSplitter::EventSplitter(const std::filesystem::path& file, std::size_t even
       rules_(&rules),
       on_problem_(&on_problem),
       sink_(std::move(sink)),
-      builder_problems_([this](const Problem& problem) { report(Finding::Kind::other, problem); }),
+      builder_problems_([this](const Problem& problem) { report(problem); }),
       builder_(make_builder(builder_problems_)) {}
 
 void EventSplitter::add(const CsvReader& table) {
+  reports_ = 0;
   if (!table.has_column(event_column_) || follow_event(table)) {
     try {
       if (!damaged_ || rules_->reads_damaged_events) builder_->add(table);
@@ -45,11 +46,11 @@ void EventSplitter::add(const CsvReader& table) {
       damage(error.what());
     }
   }
-  if (damaged_) table.count_as_waste();
+  if (damaged_) table.count_as_waste(reports_ * damaged_record_waste);
 }
 
 void EventSplitter::damage(const std::string& cause) {
-  report(Finding::Kind::wrong_row, {Problem::Kind::unreadable, file_, cause});
+  report({Problem::Kind::unreadable, file_, cause});
   damaged_ = true;
 }
 
@@ -60,13 +61,13 @@ void EventSplitter::end_event(bool is_last) {
   } catch (const FormatError& error) {
     damage(error.what());
   }
-  sink_({damaged_ ? Finding::Kind::other : Finding::Kind::sound_event, builder_->take(id_, damaged_)});
+  sink_(builder_->take(id_, damaged_));
   id_.reset();
   damaged_ = false;
 }
 
 bool EventSplitter::is_at_seam(const CsvReader& table) const {
-  if (!id_ || stray_row_) return false;
+  if (!id_ || stray_rows_ > 0) return false;
   const std::int64_t id = table.plain_whole(event_column_);
   return id >= 0 && static_cast<std::uint64_t>(id) != id_;
 }
@@ -78,18 +79,18 @@ bool EventSplitter::follow_event(const CsvReader& table) {
     id = static_cast<std::uint64_t>(table.whole(event_column_));
   } catch (const FormatError& error) {
     // The row may be the last of this event or the first of the next, so neither can be trusted.
-    std::exchange(stray_row_, true) ? sink_({Finding::Kind::wrong_row, {}}) : damage(error.what());
+    if (stray_rows_++ == 0) damage(error.what());
     return false;
   }
   if (id != id_) start(table, id);
-  stray_row_ = false;
+  stray_rows_ = 0;
   return true;
 }
 
 void EventSplitter::start(const CsvReader& table, std::uint64_t id) {
   if (id_) end_event();
   id_ = id;
-  damaged_ = stray_row_;
+  damaged_ = stray_rows_ > 0;
   if (vouched > 0) {
     --vouched;
   } else if (const auto before = seen.add(id); before != SeenIds::Seen::no) {
@@ -99,8 +100,9 @@ void EventSplitter::start(const CsvReader& table, std::uint64_t id) {
   }
 }
 
-void EventSplitter::report(Finding::Kind kind, const Problem& problem) const {
-  sink_({kind, [on_problem = on_problem_, problem] { (*on_problem)(problem); }});
+void EventSplitter::report(const Problem& problem) {
+  ++reports_;
+  sink_([on_problem = on_problem_, problem] { (*on_problem)(problem); });
 }
 
 }  // namespace common

@@ -32,7 +32,7 @@ class EventBuilder {
   virtual void end_table() {}
   /// After the event's last row.
   virtual void complete() {}
-  /// Gives the event away. The handover outlives this object, and may be empty.
+  /// Gives the event away. The handover outlives this object.
   virtual Handover take(std::optional<std::uint64_t> id, bool damaged) = 0;
 };
 
@@ -43,6 +43,8 @@ struct EventRowRules {
   /// The runs of consecutive ids that are remembered, to find an event whose rows lie apart. Of further ids only the
   /// lowest and highest are, and an id between those is damaged: so a sorted table of any length is valid.
   std::size_t max_id_runs = std::numeric_limits<std::size_t>::max();
+  /// Every rank reads so many lines, on one thread.
+  std::uint64_t common_lines = 0;
   /// Whether other threads parse a table that no other rank shares. On two cores that costs more than it gains.
   bool is_parallel = file_threads() > 2;
   /// Hands on the events that handovers have held back. It is called where the table passes to another rank.
@@ -64,16 +66,9 @@ class SeenIds {
   std::uint64_t lowest_other_ = std::numeric_limits<std::uint64_t>::max(), highest_other_ = 0;
 };
 
-/// What some rows have given.
-struct Finding {
-  enum class Kind : std::uint8_t { sound_event, wrong_row, other };
-  Kind kind;
-  Handover deliver;  // may be empty
-};
-
 class EventSplitter {
  public:
-  using Sink = std::function<void(Finding&&)>;
+  using Sink = std::function<void(Handover&&)>;
 
   /// The problems that `sink` gets are for `on_problem`, which must outlive them.
   EventSplitter(const std::filesystem::path& file, std::size_t event_column, const EventRowRules& rules,
@@ -90,6 +85,8 @@ class EventSplitter {
   /// Whether the row starts a new event, after one that nothing in this row can damage.
   [[nodiscard]] bool is_at_seam(const CsvReader& table) const;
   [[nodiscard]] bool is_damaged() const { return damaged_; }
+  /// The last so many rows have named no event.
+  [[nodiscard]] std::size_t stray_rows() const { return stray_rows_; }
 
   SeenIds seen;
   std::size_t vouched = 0;  // so many of the next events are known to be new, and are in `seen` if they need to be
@@ -97,7 +94,7 @@ class EventSplitter {
  private:
   bool follow_event(const CsvReader& table);
   void start(const CsvReader& table, std::uint64_t id);
-  void report(Finding::Kind kind, const Problem& problem) const;
+  void report(const Problem& problem);
 
   std::filesystem::path file_;
   std::size_t event_column_;
@@ -107,7 +104,8 @@ class EventSplitter {
   ProblemSink builder_problems_;
   std::unique_ptr<EventBuilder> builder_;
   std::optional<std::uint64_t> id_;
-  bool damaged_ = false, stray_row_ = false;
+  bool damaged_ = false;
+  std::size_t stray_rows_ = 0, reports_ = 0;
 };
 
 }  // namespace common

@@ -86,6 +86,7 @@ class InputFile::Source {
   }
 
   [[nodiscard]] bool is_damaged() const { return fault.ends_with("is damaged"); }
+  [[nodiscard]] bool has_unchecked_bytes() const { return plain_bytes_ > checked_bytes_; }
   [[nodiscard]] bool expands_too_much() const { return plain_bytes_ / max_gzip_ratio > stored_bytes_ - stored_.size(); }
   [[nodiscard]] std::string stream() const { return "the " + std::string(codec->name) + " stream"; }
 
@@ -189,7 +190,7 @@ void InputFile::widen(std::size_t count) {
     window_ = {{bytes.get(), held + got}, bytes};
     may_be_bomb_ = source_->expands_too_much();
     if (position_ + held == 0) source_->is_on_trust = !source_->is_regular && !checks_its_records(window_.view);
-    if (source_->is_on_trust && source_->is_damaged()) {
+    if (source_->is_on_trust && source_->is_damaged() && source_->has_unchecked_bytes()) {
       throw std::runtime_error(path_.string() + ": " + source_->fault +
                                ". It came through a pipe, so its earlier events may be wrong, and the run stops");
     }

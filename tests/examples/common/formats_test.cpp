@@ -149,8 +149,8 @@ TEST_CASE("text that holds nothing is given up at a stated limit", "[formats]") 
   const std::string& digis = format_named("cms_digis").samples[0];
   CHECK_THAT(read_as("cms_digis", digis + std::string(max_idle_csv_rows + 1, '\n')).problems,
              ContainsSubstring("more than 2^22 rows"));
-  CHECK_THAT(read_as("cms_digis", digis + repeated("?\n", max_faults_in_a_row + 1)).problems,
-             ContainsSubstring("rows were wrong with no sound event"));
+  CHECK_THAT(read_as("cms_digis", digis + repeated("?\n", max_stray_rows + 1)).problems,
+             ContainsSubstring("rows before it name no event"));
   CHECK_THAT(read_as("lhcb_json", "{\"x\":" + std::string(mebibyte, '[')).problems,
              ContainsSubstring("limit of 2^20 lists"));
   const std::size_t deep = 100'000;

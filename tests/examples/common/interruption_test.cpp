@@ -203,6 +203,9 @@ TEST_CASE("a damaged stream in a pipe stops the run, and no table is written", "
   REQUIRE(start("reko-mu3e", scratch, "run /dev/stdin --output sound", "gzip -1 <in/hits.csv | tee hits.gz |").code ==
           0);
   std::string stream = common::test::bytes_in(scratch / "hits.gz");
+  scratch.write("junk.gz", stream + "what follows a sound member");
+  CHECK(start("reko-mu3e", scratch, "run /dev/stdin --output junk", "cat junk.gz |").code == 1);
+  CHECK(common::test::report_in(scratch / "junk").at("events") == 1500);
   stream[stream.size() - 6] ^= 1;  // its CRC-32
   scratch.write("hits.gz", stream);
   const Outcome outcome = start("reko-mu3e", scratch, "run /dev/stdin --output out", "cat hits.gz |");

@@ -201,7 +201,7 @@ TEST_CASE("ranks give reko-mu3e's tables and kept frames, from chunks and from t
 
 TEST_CASE("ranks share one table, one compressed file, and time frames with damaged blocks", "[mpi]") {
   const Scratch scratch;
-  simulate("reko-mu3e", scratch, "--events 600 --signal 0.5 --format csv --output hits");
+  simulate("reko-mu3e", scratch, "--events 1500 --signal 0.5 --format csv --output hits");
   std::string hits = common::read_whole_file(scratch / "hits/hits.csv");
   hits[hits.find('.', hits.size() / 2)] = 'x';
   scratch.write("hits/hits.csv", hits);

@@ -106,7 +106,8 @@ class DigiBuilder final : public common::EventBuilder {
 
   common::Handover take(std::optional<std::uint64_t> id, bool damaged) override {
     rows_.clear();
-    if (!id) return {};
+    if (damaged) modules_before_.clear();
+    if (!id) return [] {};
     return [on_event = on_event_, event = Event{std::exchange(digis_, {}), file_, id, std::nullopt,
                                                 damaged}]() mutable { (*on_event)(std::move(event)); };
   }
@@ -116,7 +117,7 @@ class DigiBuilder final : public common::EventBuilder {
   const EventSink* on_event_;
   std::vector<DigiRow> rows_;
   DigiEvent digis_;
-  std::vector<Module> modules_before_;  // of the last valid event
+  std::vector<Module> modules_before_;  // of the event before, if that is valid
   bool is_last_ = false;
 };
 

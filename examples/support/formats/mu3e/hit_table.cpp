@@ -19,7 +19,8 @@ using common::number_text;
 enum Column : std::uint8_t { frame_number, layer_number, x, y, z, version };
 
 constexpr int table_version = 1;
-constexpr float max_coordinate = 1e6;  // mm, as in reko::KeepReason::not_finite
+constexpr std::uint64_t checked_lines = 32'768;  // which hold the first samples of InputCheck
+constexpr float max_coordinate = 1e6;            // mm, as in reko::KeepReason::not_finite
 
 class FrameBuilder final : public common::EventBuilder {
  public:
@@ -49,7 +50,7 @@ class FrameBuilder final : public common::EventBuilder {
   }
 
   common::Handover take(std::optional<std::uint64_t> id, bool damaged) override {
-    if (!id) return {};
+    if (!id) return [] {};
     InputFrame frame;
     frame.source = source_;
     frame.number = *id;
@@ -115,7 +116,11 @@ void read_hit_table(common::InputFile& file, const FrameSink& on_frame, const co
         return std::make_unique<FrameBuilder>(source, on_frame, problems);
       };
   common::read_event_rows(file, table, frame_number, make_builder, on_problem,
-                          {.noun = "frame", .reads_damaged_events = true, .max_id_runs = 16'384, .flush = flush});
+                          {.noun = "frame",
+                           .reads_damaged_events = true,
+                           .max_id_runs = 16'384,
+                           .common_lines = checked_lines,
+                           .flush = flush});
 }
 
 bool is_hit_table(const std::filesystem::path& path) {
