@@ -91,7 +91,7 @@ class FieldStepper {
       if (anywhere(is_long)) [[unlikely]] {
         const Real length = 2 * square_root(half2);
         const Real error = bending() * change_along(middle, half, b, length, is_long) * length * length / 6;
-        // Pieces end on planes of x, so they may fail unless the track runs towards +x all the way.
+        // Pieces end on planes of x, so they fail unless the track runs towards +x all the way.
         const Mask runs_on = cosine_of(from_.sin_phi) * turn.cos + from_.sin_phi * turn.sin > 0.1F;
         const Mask rough = is_long && error > (runs_on ? aim_.tolerance : as<Real>(max_error_in_one_piece));
         if (anywhere(rough)) {
@@ -153,15 +153,18 @@ class FieldStepper {
 
   /// Each piece is a helix in Simpson's mean of the field, and is halved until that is good enough.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION FieldStep<Real> in_pieces(Real first_bz, Real length, Mask going) const {
-    constexpr int fine_trials = 2048, max_trials = 4096;
+    constexpr int fine_trials = is_smooth<Field> ? 1024 : 2048, max_trials = 2 * fine_trials;
+    constexpr float coarse = is_smooth<Field> ? 0x1p-8F : 0x1p-10F, fine = coarse / 64;  // the least shares
     FieldStep<Real> all{rotate_frame(from_, aim_.turn.cos, aim_.turn.sin, first_bz), {}};
+    all.step.ok = all.step.ok && magnitude(all.step.helix.sin_phi) < 0.996F;
+    going = going && all.step.ok;
     const Real whole = aim_.x - all.step.helix.x;
     const Real largest = share_of(length, 10 * field_spacing, 10 / max_readings);
     Real share = largest;  // of the whole, for the next piece
     REKO_DETAIL_KEEP_LOOP
     for (int trial = 0; trial < max_trials && anywhere(going); ++trial) {
       const Helix<Real> h = all.step.helix;
-      const Real finest = greater(as<Real>(trial < fine_trials ? 0x1p-16F : 0x1p-10F),
+      const Real finest = greater(as<Real>(trial < fine_trials ? fine : coarse),
                                   1e-6F * magnitude(aim_.x) * reciprocal(magnitude(whole) + 1e-20F));
       share = greater(share, finest);
       const Mask last = magnitude(share * whole) * 1.01F >= magnitude(aim_.x - h.x);
