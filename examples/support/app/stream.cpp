@@ -13,6 +13,13 @@
 #include "support/app/launch.hpp"
 #include "support/app/stream_space.hpp"
 
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+// jemalloc's options. A host that feeds a GPU spends much time on page faults, unless it has huge pages and keeps them.
+extern "C" {
+const char* malloc_conf = "thp:always,oversize_threshold:0";
+}
+#endif
+
 namespace common {
 namespace {
 
