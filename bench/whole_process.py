@@ -4,7 +4,7 @@
     python3 bench/whole_process.py BIN FOLDER [--scale S] [--only CASE...] [--forms none,hdf5,csv] [--ranks N]
 
 Each input is a simulation, repeated to fill a file of up to 1 GB, which is named as often as the run needs. The inputs
-stay in FOLDER for the next call. At --scale 1 the runs suit a GPU with 16 cores, and need 25 GB of disk.
+stay in FOLDER for later calls. At --scale 1 the runs suit a GPU with 16 cores, and need 30 GB of disk.
 """
 
 import argparse
@@ -35,6 +35,26 @@ def inflated(mdf: bytes) -> bytes:
     return b"".join(records)
 
 
+def ten_times_as_long(frame: bytes) -> bytes:
+    """A time frame of 1.1 ms, followed by nine copies whose collisions come ever later. See docs/alice-frames.md."""
+    head = struct.Struct("<8sIIiffIddI3I3III")
+    blocks, start = [], 0
+    while start < len(frame):
+        fields = list(head.unpack_from(frame, start))
+        floats = 3 - (fields[6] & 1) + (fields[6] >> 1 & 1)  # of a cluster, by the flags for pads and charges
+        body = start + head.size + 4
+        start = body + (4 * floats + 2) * fields[13] + 17 * (fields[14] + fields[15])
+        blocks += [(fields[7] + 1100 * copy, fields, memoryview(frame)[body:start]) for copy in range(10)]
+    parts: list[bytes | memoryview] = []
+    first = [0, 0, 0]
+    for index, (origin, fields, columns) in enumerate(sorted(blocks, key=lambda block: block[0])):
+        flags = fields[6] & 3 | (4 if index == len(blocks) - 1 else 0)
+        header = head.pack(*fields[:6], flags, origin, origin + 100, index, *first, *fields[13:])
+        parts += [header, struct.pack("<I", zlib.crc32(header)), columns]
+        first = [before + count for before, count in zip(first, fields[13:16])]
+    return b"".join(parts)
+
+
 @dataclass(frozen=True)
 class Case:
     name: str
@@ -46,6 +66,7 @@ class Case:
     convert: Callable[[bytes], bytes] = bytes
 
 
+FRAME = "alice --system pbpb --rate 50 --length 1.1 --distortions 5 --no-truth"
 CASES = [
     Case("lhcb-zlib", "lhcb --format mdf", 2000, "events.mdf", {"none": 3_000_000, "hdf5": 600_000, "csv": 150_000}),
     Case("lhcb-plain", "lhcb --format mdf", 2000, "events.mdf", {"none": 6_000_000}, convert=inflated),
@@ -54,9 +75,7 @@ CASES = [
     Case("mu3e", "mu3e", 200_000, "hits.chunks", {"none": 200_000_000, "hdf5": 150_000_000}, "--set tracks=false"),
     Case("mu3e-tracks", "mu3e", 200_000, "hits.chunks", {"csv": 6_000_000}),
     Case("mu3e-text", "mu3e --format csv", 600_000, "hits.csv", {"none": 6_000_000}, "--set tracks=false"),
-    Case(
-        "frame", "alice --system pbpb --rate 50 --length 11 --distortions 5 --no-truth", 1, "clusters.tpc", {"none": 1}
-    ),
+    Case("frame", FRAME, 1, "clusters.tpc", {"none": 1}, convert=ten_times_as_long),
 ]
 
 
@@ -71,14 +90,19 @@ def prepare(case: Case, programs: Path, folder: Path, scale: float) -> tuple[Pat
         for truth in [*folder.glob("*.truth"), *folder.glob("MC_*")]:
             shutil.rmtree(truth) if truth.is_dir() else truth.unlink()
     once = folder / case.file
-    if once.stat().st_size > 5e8 or once.suffix == ".csv":  # a table cannot have an event twice
+    if once.suffix == ".csv":  # a table cannot have an event twice
         return once, simulated
+    if (folder / "input").exists():
+        name, events = (folder / "input").read_text().split()
+        return folder / name, int(events)
     content = case.convert(once.read_bytes())
     copies = max(1, min(10**9 // len(content), math.ceil(scale * min(case.events.values()) / simulated)))
     repeated = folder / f"{copies}-{case.file}"
-    if not repeated.exists():
-        with repeated.open("wb") as file:
-            file.writelines([content] * copies)
+    with repeated.open("wb") as file:
+        file.writelines([content] * copies)
+    if (distortions := once.with_suffix(".map")).exists():
+        shutil.copy(distortions, repeated.with_suffix(".map"))
+    (folder / "input").write_text(f"{repeated.name} {copies * simulated}")
     return repeated, copies * simulated
 
 
@@ -97,7 +121,7 @@ def main() -> None:
     parser.add_argument("bin", type=Path, help="the folder that holds the drivers")
     parser.add_argument("folder", type=Path, help="where inputs and results are written")
     parser.add_argument("--scale", type=float, default=1, help="of the number of events; 0.01 suits two cores")
-    parser.add_argument("--only", nargs="+", default=[c.name for c in CASES[:-1]], choices=[c.name for c in CASES])
+    parser.add_argument("--only", nargs="+", default=[c.name for c in CASES], choices=[c.name for c in CASES])
     parser.add_argument("--forms", default="none,hdf5,csv", help="of output; with none of these, only write the inputs")
     parser.add_argument("--ranks", type=int, default=1, help="share the cores and each run among so many MPI ranks")
     parser.add_argument("--options", default="", help="more for each run, as in --options='--batch 4'")
