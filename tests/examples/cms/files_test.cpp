@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "cms/samples.hpp"
+#include "common/every_second_piece.hpp"
 #include "common/scratch.hpp"
 #include "support/catch.hpp"
 #include "support/formats/cms/conditions_file.hpp"
@@ -106,15 +107,27 @@ TEST_CASE("A wrong row of digis damages its event alone", "[cms]") {
 
 TEST_CASE("A table of digis that is cut at the end of a row flags its last event", "[cms]") {
   const Scratch scratch;
+  // In the event before the last: a sound row, a wrong one, one too many, and one that names no event.
+  const std::string row = GENERATE("8,0,2,50,4,1,1", "8,0,2,x,4,1,1", "8,0,1,50,4,1,1", "x,0,2,50,4,1,1");
+  const std::size_t rank = GENERATE(0, 1, 2);  // 2 reads alone
   const auto damage_with = [&](int last_module, int step) {
     std::string table = "event,module,strip,adc,noise,gain,good\n";
-    for (int module = 0; module < 1000; ++module) table += "0," + std::to_string(module) + ",1,50,4,1,1\n";
+    for (int event = 0; event < 9; ++event) {
+      for (int module = 0; module < 1000; ++module) {
+        table += std::to_string(event) + "," + std::to_string(module) + ",1,50,4,1,1\n";
+        if (event == 8 && module == 0) table += row + "\n";
+      }
+    }
     for (int module = 0; module <= last_module; module += step)
-      table += "1," + std::to_string(module) + ",1,50,4,1,1\n";
+      table += "9," + std::to_string(module) + ",1,50,4,1,1\n";
+    std::optional<common::test::EverySecondPiece> share;
+    if (rank < 2) share.emplace(rank);
     std::vector<common::Problem> problems;
     const std::vector<Event> events = events_in(scratch.write("d.csv", table), &problems);
-    CHECK((!events.at(0).damaged && events.at(1).damaged == !problems.empty()));
-    return problems.empty() ? "" : problems[0].cause;
+    const std::size_t earlier = row == "8,0,2,50,4,1,1" ? 0 : 1;
+    CHECK(events.at(events.size() - 2).damaged == (earlier == 1));
+    REQUIRE(problems.size() == earlier + (events.back().damaged ? 1 : 0));
+    return events.back().damaged ? problems.back().cause : "";
   };
   CHECK_THAT(damage_with(900, 1), ContainsSubstring("cut short: its last event ends at module 900"));
   CHECK(damage_with(990, 1).empty());

@@ -36,12 +36,13 @@ struct TableReading {
     }
   };
 
-  explicit TableReading(const std::filesystem::path& path) {
+  explicit TableReading(const std::filesystem::path& path, std::uint64_t common_lines = 0) {
     InputFile file(path);
     CsvReader table(file, {"value", "event", "other"});
     read_event_rows(
         file, table, 1, [this](const ProblemSink&) { return std::make_unique<Builder>(this); },
-        [this](const Problem& problem) { found.push_back(problem.cause); }, {.is_parallel = true});
+        [this](const Problem& problem) { found.push_back(problem.cause); },
+        {.common_lines = common_lines, .is_parallel = true});
   }
 };
 
@@ -95,6 +96,31 @@ TEST_CASE("a rank parses little more of a table than the events that it claims",
   }
   CHECK((all == std::set(whole.found.begin(), whole.found.end())));
   CHECK(parsed < 22'000);
+}
+
+TEST_CASE("every rank reads a table's common lines", "[files]") {
+  const Scratch scratch;
+  const auto path = scratch.write("table.csv", seeded_table(1, 1'000'000'000, "a"));
+  const TableReading whole(path);
+  const EverySecondPiece share(GENERATE(0, 1));
+  const TableReading own(path, 8000);
+  REQUIRE(own.found.size() > 900);  // of eight rows each
+  CHECK(std::equal(own.found.begin(), own.found.begin() + 900, whole.found.begin()));
+  CHECK(own.found.size() < whole.found.size());
+}
+
+TEST_CASE("a table is given up only after max_stray_rows in a row that name no event", "[files]") {
+  const Scratch scratch;
+  const auto last_of = [&](std::size_t strays) {
+    std::string table = "event,value,other\n";
+    for (int event = 0; event < 2; ++event) {
+      table += std::to_string(event) + ",1,0\n";
+      for (std::size_t row = 0; row < strays; ++row) table += "?,1,0\n";
+    }
+    return TableReading(scratch.write("table.csv", table + "2,1,0\n3,1,0\n")).found.back();
+  };
+  CHECK(last_of(max_stray_rows - 1).starts_with("3 "));
+  CHECK(last_of(max_stray_rows).starts_with("0!"));
 }
 
 }  // namespace

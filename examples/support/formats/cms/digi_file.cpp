@@ -73,14 +73,12 @@ DigiEvent assemble(std::vector<DigiRow>& rows) {
 
 /// Throws FormatError if an event has most of the modules of the one before up to some id, and none beyond. Whole
 /// events do that with a chance of 2^-64.
-void require_last_modules(const std::vector<Module>& own, const std::vector<Module>& before) {
+void require_last_modules(const std::vector<Module>& own, const std::vector<ModuleId>& before) {
   constexpr std::ptrdiff_t compared = 128, telling = 64;
   if (own.empty()) return;
-  const auto beyond = std::ranges::upper_bound(before, own.back().id, {}, &Module::id);
+  const auto beyond = std::ranges::upper_bound(before, own.back().id);
   if (beyond - before.begin() < compared || before.end() - beyond < telling) return;
-  const auto is_shared = [&](const Module& other) {
-    return std::ranges::binary_search(own, other.id, {}, &Module::id);
-  };
+  const auto is_shared = [&](ModuleId other) { return std::ranges::binary_search(own, other, {}, &Module::id); };
   if (2 * std::count_if(beyond - compared, beyond, is_shared) < compared) return;
   throw FormatError("the table seems cut short: its last event ends at module " + number_text(own.back().id) +
                     ", beyond which the event before has " + number_text(before.end() - beyond) + " more");
@@ -90,9 +88,15 @@ class DigiBuilder final : public common::EventBuilder {
  public:
   DigiBuilder(std::filesystem::path file, const EventSink& on_event) : file_(std::move(file)), on_event_(&on_event) {}
 
+  /// A damaged event's rows still tell its modules.
   void add(const CsvReader& table) override {
+    const std::int64_t id = table.plain_whole(module);
+    if (id >= 0 && modules_.size() < max_digi_event_rows && (modules_.empty() || modules_.back() != id))
+      modules_.push_back(static_cast<ModuleId>(id));
+    if (std::exchange(has_wrong_row_, true)) return;
     if (rows_.size() == max_digi_event_rows) table.fail("the event has more than 2^24 rows");
     rows_.push_back(read_row(table));
+    has_wrong_row_ = false;
   }
 
   void end_table() override { is_last_ = true; }
@@ -100,13 +104,20 @@ class DigiBuilder final : public common::EventBuilder {
   void complete() override {
     DigiEvent event = assemble(rows_);
     if (is_last_) require_last_modules(event.modules, modules_before_);
-    modules_before_ = event.modules;
     digis_ = std::move(event);
   }
 
   common::Handover take(std::optional<std::uint64_t> id, bool damaged) override {
     rows_.clear();
-    if (damaged) modules_before_.clear();
+    has_wrong_row_ = false;
+    if (damaged) {
+      std::ranges::sort(modules_);
+      modules_.erase(std::ranges::unique(modules_).begin(), modules_.end());
+    } else {
+      modules_.clear();
+      for (const Module& own : digis_.modules) modules_.push_back(own.id);
+    }
+    modules_before_ = std::exchange(modules_, {});
     if (!id) return [] {};
     return [on_event = on_event_, event = Event{std::exchange(digis_, {}), file_, id, std::nullopt,
                                                 damaged}]() mutable { (*on_event)(std::move(event)); };
@@ -117,8 +128,8 @@ class DigiBuilder final : public common::EventBuilder {
   const EventSink* on_event_;
   std::vector<DigiRow> rows_;
   DigiEvent digis_;
-  std::vector<Module> modules_before_;  // of the event before, if that is valid
-  bool is_last_ = false;
+  std::vector<ModuleId> modules_, modules_before_;  // of this event, and in order those of the one before
+  bool is_last_ = false, has_wrong_row_ = false;
 };
 
 }  // namespace digi_table
@@ -131,7 +142,7 @@ void read_digi_file(common::InputFile& file, const EventSink& on_event, const co
   const auto make_builder = [&](const common::ProblemSink& /*problems*/) {
     return std::make_unique<digi_table::DigiBuilder>(file.path(), on_event);
   };
-  common::read_event_rows(file, table, digi_table::event_id, make_builder, on_problem);
+  common::read_event_rows(file, table, digi_table::event_id, make_builder, on_problem, {.reads_damaged_events = true});
 }
 
 void write_digi_event(common::TableWriter& table, std::uint64_t id, const DigiEvent& event) {
