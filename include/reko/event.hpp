@@ -3,8 +3,10 @@
 #pragma once
 
 #include <reko/event/convert_hits.hpp>
+#include <reko/event/measured_tracks.hpp>
 #include <reko/event/momentum.hpp>
 #include <reko/event/perigee.hpp>
+#include <reko/event/propagate_to_perigees.hpp>
 #include <reko/event/to_perigee.hpp>
 #include <reko/event/to_perigees.hpp>
 #include <reko/event/tracks.hpp>

@@ -7,3 +7,4 @@
 #include <reko/math/material.hpp>
 #include <reko/math/spline.hpp>
 #include <reko/math/symmetric.hpp>
+#include <reko/math/vector3.hpp>

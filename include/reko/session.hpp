@@ -8,5 +8,6 @@
 #include <reko/session/fitting.hpp>
 #include <reko/session/frame_selection.hpp>
 #include <reko/session/session.hpp>
+#include <reko/session/surfaces.hpp>
 #include <reko/session/time_frames.hpp>
 #include <reko/session/vertexing.hpp>

@@ -45,6 +45,30 @@ KOKKOS_FORCEINLINE_FUNCTION Symmetric<Real, N> decomposed(Symmetric<Real, N> c) 
   return c;
 }
 
+template <class Real, int N>
+struct Factors {
+  Matrix<Real, N> lower;
+  Real diagonal[N];
+};
+
+/// The same for a C that may be singular. A pivot that is no more than rounding becomes 0.
+template <class Real, int N>
+KOKKOS_FORCEINLINE_FUNCTION Factors<Real, N> factors_of(const Symmetric<Real, N>& c) {
+  Factors<Real, N> own{Matrix<Real, N>::identity(), {}};
+  REKO_DETAIL_UNROLL
+  for (int j = 0; j < N; ++j) {
+    REKO_DETAIL_UNROLL
+    for (int i = j; i < N; ++i) {
+      Real rest = c(i, j);
+      REKO_DETAIL_UNROLL
+      for (int k = 0; k < j; ++k) rest -= own.lower(i, k) * own.lower(j, k) * own.diagonal[k];
+      if (i == j) own.diagonal[j] = rest > 2 * Kokkos::Experimental::epsilon_v<Real> * c(j, j) ? rest : 0;
+      if (i > j && own.diagonal[j] > 0) own.lower(i, j) = rest / own.diagonal[j];
+    }
+  }
+  return own;
+}
+
 template <class Mask, class Real, int N>
 KOKKOS_FORCEINLINE_FUNCTION Symmetric<Real, N> choose(const Mask& first, const Symmetric<Real, N>& a,
                                                       const Symmetric<Real, N>& b) {

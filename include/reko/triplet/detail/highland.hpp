@@ -2,6 +2,7 @@
 // Scattering in a thin cylinder about z, by Highland's formula for beta = 1 and a unit charge.
 #pragma once
 
+#include <reko/math/material.hpp>
 #include <reko/triplet/track_point.hpp>
 
 namespace reko::detail {
@@ -12,9 +13,7 @@ KOKKOS_FORCEINLINE_FUNCTION Real highland_variance(const Point3<Real>& hit, cons
                                                    Real x_over_x0) {
   const Real outwards = hit.x * azimuth.cos + hit.y * azimuth.sin;
   const Real secant2 = (hit.x * hit.x + hit.y * hit.y) * reciprocal(sin2_theta * outwards * outwards);
-  const Real path = x_over_x0 * square_root(lesser(secant2, as<Real>(100)));
-  const Real scale = as<Real>(0.0136) + as<Real>(0.0136 * 0.038) * logarithm(path);
-  return scale * scale * path;
+  return highland_variance(x_over_x0 * square_root(lesser(secant2, as<Real>(100))), as<Real>(1));
 }
 
 }  // namespace reko::detail

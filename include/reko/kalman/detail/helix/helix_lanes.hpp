@@ -56,9 +56,10 @@ struct TrackLanes {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int longest() const { return across_lanes<std::int32_t, W>(count, Most{}); }
 };
 
-struct TrackBatch {
+template <template <template <class> class> class Fields>
+struct TrackBatchOf {
   const Index* track_count;
-  ConstRagged<FrameHitFields, AnyMemory> hits;
+  ConstRagged<Fields, AnyMemory> hits;
   const float* masses = nullptr;
   Span<const Index, AnyMemory> chosen{};  ///< if not empty, lanes_by_length() takes only these tracks
 
@@ -113,6 +114,8 @@ struct TrackBatch {
     return track < hits.segments() ? read<1>(track, 1) : TrackLanes<1>{};
   }
 };
+
+using TrackBatch = TrackBatchOf<FrameHitFields>;
 
 /// A track's frame.
 template <class Real>
