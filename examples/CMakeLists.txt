@@ -83,6 +83,11 @@ target_link_libraries(reko_mu3e_pipeline PUBLIC reko_mu3e_host PRIVATE reko::rek
 add_executable(reko-mu3e ${mu3e_program})
 target_link_libraries(reko-mu3e PRIVATE reko_mu3e_pipeline reko_options)
 
+# Toys and files of detectors that are lists of surfaces.
+reko_driver_sources(surfaces)
+reko_example_library(reko_surfaces_host ${surfaces_host})
+target_link_libraries(reko_surfaces_host PUBLIC reko_example_common)
+
 # The drivers' threads free what others have allocated, which is slow with the C library. Sanitizers bring their own malloc.
 pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")

@@ -49,3 +49,9 @@ set_tests_properties(embedding-barrel PROPERTIES FIXTURES_REQUIRED barrel_tracks
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/shifted.csv "hit_id,x,y,z,volume_id,layer_id\n9,1,5,2,5,3,5,8,2\n")
 add_test(NAME embedding-barrel-shifted-row COMMAND reko-barrel shifted.csv unwritten.csv)
 set_tests_properties(embedding-barrel-shifted-row PROPERTIES PASS_REGULAR_EXPRESSION "line 2: the row has 9 fields")
+
+reko_embedding_example(fits fits/main.cpp reko::reko reko_surfaces_host)
+foreach(example IN ITEMS barrel spectrometer telescope)
+  target_sources(reko-fits PRIVATE fits/${example}.cpp)
+  add_test(NAME fits-${example} COMMAND reko-fits ${example} fits-${example})
+endforeach()

@@ -20,13 +20,15 @@ inline void check_table_version(const CsvReader& table, std::size_t column, int 
 }
 
 /// on_row(table) for each row. Throws InputError for the first that is wrong, or if there is none and must be.
+/// `units` are for CsvReader::expect_units().
 template <class OnRow>
 void read_whole_table(const std::filesystem::path& path, const std::vector<std::string>& required,
                       const std::vector<std::string>& optional, std::size_t max_rows, const OnRow& on_row,
-                      bool may_be_empty = false) {
+                      bool may_be_empty = false, std::vector<std::pair<std::size_t, std::string_view>> units = {}) {
   InputFile file(path);
   try {
     CsvReader table(file, required, optional);
+    table.expect_units(std::move(units));
     std::size_t rows = 0;
     while (table.next()) {
       if (++rows > max_rows) table.fail("there are more than " + number_text(max_rows) + " rows");
