@@ -66,8 +66,17 @@ if(test_sources)
   target_link_libraries(reko_fit_cases PRIVATE nlohmann_json::nlohmann_json reko_options)
   target_compile_options(reko_fit_cases PRIVATE ${reko_quick_compile})
 
+  # The toy that judges fit_tracks, which the tests have even without the examples.
+  set(support ${PROJECT_SOURCE_DIR}/examples/support)
+  add_library(reko_surface_toy STATIC
+    ${support}/toys/surfaces/flight.cpp ${support}/toys/surfaces/setups.cpp ${support}/scoring/surfaces/alignment_solver.cpp)
+  target_include_directories(reko_surface_toy PRIVATE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(reko_surface_toy PRIVATE reko_options)
+  set_target_properties(reko_surface_toy PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
   add_executable(reko-tests ${test_sources})
-  target_link_libraries(reko-tests PRIVATE reko::reko reko_test_main reko_checkout reko_fit_cases reko_kernel_test_options)
+  target_link_libraries(reko-tests PRIVATE reko::reko reko_test_main reko_checkout reko_fit_cases reko_surface_toy
+    reko_kernel_test_options)
   reko_precompile_tests(reko-tests <Kokkos_Core.hpp>)
   reko_add_test(reko-tests)
 endif()

@@ -4,6 +4,7 @@
 #include <reko/core.hpp>
 #include <reko/event.hpp>
 #include <reko/find.hpp>
+#include <reko/geometry.hpp>
 #include <reko/kalman.hpp>
 #include <reko/math.hpp>
 #include <reko/nn.hpp>
@@ -52,6 +53,13 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   fit_helices(exec, {}, PolynomialField{}, UniformMaterial{}, DriftErrors{}, {}, {}, helices, {}, {});
   fit_helices(exec, {}, ConstantField{}, NoMaterial{}, ConstantErrors{}, {}, {}, double_helices, {}, {});
   fit_helices(exec, {}, PolynomialField{}, UniformMaterial{}, DriftErrors{}, {}, {}, double_helices, {}, {});
+  const FieldGrid<Memory> grid;
+  const TrackStates<Memory> states;
+  gather_measurements(exec, {}, {}, {}, {});
+  fit_tracks(exec, {}, {}, grid, {}, {}, TrackFits<Memory>{}, {});
+  propagate_states(exec, {}, {}, UniformField{}, {}, {}, TrackStates<Memory, double>{}, TrackStates<Memory, double>{});
+  propagate_to_perigees(exec, {}, {}, grid, {}, {}, states, {});
+  compute_alignment_derivatives(exec, {}, {}, ConstantField{}, {}, {}, states, {});
   cut_triplets(exec, {}, {}, {}, {}, {});
   const Columns<TripletTrackFields, Memory> triplet_tracks;
   fit_triplets(exec, {}, {}, {}, {}, {}, triplet_tracks);

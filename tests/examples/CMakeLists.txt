@@ -5,7 +5,8 @@ file(GLOB pipeline_sources CONFIGURE_DEPENDS */pipeline_*.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/pipeline_[^/]*$")
 
 set(driver_libraries
-  reko_alice_host reko_alice_pipeline reko_cms_pipeline reko_lhcb_host reko_lhcb_pipeline reko_mu3e_pipeline)
+  reko_alice_host reko_alice_pipeline reko_cms_pipeline reko_lhcb_host reko_lhcb_pipeline reko_mu3e_pipeline
+  reko_surfaces_host)
 
 add_executable(reko-example-tests ${host_sources})
 target_include_directories(reko-example-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

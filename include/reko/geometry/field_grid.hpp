@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
-// The fields that propagation adds to those of math/field.hpp.
+// A field map in the form that kernels read.
 #pragma once
 
 #include <reko/core/detail/pack_records.hpp>
@@ -8,17 +8,6 @@
 #include <reko/math/field.hpp>
 
 namespace reko {
-
-/// The same everywhere, in any direction. Tesla.
-struct UniformField {
-  float bx = 0, by = 0, bz = 0;
-
-  template <class Real>
-  KOKKOS_FORCEINLINE_FUNCTION FieldVector<Real> operator()(Real /*x*/, Real /*y*/, Real /*z*/) const {
-    return {detail::as<Real>(bx), detail::as<Real>(by), detail::as<Real>(bz)};
-  }
-};
-
 namespace detail {
 
 /// A field at a point, and its derivatives by x, y and z.

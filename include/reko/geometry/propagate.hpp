@@ -88,10 +88,12 @@ KOKKOS_FORCEINLINE_FUNCTION Particle<Real> particle_of(const PropagationConfig& 
 
 template <class Memory>
 Particles<AnyMemory> checked(const Require& require, const Particles<Memory>& particles, std::size_t tracks) {
-  for (const auto& values : {particles.masses, particles.momenta}) {
-    require.bound("masses or momenta", values);
-    if (values.size() > 0) require.at_least("the number of masses or momenta", values.size(), tracks);
-  }
+  const auto check = [&](const char* name, const Span<const float, Memory>& values) {
+    require.bound(name, values);
+    if (values.size() > 0) require.at_least(name, values.size(), tracks);
+  };
+  check("the size of masses", particles.masses);
+  check("the size of momenta", particles.momenta);
   return {particles.masses, particles.momenta};
 }
 
@@ -147,6 +149,18 @@ KOKKOS_FORCEINLINE_FUNCTION Real way_to(const Target& target, const Shape<Real>&
   return (shape.is_cylinder() && gap.value < 0) || gap.value * gap.slope <= 0 ? 1 : -1;
 }
 
+/// For turn_rows().
+template <class Real, class Field>
+KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<Real, 2> bend_of(const Field& field, const Shape<Real>& shape,
+                                                           const OnPlane<Real>& track) {
+  if (!shape.is_line()) return {};
+  const Placement<Real> plane = shape.plane(track.angle);
+  const Ray<Real> ray = track.ray(plane);
+  const Vector3<Real> force = cross(ray.direction, field_at(field, ray.point));
+  const Vector3<Real> k = bending<Real>() * track.x.q_over_p * track.secant2() * in_axes(plane, force);
+  return {k.x, k.y - track.x.tv * k.z};
+}
+
 /// What is known of a track beside its state: by default, nothing.
 struct NoCrossings {
   /// Of the crossing of the target, or 0.
@@ -182,7 +196,7 @@ KOKKOS_INLINE_FUNCTION Propagation<Real> propagate(const Particle<Real>& particl
   const bool has_material = !stays && crossed < detector.surfaces.size();
 
   Transport<Real> transport;
-  turn_rows(transport.jacobian, start, track.x, -1);
+  turn_rows(transport.jacobian, start, track.x, -1, bend_of(field, start, track));
   navigator.go_to(
       detector, field, {end, sense, 0}, way,
       has_material ? gather_records<Real>(detector.surfaces.material, static_cast<int>(crossed)) : ThinMaterial<Real>{},
@@ -192,7 +206,7 @@ KOKKOS_INLINE_FUNCTION Propagation<Real> propagate(const Particle<Real>& particl
       });
   const OnPlane<Real> there = settled(end, navigator.track);
   Matrix<Real, 5> turn = Matrix<Real, 5>::identity();
-  turn_rows(turn, end, there.x);
+  turn_rows(turn, end, there.x, 1, bend_of(field, end, there));
   transport.apply(turn);
 
   const bool lacks_momentum = navigator.thickness > 0 && particle.known_q == 0 &&

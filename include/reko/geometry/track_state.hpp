@@ -87,7 +87,7 @@ struct PropagationConfig {
   /// GeV. If it is positive, the material sees this momentum in place of the track's. Give it where no field tells it.
   float momentum = 0;
   /// T mm. A Runge-Kutta step is shortened until the field's integral along it differs by less than this from that of
-  /// a lower order. The true error is some hundred times smaller, but for a field with an edge.
+  /// a lower order. The true error is some hundred times smaller.
   float tolerance = 2;
 };
 

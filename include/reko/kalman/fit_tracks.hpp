@@ -51,7 +51,11 @@ struct FitTracks {
   template <int W>
   KOKKOS_INLINE_FUNCTION void run(std::size_t place) const {
     using Reals = Pack<Real, W>;
-    const TrackLanes<W> tracks = batch.template lanes_by_length<W>(place);
+    // Tracks that end on the same surface have like ways and steps.
+    const TrackLanes<W> tracks = batch.template lanes_by<W>(place, [this](const TrackLanes<1>& track) {
+      const Index last = track.count > 0 ? batch.hits.rows.surface[track.first + track.count - 1] : 0;
+      return std::int64_t{track.count} << 32U | last;
+    });
     if (tracks.tracks == 0) return;
     MaskOf<Reals> are_in_range{};
     for (int l = 0; l < tracks.tracks; ++l) {

@@ -28,6 +28,16 @@ struct ConstantField {
   }
 };
 
+/// The same everywhere, in any direction. Tesla.
+struct UniformField {
+  float bx = 0, by = 0, bz = 0;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION FieldVector<Real> operator()(Real /*x*/, Real /*y*/, Real /*z*/) const {
+    return {detail::as<Real>(bx), detail::as<Real>(by), detail::as<Real>(bz)};
+  }
+};
+
 /// Each component's factors of 1, X, Y, Z, XX, XY, XZ, YY, YZ and ZZ, in tesla and mm.
 struct PolynomialField {
   float bx[10]{}, by[10]{}, bz[10]{};
@@ -46,6 +56,32 @@ struct PolynomialField {
   }
 };
 
+namespace detail {
+
+template <class Field>
+inline constexpr bool takes_packs = std::is_same_v<Field, ConstantField> || std::is_same_v<Field, UniformField> ||
+                                    std::is_same_v<Field, PolynomialField>;
+
+/// A user's field is called for each lane.
+template <class Field, class Real>
+KOKKOS_FORCEINLINE_FUNCTION FieldVector<Real> call_field(const Field& field, Real x, Real y, Real z) {
+  if constexpr (takes_packs<Field>) {
+    return field(x, y, z);
+  } else {
+    using Scalar = ScalarOf<Real>;
+    FieldVector<Kokkos::Array<Scalar, lanes_of<Real>>> lanes{};
+    for (int i = 0; i < lanes_of<Real>; ++i) {
+      const auto own = field(lane(x, i), lane(y, i), lane(z, i));
+      lanes.x[i] = static_cast<Scalar>(own.x);
+      lanes.y[i] = static_cast<Scalar>(own.y);
+      lanes.z[i] = static_cast<Scalar>(own.z);
+    }
+    return {Kokkos::bit_cast<Real>(lanes.x), Kokkos::bit_cast<Real>(lanes.y), Kokkos::bit_cast<Real>(lanes.z)};
+  }
+}
+
+}  // namespace detail
+
 /// The field at a point of the frame that is turned by alpha about z, in that frame's components.
 template <class Field, class Real>
 KOKKOS_FORCEINLINE_FUNCTION FieldVector<Real> field_in_frame(const Field& field, Real cos_alpha, Real sin_alpha, Real x,
@@ -55,20 +91,7 @@ KOKKOS_FORCEINLINE_FUNCTION FieldVector<Real> field_in_frame(const Field& field,
   } else {
     const Real global_x = x * cos_alpha - y * sin_alpha;
     const Real global_y = x * sin_alpha + y * cos_alpha;
-    FieldVector<Real> b{};
-    if constexpr (std::is_same_v<Field, PolynomialField>) {
-      b = field(global_x, global_y, z);
-    } else {
-      using Scalar = detail::ScalarOf<Real>;
-      FieldVector<Kokkos::Array<Scalar, detail::lanes_of<Real>>> lanes{};
-      for (int i = 0; i < detail::lanes_of<Real>; ++i) {
-        const auto own = field(detail::lane(global_x, i), detail::lane(global_y, i), detail::lane(z, i));
-        lanes.x[i] = static_cast<Scalar>(own.x);
-        lanes.y[i] = static_cast<Scalar>(own.y);
-        lanes.z[i] = static_cast<Scalar>(own.z);
-      }
-      b = {Kokkos::bit_cast<Real>(lanes.x), Kokkos::bit_cast<Real>(lanes.y), Kokkos::bit_cast<Real>(lanes.z)};
-    }
+    const FieldVector<Real> b = detail::call_field(field, global_x, global_y, z);
     return {b.x * cos_alpha + b.y * sin_alpha, b.y * cos_alpha - b.x * sin_alpha, b.z};
   }
 }

@@ -45,7 +45,7 @@ reko::Surface read_row(const common::CsvReader& table) {
     const auto own = [&](std::size_t column) { return is_optional && !table.has(column) ? 0 : table.finite(column); };
     return reko::Vector3<float>{own(first), own(first + 1), own(first + 2)};
   };
-  const auto* const named = std::ranges::find(kinds, table.text(kind));
+  const auto* const named = std::ranges::find(kinds, common::lower_case(table.text(kind)));
   if (named == kinds.end()) table.fail(kind, "plane, cylinder or line");
   const reko::Vector3<float> own_u = vector(u), own_v = vector(v);
   if (std::abs(dot(own_u, own_u) - 1) + std::abs(dot(own_v, own_v) - 1) + std::abs(dot(own_u, own_v)) > 1e-3F)

@@ -40,8 +40,9 @@ std::pair<Vector, Vector> in_frame(const reko::Surface& surface, const Particle&
 
 /// Changes its sign at the surface.
 double side(const reko::Surface& surface, const Particle& p) {
+  const auto& place = surface.placement;
+  if (surface.kind == SurfaceKind::plane) return dot(p.position - wide(place.centre), wide(place.w));
   const auto [at, t] = in_frame(surface, p);
-  if (surface.kind == SurfaceKind::plane) return at.z;
   if (surface.kind == SurfaceKind::line) return at.x * t.x + at.z * t.z;
   return std::sqrt(at.x * at.x + at.z * at.z) - surface.radius;
 }
@@ -71,14 +72,18 @@ double kept_by_electron(double thickness, common::Random& random) {
   }
 }
 
-/// The Particle Data Group's formulae, with the density effect's limit for high energies. False if the particle stops.
+/// The Particle Data Group's formulae, with Sternheimer and Peierls' density effect for a solid. False if the particle
+/// stops.
 bool pass_material(const reko::ThinMaterial<>& material, double secant, Particle& p, common::Random* random) {
   const double momentum = 1 / std::abs(p.q_over_p), energy = std::hypot(momentum, p.mass), beta = momentum / energy;
   const double thickness = material.x_over_x0 * secant, bg2 = momentum * momentum / (p.mass * p.mass);
   const double xi = 0.1535e-3 * material.z_over_a * material.grams * secant / (beta * beta),
                ratio = electron_mass / p.mass;
   const double most = 2 * electron_mass * bg2 / (1 + 2 * energy / p.mass * ratio + ratio * ratio);
-  const double plasma = 31e-9 / material.excitation, density = std::max(std::log(plasma * plasma * bg2) - 1, 0.0);
+  const double offset = 1 + 2 * std::log(material.excitation / 31e-9), x = std::log10(bg2) / 2,
+               rise = 2 * std::numbers::ln10;
+  const double density =
+      x < 0.2 ? 0 : rise * x - offset + (offset - 0.2 * rise) * std::pow(std::max(3 - x, 0.0) / 2.8, 3);
   double loss =
       xi * (std::log(2 * electron_mass * bg2 * most / std::pow(material.excitation, 2)) - 2 * beta * beta - density);
   double kept = p.mass < 1e-3 ? std::exp(-thickness) : 1;
@@ -101,7 +106,7 @@ bool pass_material(const reko::ThinMaterial<>& material, double secant, Particle
 
 std::vector<Crossing> fly(const Setup& setup, Particle particle, common::Random* random) {
   using namespace flight;
-  constexpr double stride = 10;
+  constexpr double stride = 20;
   std::vector<Crossing> crossings;
   std::vector<double> sides, next_sides(setup.surfaces.size());
   for (const reko::Surface& surface : setup.surfaces) sides.push_back(side(surface, particle));

@@ -9,30 +9,47 @@
 
 namespace reko::detail {
 
+// Records are read and written a member at a time, because GCC calls memcpy to copy a large one whole.
+template <class Real, class Record>
+KOKKOS_FORCEINLINE_FUNCTION Real member(const Record& record, int i) {
+  Real value;
+  memcpy(&value, reinterpret_cast<const std::byte*>(&record) + i * sizeof(Real), sizeof(Real));
+  return value;
+}
+template <class Real, class Record>
+KOKKOS_FORCEINLINE_FUNCTION void set_member(Record& record, int i, const Real& value) {
+  memcpy(reinterpret_cast<std::byte*>(&record) + i * sizeof(Real), &value, sizeof(Real));
+}
+template <class Real, class Record>
+inline constexpr int members_of = sizeof(Record) / sizeof(Real);  // NOLINT(bugprone-sizeof-expression)
+
+/// `to = from`, in the lanes that are `wanted`.
+template <class Real, class Record>
+KOKKOS_FORCEINLINE_FUNCTION void assign_where(const MaskOf<Real>& wanted, Record& to, const Record& from) {
+  REKO_DETAIL_UNROLL
+  for (int i = 0; i < members_of<Real, Record>; ++i)
+    set_member<Real>(to, i, wanted ? member<Real>(from, i) : member<Real>(to, i));
+}
+
 /// `first ? a : b` for each member, lane by lane.
 template <class Real, class Record>
 KOKKOS_FORCEINLINE_FUNCTION Record blend(const MaskOf<Real>& first, const Record& a, const Record& b) {
-  constexpr int count = sizeof(Record) / sizeof(Real);  // NOLINT(bugprone-sizeof-expression)
-  struct Members {
-    Real all[count];
-  };
-  auto own = Kokkos::bit_cast<Members>(a);
-  const auto other = Kokkos::bit_cast<Members>(b);
+  Record own;
   REKO_DETAIL_UNROLL
-  for (int i = 0; i < count; ++i) own.all[i] = first ? own.all[i] : other.all[i];
-  return Kokkos::bit_cast<Record>(own);
+  for (int i = 0; i < members_of<Real, Record>; ++i)
+    set_member<Real>(own, i, first ? member<Real>(a, i) : member<Real>(b, i));
+  return own;
 }
 
 /// One lane of a record of Packs.
 template <class Scalars, class Record>
 KOKKOS_FORCEINLINE_FUNCTION Scalars lane_of(const Record& record, int l) {
   using Scalar = typename Scalars::value_type;
-  constexpr int count = sizeof(Scalars) / sizeof(Scalar), lanes = sizeof(Record) / sizeof(Scalars);
-  Kokkos::Array<Scalar, count> own;
+  Scalars own;
   REKO_DETAIL_UNROLL
-  for (int i = 0; i < count; ++i)
-    memcpy(&own[i], reinterpret_cast<const std::byte*>(&record) + (i * lanes + l) * sizeof(Scalar), sizeof(Scalar));
-  return Kokkos::bit_cast<Scalars>(own);
+  for (int i = 0; i < members_of<Scalar, Scalars>; ++i)
+    set_member(own, i, member<Scalar>(record, i * members_of<Scalars, Record> + l));
+  return own;
 }
 
 #if defined(REKO_DETAIL_VECTORS)
@@ -77,14 +94,11 @@ template <class Real, template <class> class Record, class Stored>
 KOKKOS_FORCEINLINE_FUNCTION Record<Real> gather_records(const Record<Stored>* rows, const Ints<lanes_of<Real>>& index) {
   constexpr int W = lanes_of<Real>, count = sizeof(Record<Stored>) / sizeof(Stored);
   static_assert(count % 4 == 0 && sizeof(Record<Real>) == count * sizeof(Real));
-  struct {
-    Real all[count];
-  } members;
+  Record<Real> record;
   if constexpr (W == 1) {
     const Record<Stored> row = rows[index];
-    const auto stored = Kokkos::bit_cast<Kokkos::Array<Stored, count>>(row);
     REKO_DETAIL_UNROLL
-    for (int i = 0; i < count; ++i) members.all[i] = stored[i];
+    for (int i = 0; i < count; ++i) set_member<Real>(record, i, member<Stored>(row, i));
   } else {
 #if defined(REKO_DETAIL_VECTORS)
     const std::byte* from[W];
@@ -92,14 +106,17 @@ KOKKOS_FORCEINLINE_FUNCTION Record<Real> gather_records(const Record<Stored>* ro
     for (int l = 0; l < W; ++l) from[l] = reinterpret_cast<const std::byte*>(rows + index[l]);
     REKO_DETAIL_UNROLL
     for (int i = 0; i < count; i += 4) {
+      Real four[4];
       REKO_DETAIL_UNROLL
       for (int l = 0; l < 4; ++l)
-        members.all[i + l] = joined_quads<W>(from + l, i * sizeof(float), std::make_integer_sequence<int, W>{});
-      transpose_quads(members.all + i);
+        four[l] = joined_quads<W>(from + l, i * sizeof(float), std::make_integer_sequence<int, W>{});
+      transpose_quads(four);
+      REKO_DETAIL_UNROLL
+      for (int l = 0; l < 4; ++l) set_member(record, i + l, four[l]);
     }
 #endif
   }
-  return Kokkos::bit_cast<Record<Real>>(members);
+  return record;
 }
 
 /// The reverse, for the lanes that are `wanted`.
@@ -110,18 +127,19 @@ KOKKOS_FORCEINLINE_FUNCTION void scatter_records(Record<ScalarOf<Real>>* rows, c
     if (wanted) rows[index] = record;
   } else {
 #if defined(REKO_DETAIL_VECTORS)
-    constexpr int count = sizeof(Record<float>) / sizeof(float);
-    Real members[count];
-    memcpy(members, &record, sizeof(members));
+    constexpr int W = lanes_of<Real>;
+    Record<float> unwanted;
+    Record<float>* to[W];
     REKO_DETAIL_UNROLL
-    for (int i = 0; i < count; i += 4) transpose_quads(members + i);
-    for_each_lane(wanted, [&](int l) {
+    for (int l = 0; l < W; ++l) to[l] = wanted[l] != 0 ? rows + index[l] : &unwanted;
+    REKO_DETAIL_UNROLL
+    for (int i = 0; i < members_of<float, Record<float>>; i += 4) {
+      Real four[] = {member<Real>(record, i), member<Real>(record, i + 1), member<Real>(record, i + 2),
+                     member<Real>(record, i + 3)};
+      transpose_quads(four);
       REKO_DETAIL_UNROLL
-      for (int i = 0; i < count; i += 4) {
-        memcpy(reinterpret_cast<std::byte*>(rows + index[l]) + i * sizeof(float),
-               reinterpret_cast<const std::byte*>(members + i + l % 4) + l / 4 * 16, 16);
-      }
-    });
+      for (int l = 0; l < W; ++l) set_member(*to[l], i / 4, member<Floats<4>>(four[l % 4], l / 4));
+    }
 #endif
   }
 }

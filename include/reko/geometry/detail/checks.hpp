@@ -10,10 +10,6 @@
 
 namespace reko::detail {
 
-inline void check_model(const Require& require, const UniformField& field) {
-  require.that(std::isfinite(field.bx + field.by + field.bz), "the field must be finite");
-}
-
 template <class Memory>
 void check_model(const Require& require, const FieldGrid<Memory>& field) {
   const GridShape& shape = field.shape;

@@ -89,7 +89,7 @@ class HoleSearch {
       const auto is_first = both(crosses, distance < hole.distance - same_place);
       const ThinMaterial<> own = surfaces.material[row];
       const ThinMaterial<Real> none{{}, {}, as<Real>(own.z_over_a), as<Real>(own.excitation)};
-      hole.material = blend<Real>(is_first, none, hole.material);
+      assign_where<Real>(is_first, hole.material, none);
       hole.material.x_over_x0 += crosses ? as<Real>(own.x_over_x0) : Real{};
       hole.material.grams += crosses ? as<Real>(own.grams) : Real{};
       hole.count = is_first ? 1 : crosses ? hole.count + 1 : hole.count;

@@ -41,8 +41,9 @@ struct Navigator {
   /// What does not keep the track from going on: left_field_map or stopped. A fit's first guess may have these.
   IntsOf<Real> doubt{};
   IntsOf<Real> holes{};
-  Real thickness{};  ///< the sum of x_over_x0
-  Real length{};     ///< of the path, where that against the way of travel counts as negative
+  Real thickness{};                  ///< the sum of x_over_x0
+  Real length{};                     ///< of the path, where that against the way of travel counts as negative
+  Mask searches = Real{} == Real{};  ///< for material between the ends
   Real step = as<Real>(1e6F);
 
   /// `way` is 1 if the goal lies along the flight, and -1 if against it. `material` is that of the end which the track
@@ -55,7 +56,7 @@ struct Navigator {
     going = both(going, status == 0);
     Mask is_at_material = both(going, way > 0), is_at_hole{};
     ThinMaterial<Real> here = material;
-    IntsOf<Real> steps{};
+    Effort effort;
     while (true) {
       is_at_material = both(is_at_material, here.x_over_x0 > 0);
       if (anywhere(is_at_material)) cross_material(here, way, is_at_material, cargo);
@@ -63,7 +64,7 @@ struct Navigator {
       // Material at the same place as an end counts as lying after it in flight.
       const Real start_shift = same_place * (is_at_hole ? way : as<Real>(-1));
       LegJacobian<Real> jacobian;
-      const Hole<Real> hole = leg(detector, field, goal, way, start_shift, going, is_own, steps, jacobian);
+      const Hole<Real> hole = leg(detector, field, goal, way, start_shift, going, is_own, effort, jacobian);
       going = both(going, status == 0);
       cargo.move(jacobian, going);
       is_at_hole = both(going, hole.surface >= 0);
@@ -75,6 +76,12 @@ struct Navigator {
   }
 
  private:
+  /// Since the call began.
+  struct Effort {
+    IntsOf<Real> steps{};
+    Real turned{};  ///< radians
+  };
+
   template <class Cargo>
   REKO_DETAIL_INLINE_ALL KOKKOS_INLINE_FUNCTION void cross_material(const ThinMaterial<Real>& material, Real way,
                                                                     const Mask& wanted, Cargo& cargo) {
@@ -87,9 +94,9 @@ struct Navigator {
 
   /// To the goal, or to the first material before it.
   template <class Field, class IsOwn>
-  KOKKOS_INLINE_FUNCTION Hole<Real> leg(const Detector<AnyMemory>& detector, const Field& field, Goal<Real> goal,
-                                        Real way, Real start_shift, const Mask& wanted, const IsOwn& is_own,
-                                        IntsOf<Real>& steps, LegJacobian<Real>& jacobian) {
+  KOKKOS_INLINE_FUNCTION Hole<Real> leg(const Detector<AnyMemory>& detector, const Field& field,
+                                        const Goal<Real>& final_goal, Real way, Real start_shift, const Mask& wanted,
+                                        const IsOwn& is_own, Effort& effort, LegJacobian<Real>& jacobian) {
     constexpr float max_turn = 0.5F, full_turn = 6.3F;
     const Real turn = bending<Real>() * track.x.q_over_p;
     Ray<Real> ray = track.ray(plane);
@@ -97,21 +104,34 @@ struct Navigator {
     const auto tilted = [&](const Vector3<Real>& axis, Real slope) {
       return Ray<Real>{{}, normal * (axis - slope * normal * ray.direction)};
     };
-    Ray<Real> by[5] = {{plane.u, {}}, {plane.v, {}}, tilted(plane.u, track.x.tu), tilted(plane.v, track.x.tv), {}};
-    const FieldReading<Real> first = read_field<false>(field, ray.point);
-    doubt = failing(doubt, both(wanted, !first.is_known), TrackStatus::left_field_map);
-    Vector3<Real> b = first.b;
+    const Vector3<Real> none{};
+    Ray<Real> by[5] = {
+        {plane.u, none}, {plane.v, none}, tilted(plane.u, track.x.tu), tilted(plane.v, track.x.tv), {none, none}};
+    Mask is_known{};
+    Vector3<Real> b = field_at(field, ray.point, is_known);
+    doubt = failing(doubt, both(wanted, !is_known), TrackStatus::left_field_map);
 
     Hole<Real> hole;
-    Mask going = wanted, searches = detector.boxes.size() > 0 ? wanted : Mask{};
-    Real rest{}, turned{};
+    Goal<Real> goal = final_goal;
+    Mask skips{};  // the search in the next step
+    Mask going = wanted, seeks = detector.boxes.size() > 0 ? both(wanted, searches) : Mask{};
+    Real rest{};
+    auto& [steps, turned] = effort;
     while (true) {
       const Real omega = magnitude(turn) * square_root(dot(b, b));
       rest = path_to(goal, ray, turn * cross(ray.direction, b), way);
+      // The track may pass by a surface that the search's parabola has grazed.
+      if (const Mask passes = both(both(going, hole.surface >= 0), !is_finite(rest)); anywhere(passes)) {
+        assign_where<Real>(passes, goal, final_goal);
+        hole.surface = passes ? -1 : hole.surface;
+        skips = either(skips, passes);
+        seeks = either(seeks, passes);
+        continue;
+      }
       const Mask is_near = is_last_bit(rest, omega);
       status = failing(status, both(going, turned > full_turn), TrackStatus::misses_surface);
       status = failing(status, both(going, steps >= max_steps), TrackStatus::too_many_steps);
-      going = both(both(going, status == 0), either(searches, !is_near));
+      going = both(both(going, status == 0), either(seeks, !is_near));
       if (!anywhere(going)) break;
 
       steps += going ? 1 : 0;
@@ -125,31 +145,32 @@ struct Navigator {
         step = both(going, either(factor<1, next> step)) ? next : step;
       }
       const Ray<Real> end{arc.end.point, unit(arc.end.direction)};
-      if (const Mask looks = both(takes, searches); anywhere(looks)) {
+      if (const Mask looks = both(takes, seeks); anywhere(looks)) {
         // The search ends at the goal, even if the step falls a little short of it or passes it.
         const Real beyond = path_to(goal, end, turn * cross(end.direction, arc.end_field), way);
         const Mask is_last = either(is_last_bit(beyond, omega), beyond * way < 0);
         const Real end_shift = is_last ? beyond - same_place : Real{}, reach = path + end_shift - start_shift;
         const HoleSearch<Real> search({ray.point + start_shift * ray.direction, ray.direction},
                                       {end.point + end_shift * end.direction, end.direction}, reach);
-        const Hole<Real> found = search.first(detector, both(looks, reach * way > 0), is_own);
+        const Hole<Real> found = search.first(detector, both(both(looks, !skips), reach * way > 0), is_own);
         const Mask is_found = found.surface >= 0;
         if (anywhere(is_found)) {
           hole.surface = is_found ? found.surface : hole.surface;
           hole.count = is_found ? found.count : hole.count;
-          hole.material = blend<Real>(is_found, found.material, hole.material);
+          assign_where<Real>(is_found, hole.material, found.material);
           const Shape<Real> shape = shape_of<Real>(detector.surfaces, greater(found.surface, IntsOf<Real>{}));
-          goal = blend<Real>(is_found, Goal<Real>{shape, found.sense, {}}, goal);
+          assign_where<Real>(is_found, goal, Goal<Real>{shape, found.sense, {}});
         }
-        searches = both(searches, !both(looks, either(is_found, is_last)));
+        seeks = both(seeks, !both(looks, either(is_found, is_last)));
+        skips = both(skips, !looks);
         start_shift = looks ? Real{} : start_shift;
         takes = both(takes, !is_found);
       }
       takes = both(takes, !is_near);
       if (!anywhere(takes)) continue;
       arc.vary(by, takes);
-      ray = blend<Real>(takes, end, ray);
-      b = blend<Real>(takes, arc.end_field, b);
+      assign_where<Real>(takes, ray, end);
+      assign_where<Real>(takes, b, arc.end_field);
       length += takes ? way * path : Real{};
       turned += takes ? magnitude(path) * omega : Real{};
       doubt = failing(doubt, both(takes, !arc.is_known), TrackStatus::left_field_map);
@@ -197,8 +218,8 @@ struct Navigator {
       }
     }
     status = failing(status, both(wanted, !(arrived.secant2() < 1e8F)), TrackStatus::misses_surface);
-    plane = blend<Real>(wanted, there, plane);
-    track = blend<Real>(wanted, arrived, track);
+    assign_where<Real>(wanted, plane, there);
+    assign_where<Real>(wanted, track, arrived);
   }
 };
 

@@ -89,8 +89,7 @@ struct Shape {
 
   /// `angle` must be 0 for a plane.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Placement<Real> plane(Real angle) const {
-    if (!anywhere(is_round())) return frame;
-    const Turn<Real> turn = turn_by(angle);
+    const Turn<Real> turn = anywhere(is_round()) ? turn_by(angle) : Turn<Real>{as<Real>(1), Real{}};
     const Vector3<Real> w = turn.cos * frame.w + turn.sin * frame.u;
     return {frame.centre + cylinder_radius() * w, turn.cos * frame.u - turn.sin * frame.w, frame.v, w};
   }
@@ -171,17 +170,19 @@ KOKKOS_FORCEINLINE_FUNCTION OnPlane<Real> on_plane(const Shape<Real>& shape, Tra
 }
 
 /// Takes the rows of a matrix from changes on a settled track's plane to those on its surface, where the plane turns
-/// with the track. With a `way` of -1 it takes them back.
+/// with the track. With a `way` of -1 it takes them back. A changed track comes closest to a line elsewhere, so its
+/// `bend` counts a little there: the derivatives of tu and tv by w.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION void turn_rows(Matrix<Real, 5>& m, const Shape<Real>& shape, const TrackParameters<Real>& x,
-                                           float way = 1) {
+                                           float way = 1, const Kokkos::Array<Real, 2>& bend = {}) {
   const Real by_u = shape.is_cylinder() ? way * reciprocal(shape.radius) : Real{};
-  const Real by_tu = shape.is_line() ? way * x.u * x.tv : Real{};
+  const Real lever = shape.is_line() ? x.u : Real{}, stiffness = 1 + lever * bend[0];
   REKO_DETAIL_UNROLL
   for (int j = 0; j < 5; ++j) {
-    m(1, j) -= by_tu * m(2, j);
-    m(2, j) -= by_u * (1 + x.tu * x.tu) * m(0, j);
-    m(3, j) -= by_u * x.tu * x.tv * m(0, j);
+    const Real azimuth = way > 0 ? m(2, j) * reciprocal(stiffness) : m(2, j), further = -way * lever * azimuth;
+    m(1, j) += further * x.tv;
+    m(2, j) = (way > 0 ? azimuth : azimuth * stiffness) - by_u * (1 + x.tu * x.tu) * m(0, j);
+    m(3, j) += further * bend[1] - by_u * x.tu * x.tv * m(0, j);
   }
 }
 

@@ -13,8 +13,6 @@ namespace reko::detail::geo {
 template <class Field>
 inline constexpr bool is_uniform = std::is_same_v<Field, ConstantField> || std::is_same_v<Field, UniformField>;
 template <class Field>
-inline constexpr bool takes_packs = is_uniform<Field> || std::is_same_v<Field, PolynomialField>;
-template <class Field>
 inline constexpr bool is_grid = false;
 template <class Memory>
 inline constexpr bool is_grid<FieldGrid<Memory>> = true;
@@ -31,49 +29,42 @@ KOKKOS_FORCEINLINE_FUNCTION float max_step_in([[maybe_unused]] const Field& fiel
   }
 }
 
+/// A field that is not finite is unknown. A functor is called only with finite positions.
 template <class Real, class Field>
-KOKKOS_FORCEINLINE_FUNCTION Vector3<Real> call_field(const Field& field, const Vector3<Real>& at) {
-  if constexpr (takes_packs<Field>) {
-    const FieldVector<Real> b = field(at.x, at.y, at.z);
-    return {b.x, b.y, b.z};
+REKO_DETAIL_INLINE_ALL KOKKOS_INLINE_FUNCTION Vector3<Real> field_at(const Field& field, const Vector3<Real>& at,
+                                                                     MaskOf<Real>& is_known) {
+  if constexpr (is_grid<Field>) {
+    const FieldReading<Real> own = field.read(at);
+    is_known = own.is_known;
+    return own.b;
   } else {
-    Vector3<Real> b{};
-    for (int l = 0; l < lanes_of<Real>; ++l) {
-      const auto own = field(lane(at.x, l), lane(at.y, l), lane(at.z, l));
-      set_lane(b.x, l, own.x);
-      set_lane(b.y, l, own.y);
-      set_lane(b.z, l, own.z);
-    }
-    return b;
+    const auto [x, y, z] = call_field(field, limited(at.x, 1e7F), limited(at.y, 1e7F), limited(at.z, 1e7F));
+    is_known = is_finite(x * x + y * y + z * z);
+    return blend<Real>(is_known, Vector3<Real>{x, y, z}, Vector3<Real>{});
   }
 }
+template <class Real, class Field>
+KOKKOS_FORCEINLINE_FUNCTION Vector3<Real> field_at(const Field& field, const Vector3<Real>& at) {
+  MaskOf<Real> is_known{};
+  return field_at(field, at, is_known);
+}
 
-/// A field that is not finite is unknown. A functor is called only with finite positions.
-template <bool WithDerivatives, class Real, class Field>
+/// With its derivatives, which for a functor are differences over 1 mm.
+template <class Real, class Field>
 REKO_DETAIL_INLINE_ALL KOKKOS_INLINE_FUNCTION FieldReading<Real> read_field(const Field& field,
                                                                             const Vector3<Real>& at) {
-  FieldReading<Real> own{};
   if constexpr (is_grid<Field>) {
-    const FieldReading<Real> all = field.read(at);
-    if constexpr (WithDerivatives) return all;
-    own.b = all.b;
-    own.is_known = all.is_known;
+    return field.read(at);
   } else {
-    const Vector3<Real> near{limited(at.x, 1e7F), limited(at.y, 1e7F), limited(at.z, 1e7F)};
-    const Vector3<Real> b = call_field(field, near);
-    own.is_known = is_finite(dot(b, b));
-    own.b = blend<Real>(own.is_known, b, own.b);
-    if constexpr (WithDerivatives) {
-      const Real one = as<Real>(1), zero{};
-      const Vector3<Real> offsets[] = {{one, zero, zero}, {zero, one, zero}, {zero, zero, one}};  // mm
-      REKO_DETAIL_UNROLL
-      for (int i = 0; i < 3; ++i) {
-        const Vector3<Real> change = call_field(field, near + offsets[i]) - b;
-        own.by[i] = blend<Real>(is_finite(dot(change, change)), change, own.by[i]);
-      }
-    }
+    MaskOf<Real> is_known{};
+    const Vector3<Real> b = field_at(field, at, is_known);
+    const auto change = [&](float x, float y, float z) {
+      MaskOf<Real> is_too{};
+      const Vector3<Real> there = field_at(field, Vector3<Real>{at.x + x, at.y + y, at.z + z}, is_too);
+      return blend<Real>(both(is_known, is_too), there - b, Vector3<Real>{});
+    };
+    return {b, {change(1, 0, 0), change(0, 1, 0), change(0, 0, 1)}, is_known};
   }
-  return own;
 }
 
 /// d direction / d path is this, times q / p, times direction x field.
@@ -112,7 +103,7 @@ struct HelixArc {
         own.point = own.point + (path_ * f1_ - f2_) * force_ + (path_ * f2_ - f3_) * cross(force_, omega_);
         own.direction = own.direction + bending<Real>() * path_ * cross(end.direction, end_field);
       }
-      by[j] = blend<Real>(wanted, own, by[j]);
+      assign_where<Real>(wanted, by[j], own);
     }
   }
 
@@ -142,16 +133,18 @@ struct RungeKuttaArc {
     const Real half = path / 2;
     force_[0] = cross(t, b);
     const Vector3<Real> middle_direction = t + half * turn * force_[0];
-    const FieldReading<Real> middle = read_field<true>(field, start.point + half / 2 * (t + middle_direction));
+    const FieldReading<Real> middle = read_field(field, start.point + half / 2 * (t + middle_direction));
     force_[1] = cross(middle_direction, middle.b);
     force_[2] = cross(t + half * turn * force_[1], middle.b);
-    const FieldReading<Real> last = read_field<false>(field, start.point + path * (t + half * turn * force_[2]));
-    force_[3] = cross(t + path * turn * force_[2], last.b);
+    end_field = field_at(field, start.point + path * (t + half * turn * force_[2]), is_known);
+    force_[3] = cross(t + path * turn * force_[2], end_field);
     end = summed(start, turn, force_);
-    end_field = last.b;
-    is_known = both(middle.is_known, last.is_known);
+    is_known = both(middle.is_known, is_known);
     const Vector3<Real> roughness = force_[0] - force_[1] - force_[2] + force_[3];
-    error = magnitude(path) * square_root(dot(roughness, roughness));
+    // That far overstates the error in a smooth field, but not at an edge, where it is as large as the field itself.
+    const Real rough2 = dot(roughness, roughness);
+    const Real share2 = rough2 * reciprocal(dot(force_[0], force_[0]) + dot(force_[3], force_[3]) + rough2 + 1e-20F);
+    error = magnitude(path) > 0.01F ? magnitude(path) * square_root(rough2) * (1 + 200 * share2) : Real{};
     middle_field_ = middle.b;
     REKO_DETAIL_UNROLL
     for (int i = 0; i < 3; ++i) pull_[i] = turn * cross(middle_direction, middle.by[i]);
@@ -175,7 +168,7 @@ struct RungeKuttaArc {
       k[1] = stage(1, in_middle + cross(t + half * k[0], middle));
       k[2] = stage(2, in_middle + cross(t + half * k[1], middle));
       k[3] = stage(3, pulled(p + path_ * (t + half * k[2])) + cross(t + path_ * k[2], last));
-      by[j] = blend<Real>(wanted, summed(by[j], as<Real>(1), k), by[j]);
+      assign_where<Real>(wanted, by[j], summed(by[j], as<Real>(1), k));
     }
   }
 

@@ -49,10 +49,17 @@ KOKKOS_FORCEINLINE_FUNCTION MaterialStep<Real> material_step(const ThinMaterial<
   };
   const auto is_known = particle.known_q > 0;
   const Real near = is_known ? particle.known_q : magnitude(track.x.q_over_p);
-  const Real near_loss = lesser(ionised(near), as<Real>(max_loss)) + radiated;
-  const Real per_p = is_known ? near : near * (1 + growth(way * near_loss / 2));
-  const Real ionisation = ionised(per_p), loss = lesser(ionisation, as<Real>(max_loss)) + radiated;
-  const Real ratio = 1 + growth(way * loss), steepening = (loss + 1e-20F) * reciprocal(near_loss + 1e-20F);
+  Real per_p = near, ionisation = ionised(near);
+  const Real near_loss = lesser(ionisation, as<Real>(max_loss)) + radiated;
+  // A small loss is the same on both sides, and falls as 1 / p.
+  Real loss = near_loss, steepening = is_known ? as<Real>(1) : 1 + way * (near_loss - radiated) / 2;
+  if (const auto is_thick = both(!is_known, near_loss > 0.004F); anywhere(is_thick)) {
+    per_p = is_thick ? near * (1 + growth(way * near_loss / 2)) : near;
+    ionisation = is_thick ? ionised(per_p) : ionisation;
+    loss = lesser(ionisation, as<Real>(max_loss)) + radiated;
+    steepening = is_thick ? loss * reciprocal(near_loss) : steepening;
+  }
+  const Real ratio = 1 + growth(way * loss);
 
   // Bethe and Heitler's variance of the kept energy, and the width of the core of Landau's distribution.
   const Real q = track.x.q_over_p * ratio, per_beta2 = 1 + mass2 * per_p * per_p;

@@ -25,6 +25,9 @@ void check_model(const Require& /*require*/, const Model& /*model*/) {
 inline void check_model(const Require& require, const ConstantField& field) {
   require.that(std::isfinite(field.bz), "the field must be finite");
 }
+inline void check_model(const Require& require, const UniformField& field) {
+  require.that(std::isfinite(field.bx + field.by + field.bz), "the field must be finite");
+}
 inline void check_model(const Require& require, const PolynomialField& field) {
   require.that(all_finite(field.bx) && all_finite(field.by) && all_finite(field.bz), "the field must be finite");
 }

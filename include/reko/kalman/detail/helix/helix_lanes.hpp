@@ -77,6 +77,13 @@ struct TrackBatchOf {
   /// The same, but each group of 16 Packs deals out its tracks by length, so that few lanes idle.
   template <int W>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TrackLanes<W> lanes_by_length(std::size_t place) const {
+    return lanes_by<W>(place, [](const TrackLanes<1>& track) { return track.count; });
+  }
+
+  /// Likewise, by key(track), an integer that leaves eight bits of its type free.
+  template <int W, class Key>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TrackLanes<W> lanes_by(std::size_t place,
+                                                                   [[maybe_unused]] const Key& key) const {
     TrackLanes<W> dealt{Ints<W>{}, Ints<W>{}, Ints<W>{}, 0};
     if (place >= tracks()) return dealt;
     if constexpr (W == 1) {
@@ -84,9 +91,9 @@ struct TrackBatchOf {
     } else {
       constexpr int group = 16 * W;
       const std::size_t base = place - place % group;
-      int keys[group];
+      decltype(key(at(0))) keys[group];
       int size = 0;
-      for (; size < group && base + size < tracks(); ++size) keys[size] = at(base + size).count * group + size;
+      for (; size < group && base + size < tracks(); ++size) keys[size] = key(at(base + size)) * group + size;
       std::sort(keys, keys + size);
       for (std::size_t i = place - base; i < lesser<std::size_t>(place - base + W, size); ++i) {
         const TrackLanes<1> one = at(base + keys[i] % group);

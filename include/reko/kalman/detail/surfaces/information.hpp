@@ -147,37 +147,37 @@ struct Information {
         rows(i, 4) -= rows(i, j) * jacobian(j, 4);
       }
     }
-    Information next = *this;
+    const Real weights[] = {m(0, 0), m(1, 1), m(2, 2), m(3, 3)};
     REKO_DETAIL_UNROLL
     for (int j = 0; j < 4; ++j) {
-      const Real weighted[] = {m(0, 0) * rows(0, j), m(1, 1) * rows(1, j), m(2, 2) * rows(2, j), m(3, 3) * rows(3, j)};
+      const Real weighted[] = {weights[0] * rows(0, j), weights[1] * rows(1, j), weights[2] * rows(2, j),
+                               weights[3] * rows(3, j)};
       const auto product = [&](int k) {
         return weighted[0] * rows(0, k) + weighted[1] * rows(1, k) + weighted[2] * rows(2, k) +
                weighted[3] * rows(3, k);
       };
-      next.m(j, j) = product(j) + 1e-30F;
-      const Real per_weight = reciprocal(next.m(j, j));
+      const Real weight = product(j) + 1e-30F, per_weight = reciprocal(weight);
+      m(j, j) = wanted ? weight : m(j, j);
       REKO_DETAIL_UNROLL
       for (int k = j + 1; k < 6; ++k) {
-        next.m(j, k) = product(k) * per_weight;
+        const Real share = product(k) * per_weight;
+        m(j, k) = wanted ? share : m(j, k);
         REKO_DETAIL_UNROLL
-        for (int i = 0; i < 4; ++i) rows(i, k) -= next.m(j, k) * rows(i, j);
+        for (int i = 0; i < 4; ++i) rows(i, k) -= share * rows(i, j);
       }
     }
-    *this = blend<Real>(wanted, next, *this);
   }
 
+  /// In the other lanes each step changes exactly nothing.
   KOKKOS_FORCEINLINE_FUNCTION void cross(const MaterialStep<Real>& step, const MaskOf<Real>& wanted) {
-    Information next = *this;
-    const Real shrinking = reciprocal(step.q_by_q);
+    const Real growth = wanted ? step.q_by_q : as<Real>(1), shrinking = reciprocal(growth);
     REKO_DETAIL_UNROLL
-    for (int i = 0; i < 4; ++i) next.m(i, 4) *= shrinking;
-    next.m(4, 4) *= shrinking * shrinking;
-    next.m(4, 5) *= step.q_by_q;
-    next.template blur<2, 3>(step.var_tu, step.tv_by_tu);
-    next.template blur<3>(step.var_tv);
-    next.template blur<4>(step.var_q);
-    *this = blend<Real>(wanted, next, *this);
+    for (int i = 0; i < 4; ++i) m(i, 4) *= shrinking;
+    m(4, 4) *= shrinking * shrinking;
+    m(4, 5) *= growth;
+    blur<2, 3>(wanted ? step.var_tu : Real{}, wanted ? step.tv_by_tu : Real{});
+    blur<3>(wanted ? step.var_tv : Real{});
+    blur<4>(wanted ? step.var_q : Real{});
   }
 
  private:

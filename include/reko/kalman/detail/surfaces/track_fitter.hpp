@@ -73,6 +73,7 @@ class TrackFitter {
   struct Findings {
     Mask is_unsettled{};  ///< the reference has moved too far for the last sweep's filters
     Mask is_open{};       ///< the hits leave the position or the direction open
+    Mask has_gap{};       ///< the filter has lost the hits before a surface that it missed
     Mask has_momentum{}, is_straight{};
     Real worst{};  ///< the most by which a hit's chi2 exceeds its cut
     Lanes worst_row{};
@@ -106,8 +107,10 @@ class TrackFitter {
 
     REKO_DETAIL_KEEP_LOOP
     for (int number = 0; anywhere(going = both(going, status == 0)); ++number, age += 1) {
-      const Mask may_end = both(going, age > 0);
+      Mask may_end = both(going, age > 0);
       const Findings found = sweep(number, going, may_end, holds, navigator);
+      may_end = both(may_end, !found.has_gap);
+      age = found.has_gap ? -1 : age;
       const Mask is_settled = both(both(may_end, !holds), !found.is_unsettled);
       holds = both(holds, either(!may_end, found.worst > far_off));
       const Lanes ndf = coordinates - (found.is_straight ? 4 : 5);
@@ -146,11 +149,15 @@ class TrackFitter {
     return status;
   }
 
-  /// Even sweeps run along the flight. The first follows the seed from hit to hit, and sees only their material.
+  /// Even sweeps run along the flight. The first follows the seed from hit to hit in rough steps, and sees only their
+  /// material.
   KOKKOS_FORCEINLINE_FUNCTION Findings sweep(int number, const Mask& going, const Mask& may_end, const Mask& holds,
                                              Navigator<Real>& navigator) const {
     const bool is_forwards = number % 2 == 0;
-    const Detector<AnyMemory> seen{detector.surfaces, detector.boxes.slice(0, number > 0 ? detector.boxes.size() : 0)};
+    // The third sweep ends most fits, and then only if it runs where the second has looked for material.
+    const Mask has_looked = navigator.searches;
+    navigator.searches = number == 0 ? Mask{} : number == 2 ? both(going, navigator.holes > 0) : going;
+    navigator.tolerance = config.propagation.tolerance * (number == 0 ? 30 : 1);
     navigator.doubt = navigator.holes = Lanes{};
     navigator.thickness = navigator.length = Real{};
     Information<Real> filter = Information<Real>::loosest();
@@ -162,12 +169,8 @@ class TrackFitter {
       const Lanes place = is_forwards ? broadcast<W>(i) : tracks.count - 1 - i, row = tracks.row(place);
       Mask is_here = both(going, tracks.count > i);
       const SurfaceHit<Real> hit(detector.surfaces, hits, row);
-      SweptHit<Real> last{};
-      if (number > 0) {
-        last = gather_records<Real>(swept, row);
-      } else {
-        last.reference.angle = first_angle(hit, navigator.track.ray(navigator.plane));
-      }
+      SweptHit<Real> last = number > 0 ? gather_records<Real>(swept, row) : SweptHit<Real>{};
+      if (number == 0) last.reference.angle = first_angle(hit, navigator.track.ray(navigator.plane));
       const Placement<Real> plane = hit.shape.plane(last.reference.angle);
       if (number == 0 || i > 0) {
         const auto is_own = [&](Index surface, Real sense, const Mask& lanes, bool is_thorough) {
@@ -180,10 +183,16 @@ class TrackFitter {
         ThinMaterial<Real> material{};
         if (i > 0)
           material = gather_records<Real>(detector.surfaces.material, is_forwards ? left_surface : hit.surface);
-        navigator.go_to(seen, field, {{plane, Real{}}, last.reference.sense, last.reference.angle},
+        // A seed has the mean momentum, so a slow track that starts with it may lose too much.
+        if (number == 0) material.grams = holds ? Real{} : material.grams;
+        navigator.go_to(detector, field, {{plane, Real{}}, last.reference.sense, last.reference.angle},
                         as<Real>(is_forwards ? 1 : -1), material, is_here, filter, is_own);
         const Mask misses = both(is_here, navigator.status == static_cast<int>(TrackStatus::misses_surface));
-        if (number == 0 && anywhere(misses)) jump(hit, before, misses, navigator, filter);
+        if (number < 4 && anywhere(misses)) {
+          jump(hit, number == 0 ? on_circle_to(hit, before, navigator.track.x.q_over_p) : last.reference, misses,
+               navigator, filter);
+          if (number > 0) found.has_gap = either(found.has_gap, misses);
+        }
         is_here = both(is_here, navigator.status == 0);
       } else {
         navigator.plane = plane;
@@ -191,7 +200,6 @@ class TrackFitter {
       }
       if (i == 0) filter = Information<Real>::loosest();
 
-      const Information<Real> arrived = filter;
       Mask used{};
       for_each_lane(is_here, [&](int l) { set_lane(used, l, out.hit_used[lane(row, l)] != 0 ? -1 : 0); });
       OnPlane<Real> track = navigator.track;
@@ -206,16 +214,16 @@ class TrackFitter {
             smooth(hit, {row, place, is_here, both(is_here, may_end), holds, used}, filter, last, track, found);
       }
       filter.refer(navigator.track.x, track.x);
-      SweptHit<Real> next{track, filter};
-      if (anywhere(turns_plane)) next = blend<Real>(turns_plane, SweptHit<Real>{settled(hit.shape, track), {}}, next);
-      scatter_records(swept, row, next, is_here);
+      scatter_records(swept, row, SweptHit<Real>{track, filter}, is_here);
+      if (anywhere(turns_plane))
+        scatter_records(swept, row, SweptHit<Real>{settled(hit.shape, track), {}}, turns_plane);
       hit.add_to(filter, track.x, track.angle, used);
-      filter = blend<Real>(is_here, filter, arrived);
-      navigator.track = blend<Real>(is_here, track, navigator.track);
+      found.chi2 = is_here ? filter.chi2() : found.chi2;
+      assign_where<Real>(is_here, navigator.track, track);
       left_surface = hit.surface;
       left_sense = track.sense;
     }
-    found.chi2 = filter.chi2();
+    if (number == 3) found.is_unsettled = either(found.is_unsettled, both(!has_looked, navigator.holes > 0));
     return found;
   }
 
@@ -297,19 +305,23 @@ class TrackFitter {
     return turns_plane;
   }
 
-  /// A seed may miss a surface that the track grazes. It then takes the circle to the hit, and the filter starts anew.
-  KOKKOS_INLINE_FUNCTION static void jump(const SurfaceHit<Real>& hit, const Ray<Real>& from, Mask wanted,
-                                          Navigator<Real>& navigator, Information<Real>& filter) {
+  /// At the hit, on the circle that leads there. It is not finite if the hit does not tell where it is.
+  KOKKOS_INLINE_FUNCTION static OnPlane<Real> on_circle_to(const SurfaceHit<Real>& hit, const Ray<Real>& from, Real q) {
     const Vector3<Real> point = hit.strip().point, chord = unit(point - from.point);
-    const Ray<Real> ray{point, 2 * dot(chord, from.direction) * chord - from.direction};
+    const Ray<Real> ray{
+        point, (hit.is_spot() ? 2 * dot(chord, from.direction) : as<Real>(unbounded)) * chord - from.direction};
     const Real angle = hit.shape.angle_at(ray);
-    const Placement<Real> plane = hit.shape.plane(angle);
-    const OnPlane<Real> track = meet(plane, angle, ray, navigator.track.x.q_over_p);
-    wanted = both(both(wanted, hit.is_spot()), track.secant2() < 1e8F);
-    navigator.plane = blend<Real>(wanted, plane, navigator.plane);
-    navigator.track = blend<Real>(wanted, track, navigator.track);
+    return meet(hit.shape.plane(angle), angle, ray, q);
+  }
+
+  /// An early sweep may miss a surface that the track grazes. It then goes on from a guess, with a new filter.
+  KOKKOS_INLINE_FUNCTION static void jump(const SurfaceHit<Real>& hit, const OnPlane<Real>& guess, Mask wanted,
+                                          Navigator<Real>& navigator, Information<Real>& filter) {
+    wanted = both(wanted, guess.secant2() < 1e8F);
+    assign_where<Real>(wanted, navigator.plane, hit.shape.plane(guess.angle));
+    assign_where<Real>(wanted, navigator.track, guess);
+    assign_where<Real>(wanted, filter, Information<Real>::loosest());
     navigator.status = wanted ? 0 : navigator.status;
-    filter = blend<Real>(wanted, Information<Real>::loosest(), filter);
   }
 
   /// Where a hit does not tell a cylinder's azimuth, the track's tangent does.

@@ -127,10 +127,10 @@ class TrackSeeder {
       const Real merit = counts ? apart(own, spots[0]) * apart(own, spots[2]) : Real{};
       runner_up = blend<Real>(merit > best, spots[1], blend<Real>(merit > second, own, runner_up));
       second = greater(second, lesser(merit, best));
-      spots[1] = blend<Real>(merit > best, own, spots[1]);
+      assign_where<Real>(merit > best, spots[1], own);
       best = greater(best, merit);
     }
-    if (takes_second) spots[1] = blend<Real>(second > 0, runner_up, spots[1]);
+    if (takes_second) assign_where<Real>(second > 0, spots[1], runner_up);
     return best > 0;
   }
 
@@ -155,7 +155,7 @@ class TrackSeeder {
     const Real count = convert<Real>(convert<IntsOf<Real>>(wanted)), stride = reciprocal(count);
     for (Real i = as<Real>(0.5F); anywhere(i < count); i += 1) {
       const Real share = lesser(i * stride, as<Real>(1));
-      const Vector b = (i < count ? 2 * stride : Real{}) * read_field<false>(field_, start + share * chord).b;
+      const Vector b = (i < count ? 2 * stride : Real{}) * field_at(field_, start + share * chord);
       near = near + (1 - share) * b;
       far = far + share * b;
     }
