@@ -8,6 +8,7 @@ function family_of(header) {
   if (header ~ /^cluster/) return "pixel_clusters"
   if (header ~ /^find\/.*(prolong|_layers)/) return "prolongation"
   if (header ~ /^find\/.*(triplet|phi|track_hits)/) return "search_by_triplet"
+  if (header ~ /^kalman\/(fit_tracks|track_fits|measurements|alignment|millepede)/) return "track_fits"
   if (header ~ /^kalman\/.*(line|track_hits)/) return "line_fits"
   if (header ~ /^vertex\/.*(three_track|vertex_track)/) return "triplet"
   if (header ~ /^vertex\/.*(frame|keep_reason)/) return "frame_selection"
@@ -29,9 +30,9 @@ FNR == 1 {
 in_opening && /^\/\// { print "/" $0; next }
 in_opening { print "/// \\ingroup " family; in_opening = 0; next }
 
-/^namespace (reko::)?detail \{/ { in_detail = 1 }
+/^namespace (reko::)?detail(::geo)? \{/ { in_detail = 1 }
 in_detail {
-  in_detail = $0 !~ /^\}  \/\/ namespace (reko::)?detail$/
+  in_detail = $0 !~ /^\}  \/\/ namespace (reko::)?detail(::geo)?$/
   print ""
   next
 }

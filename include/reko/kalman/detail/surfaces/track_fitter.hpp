@@ -4,8 +4,8 @@
 // which the sweep goes on. So each sweep is a step of Gauss and Newton's iteration, and the last one is the smoother.
 #pragma once
 
+#include <reko/kalman/detail/surfaces/fit_writer.hpp>
 #include <reko/kalman/detail/surfaces/track_seed.hpp>
-#include <reko/kalman/track_fits.hpp>
 
 namespace reko::detail::geo {
 
@@ -64,7 +64,7 @@ class TrackFitter {
       }
     }
     for (int l = 0; l < given.tracks; ++l) {
-      if (lane(status, l) != 0) write_failure(given, l, static_cast<TrackStatus>(lane(status, l)));
+      if (lane(status, l) != 0) FitWriter<Real>{out, given}.write_failure(l, static_cast<TrackStatus>(lane(status, l)));
     }
   }
 
@@ -227,20 +227,16 @@ class TrackFitter {
     return found;
   }
 
-  struct Visit {
-    Lanes row, place;
-    Mask is_here, may_end, holds, used;
-  };
-
   /// Makes `track`, to which `filter` refers, the smoothed one. Returns the lanes in which that needs another plane.
-  REKO_DETAIL_INLINE_ALL KOKKOS_INLINE_FUNCTION Mask smooth(const SurfaceHit<Real>& hit, const Visit& visit,
+  REKO_DETAIL_INLINE_ALL KOKKOS_INLINE_FUNCTION Mask smooth(const SurfaceHit<Real>& hit, const Visit<Real>& visit,
                                                             Information<Real> filter, const SweptHit<Real>& last,
                                                             OnPlane<Real>& track, Findings& found) const {
     const TrackParameters<Real>& old = last.reference.x;
     filter.refer(track.x, old);
     filter.join(last.filter);
     const Mask writes = visit.may_end;
-    if (out.residuals.size() > 0 && anywhere(writes)) write_residuals(hit, visit, filter, last.reference);
+    if (out.residuals.size() > 0 && anywhere(writes))
+      FitWriter<Real>{out, tracks}.write_residuals(hit, visit, filter, last.reference);
     const Real cut = config.outlier_chi2 + (hit.dimensions > 1 ? as<Real>(3.3F) : Real{});
     if (const Mask is_out = both(both(writes, !visit.used), hit.dimensions > 0); anywhere(is_out)) {
       Information<Real> trial = filter;
@@ -299,8 +295,8 @@ class TrackFitter {
     if (anywhere(is_wanted)) {
       const OnPlane<Real> own = settled(hit.shape, track);
       turn_rows(factors, hit.shape, own.x);
-      write_states(hit.surface, on_surface(hit.shape, own), positive_product(factors, variances), own.sense, visit,
-                   is_wanted);
+      FitWriter<Real>{out, tracks}.write_states(hit.surface, on_surface(hit.shape, own),
+                                                positive_product(factors, variances), own.sense, visit, is_wanted);
     }
     return turns_plane;
   }
@@ -342,57 +338,6 @@ class TrackFitter {
       }
     });
     return has;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void write_residuals(const SurfaceHit<Real>& hit, const Visit& visit,
-                                                   const Information<Real>& others,
-                                                   const OnPlane<Real>& reference) const {
-    Real r[2], variances[5];
-    hit.residuals(reference.x, reference.angle, r);
-    const Matrix<Real, 5> f = others.covariance_factors(variances);
-    const TrackParameters<Real> x = others.solution();
-    const Turn<Real> first = blend<Real>(hit.dimensions > 0, hit.axes, Turn<Real>{}),
-                     second = blend<Real>(hit.dimensions > 1, hit.axes, Turn<Real>{});
-    r[0] -= first.cos * x.u + first.sin * x.v;
-    r[1] -= second.cos * x.v - second.sin * x.u;
-    Symmetric<Real, 2> c = hit.covariance;
-    REKO_DETAIL_UNROLL
-    for (int k = 0; k < 5; ++k) {
-      const Real a = first.cos * f(0, k) + first.sin * f(1, k), b = second.cos * f(1, k) - second.sin * f(0, k);
-      c = c + Symmetric<Real, 2>{{a * a * variances[k], a * b * variances[k], b * b * variances[k]}};
-    }
-    for_each_lane(visit.may_end, [&](int l) {
-      const auto own = [l](const Real& value) { return static_cast<float>(lane(value, l)); };
-      out.residuals.set_row(
-          lane(visit.row, l),
-          {own(r[0]), own(r[1]), {{own(c(0, 0)) * 1.000001F, own(c(1, 0)), own(c(1, 1)) * 1.000001F}}});
-    });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void write_states(const Lanes& surface, const TrackParameters<Real>& x,
-                                                const Symmetric<Real, 5>& covariance, Real sense, const Visit& visit,
-                                                const Mask& wanted) const {
-    for_each_lane(wanted, [&](int l) {
-      const TrackState<Scalar> state{static_cast<Index>(lane(surface, l)), lane_of<TrackParameters<Scalar>>(x, l),
-                                     lane_of<Symmetric<Scalar, 5>>(covariance, l),
-                                     static_cast<std::int8_t>(lane(sense, l) < 0 ? -1 : 1), TrackStatus::ok};
-      const int place = lane(visit.place, l);
-      if (place == 0) out.first.set_row(lane(tracks.number, l), state);
-      if (out.last.size() > 0 && place == lane(tracks.count, l) - 1) out.last.set_row(lane(tracks.number, l), state);
-      if (out.smoothed.size() > 0) out.smoothed.set_row(lane(visit.row, l), state);
-    });
-  }
-
-  KOKKOS_INLINE_FUNCTION void write_failure(const TrackLanes<W>& given, int l, TrackStatus status) const {
-    const TrackState<Scalar> none{0, {}, {}, 0, status};
-    out.fits.set_row(lane(given.number, l), {0, 0, 0, 0, 0, status});
-    out.first.set_row(lane(given.number, l), none);
-    if (out.last.size() > 0) out.last.set_row(lane(given.number, l), none);
-    for (int row = lane(given.first, l), end = row + lane(given.count, l); row < end; ++row) {
-      out.hit_used[row] = 0;
-      if (out.smoothed.size() > 0) out.smoothed.set_row(row, none);
-      if (out.residuals.size() > 0) out.residuals.set_row(row, {});
-    }
   }
 };
 
