@@ -13,7 +13,7 @@ COLUMNS = re.compile(r"columns\[\] =(.*?);", re.DOTALL)
 
 def has_parts(field_type: str) -> bool:
     """Such a field has several columns, with names of their own."""
-    return "<" in field_type or field_type == "FourHits"
+    return "<" in field_type or field_type in ("FourHits", "Bounds")
 
 
 def names_its_columns(body: str) -> bool:

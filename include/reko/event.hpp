@@ -7,6 +7,7 @@
 #include <reko/event/momentum.hpp>
 #include <reko/event/perigee.hpp>
 #include <reko/event/propagate_to_perigees.hpp>
+#include <reko/event/recentre_perigees.hpp>
 #include <reko/event/to_perigee.hpp>
 #include <reko/event/to_perigees.hpp>
 #include <reko/event/tracks.hpp>

@@ -7,6 +7,7 @@
 #include <reko/find/estimate_track_times.hpp>
 #include <reko/find/find_neighbours.hpp>
 #include <reko/find/find_track_drifts.hpp>
+#include <reko/find/find_tracks.hpp>
 #include <reko/find/follow_config.hpp>
 #include <reko/find/follow_tracks.hpp>
 #include <reko/find/ionisation.hpp>

@@ -10,4 +10,5 @@
 #include <reko/session/session.hpp>
 #include <reko/session/surfaces.hpp>
 #include <reko/session/time_frames.hpp>
+#include <reko/session/tracking.hpp>
 #include <reko/session/vertexing.hpp>

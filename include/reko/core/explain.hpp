@@ -51,6 +51,10 @@ inline std::string explain_flaw(Flaw flaw, Index row) {
       return "the event counts " + number + " vertex seeds, which is more than their room";
     case Flaw::arguments:
       return "a size or setting given to the team function is out of range";
+    case Flaw::measurement:
+      return "hit " + number +
+             " of the event has an unknown surface, a coordinate that is not finite, or a covariance that is not "
+             "positive";
   }
   return "no kernel gave this fault; was clear_status called for this batch?";
 }

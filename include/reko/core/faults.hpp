@@ -72,7 +72,8 @@ enum class Flaw : std::uint8_t {
   histogram,
   seed,
   seed_count,
-  arguments
+  arguments,
+  measurement
 };
 
 }  // namespace reko

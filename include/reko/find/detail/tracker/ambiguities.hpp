@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: Apache-2.0
+// Gives each hit to one of the candidates that want it, and writes the tracks.
+#pragma once
+
+#include <reko/find/detail/tracker/state.hpp>
+#include <reko/kalman/measurements.hpp>
+#include <reko/kalman/track_hits.hpp>
+
+namespace reko::detail::tracker {
+
+/// A team for each event. In each round, a candidate that outscores all its rivals becomes a track. They lose its hits.
+struct ResolveAmbiguities {
+  static constexpr const char* label = "reko::find_tracks::resolve";
+  static constexpr int rounds = 6;
+  Tracker all;
+  float min_score;
+  int min_hits;
+  bool finds_beam;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t event) const {
+    if (!is_ok(all.events.status, event)) return;
+    const Index* const rows = all.seeded + all.events.offsets[event];
+    const auto count = static_cast<int>(all.seeded_counts[event]);
+    const auto for_rivals = [&](const auto& body) {
+      for_each(team, count, [&](int i) {
+        Candidate& own = all.candidates[rows[i]];
+        if (own.count > 0 && all.plan.sizes[rows[i]] == 0) body(rows[i], own);
+      });
+      team.barrier();
+    };
+    const auto key_of = [](Index row, const Candidate& own) {
+      return static_cast<unsigned long long>(~same_bits<std::uint32_t>(own.score)) << 32U |
+             row;  // NOLINT(google-runtime-int)
+    };
+    for (int round = 0; round < rounds; ++round) {
+      for_rivals([&](Index row, Candidate& own) {
+        shed_taken(row, own);
+        for (int k = 0; k < own.count; ++k) all.claims[own.hits[k]] = ~0ULL;
+      });
+      for_rivals([&](Index row, Candidate& own) {
+        for (int k = 0; k < own.count; ++k) team.fetch_min(all.claims[own.hits[k]], key_of(row, own));
+      });
+      for_rivals([&](Index row, Candidate& own) {
+        for (int k = 0; k < own.count; ++k) {
+          if (all.claims[own.hits[k]] != key_of(row, own)) return;
+        }
+        for (int k = 0; k < own.count; ++k) all.is_taken[own.hits[k]] = 1;
+        all.plan.sizes[row] = own.count;
+      });
+    }
+    if (finds_beam) find_beam(team, event, rows, count);
+  }
+
+  /// A candidate that loses its seed's hit, or over a third of all, is given up.
+  KOKKOS_FUNCTION void shed_taken(Index row, Candidate& own) const {
+    int kept = 0;
+    for (int k = 0; k < own.count; ++k) {
+      if (all.is_taken[own.hits[k]] != 0) {
+        own.score -= static_cast<float>(own.gains[k]) + 2;
+        continue;
+      }
+      own.hits[kept] = own.hits[k];
+      own.gains[kept++] = own.gains[k];
+    }
+    const bool stays = all.is_taken[row] == 0 && kept >= min_hits && own.count - kept <= 2 && own.score > min_score;
+    own.count = stays ? kept : 0;
+  }
+
+  /// Least squares, with weights that fall for tracks that miss the beam. The sums are of integers, so their order
+  /// changes nothing.
+  template <class Team>
+  KOKKOS_FUNCTION void find_beam(const Team& team, std::size_t event, const Index* rows, int count) const {
+    float x = 0, y = 0;
+    for (float scale = 2; scale > 0.05F; scale /= 2) {
+      std::int64_t sums[5]{};
+      for_each(team, count, [&](int i) {
+        if (all.plan.sizes[rows[i]] == 0) return;
+        const Candidate& own = all.candidates[rows[i]];
+        const float miss = limited(own.d0 + x * own.sin - y * own.cos, 100), width2 = scale * scale + own.var_d0;
+        const float weight =
+            1e6F * scale * scale * width2 * reciprocal((width2 + miss * miss) * (width2 + miss * miss));
+        const float terms[] = {own.sin * own.sin, -own.sin * own.cos, own.cos * own.cos, -own.sin * miss,
+                               own.cos * miss};
+        for (int k = 0; k < 5; ++k) sums[k] += static_cast<std::int64_t>(limited(weight * terms[k], 1e9F));
+      });
+      float s[5];
+      for (int k = 0; k < 5; ++k) s[k] = static_cast<float>(team.reduce(sums[k], Sum{})) * 1e-6F;
+      // The expected beam counts as a track.
+      const float a = s[0] + 0.5F, d = s[2] + 0.5F, per_determinant = reciprocal(a * d - s[1] * s[1]);
+      x += (d * s[3] - s[1] * s[4]) * per_determinant;
+      y += (a * s[4] - s[1] * s[3]) * per_determinant;
+    }
+    if (team.rank() != 0) return;
+    all.counts.beam_x[event] += x;
+    all.counts.beam_y[event] += y;
+  }
+};
+
+struct WriteTracks {
+  static constexpr const char* label = "reko::find_tracks::write";
+  Tracker all;
+  Ragged<TrackHitFields, AnyMemory> tracks;
+
+  KOKKOS_FUNCTION void operator()(std::size_t row) const {
+    const Index event = all.events.event_of(row);
+    if (event == all.events.events() || all.plan.sizes[row] == no_track) return;
+    Candidate& own = all.candidates[row];
+    // The hits of one layer were taken best first. The chord from the layer before, or to the next, has their order.
+    for (int first = 0, end = 1; first < own.count; first = end++) {
+      while (end < own.count && all.layer_of[own.hits[end]] == all.layer_of[own.hits[first]]) ++end;
+      const Vector flight =
+          all.hits[own.hits[lesser(end, own.count - 1)]].at - all.hits[own.hits[greater(first - 1, 0)]].at;
+      for (int i = first + 1; i < end; ++i) {
+        for (int k = i; k > first && dot(all.hits[own.hits[k]].at - all.hits[own.hits[k - 1]].at, flight) < 0; --k)
+          Kokkos::kokkos_swap(own.hits[k], own.hits[k - 1]);
+      }
+    }
+    for (int i = 0; i < own.count; ++i) {
+      const Vector& at = all.hits[own.hits[i]].at;
+      tracks.rows.set_row(tracks.offsets[all.plan.sizes[row]] + i,
+                          {at.x, at.y, at.z, own.hits[i] - all.events.offsets[event]});
+    }
+  }
+};
+
+}  // namespace reko::detail::tracker

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: Apache-2.0
+// From measurements to points in space, and from those that are still free to each layer's grid.
+#pragma once
+
+#include <reko/find/detail/tracker/state.hpp>
+#include <reko/kalman/detail/surfaces/hit_lanes.hpp>
+
+namespace reko::detail::tracker {
+
+struct PlaceHits {
+  static constexpr const char* label = "reko::find_tracks::place_hits";
+  Tracker all;
+  Detector<AnyMemory> detector;
+  MeasurementFields<ConstPointer> measurements;
+  float beam_x, beam_y;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t event) const {
+    const AnyStatus& status = all.events.status;
+    if (team.rank() == 0) all.counts.set_row(event, {0, 0, 0, 0, beam_x, beam_y});
+    if (!is_ok(status, event)) return;
+    const Index first = all.events.offsets[event];
+    const auto size = static_cast<int>(all.events.offsets[event + 1] - first);
+    int first_bad = size;
+    for_each(team, size, [&](int i) { first_bad = place(first + i) ? first_bad : lesser(first_bad, i); });
+    first_bad = team.reduce(first_bad, Least{});
+    if (first_bad < size) report(team, status, event, bad_input(Flaw::measurement, first_bad));
+  }
+
+  /// Returns whether the measurement is sound. One of no dimensions, or on a line, gets a bin beyond the layers.
+  [[nodiscard]] KOKKOS_FUNCTION bool place(Index row) const {
+    int dimensions = 0;
+    const TrackStatus fault =
+        geo::check_measurements(measurements, static_cast<int>(row), 1, detector.surfaces.size(), dimensions);
+    if (fault != TrackStatus::ok && fault != TrackStatus::too_few_hits) return false;
+    const Index surface = measurements.surface[row];
+    const bool is_used =
+        dimensions > 0 && surface < all.geometry.of_surface.size() && all.geometry.of_surface[surface] != no_layer;
+    all.layer_of[row] = is_used ? all.geometry.of_surface[surface] : all.layer_count();
+    all.is_taken[row] = all.triplet_counts[row] = 0;
+    all.plan.sizes[row] = 0;
+    all.hit_at[row] = no_hit;
+    if (!is_used) return true;
+
+    const geo::SurfaceHit<float> hit(detector.surfaces, measurements, static_cast<int>(row));
+    const Placement<float> plane = hit.shape.plane(hit.angle());
+    const geo::Ray<float> strip = hit.strip();
+    const Bounds& bounds = detector.surfaces.bounds[surface];
+    const float length =
+        lesser(magnitude(hit.axes.sin) < 0.5F ? bounds.half_v : bounds.half_u, lesser(bounds.r_max, 1e3F));
+    const float first = square_root(hit.covariance(0, 0)), shared = hit.covariance(1, 0) * reciprocal(first);
+    const float second = square_root(dimensions > 1 ? hit.covariance(1, 1) - shared * shared : length * length / 3);
+    SpaceHit own{strip.point,
+                 {first * (hit.axes.cos * plane.u + hit.axes.sin * plane.v) + shared * strip.direction,
+                  second * strip.direction},
+                 0,
+                 0,
+                 surface};
+    const float per_r2 = reciprocal(own.at.x * own.at.x + own.at.y * own.at.y + 1e-6F);
+    for (const Vector& error : own.errors) {
+      const float across = error.y * own.at.x - error.x * own.at.y, radial = error.x * own.at.x + error.y * own.at.y;
+      own.var_across += across * across * per_r2;
+      own.var_radial += radial * radial * per_r2;
+    }
+    all.hits[row] = own;
+    return true;
+  }
+};
+
+/// A team for each event and layer.
+struct BuildGrids {
+  static constexpr const char* label = "reko::find_tracks::build_grids";
+  /// A cell has half a hit on average, and some ten in the core of a jet.
+  static constexpr Index noisy_cell = 64;
+  Tracker all;
+  bool cleans;  ///< takes repeated and noisy hits away, and leaves the grid unusable
+
+  struct Shared {
+    Index zones[TrackerLayer::zone_count];
+  };
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(const Team& team, std::size_t task, Shared& shared) const {
+    const std::size_t event = task / all.geometry.layers.size();
+    if (!is_ok(all.events.status, event)) return;
+    const TrackerLayer& layer = all.geometry.layers[task % all.geometry.layers.size()];
+    const Index first = all.layer_offsets[task + event];
+    const auto size = static_cast<int>(all.layer_offsets[task + event + 1] - first);
+    const Index* const rows = all.by_layer + first;
+    int free = 0;
+    for_each(team, TrackerLayer::zone_count, [&](int zone) { shared.zones[zone] = 0; });
+    for_each(team, size, [&](int i) {
+      free += all.is_taken[rows[i]] == 0 ? 1 : 0;
+      all.hit_at[first + i] = no_hit;
+      all.triplet_counts[rows[i]] = 0;
+    });
+    free = team.reduce(free, Sum{});
+    int side = static_cast<int>(square_root(2 * static_cast<float>(free)));
+    side = greater(side * side > 2 * free ? side - 1 : side, 1);
+    const auto first_cell = static_cast<Index>(2 * (first + task));
+    Index* const ends = all.cells + first_cell + 1;
+    for_each(team, side * side + 1, [&](int cell) { ends[cell - 1] = cell == 0 ? first : 0; });
+    team.barrier();
+
+    // Until the hits are in their places, a hit's claim holds its cell.
+    float var_across = 0, var_along = 0;
+    for_each(team, size, [&](int i) {
+      if (all.is_taken[rows[i]] != 0) return;
+      const SpaceHit& hit = all.hits[rows[i]];
+      const float along = layer.is_disc ? square_root(hit.at.x * hit.at.x + hit.at.y * hit.at.y) : hit.at.z;
+      const int sector = Tracker::sector_of(angle_of(hit.at.x + 1e-20F, hit.at.y), side) % side;
+      const int cell = sector * side + Tracker::slice_of(layer, along, side);
+      all.claims[rows[i]] = cell;
+      team.fetch_add(ends[cell], Index{1});
+      team.fetch_add(shared.zones[Tracker::slice_of(layer, along, TrackerLayer::zone_count)], Index{1});
+      var_across = greater(var_across, hit.var_across);
+      var_along = greater(var_along, layer.is_disc ? hit.var_radial : hit.var_z());
+    });
+    var_across = team.reduce(var_across, Most{});
+    var_along = team.reduce(var_along, Most{});
+    exclusive_sums<Index>(
+        team, side * side, [&](int cell) { return ends[cell]; },
+        [&](int cell, Index before) { ends[cell] = first + before; });
+    team.barrier();
+    for_each(team, size, [&](int i) {
+      if (all.is_taken[rows[i]] == 0) all.hit_at[team.fetch_add(ends[all.claims[rows[i]]], Index{1})] = rows[i];
+    });
+    team.barrier();
+    if (cleans || !Team::alone) for_each(team, side * side, [&](int cell) { tidy(event, ends[cell - 1], ends[cell]); });
+    team.barrier();
+    for_each(team, free, [&](int i) {
+      const Vector at = all.hits[all.hit_at[first + i]].at;
+      all.x[first + i] = at.x;
+      all.y[first + i] = at.y;
+      all.z[first + i] = at.z;
+    });
+
+    LayerGrid& grid = all.grids[task];
+    for_each(team, TrackerLayer::zone_count, [&](int zone) {
+      const float length = (layer.high - layer.low) / TrackerLayer::zone_count;
+      const float radius = layer.is_disc ? layer.low + (static_cast<float>(zone) + 0.5F) * length : layer.place;
+      grid.log_density[zone] = logarithm(static_cast<float>(shared.zones[zone] + 1) / (2 * pi * radius * length));
+    });
+    if (team.rank() != 0) return;
+    grid.side = side;
+    grid.first_cell = first_cell;
+    grid.has_hits = size > 0;
+    grid.error_across = square_root(var_across);
+    grid.error_along = square_root(var_along);
+    all.seeded_counts[event] = 0;
+  }
+
+  /// Puts a cell's hits in the order of their rows.
+  KOKKOS_FUNCTION void tidy(std::size_t event, Index first, Index end) const {
+    if (cleans && end - first > noisy_cell) {
+      for (Index i = first; i < end; ++i) all.is_taken[all.hit_at[i]] = 1;
+      Kokkos::atomic_add(all.counts.noisy_hits + event, end - first);
+      return;
+    }
+    for (Index i = first + 1; i < end; ++i) {
+      const Index own = all.hit_at[i];
+      Index place = i;
+      for (; place > first && all.hit_at[place - 1] > own; --place) all.hit_at[place] = all.hit_at[place - 1];
+      all.hit_at[place] = own;
+    }
+    for (Index i = first + 1; cleans && i < end; ++i) {
+      bool is_repeated = false;
+      for (Index j = first; j < i; ++j) {
+        const Vector apart = all.hits[all.hit_at[i]].at - all.hits[all.hit_at[j]].at;
+        is_repeated = is_repeated || dot(apart, apart) == 0;
+      }
+      all.is_taken[all.hit_at[i]] = is_repeated ? 1 : 0;
+      if (is_repeated) Kokkos::atomic_inc(all.counts.repeated_hits + event);
+    }
+  }
+};
+
+}  // namespace reko::detail::tracker

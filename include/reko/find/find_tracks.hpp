@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: Apache-2.0
+// Track finding in barrels and discs about a beam along z, in a solenoid: a cellular automaton makes seeds, and a
+// combinatorial Kalman filter follows them.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+
+#include <reko/core/limits.hpp>
+#include <reko/find/detail/tracker/ambiguities.hpp>
+#include <reko/find/detail/tracker/follower.hpp>
+#include <reko/find/detail/tracker/grids.hpp>
+#include <reko/geometry/detail/checks.hpp>
+#include <reko/scan/bin.hpp>
+
+namespace reko {
+
+/// Throws std::invalid_argument for a value that is out of range.
+inline void validate(const TrackerConfig& config) {
+  const detail::Require require("TrackerConfig");
+  require.that(std::abs(config.beam_x) + std::abs(config.beam_y) + std::abs(config.beam_z) <= 1e5F,
+               "the beam must be within 1e5 mm");
+  require.that(config.mass > 0 && config.mass <= 1e4F, "mass must be positive, and at most 10000 GeV");
+  require.that(config.min_pt >= 0.01F && config.min_pt <= 1e4F, "min_pt must be from 0.01 to 10000 GeV");
+  require.that(config.min_hits >= 3 && config.min_hits <= max_found_hits, "min_hits must be from 3 to 32");
+  require.that(config.max_holes >= 0, "max_holes must be at least 0");
+  require.that(config.max_steps >= 1 && config.max_steps <= 1024, "max_steps must be from 1 to 1024");
+  require.that(config.pass_count >= 1 && config.pass_count <= max_tracker_passes, "pass_count must be from 1 to 16");
+  for (int i = 0; i < config.pass_count; ++i) {
+    const TrackerPass& pass = config.passes[i];
+    require.that(pass.min_pt > 0 && pass.min_pt <= 1e4F, "a pass's min_pt must be positive, and at most 10000 GeV");
+    require.that(pass.max_d0 >= 0 && pass.max_d0 <= 1e4F && pass.max_z0 >= 0 && pass.max_z0 <= 1e5F,
+                 "a pass's max_d0 must be from 0 to 1e4 mm, and its max_z0 to 1e5");
+    require.that(pass.max_depth >= 1, "a pass's max_depth must be at least 1");
+    require.that(pass.min_chain >= 1 && pass.min_chain <= 3, "a pass's min_chain must be from 1 to 3");
+    require.that(pass.min_score >= 0 && pass.min_score <= 1e4F, "a pass's min_score must be from 0 to 10000");
+  }
+}
+
+/// For up to limits.events events and limits.rows hits: about 400 bytes a hit.
+template <class Exec>
+std::size_t find_tracks_workspace_bytes(const Exec& /*exec*/, const Limits& limits, std::size_t layers) {
+  return detail::scratch_bytes<detail::tracker::Scratch>(limits.events, limits.rows, layers);
+}
+
+/// `hits` has a segment for each event, in any order. No two tracks share a hit. The tracks of event e are segments
+/// track_offsets[e] to track_offsets[e + 1] of `track_hits`, with their hits in order of flight; a hit's id is its
+/// place among the event's. Room for one track in min_hits hits, and for all hits, cannot overflow.
+///
+/// An event gets bad_input for a measurement that fit_tracks() would refuse. Those on lines are not used.
+template <class Exec, class Field>
+void find_tracks(const Exec& exec, const TrackerConfig& config, const Detector<MemoryOf<Exec>>& detector,
+                 const TrackerLayers<MemoryOf<Exec>>& layers, const Field& field,
+                 const ConstRagged<MeasurementFields, MemoryOf<Exec>>& hits,
+                 const Span<Index, MemoryOf<Exec>>& track_offsets,
+                 const Ragged<TrackHitFields, MemoryOf<Exec>>& track_hits,
+                 const Columns<TrackerCountFields, MemoryOf<Exec>>& counts, const Workspace<MemoryOf<Exec>>& workspace,
+                 const Status<MemoryOf<Exec>>& status) {
+  using namespace detail;
+  using namespace tracker;
+  using Memory = MemoryOf<Exec>;
+  const Require require("find_tracks");
+  const std::size_t events = status.size(), rows = hits.rows.size(), layer_count = layers.layers.size();
+  validate(config);
+  require.bound("status", status);
+  require.ragged("hits", hits, events);
+  require.at_most("the number of hits and layers in a batch", rows + events * (layer_count + 1), std::size_t{1} << 30U);
+  require.bound("the layers", layers.layers);
+  require.bound("the surfaces' layers", layers.of_surface);
+  require.at_least("the number of layers", layer_count, 3);
+  require.at_most("the number of surfaces that the layers were built from", layers.of_surface.size(),
+                  detector.surfaces.size());
+  require_tracks(require, "track_hits", track_offsets, track_hits, events);
+  require.bound("counts", counts);
+  require.at_least("the size of counts", counts.size(), events);
+  const Detector<AnyMemory> checked = geo::checked<Exec>(require, detector, field);
+  const Tracker all{carve<Scratch>(require, workspace, events, rows, layer_count),
+                    {layers.layers, layers.of_surface, layers.barrels},
+                    {hits.offsets.data(), status},
+                    counts};
+
+  check_offsets(exec, hits.offsets.data(), rows, status);
+  launch_teams<Traits<Exec>::long_segment>(exec, events,
+                                           PlaceHits{all, checked, hits.rows, config.beam_x, config.beam_y});
+  bin_segments(exec, static_cast<Index>(layer_count + 1), hits.offsets, Span<const Index, Memory>(all.layer_of, rows),
+               Span<Index, Memory>(all.layer_offsets, events * (layer_count + 1) + 1),
+               Span<Index, Memory>(all.by_layer, rows),
+               Workspace<Memory>(reinterpret_cast<std::byte*>(all.candidates), rows * sizeof(Candidate)), status);
+  launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, BuildGrids{all, true});
+  for (int i = 0; i < config.pass_count; ++i) {
+    Pass<Field> pass{all, config.passes[i], field, config.beam_z, config.mass};
+    pass.cuts.min_pt = greater(pass.cuts.min_pt, config.min_pt);
+    launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, BuildGrids{all, false});
+    launch_uneven(exec, rows, FindTriplets<Field>{pass});
+    launch_range(exec, rows, LinkTriplets{all});
+    launch_range(exec, rows, ChooseSeeds{all, pass.cuts.min_chain});
+    launch_uneven(exec, rows, FollowSeeds<Field>{pass, config.min_hits, config.max_holes, config.max_steps});
+    launch_teams<Traits<Exec>::long_segment>(exec, events,
+                                             ResolveAmbiguities{all, pass.cuts.min_score, config.min_hits, i == 0});
+  }
+  pack_tracks(exec, all.events, all.plan, {track_offsets, track_hits.offsets, track_hits.rows.size()});
+  launch_range(exec, rows, WriteTracks{all, track_hits});
+}
+
+}  // namespace reko
