@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 # The component `drivers`: those that have been built. Their model and defaults are compiled in.
 
-set(reko_drivers reko-alice reko-cms reko-lhcb reko-mu3e)
+set(reko_drivers reko-alice reko-cms reko-lhcb reko-mu3e reko-silicon)
 
 get_target_property(reko_kokkos_link_options Kokkos::kokkos INTERFACE_LINK_OPTIONS)
 if(NOT reko_kokkos_link_options MATCHES "--dynamic-linker=([^;]+)")

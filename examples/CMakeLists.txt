@@ -28,7 +28,7 @@ function(reko_driver_sources folder)
   endforeach()
 endfunction()
 
-foreach(folder IN ITEMS alice cms lhcb mu3e)
+foreach(folder IN ITEMS alice cms lhcb mu3e silicon)
   reko_driver_sources(${folder})
 endforeach()
 
@@ -88,10 +88,19 @@ reko_driver_sources(surfaces)
 reko_example_library(reko_surfaces_host ${surfaces_host})
 target_link_libraries(reko_surfaces_host PUBLIC reko_example_common)
 
+reko_example_library(reko_silicon_host ${silicon_host})
+target_link_libraries(reko_silicon_host PUBLIC reko_surfaces_host)
+
+reko_example_library(reko_silicon_pipeline ${silicon_pipeline})
+target_link_libraries(reko_silicon_pipeline PUBLIC reko_silicon_host PRIVATE reko::reko)
+
+add_executable(reko-silicon ${silicon_program})
+target_link_libraries(reko-silicon PRIVATE reko_silicon_pipeline reko_options)
+
 # The drivers' threads free what others have allocated, which is slow with the C library. Sanitizers bring their own malloc.
 pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  foreach(folder IN ITEMS alice cms lhcb mu3e)
+  foreach(folder IN ITEMS alice cms lhcb mu3e silicon)
     target_link_libraries(reko-${folder} PRIVATE PkgConfig::jemalloc)
   endforeach()
 endif()

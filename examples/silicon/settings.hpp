@@ -17,8 +17,12 @@ struct Settings {
   reko::TrackFitConfig fit{};
   float beam_width = 0.015F;
   float z0_error = 0.1F;
+  bool check_tracks = true;
 };
 
 void register_settings(common::Settings& registry, Settings& settings);
+
+/// Throws std::invalid_argument for a value that is out of range.
+void validate(const Settings& settings);
 
 }  // namespace silicon

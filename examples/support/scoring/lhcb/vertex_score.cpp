@@ -25,25 +25,6 @@ bool is_isolated(std::span<const Vertex> truth, const Vertex& vertex) {
 
 double VertexCounts::efficiency() const { return common::ratio(found, reconstructible); }
 
-void Resolution::add(double residual) {
-  ++count_;
-  sum_of_squares_ += residual * residual;
-  if (const double steps = std::abs(residual) / step; steps < static_cast<double>(within_step_.size())) {
-    ++within_step_[static_cast<std::size_t>(steps)];
-  }
-}
-
-double Resolution::rms() const { return std::sqrt(sum_of_squares_ * common::ratio(1, count_)); }
-
-double Resolution::core() const {
-  std::uint64_t within = 0;
-  for (std::size_t i = 0; i < within_step_.size(); ++i) {
-    within += within_step_[i];
-    if (common::ratio(within, count_) >= 0.6827) return (static_cast<double>(i) + 0.5) * step;
-  }
-  return std::numeric_limits<double>::quiet_NaN();
-}
-
 VertexMatches match_vertices(std::span<const Vertex> truth, const Vertices& fitted) {
   VertexMatches matches;
   matches.vertices.reserve(truth.size());

@@ -10,6 +10,7 @@
 
 #include "support/app/lhcb/event.hpp"
 #include "support/scoring/lhcb/truth.hpp"
+#include "support/scoring/spread.hpp"
 
 namespace lhcb {
 
@@ -23,21 +24,7 @@ struct VertexCounts {
 };
 
 /// Of one coordinate, in mm.
-class Resolution {
- public:
-  void add(double residual);
-  void merge(auto& merger) { merger.sum(within_step_, count_, sum_of_squares_); }
-
-  [[nodiscard]] double rms() const;
-  /// The distance within which 68.3 % of the residuals lie, to 0.2 um. NaN from 1 mm.
-  [[nodiscard]] double core() const;
-
- private:
-  static constexpr double step = 2e-4;
-  std::vector<std::uint64_t> within_step_ = std::vector<std::uint64_t>(5000);
-  std::uint64_t count_ = 0;
-  double sum_of_squares_ = 0;
-};
+using Resolution = common::Spread<1>;
 
 /// Sums over events. A fitted vertex matches the true one that is nearest in z, if that is within 5 of its sigma_z.
 /// Matching sees all vertices; then true ones count if their z is in [z_min, z_max), and false ones likewise.

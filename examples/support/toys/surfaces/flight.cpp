@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -14,6 +15,7 @@ namespace flight {
 using reko::SurfaceKind;
 
 constexpr double electron_mass = 0.510999e-3;
+constexpr double stride = 20;  // mm
 
 Vector wide(const reko::Vector3<float>& a) { return {a.x, a.y, a.z}; }
 Vector normalised(const Vector& a) { return 1 / std::sqrt(dot(a, a)) * a; }
@@ -101,29 +103,131 @@ bool pass_material(const reko::ThinMaterial<>& material, double secant, Particle
   return left > 1.02 * p.mass;
 }
 
+/// Whether a step that stays within `slack` of the line from one to the other passes beyond the same edge of a plane.
+bool passes_by(const reko::Surface& surface, const Vector& from, const Vector& to, double slack) {
+  const auto& [centre, u, v, w] = surface.placement;
+  const auto is_beyond = [&, middle = wide(centre)](const Vector& axis, double half) {
+    const double first = dot(from - middle, axis), second = dot(to - middle, axis);
+    return std::min(first, second) > half + slack || std::max(first, second) < -half - slack;
+  };
+  const reko::Bounds& b = surface.bounds;
+  return surface.kind == SurfaceKind::plane &&
+         (is_beyond(wide(v), b.half_v) ||
+          is_beyond(wide(u), b.half_u + (b.taper == 0 ? 0 : std::abs(b.taper) * b.half_v)));
+}
+
+/// The path to a surface at which side() goes from `before` to `after` within `step`, by the secant method.
+double path_to(const Setup& setup, const reko::Surface& surface, const Particle& p, double step, double before,
+               double after) {
+  double earlier = 0, at = step;
+  for (int i = 0; i < 20 && std::abs(after) > 1e-9 && after != before; ++i) {
+    const double next = earlier * after / (after - before) - at * before / (after - before);
+    earlier = std::exchange(at, next);
+    before = std::exchange(after, side(surface, advanced(setup.field, p, at)));
+  }
+  return at;
+}
+
+/// The surfaces that the next step may cross, and the particle's side of each.
+struct Neighbours {
+  const std::vector<reko::Index>* rows = nullptr;
+  std::vector<double> sides{}, spare{};
+
+  /// Those that stay keep their side, which matters for the one that was just crossed.
+  void change_to(const std::vector<reko::Index>& others, const Setup& setup, const Particle& p) {
+    spare.clear();
+    for (std::size_t old = 0; const reko::Index row : others) {
+      while (old < sides.size() && (*rows)[old] < row) ++old;
+      spare.push_back(old < sides.size() && (*rows)[old] == row ? sides[old] : side(setup.surfaces[row], p));
+    }
+    sides.swap(spare);
+    rows = &others;
+  }
+};
+
+/// The corners of a box that holds all points within a stride of a plane. Nothing unless the plane has edges.
+std::optional<std::pair<Vector, Vector>> reach_of(const reko::Surface& surface) {
+  const auto& [centre, u, v, w] = surface.placement;
+  const double half_v = surface.bounds.half_v, half_u = surface.bounds.half_u + std::abs(surface.bounds.taper) * half_v;
+  if (surface.kind != SurfaceKind::plane || !std::isfinite(half_u)) return std::nullopt;
+  const auto along = [&](double own_u, double own_v) {
+    return std::abs(own_u) * half_u + std::abs(own_v) * half_v + stride;
+  };
+  const Vector half{along(u.x, v.x), along(u.y, v.y), along(u.z, v.z)};
+  return std::pair(wide(centre) - half, wide(centre) + half);
+}
+
 }  // namespace flight
 }  // namespace
 
-std::vector<Crossing> fly(const Setup& setup, Particle particle, common::Random* random) {
-  using namespace flight;
-  constexpr double stride = 20;
-  std::vector<Crossing> crossings;
-  std::vector<double> sides, next_sides(setup.surfaces.size());
-  for (const reko::Surface& surface : setup.surfaces) sides.push_back(side(surface, particle));
-  for (double path = 0, turn = 0; path < setup.max_path && turn < setup.max_turn;) {
-    Particle next = advanced(setup.field, particle, stride);
-    std::optional<Crossing> first;
-    double step = stride;
-    for (reko::Index row = 0; row < sides.size(); ++row) {
-      const reko::Surface& surface = setup.surfaces[row];
-      next_sides[row] = side(surface, next);
-      if ((sides[row] > 0) == (next_sides[row] > 0) || (surface.kind == SurfaceKind::line && sides[row] > 0)) continue;
-      double before = 0, at = stride, at_before = sides[row], value = next_sides[row];
-      for (int i = 0; i < 20 && std::abs(value) > 1e-9 && value != at_before; ++i) {  // the secant method
-        at = std::exchange(before, at) * value / (value - at_before) - at * at_before / (value - at_before);
-        at_before = std::exchange(value, side(surface, advanced(setup.field, particle, at)));
+SurfaceGrid::SurfaceGrid(std::span<const reko::Surface> surfaces) {
+  constexpr double around_origin = 400, least_size = 32, most_cells = 3e5;
+  Vector far{around_origin, around_origin, around_origin};
+  corner_ = -1.0 * far;
+  for (const reko::Surface& surface : surfaces) {
+    const auto [low, high] = flight::reach_of(surface).value_or(std::pair(corner_, far));
+    corner_ = {std::min(corner_.x, low.x), std::min(corner_.y, low.y), std::min(corner_.z, low.z)};
+    far = {std::max(far.x, high.x), std::max(far.y, high.y), std::max(far.z, high.z)};
+  }
+  const Vector size = far - corner_;
+  cell_size_ = std::max(least_size, std::cbrt(size.x * size.y * size.z / most_cells));
+  counts_ = place_of(far);
+  for (int& count : counts_) ++count;
+  cells_.resize(cell_of({counts_[0], 0, 0}));
+  for (reko::Index row = 0; row < surfaces.size(); ++row) {
+    const auto [low, high] = flight::reach_of(surfaces[row]).value_or(std::pair(corner_, far));
+    const Place first = place_of(low), last = place_of(high);
+    for (int i = first[0]; i <= last[0]; ++i) {
+      for (int j = first[1]; j <= last[1]; ++j) {
+        for (int k = first[2]; k <= last[2]; ++k) cells_[cell_of({i, j, k})].push_back(row);
       }
-      const std::optional<Crossing> own = crossing_of(surface, row, advanced(setup.field, particle, at));
+    }
+  }
+}
+
+SurfaceGrid::Place SurfaceGrid::place_of(const Vector& at) const {
+  const auto along = [&](double length) {
+    return length >= 0 ? static_cast<int>(std::min(length / cell_size_, 1e6)) : -1;
+  };
+  return {along(at.x - corner_.x), along(at.y - corner_.y), along(at.z - corner_.z)};
+}
+
+std::size_t SurfaceGrid::cell_of(const Place& place) const {
+  return (static_cast<std::size_t>(place[0]) * counts_[1] + place[1]) * counts_[2] + place[2];
+}
+
+const std::vector<reko::Index>* SurfaceGrid::near(const Vector& at) const {
+  const Place place = place_of(at);
+  const bool is_inside = std::ranges::equal(place, counts_, [](int own, int count) { return own >= 0 && own < count; });
+  return is_inside ? &cells_[cell_of(place)] : nullptr;
+}
+
+bool fly_for(const Setup& setup, double length, Particle& particle, common::Random* random,
+             std::vector<Crossing>& crossings) {
+  using namespace flight;
+  std::vector<reko::Index> all(setup.grid ? 0 : setup.surfaces.size());
+  std::iota(all.begin(), all.end(), 0);
+  Neighbours neighbours;
+  std::vector<double>& sides = neighbours.sides;
+  std::vector<double>& next_sides = neighbours.spare;
+  for (double path = 0, turn = 0; length - path > 1e-6;) {
+    const std::vector<reko::Index>* const rows = setup.grid ? setup.grid->near(particle.position) : &all;
+    if (rows == nullptr || !(path < setup.max_path && turn < setup.max_turn)) return false;
+    if (rows != neighbours.rows) neighbours.change_to(*rows, setup, particle);
+    next_sides.resize(sides.size());
+    const double whole = std::min(stride, length - path);
+    Particle next = advanced(setup.field, particle, whole);
+    const Vector swerve = next.direction - particle.direction;
+    const double slack = 0.1 + whole * std::sqrt(dot(swerve, swerve));
+    std::optional<Crossing> first;
+    double step = whole;
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+      const reko::Surface& surface = setup.surfaces[(*rows)[i]];
+      next_sides[i] = side(surface, next);
+      if ((sides[i] > 0) == (next_sides[i] > 0) || (surface.kind == SurfaceKind::line && sides[i] > 0)) continue;
+      if (passes_by(surface, particle.position, next.position, slack)) continue;
+      const double at = path_to(setup, surface, particle, whole, sides[i], next_sides[i]);
+      const std::optional<Crossing> own = crossing_of(surface, (*rows)[i], advanced(setup.field, particle, at));
       if (own && (!first || at < step)) std::tie(first, step) = std::pair(own, at);
     }
     if (first) {
@@ -132,13 +236,14 @@ std::vector<Crossing> fly(const Setup& setup, Particle particle, common::Random*
       next = advanced(setup.field, particle, step);
       crossings.push_back(*first);
       const double secant = std::sqrt(1 + x.tv * x.tv + (surface.kind == SurfaceKind::line ? 0 : x.tu * x.tu));
-      if (surface.material.x_over_x0 > 0 && !pass_material(surface.material, secant, next, random)) break;
+      if (surface.material.x_over_x0 > 0 && !pass_material(surface.material, secant, next, random)) return false;
       // A surface at the very same place is still to come.
-      for (reko::Index row = 0; row < sides.size(); ++row) {
-        const double own = side(setup.surfaces[row], next);
-        if (row != first->surface) next_sides[row] = std::abs(own) < 1e-6 ? std::copysign(1e-9, sides[row]) : own;
+      for (std::size_t i = 0; i < sides.size(); ++i) {
+        const double own = side(setup.surfaces[(*rows)[i]], next);
+        next_sides[i] = (*rows)[i] == first->surface ? std::copysign(1e-9, next_sides[i])
+                        : std::abs(own) < 1e-6       ? std::copysign(1e-9, sides[i])
+                                                     : own;
       }
-      next_sides[first->surface] = std::copysign(1e-9, next_sides[first->surface]);
     }
     const Vector bend = next.direction - particle.direction;
     turn += std::sqrt(dot(bend, bend));
@@ -146,6 +251,12 @@ std::vector<Crossing> fly(const Setup& setup, Particle particle, common::Random*
     particle = next;
     sides.swap(next_sides);
   }
+  return true;
+}
+
+std::vector<Crossing> fly(const Setup& setup, Particle particle, common::Random* random) {
+  std::vector<Crossing> crossings;
+  fly_for(setup, HUGE_VAL, particle, random, crossings);
   return crossings;
 }
 
