@@ -13,7 +13,7 @@ list(FILTER readers EXCLUDE REGEX "/(checksum|folder_lock|kept_files|[a-z]+_find
 foreach(name IN ITEMS config_file inputs settings alice/frame alice/slicer)
   list(APPEND readers ${examples}/support/app/${name}.cpp)
 endforeach()
-list(APPEND readers ${examples}/cms/detector.cpp)
+list(APPEND readers ${examples}/cms/detector.cpp ${examples}/silicon/detector.cpp)
 set(harness file_targets.cpp main.cpp no_checksum.cpp raw_targets.cpp)
 
 add_executable(reko-fuzz ${harness} ${readers})

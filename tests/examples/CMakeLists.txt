@@ -6,7 +6,7 @@ list(FILTER host_sources EXCLUDE REGEX "/pipeline_[^/]*$")
 
 set(driver_libraries
   reko_alice_host reko_alice_pipeline reko_cms_pipeline reko_lhcb_host reko_lhcb_pipeline reko_mu3e_pipeline
-  reko_surfaces_host)
+  reko_silicon_pipeline reko_surfaces_host)
 
 add_executable(reko-example-tests ${host_sources})
 target_include_directories(reko-example-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -15,7 +15,7 @@ target_link_libraries(reko-example-tests
 target_compile_definitions(reko-example-tests
   PRIVATE REKO_TOY_MODEL="${PROJECT_SOURCE_DIR}/examples/lhcb/models/pvfinder_toy.safetensors")
 target_compile_options(reko-example-tests PRIVATE ${reko_quick_compile})
-add_dependencies(reko-example-tests reko-alice reko-cms reko-lhcb reko-mu3e)
+add_dependencies(reko-example-tests reko-alice reko-cms reko-lhcb reko-mu3e reko-silicon)
 reko_precompile_tests(reko-example-tests <nlohmann/json.hpp>)
 reko_add_test(reko-example-tests)
 

@@ -6,6 +6,7 @@
 #include "cms/format_cases.hpp"
 #include "lhcb/format_cases.hpp"
 #include "mu3e/format_cases.hpp"
+#include "silicon/format_cases.hpp"
 #include "surfaces/format_cases.hpp"
 
 namespace common::test {
@@ -13,8 +14,9 @@ namespace common::test {
 inline const FormatCases& all_formats() {
   static const FormatCases all = [] {
     FormatCases joined;
-    for (const auto cases_of : {alice::test::format_cases, cms::test::format_cases, lhcb::test::format_cases,
-                                lhcb::test::model_cases, mu3e::test::format_cases, surfaces::test::format_cases}) {
+    for (const auto cases_of :
+         {alice::test::format_cases, cms::test::format_cases, lhcb::test::format_cases, lhcb::test::model_cases,
+          mu3e::test::format_cases, silicon::test::format_cases, surfaces::test::format_cases}) {
       for (FormatCase& format : cases_of()) joined.push_back(std::move(format));
     }
     return joined;

@@ -40,7 +40,8 @@ TEST_CASE("every driver names its back end, lists its settings and suggests the 
   for (const Case& c : {Case{"reko-lhcb", "hit_error=0.0125 [mm]", "hit_eror", "'hit_error'?"},
                         Case{"reko-cms", "max_bad=1 [strips]", "maxbad", "'max_bad'?"},
                         Case{"reko-alice", "trd_min_pt=0.5 [GeV]", "minpt", "'min_pt'?"},
-                        Case{"reko-mu3e", "bz=-1 [T]", "Kick", "'kick'?"}}) {
+                        Case{"reko-mu3e", "bz=-1 [T]", "Kick", "'kick'?"},
+                        Case{"reko-silicon", "beam_x=0 [mm]", "max_hole", "'max_holes'?"}}) {
     CAPTURE(c.driver);
     CHECK_THAT(start(c.driver, scratch, "--version").out, ContainsSubstring("(" + common::Runtime::backend() + ")"));
     CHECK_THAT(start(c.driver, scratch, "--help").out, ContainsSubstring(c.listed) && ContainsSubstring("--config"));

@@ -90,6 +90,16 @@ TEST_CASE("reko-mu3e's HDF5 has the cells of its CSV, in mm and MeV, also for a 
   CHECK((bytes_in(scratch / "h5/kept.chunks") == bytes_in(scratch / "csv/kept.chunks")));
 }
 
+TEST_CASE("reko-silicon's HDF5 has the cells of its CSV, in mm and GeV, also for a flagged event", "[silicon][hdf5]") {
+  const Scratch scratch;
+  REQUIRE(start("reko-silicon", scratch, "simulate --events 3 --pileup 4 --layout compact --output in").code == 0);
+  scratch.write("in/event000000001-hits.csv", "x,y,z,volume_id,layer_id,module_id\n0,0,0,99,1,1\n");
+  check_hdf5_as_csv("reko-silicon", scratch, "in", 1);
+  check_unit(scratch, "tracks/z0", 10, 100);
+  check_unit(scratch, "tracks/q_over_p", 2e-4, 2e-3);
+  check_unit(scratch, "true_particles/pt", 200, 800);
+}
+
 TEST_CASE("a small run gives a small results.h5, whose empty tables have their columns", "[cms][hdf5]") {
   const Scratch scratch;
   scratch.write("digis.csv",

@@ -150,6 +150,13 @@ TEST_CASE("ranks give reko-lhcb's tables for many files, a bad one, one file and
   CHECK(check_as_one_process("reko-lhcb", scratch, "single").at("events") == 1);
 }
 
+TEST_CASE("ranks give reko-silicon's tables and score for many files and a bad one", "[silicon][mpi]") {
+  const Scratch scratch;
+  simulate("reko-silicon", scratch, "--events 7 --pileup 2 --layout compact --output in");
+  scratch.write("in/event000000003-hits.csv", "x,y,z,volume_id,layer_id,module_id\n0,0,0,99,1,1\n");
+  check_all_worked(check_as_one_process("reko-silicon", scratch, "in --details", 1));
+}
+
 TEST_CASE("ranks give reko-cms's tables for one file with a bad event, and for many files", "[cms][mpi]") {
   const Scratch scratch;
   simulate("reko-cms", scratch, "--events 4 --pile-up 0 --output in");

@@ -15,6 +15,8 @@ namespace {
 using common::Cell;
 using common::number_text;
 
+constexpr std::uint64_t telling_hits = 5000;  // fewer say too little about the settings
+
 const common::ColumnList track_columns{{Cell::u32, "track"},
                                        {Cell::f32, "chi2?"},
                                        {Cell::u16, "ndf?"},
@@ -127,6 +129,9 @@ void Driver::record(const Event& event, const Result& result, const Assessment& 
   for (std::size_t t = 0; t < result.tracks(); ++t) {
     failed += result.perigees[t] ? 0 : 1;
     fitted_hits_ += result.fits.hits[t];
+    outliers_ += result.fits.outliers[t];
+    ndf_ += result.fits.ndf[t];
+    chi2_ += result.fits.chi2[t];
   }
   const bool is_ok = result.status == "ok";
   const auto& counts = result.counts;
@@ -155,12 +160,11 @@ void Driver::record(const Event& event, const Result& result, const Assessment& 
 }
 
 void Driver::merge(common::Merger& merger) {
-  merger.sum(hits_, tracks_, vertices_, failed_fits_, fitted_hits_, repeated_hits_, noisy_hits_, full_doublets_,
-             long_searches_, score_);
+  merger.sum(hits_, tracks_, vertices_, failed_fits_, fitted_hits_, outliers_, ndf_, chi2_, repeated_hits_, noisy_hits_,
+             full_doublets_, long_searches_, score_);
 }
 
 void Driver::end_output() const {
-  constexpr std::uint64_t telling_hits = 5000;
   constexpr double least_share = 0.05;
   const std::uint64_t searched = hits_ - repeated_hits_ - noisy_hits_;
   if (!settings_->check_tracks || searched < telling_hits || common::ratio(fitted_hits_, searched) >= least_share)
@@ -178,16 +182,19 @@ void Driver::add_to(common::Report& report) const {
   report.set("/vertices", vertices_);
   report.set("/failed_fits", failed_fits_);
   report.set("/fitted_hits", fitted_hits_);
+  report.set("/outliers", outliers_);
+  report.set("/chi2_per_ndf", common::ratio(chi2_, ndf_));
   report.set("/repeated_hits", repeated_hits_);
   report.set("/noisy_hits", noisy_hits_);
   report.set("/full_doublets", full_doublets_);
   report.set("/long_searches", long_searches_);
   report.set_list("/detectors");
   for (std::size_t i = 0; const LoadedDetector& loaded : detectors_->detectors()) {
-    const std::string place = "/detectors/" + number_text(i++);
+    const std::string place = "/detectors/" + number_text(i);
     report.set(place + "/file", loaded.file.string());
     report.set(place + "/modules", loaded.detector.modules.size());
     report.set(place + "/field", loaded.field.describe());
+    report.set(place + "/bz", frames_[i++].bz);
   }
   if (score_.events > 0) add_to_report(score_, report);
 }
@@ -211,6 +218,16 @@ std::string Driver::summary() const {
   text += summary_line("Tracks", number_text(tracks_) + ", from " + number_text(hits_) + " hits, of which " +
                                      common::percent_text(common::ratio(fitted_hits_, hits_)) +
                                      " are fitted; failed fits: " + number_text(failed_fits_));
+  if (const double chi2 = common::ratio(chi2_, ndf_), outliers = common::ratio(outliers_, fitted_hits_); ndf_ > 0) {
+    text += summary_line("Fits", "chi2 / ndf is " + common::fixed_text(chi2, 2) + ", with " +
+                                     common::percent_text(outliers) + " outliers");
+    if (fitted_hits_ >= telling_hits && (chi2 < 0.6 || chi2 > 1.5 || outliers > 0.015))
+      text +=
+          summary_line("Warning", "the hits do not fit their errors; check the field, the material and the pitches");
+  }
+  if (hits_ >= telling_hits && common::ratio(failed_fits_, tracks_) > 0.1)
+    text += summary_line("Warning",
+                         "many fits failed; tracks.csv says why. Does the field cover the detector, in mm and T?");
   text += summary_line("Vertices", number_text(vertices_));
   return score_.events > 0 ? text + describe(score_) : text;
 }

@@ -35,7 +35,7 @@ class Builder {
     ++volume_;
     for (int layer = 1; const float radius : radii) {
       const int staves = even_count(overlap * full_turn * radius / (2 * sensor.half_u));
-      const float spacing = 2 * sensor.half_v - 1;
+      const float spacing = 2 * sensor.half_v - 1.5F * sensor.stagger;
       const int rows = static_cast<int>(std::ceil(2 * half_length / spacing));
       for (int i = 0; i < staves * rows; ++i) {
         const int stave = i % staves, row = i / staves;
