@@ -9,11 +9,11 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from plotting import alice, cms, lhcb, mu3e, speed, style
+from plotting import alice, cms, lhcb, mu3e, silicon, speed, style
 from plotting.errors import BadInput, Unavailable
 from plotting.folder import Folder
 
-EXPERIMENTS = {"reko-alice": alice, "reko-cms": cms, "reko-lhcb": lhcb, "reko-mu3e": mu3e}
+EXPERIMENTS = {"reko-alice": alice, "reko-cms": cms, "reko-lhcb": lhcb, "reko-mu3e": mu3e, "reko-silicon": silicon}
 
 Pictures = dict[str, Callable[[], Figure]]
 

@@ -17,8 +17,20 @@ MOST_ROWS = 5_000_000  # of a table, in a picture of all events
 
 DETAIL_TABLES = {"hit_positions", "pvfinder_bins", "true_hits", "true_particles", "true_vertices"}
 # For a report that does not name its driver: a key that none of the later drivers in this list writes.
-TELLING_KEYS = {"reko-mu3e": "kept_frames", "reko-cms": "amplitudes", "reko-alice": "track_hits", "reko-lhcb": "tracks"}
-DETECTORS = {"reko-alice": "ALICE TPC", "reko-cms": "CMS strip tracker", "reko-lhcb": "LHCb VELO", "reko-mu3e": "Mu3e"}
+TELLING_KEYS = {
+    "reko-silicon": "fitted_hits",
+    "reko-mu3e": "kept_frames",
+    "reko-cms": "amplitudes",
+    "reko-alice": "track_hits",
+    "reko-lhcb": "tracks",
+}
+DETECTORS = {
+    "reko-alice": "ALICE TPC",
+    "reko-cms": "CMS strip tracker",
+    "reko-lhcb": "LHCb VELO",
+    "reko-mu3e": "Mu3e",
+    "reko-silicon": "Silicon tracker",
+}
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -54,10 +66,10 @@ class Folder:
 
     @cached_property
     def label(self) -> str:
-        """What is known of the events' origin. Only LHCb's truth can come from another simulation than the toy."""
+        """What is known of the events' origin. Only the truth of LHCb and TrackML can come from another program."""
         if self._label is not None:
             return self._label
-        if (self.has_truth and self.driver != "reko-lhcb") or self._input_has_manifest():
+        if (self.has_truth and self.driver not in ("reko-lhcb", "reko-silicon")) or self._input_has_manifest():
             return "toy simulation"
         return "simulation" if self.has_truth else ""
 

@@ -23,6 +23,7 @@ SAMPLES = {
     "cms": ("reko-cms", "--events 2 --pile-up 1 --format csv", "--geometry approximate"),
     "lhcb": ("reko-lhcb", "--events 12", ""),
     "mu3e": ("reko-mu3e", "--events 300 --signal 0.3 --format csv", ""),
+    "silicon": ("reko-silicon", "--events 2 --pileup 10 --layout compact", ""),
 }
 
 

@@ -37,7 +37,7 @@ class EveryDriver(unittest.TestCase):
                     self.assertTrue(pd.read_csv(detailed / name).iloc[:, 0].is_monotonic_increasing, name)
 
     def test_details_are_the_same_for_any_batch(self) -> None:
-        for sample in ("lhcb", "mu3e"):
+        for sample in ("lhcb", "mu3e", "silicon"):
             with self.subTest(sample):
                 self.assertTrue(
                     tables_in(output(sample)) == tables_in(output(sample, "--details --batch 5 --streams 2"))
@@ -50,7 +50,7 @@ class EveryDriver(unittest.TestCase):
             self.assertIn("--details needs --output", outcome.stderr)
 
     def test_details_among_the_inputs_are_not_taken_for_events(self) -> None:
-        for sample in ("alice", "cms", "mu3e"):
+        for sample in ("alice", "cms", "mu3e", "silicon"):
             with self.subTest(sample):
                 both = new_folder()
                 shutil.copytree(output(sample), both / "results", ignore=shutil.ignore_patterns("kept.chunks"))
@@ -179,3 +179,18 @@ class Mu3e(unittest.TestCase):
         self.assertEqual(len(hits), report(output("mu3e"))["hits"])
         first = hits_on_tracks("mu3e", hits).query("pixel_layer == 0")
         np.testing.assert_array_equal(first[["hit_x", "hit_y", "hit_z"]], first[["x0", "y0", "z0"]])
+
+
+class Silicon(unittest.TestCase):
+    def test_particles_and_collisions_add_up_to_the_report(self) -> None:
+        physics, rows = report(output("silicon"))["physics"], table("silicon", "true_particles")
+        collisions = table("silicon", "true_vertices").query("particles >= 4")
+        for name, own in (("secondaries", rows[rows.primary == 0]), ("vertices", collisions)):
+            self.assertEqual(own.found.sum(), physics[name]["found"])
+            self.assertAlmostEqual(own.found.mean(), physics[name]["efficiency"], 12)
+        pulls = rows.query("primary == 1 and pt > 1 and abs(eta) < 1").theta_pull
+        self.assertAlmostEqual(pulls.mean(), physics["pulls"]["barrel"]["theta"]["mean"], 5)
+
+    def test_a_particles_track_has_its_momentum(self) -> None:
+        rows = with_tracks("silicon", table("silicon", "true_particles").query("primary == 1"))
+        self.assertLess((np.sin(rows.theta) / rows.q_over_p.abs() / rows.pt - 1).abs().median(), 0.03)

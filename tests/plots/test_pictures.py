@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from plotting import alice, cms, lhcb, mu3e, speed
+from plotting import alice, cms, lhcb, mu3e, silicon, speed
 from plotting.__main__ import main
 from plotting.folder import Folder
 from runs import ROOT, SAMPLES, copy_of, new_folder, output, report, start, table
@@ -21,6 +21,7 @@ ALL_PICTURES = {
     "cms": {"event_0", "efficiency", "residuals", "stages"},
     "lhcb": {"event_0", "pvfinder_0", "efficiency", "pulls", "vertex_pulls", "stages"},
     "mu3e": {"event_0", "efficiency", "pulls", "stages"},
+    "silicon": {"event_0", "efficiency", "barrel_pulls", "endcap_pulls", "stages"},
 }
 
 
@@ -98,6 +99,7 @@ class Contents(unittest.TestCase):
             ("cms", cms.efficiency, "true hits inside a cluster", ("physics",)),
             ("lhcb", lhcb.efficiency, "long", ("physics", "categories", "long")),
             ("mu3e", mu3e.efficiency, "signal decays", ("truth", "signal_particles")),
+            ("silicon", silicon.efficiency, "primaries", ("physics", "primaries")),
         ):
             score = report(output(sample))
             for key in keys:
@@ -143,6 +145,16 @@ class Contents(unittest.TestCase):
         hits = alice.hits_with_tracks(folder, 1).merge(points, on="track", suffixes=("", "_end"))
         misses = np.sqrt(sum((hits[axis] - hits[f"{axis}_end"]) ** 2 for axis in "xyz"))
         self.assertLess(misses.groupby(hits.track).min().median(), 5)
+
+    def test_helices_of_silicon_follow_the_hits(self) -> None:
+        folder = Folder(output("silicon"))
+        tracks = folder.event_rows("tracks", silicon.TRACK_COLUMNS, 0).dropna()
+        hits = table("silicon", "track_hits").merge(table("silicon", "hit_positions")).query("event == 0")
+        misses = []
+        for track, path in zip(tracks.track, silicon.helices(folder, tracks), strict=True):
+            own = hits[hits.track == track][["x", "y", "z"]].to_numpy()
+            misses.append(np.linalg.norm(path - own[:, None], axis=2).min(axis=1).max())
+        self.assertLess(np.median(misses), 25)
 
     def test_helices_of_mu3e_follow_the_hits_and_three_meet_at_the_vertex(self) -> None:
         folder = Folder(output("mu3e"))

@@ -9,7 +9,7 @@ from spack_repo.builtin.build_systems.cmake import CMakePackage
 
 
 class Reko(CMakePackage):
-    """Particle-reconstruction kernels as a header-only C++20 library on Kokkos, with four example drivers."""
+    """Particle-reconstruction kernels as a header-only C++20 library on Kokkos, with five example drivers."""
 
     # Reko has no public address, so the source is the checkout that holds this recipe.
     git = Path(__file__).resolve().parents[5].as_uri()
@@ -18,7 +18,7 @@ class Reko(CMakePackage):
 
     version("main", branch="main")
 
-    variant("drivers", default=True, description="Build reko-alice, reko-cms, reko-lhcb and reko-mu3e")
+    variant("drivers", default=True, description="Build reko-alice, reko-cms, reko-lhcb, reko-mu3e and reko-silicon")
     variant("mpi", default=False, when="+drivers", description="Let the drivers share their input among MPI ranks")
     variant("kernels", default=False, description="Add the target reko::kernels, on Kokkos-Kernels")
 
