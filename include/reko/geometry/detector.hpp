@@ -18,7 +18,7 @@ namespace reko {
 template <class Memory>
 struct Detector {
   ConstColumns<SurfaceFields, Memory> surfaces;
-  Span<const detail::SurfaceBox, Memory> boxes;  ///< for finding the material on a track's way
+  Span<const detail::BoxNode, Memory> boxes;  ///< for finding the material on a track's way
 };
 
 /// Checks a list of surfaces on the host, and prepares the search among them. After a new alignment, make a new one.
@@ -40,7 +40,7 @@ class DetectorBuilder {
   template <class Memory>
   Detector<Memory> cut(Carver<Memory>& carver) const {
     const auto surfaces = carver.template columns<SurfaceFields>(surfaces_.size());
-    const auto boxes = carver.template span<detail::SurfaceBox>(boxes_.size());
+    const auto boxes = carver.template span<detail::BoxNode>(boxes_.size());
     if (Kokkos::SpaceAccessibility<Kokkos::HostSpace, Memory>::accessible && carver.fits()) {
       for (std::size_t i = 0; i < surfaces_.size(); ++i) surfaces.set_row(i, surfaces_[i]);
       std::ranges::copy(boxes_, boxes.data());
@@ -50,7 +50,7 @@ class DetectorBuilder {
 
  private:
   std::vector<Surface> surfaces_;
-  std::vector<detail::SurfaceBox> boxes_;
+  std::vector<detail::BoxNode> boxes_;
 };
 
 }  // namespace reko

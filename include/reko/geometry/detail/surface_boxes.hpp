@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -12,11 +13,16 @@
 
 namespace reko::detail {
 
-/// In depth-first order. A leaf is one whose `end` is the next box.
-struct alignas(16) SurfaceBox {
+struct SurfaceBox {
   float low[4], high[4];
-  Index end;  ///< the first box that is not within this one
   Index surface;
+};
+
+/// A node of the tree. Node 0 is the root.
+struct alignas(16) BoxNode {
+  static constexpr int width = 8, max_depth = 8;
+  float low[4][width], high[4][width];  ///< of each child. That of a missing one is empty
+  std::int32_t child[width];            ///< a node, or ~surface
 };
 
 inline SurfaceBox box_of(const Surface& surface, Index number) {
@@ -39,7 +45,6 @@ inline SurfaceBox box_of(const Surface& surface, Index number) {
   const Vector3<float> low = centre - half, high = centre + half;
   return {{low.x, low.y, low.z, std::max(inner, hollow)},
           {high.x, high.y, high.z, std::min(outer, off_axis + around + tilt)},
-          0,
           number};
 }
 
@@ -54,36 +59,56 @@ inline SurfaceBox box_around(std::span<const SurfaceBox> boxes) {
   return all;
 }
 
-/// Halves the leaves along the coordinate that leaves the least chance for a track's step to touch a half.
-inline void append_tree(std::span<SurfaceBox> leaves, std::vector<SurfaceBox>& tree) {
-  const std::size_t own = tree.size(), half = leaves.size() / 2;
-  tree.push_back(box_around(leaves));
+/// Cuts the leaves into groups of `size`, each time along the coordinate that leaves the least chance for a track's
+/// step to touch a half.
+inline void group_boxes(std::span<SurfaceBox> leaves, std::size_t size) {
+  if (leaves.size() <= size) return;
+  const std::size_t half = (leaves.size() + size - 1) / size / 2 * size;
   const auto halve = [&](int i) {
     std::ranges::nth_element(leaves, leaves.begin() + static_cast<std::ptrdiff_t>(half), {},
                              [i](const SurfaceBox& box) { return box.low[i] + box.high[i]; });
     double chance = 0;
     for (const SurfaceBox& box : {box_around(leaves.first(half)), box_around(leaves.subspan(half))}) {
-      constexpr double step = 50;
+      constexpr double step = 200;
       double volume = 1;
       for (int k = 0; k < 4; ++k) volume *= box.high[k] - box.low[k] + step;
       chance += volume;
     }
     return chance;
   };
-  if (half > 0) {
-    const double chances[] = {halve(0), halve(1), halve(2), halve(3)};
-    halve(static_cast<int>(std::ranges::min_element(chances) - chances));
-    append_tree(leaves.first(half), tree);
-    append_tree(leaves.subspan(half), tree);
-  }
-  tree[own].end = static_cast<Index>(tree.size());
+  const double chances[] = {halve(0), halve(1), halve(2), halve(3)};
+  halve(static_cast<int>(std::ranges::min_element(chances) - chances));
+  group_boxes(leaves.first(half), size);
+  group_boxes(leaves.subspan(half), size);
 }
 
-inline std::vector<SurfaceBox> box_tree(std::span<const Surface> surfaces) {
-  std::vector<SurfaceBox> leaves, tree;
+/// Returns the new node.
+inline std::int32_t append_tree(std::span<SurfaceBox> leaves, std::vector<BoxNode>& tree) {
+  const std::size_t own = tree.size();
+  std::size_t size = 1;
+  while (size * BoxNode::width < leaves.size()) size *= BoxNode::width;
+  group_boxes(leaves, size);
+  tree.emplace_back();
+  for (int i = 0; i < BoxNode::width; ++i) {
+    const std::span<SurfaceBox> group = leaves.first(std::min(size, leaves.size()));
+    leaves = leaves.subspan(group.size());
+    const SurfaceBox box = group.empty() ? SurfaceBox{{0, 0, 0, unbounded}, {}, 0} : box_around(group);
+    const std::int32_t child = group.size() > 1 ? append_tree(group, tree) : ~static_cast<std::int32_t>(box.surface);
+    tree[own].child[i] = child;
+    for (int k = 0; k < 4; ++k) {
+      tree[own].low[k][i] = box.low[k];
+      tree[own].high[k][i] = box.high[k];
+    }
+  }
+  return static_cast<std::int32_t>(own);
+}
+
+inline std::vector<BoxNode> box_tree(std::span<const Surface> surfaces) {
+  std::vector<SurfaceBox> leaves;
   for (Index i = 0; i < surfaces.size(); ++i) {
     if (surfaces[i].material.x_over_x0 > 0) leaves.push_back(box_of(surfaces[i], i));
   }
+  std::vector<BoxNode> tree;
   if (!leaves.empty()) append_tree(leaves, tree);
   return tree;
 }

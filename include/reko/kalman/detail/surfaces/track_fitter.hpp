@@ -173,11 +173,10 @@ class TrackFitter {
       if (number == 0) last.reference.angle = first_angle(hit, navigator.track.ray(navigator.plane));
       const Placement<Real> plane = hit.shape.plane(last.reference.angle);
       if (number == 0 || i > 0) {
-        const auto is_own = [&](Index surface, Real sense, const Mask& lanes, bool is_thorough) {
+        const auto is_own = [&](const Lanes& surface, Real sense, const Mask& lanes, bool is_thorough) {
           if (is_thorough) return has_hit_on(surface, sense, lanes);
-          const auto own = static_cast<int>(surface);
-          return either(both(hit.surface == own, last.reference.sense == sense),
-                        both(left_surface == own, left_sense == sense));
+          return either(both(hit.surface == surface, last.reference.sense == sense),
+                        both(left_surface == surface, left_sense == sense));
         };
         const Ray<Real> before = number == 0 ? navigator.track.ray(navigator.plane) : Ray<Real>{};
         ThinMaterial<Real> material{};
@@ -330,11 +329,12 @@ class TrackFitter {
     return is_told ? hit.angle() : hit.shape.angle_at(ray);
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Mask has_hit_on(Index surface, Real sense, const Mask& lanes) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Mask has_hit_on(const Lanes& surface, Real sense, const Mask& lanes) const {
     Mask has{};
     for_each_lane(lanes, [&](int l) {
       for (int row = lane(tracks.first, l), end = row + lane(tracks.count, l); row < end; ++row) {
-        if (hits.surface[row] == surface && swept[row].reference.sense == lane(sense, l)) set_lane(has, l, -1);
+        if (static_cast<int>(hits.surface[row]) == lane(surface, l) && swept[row].reference.sense == lane(sense, l))
+          set_lane(has, l, -1);
       }
     });
     return has;
