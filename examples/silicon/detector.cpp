@@ -7,6 +7,24 @@
 #include <utility>
 
 namespace silicon {
+namespace {
+
+/// Gives a module of TrackML the material and errors that its row leaves open. They were fitted to the residuals and
+/// pulls of events 1001 and 21000. In its simulation a barrel's supports scatter a steep track little more than an
+/// upright one, so here they thin out along z. Pixels know their charge, which makes them finer than their pitch.
+void calibrate_for_trackml(Module& module) {
+  const bool is_barrel = std::abs(module.v.z) > 0.7F;
+  const int kind = module.volume < 10 ? 0 : module.volume < 15 ? 1 : 2;  // pixels, short strips, long strips
+  constexpr float barrel_supports[] = {0.0118F, 0.026F, 0.035F}, discs[] = {0.014F, 0.03F, 0.04F};
+  const float slope = module.centre.z / (std::hypot(module.centre.x, module.centre.y) + 30);
+  const float in_barrel = reko::silicon(module.thickness).x_over_x0 + barrel_supports[kind] / (1 + slope * slope);
+  module.x_over_x0 = module.x_over_x0.value_or(is_barrel ? in_barrel : discs[kind]);
+  if (kind > 0) return;
+  module.error_u = module.error_u.value_or(module.pitch_u * (is_barrel ? 0.145F : 0.289F));
+  module.error_v = module.error_v.value_or(module.pitch_v * (is_barrel ? 0.16F : 0.19F));
+}
+
+}  // namespace
 
 reko::Measurement Detector::measurement(reko::Index module, const Point& at) const {
   const Module& own = modules[module];
@@ -51,6 +69,7 @@ bool is_trackml(std::span<const Module> modules) {
 Detector make_detector(std::vector<Module> modules, std::optional<reko::FieldMap> field, const Pipe& pipe) {
   if (!field && !is_trackml(modules))
     throw std::invalid_argument("only TrackML's field is built in; give yours with --field FILE, or --set bz=TESLA");
+  if (!field) std::ranges::for_each(modules, calibrate_for_trackml);
   Detector detector{std::move(modules), {}, field ? std::move(*field) : trackml_field()};
   for (const Module& module : detector.modules) detector.surfaces.push_back(surface_of(module));
   if (pipe.x_over_x0 > 0) detector.surfaces.push_back(reko::cylinder_surface(pipe.radius, 1e4F, {pipe.x_over_x0}));

@@ -42,7 +42,8 @@ reko::Surface surface_of(const Module& module);
 /// Whether these are the modules of the TrackML challenge, in any order and with any left out.
 bool is_trackml(std::span<const Module> modules);
 
-/// Without a field, the modules must be TrackML's. Throws std::invalid_argument otherwise.
+/// Without a field, the modules must be TrackML's, and get its field, material and errors. Throws
+/// std::invalid_argument otherwise.
 Detector make_detector(std::vector<Module> modules, std::optional<reko::FieldMap> field, const Pipe& pipe);
 
 /// The same everywhere, along z.

@@ -37,10 +37,11 @@ class Pipeline {
       : finder_{s.finder, reko::upload(exec, surfaces_, reko::DetectorBuilder(detector.surfaces)),
                 reko::upload(exec, layers_,
                              reko::LayerBuilder(std::span(detector.surfaces).first(detector.modules.size()),
-                                                s.finder.beam_z - 200, s.finder.beam_z + 200)),
+                                                s.finder.beam_z - s.finder.max_z0, s.finder.beam_z + s.finder.max_z0)),
                 reko::upload(exec, field_, detector.field)},
         fitter_{s.fit, finder_.detector, finder_.field},
-        vertex_(reko::barrel_vertex_config({}, s.beam_width, s.z0_error, 250 + std::abs(s.finder.beam_z))) {
+        vertex_(reko::barrel_vertex_config({}, s.beam_width, s.z0_error,
+                                           1.25F * s.finder.max_z0 + std::abs(s.finder.beam_z))) {
     reko::validate(s.finder);
     reko::validate(s.fit);
   }

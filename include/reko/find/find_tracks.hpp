@@ -3,13 +3,16 @@
 // combinatorial Kalman filter follows them.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 
 #include <reko/core/limits.hpp>
 #include <reko/find/detail/tracker/ambiguities.hpp>
+#include <reko/find/detail/tracker/automaton.hpp>
 #include <reko/find/detail/tracker/follower.hpp>
 #include <reko/find/detail/tracker/grids.hpp>
+#include <reko/find/detail/tracker/triplets.hpp>
 #include <reko/geometry/detail/checks.hpp>
 #include <reko/scan/bin.hpp>
 
@@ -23,21 +26,23 @@ inline void validate(const TrackerConfig& config) {
   require.that(config.mass > 0 && config.mass <= 1e4F, "mass must be positive, and at most 10000 GeV");
   require.that(config.min_pt >= 0.01F && config.min_pt <= 1e4F, "min_pt must be from 0.01 to 10000 GeV");
   require.that(config.min_hits >= 3 && config.min_hits <= max_found_hits, "min_hits must be from 3 to 32");
+  require.that(config.max_z0 >= 1 && config.max_z0 <= 1e4F, "max_z0 must be from 1 to 10000 mm");
   require.that(config.max_holes >= 0, "max_holes must be at least 0");
   require.that(config.max_steps >= 1 && config.max_steps <= 1024, "max_steps must be from 1 to 1024");
   require.that(config.pass_count >= 1 && config.pass_count <= max_tracker_passes, "pass_count must be from 1 to 16");
   for (int i = 0; i < config.pass_count; ++i) {
     const TrackerPass& pass = config.passes[i];
-    require.that(pass.min_pt > 0 && pass.min_pt <= 1e4F, "a pass's min_pt must be positive, and at most 10000 GeV");
-    require.that(pass.max_d0 >= 0 && pass.max_d0 <= 1e4F && pass.max_z0 >= 0 && pass.max_z0 <= 1e5F,
-                 "a pass's max_d0 must be from 0 to 1e4 mm, and its max_z0 to 1e5");
-    require.that(pass.max_depth >= 1, "a pass's max_depth must be at least 1");
+    for (const float value : {pass.min_pt, pass.max_d0, pass.z0_margin, pass.min_score})
+      require.that(value >= 0 && value <= 1e4F,
+                   "a pass's min_pt, max_d0, z0_margin and min_score must be from 0 to 10000");
+    require.that(pass.max_depth >= std::max(pass.min_depth, 1),
+                 "a pass's max_depth must be at least 1, and its min_depth");
+    require.that(pass.max_doublets >= 1 && pass.max_doublets <= 4096, "a pass's max_doublets must be from 1 to 4096");
     require.that(pass.min_chain >= 1 && pass.min_chain <= 3, "a pass's min_chain must be from 1 to 3");
-    require.that(pass.min_score >= 0 && pass.min_score <= 1e4F, "a pass's min_score must be from 0 to 10000");
   }
 }
 
-/// For up to limits.events events and limits.rows hits: about 400 bytes a hit.
+/// For up to limits.events events and limits.rows hits: about 450 bytes a hit.
 template <class Exec>
 std::size_t find_tracks_workspace_bytes(const Exec& /*exec*/, const Limits& limits, std::size_t layers) {
   return detail::scratch_bytes<detail::tracker::Scratch>(limits.events, limits.rows, layers);
@@ -59,6 +64,7 @@ void find_tracks(const Exec& exec, const TrackerConfig& config, const Detector<M
   using namespace detail;
   using namespace tracker;
   using Memory = MemoryOf<Exec>;
+  constexpr int lanes = is_host<Exec> ? host_lanes : 1;
   const Require require("find_tracks");
   const std::size_t events = status.size(), rows = hits.rows.size(), layer_count = layers.layers.size();
   validate(config);
@@ -88,13 +94,14 @@ void find_tracks(const Exec& exec, const TrackerConfig& config, const Detector<M
                Workspace<Memory>(reinterpret_cast<std::byte*>(all.candidates), rows * sizeof(Candidate)), status);
   launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, BuildGrids{all, true});
   for (int i = 0; i < config.pass_count; ++i) {
-    Pass<Field> pass{all, config.passes[i], field, config.beam_z, config.mass};
+    Pass<Field> pass{all, config.passes[i], field, config.beam_z, config.max_z0, config.mass};
     pass.cuts.min_pt = greater(pass.cuts.min_pt, config.min_pt);
     launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, BuildGrids{all, false});
-    launch_uneven(exec, rows, FindTriplets<Field>{pass});
+    launch_uneven(exec, rows, FindTriplets<Field, lanes>{pass});
     launch_range(exec, rows, LinkTriplets{all});
     launch_range(exec, rows, ChooseSeeds{all, pass.cuts.min_chain});
-    launch_uneven(exec, rows, FollowSeeds<Field>{pass, config.min_hits, config.max_holes, config.max_steps});
+    launch_uneven(exec, rows,
+                  FollowSeeds<Field, std::min(lanes, 8)>{pass, config.min_hits, config.max_holes, config.max_steps});
     launch_teams<Traits<Exec>::long_segment>(exec, events,
                                              ResolveAmbiguities{all, pass.cuts.min_score, config.min_hits, i == 0});
   }

@@ -11,7 +11,8 @@ namespace reko::detail::tracker {
 /// A team for each event. In each round, a candidate that outscores all its rivals becomes a track. They lose its hits.
 struct ResolveAmbiguities {
   static constexpr const char* label = "reko::find_tracks::resolve";
-  static constexpr int rounds = 6;
+  static constexpr int rounds = 6, most_lost = 2;
+  static constexpr float lost_hit = 2;  ///< what a hit that goes to a rival costs, beyond its gain
   Tracker all;
   float min_score;
   int min_hits;
@@ -52,18 +53,19 @@ struct ResolveAmbiguities {
     if (finds_beam) find_beam(team, event, rows, count);
   }
 
-  /// A candidate that loses its seed's hit, or over a third of all, is given up.
+  /// A candidate that loses its seed's hit, or over `most_lost` in one round, is given up.
   KOKKOS_FUNCTION void shed_taken(Index row, Candidate& own) const {
     int kept = 0;
     for (int k = 0; k < own.count; ++k) {
       if (all.is_taken[own.hits[k]] != 0) {
-        own.score -= static_cast<float>(own.gains[k]) + 2;
+        own.score -= static_cast<float>(own.gains[k]) + lost_hit;
         continue;
       }
       own.hits[kept] = own.hits[k];
       own.gains[kept++] = own.gains[k];
     }
-    const bool stays = all.is_taken[row] == 0 && kept >= min_hits && own.count - kept <= 2 && own.score > min_score;
+    const bool stays =
+        all.is_taken[row] == 0 && kept >= min_hits && own.count - kept <= most_lost && own.score > min_score;
     own.count = stays ? kept : 0;
   }
 

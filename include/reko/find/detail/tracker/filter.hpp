@@ -149,28 +149,22 @@ struct Filter {
     apply(change);
   }
 
-  /// Adds a layer's scattering and ionisation. `way` is -1 against the flight. Returns the azimuth's added variance.
-  KOKKOS_FORCEINLINE_FUNCTION float cross(const TrackerLayer& layer, float mass, float way) {
+  /// Adds scattering and ionisation. `way` is -1 against the flight.
+  KOKKOS_FORCEINLINE_FUNCTION void cross(const Slab& slab, float mass, float way) {
     const float secant2 = 1 + slope * slope, per_secant2 = reciprocal(secant2), q2 = q * q + c(4, 4) / 4;
     const float normal2 =
-        layer.is_disc ? slope * slope
-                      : (at.x * cos + at.y * sin) * (at.x * cos + at.y * sin) * reciprocal(at.x * at.x + at.y * at.y);
+        slab.is_disc ? slope * slope
+                     : (at.x * cos + at.y * sin) * (at.x * cos + at.y * sin) * reciprocal(at.x * at.x + at.y * at.y);
     const float secant = square_root(secant2 * reciprocal(greater(normal2, 0.003F * secant2)));
-    const float per_p2 = q2 * per_secant2, per_beta_gamma2 = mass * mass * per_p2 + 1e-12F,
-                per_beta2 = 1 + per_beta_gamma2;
-    const float var_phi = scattering_in(layer, secant, per_beta2) * q2, q_by_slope = q * slope * per_secant2;
-    const ThinMaterial<>& material = layer.material;
-    const float loss =
-        lesser(bethe_factor * material.z_over_a * material.grams * secant *
-                   stopping_number(per_beta_gamma2, material.excitation) * square_root(per_beta2 * per_p2),
-               0.3F);
+    const float per_p2 = q2 * per_secant2, per_beta2 = 1 + mass * mass * per_p2;
+    const float var_phi = slab.scattering * secant * per_beta2 * q2, q_by_slope = q * slope * per_secant2;
+    const float loss = lesser(slab.loss * secant * per_beta2 * square_root(per_beta2 * per_p2), 0.3F);
     const float var_slope = var_phi * secant2;
     c(2, 2) += var_phi;
     c(3, 3) += var_slope;
     c(4, 3) += var_slope * q_by_slope;
     c(4, 4) += var_slope * q_by_slope * q_by_slope + q * q * (0.1F * loss * loss + 1e-5F);
     q *= 1 + way * loss;
-    return var_phi;
   }
 
  private:

@@ -42,6 +42,7 @@ struct PlaceHits {
     all.hit_at[row] = no_hit;
     if (!is_used) return true;
 
+    const TrackerLayer& layer = all.geometry.layers[all.layer_of[row]];
     const geo::SurfaceHit<float> hit(detector.surfaces, measurements, static_cast<int>(row));
     const Placement<float> plane = hit.shape.plane(hit.angle());
     const geo::Ray<float> strip = hit.strip();
@@ -50,19 +51,24 @@ struct PlaceHits {
         lesser(magnitude(hit.axes.sin) < 0.5F ? bounds.half_v : bounds.half_u, lesser(bounds.r_max, 1e3F));
     const float first = square_root(hit.covariance(0, 0)), shared = hit.covariance(1, 0) * reciprocal(first);
     const float second = square_root(dimensions > 1 ? hit.covariance(1, 1) - shared * shared : length * length / 3);
-    SpaceHit own{strip.point,
-                 {first * (hit.axes.cos * plane.u + hit.axes.sin * plane.v) + shared * strip.direction,
-                  second * strip.direction},
-                 0,
-                 0,
-                 surface};
+    const SpaceHit own{strip.point,
+                       {first * (hit.axes.cos * plane.u + hit.axes.sin * plane.v) + shared * strip.direction,
+                        second * strip.direction},
+                       surface,
+                       Slab::of(detector.surfaces.material[surface], layer.is_disc)};
+    HitPoint<float> point{own.at, 0, 0, 0, {}};
     const float per_r2 = reciprocal(own.at.x * own.at.x + own.at.y * own.at.y + 1e-6F);
     for (const Vector& error : own.errors) {
       const float across = error.y * own.at.x - error.x * own.at.y, radial = error.x * own.at.x + error.y * own.at.y;
-      own.var_across += across * across * per_r2;
-      own.var_radial += radial * radial * per_r2;
+      point.var_across += across * across * per_r2;
+      point.var_radial += radial * radial * per_r2;
+      point.var_z += error.z * error.z;
     }
     all.hits[row] = own;
+    all.points[row] = point;
+    const float along = layer.is_disc ? square_root(own.at.x * own.at.x + own.at.y * own.at.y) : own.at.z;
+    all.spots[row] = {static_cast<std::uint16_t>(Tracker::sector_of(angle_of(own.at.x + 1e-20F, own.at.y), 1 << 16)),
+                      static_cast<std::uint16_t>(Tracker::slice_of(layer, along, 1 << 16))};
     return true;
   }
 };
@@ -96,44 +102,44 @@ struct BuildGrids {
     });
     free = team.reduce(free, Sum{});
     int side = static_cast<int>(square_root(2 * static_cast<float>(free)));
-    side = greater(side * side > 2 * free ? side - 1 : side, 1);
+    side = lesser(greater(side * side > 2 * free ? side - 1 : side, 1), 1 << 14);
     const auto first_cell = static_cast<Index>(2 * (first + task));
     Index* const ends = all.cells + first_cell + 1;
     for_each(team, side * side + 1, [&](int cell) { ends[cell - 1] = cell == 0 ? first : 0; });
     team.barrier();
 
-    // Until the hits are in their places, a hit's claim holds its cell.
-    float var_across = 0, var_along = 0;
     for_each(team, size, [&](int i) {
       if (all.is_taken[rows[i]] != 0) return;
-      const SpaceHit& hit = all.hits[rows[i]];
-      const float along = layer.is_disc ? square_root(hit.at.x * hit.at.x + hit.at.y * hit.at.y) : hit.at.z;
-      const int sector = Tracker::sector_of(angle_of(hit.at.x + 1e-20F, hit.at.y), side) % side;
-      const int cell = sector * side + Tracker::slice_of(layer, along, side);
-      all.claims[rows[i]] = cell;
-      team.fetch_add(ends[cell], Index{1});
-      team.fetch_add(shared.zones[Tracker::slice_of(layer, along, TrackerLayer::zone_count)], Index{1});
-      var_across = greater(var_across, hit.var_across);
-      var_along = greater(var_along, layer.is_disc ? hit.var_radial : hit.var_z());
+      team.fetch_add(ends[all.spots[rows[i]].cell(side)], Index{1});
+      team.fetch_add(shared.zones[all.spots[rows[i]].along * TrackerLayer::zone_count >> 16], Index{1});
     });
-    var_across = team.reduce(var_across, Most{});
-    var_along = team.reduce(var_along, Most{});
+    team.barrier();
     exclusive_sums<Index>(
         team, side * side, [&](int cell) { return ends[cell]; },
         [&](int cell, Index before) { ends[cell] = first + before; });
     team.barrier();
     for_each(team, size, [&](int i) {
-      if (all.is_taken[rows[i]] == 0) all.hit_at[team.fetch_add(ends[all.claims[rows[i]]], Index{1})] = rows[i];
+      if (all.is_taken[rows[i]] == 0)
+        all.hit_at[team.fetch_add(ends[all.spots[rows[i]].cell(side)], Index{1})] = rows[i];
     });
     team.barrier();
     if (cleans || !Team::alone) for_each(team, side * side, [&](int cell) { tidy(event, ends[cell - 1], ends[cell]); });
     team.barrier();
+    if (cleans) return;
+    const float beam_x = all.counts.beam_x[event], beam_y = all.counts.beam_y[event];
+    float var_across = 0, var_along = 0;
     for_each(team, free, [&](int i) {
-      const Vector at = all.hits[all.hit_at[first + i]].at;
-      all.x[first + i] = at.x;
-      all.y[first + i] = at.y;
-      all.z[first + i] = at.z;
+      const HitPoint<float>& hit = all.points[all.hit_at[first + i]];
+      const float x = hit.at.x - beam_x, y = hit.at.y - beam_y;
+      all.x[first + i] = hit.at.x;
+      all.y[first + i] = hit.at.y;
+      all.z[first + i] = hit.at.z;
+      all.per_r[first + i] = reciprocal(square_root(x * x + y * y + 1e-6F));
+      var_across = greater(var_across, hit.var_across);
+      var_along = greater(var_along, layer.is_disc ? hit.var_radial : hit.var_z);
     });
+    var_across = team.reduce(var_across, Most{});
+    var_along = team.reduce(var_along, Most{});
 
     LayerGrid& grid = all.grids[task];
     for_each(team, TrackerLayer::zone_count, [&](int zone) {

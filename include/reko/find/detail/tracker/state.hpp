@@ -19,14 +19,42 @@ using Vector = Vector3<float>;
 inline constexpr Index no_hit = 0xFFFFFFFF;
 inline constexpr float pi = std::numbers::pi_v<float>;
 
+/// What a thin material does to a fast track that crosses it at right angles.
+struct Slab {
+  float scattering;  ///< (angle * momentum)^2
+  float loss;        ///< GeV
+  bool is_disc;
+
+  /// The logarithms are taken once, for a usual track.
+  KOKKOS_FORCEINLINE_FUNCTION static Slab of(const ThinMaterial<>& material, bool is_disc) {
+    constexpr float secant = 1.5F, per_beta_gamma2 = 0.08F;
+    return {highland_variance(material.x_over_x0 * secant + 1e-5F, 1 + per_beta_gamma2) / secant,
+            bethe_factor * material.z_over_a * material.grams * stopping_number(per_beta_gamma2, material.excitation) /
+                (1 + per_beta_gamma2),
+            is_disc};
+  }
+};
+
 /// A hit in the global frame. Its covariance is the sum of the squares of its two errors.
 struct alignas(16) SpaceHit {
   Vector at, errors[2];
-  float var_across, var_radial;
   Index surface;
+  Slab slab;
+};
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float var_z() const {
-    return errors[0].z * errors[0].z + errors[1].z * errors[1].z;
+/// The same hit, with its variances across the radius, along it, and along z.
+template <class Real>
+struct alignas(std::max<std::size_t>(alignof(Real), 16)) HitPoint {
+  Vector3<Real> at;
+  Real var_across, var_radial, var_z, unused[2];
+};
+
+/// A hit's place in its layer, in parts of 2^16.
+struct Spot {
+  std::uint16_t around, along;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int cell(int side) const {
+    return (around * side >> 16) * side + (along * side >> 16);
   }
 };
 
@@ -64,13 +92,15 @@ struct Candidate {
 
 struct Scratch {
   SpaceHit* hits;
+  HitPoint<float>* points;
   Index* layer_of;
+  Spot* spots;
   std::uint8_t* is_taken;
   Index *by_layer, *layer_offsets;
-  LayerGrid* grids;  ///< for each event and layer
-  Index* cells;      ///< where each one's hits end among the places
-  float *x, *y, *z;  ///< of the hit at each place
-  Index* hit_at;     ///< or no_hit
+  LayerGrid* grids;          ///< for each event and layer
+  Index* cells;              ///< where each one's hits end among the places
+  float *x, *y, *z, *per_r;  ///< of the hit at each place. The last is from the beam
+  Index* hit_at;             ///< or no_hit
   std::uint8_t* triplet_counts;
   Triplets* triplets;
   Index *seeded, *seeded_counts;  ///< each event's hits that have seeds, in any order
@@ -82,7 +112,9 @@ struct Scratch {
       : plan(carver, events, rows) {
     const auto cut = [&]<class T>(T*& column, std::size_t size) { column = carver.span<T>(size).data(); };
     cut(hits, rows);
+    cut(points, rows);
     cut(layer_of, rows);
+    cut(spots, rows);
     cut(is_taken, rows);
     cut(by_layer, rows);
     cut(layer_offsets, events * (layers + 1) + 1);
@@ -91,6 +123,7 @@ struct Scratch {
     cut(x, rows + 16);
     cut(y, rows + 16);
     cut(z, rows + 16);
+    cut(per_r, rows + 16);
     cut(hit_at, rows);
     cut(triplet_counts, rows);
     cut(triplets, rows);
@@ -143,9 +176,24 @@ struct Tracker : Scratch {
   }
 };
 
-/// The variance of the scattering angle in a layer, over 1 / p^2.
-KOKKOS_FORCEINLINE_FUNCTION float scattering_in(const TrackerLayer& layer, float secant, float per_beta2) {
-  return highland_variance(layer.material.x_over_x0 * secant + 1e-5F, per_beta2) * per_beta2;
+/// What the kernels of one pass know.
+template <class Field>
+struct Pass {
+  Tracker all;
+  TrackerPass cuts;
+  Field field;
+  float beam_z, max_z0, mass;
+};
+
+/// Keeps the `Size` of least cost, in order. Of equal ones the earlier stays ahead.
+template <class T, int Size, class Cost>
+KOKKOS_FORCEINLINE_FUNCTION void insert_best(T (&best)[Size], int& count, const T& own, const Cost& cost) {
+  int place = count;
+  count = lesser(count + 1, Size);
+  for (; place > 0 && cost(own) < cost(best[place - 1]); --place) {
+    if (place < Size) best[place] = best[place - 1];
+  }
+  if (place < Size) best[place] = own;
 }
 
 }  // namespace reko::detail::tracker
