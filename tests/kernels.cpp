@@ -57,6 +57,8 @@ void launch_everything(const Exec& exec, const PixelGeometry<Memory>& geometry) 
   const TrackStates<Memory> states;
   gather_measurements(exec, {}, {}, {}, {});
   fit_tracks(exec, {}, {}, grid, {}, {}, TrackFits<Memory>{}, {});
+  find_tracks(exec, {}, {}, {}, grid, {}, {}, {}, {}, {}, {});
+  recentre_perigees(exec, {}, {}, {}, {}, {}, {});
   propagate_states(exec, {}, {}, UniformField{}, {}, {}, TrackStates<Memory, double>{}, TrackStates<Memory, double>{});
   propagate_to_perigees(exec, {}, {}, grid, {}, {}, states, {});
   compute_alignment_derivatives(exec, {}, {}, ConstantField{}, {}, {}, states, {});

@@ -94,7 +94,7 @@ void find_tracks(const Exec& exec, const TrackerConfig& config, const Detector<M
                Workspace<Memory>(reinterpret_cast<std::byte*>(all.candidates), rows * sizeof(Candidate)), status);
   launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, BuildGrids{all, true});
   for (int i = 0; i < config.pass_count; ++i) {
-    Pass<Field> pass{all, config.passes[i], field, config.beam_z, config.max_z0, config.mass};
+    tracker::Pass<Field> pass{all, config.passes[i], field, config.beam_z, config.max_z0, config.mass};
     pass.cuts.min_pt = greater(pass.cuts.min_pt, config.min_pt);
     launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, BuildGrids{all, false});
     launch_uneven(exec, rows, FindTriplets<Field, lanes>{pass});

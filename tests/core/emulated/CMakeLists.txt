@@ -27,11 +27,11 @@ set_target_properties(reko-wave32-tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # The launchers whose teams take other paths than one thread does. A user's own team cannot be emulated.
 set(launcher_tests raw/decode_super_pixels raw/unpack_fed_buffers cluster/cluster_pixels cluster/cluster_strips
-  cluster/cluster_fed_buffers cluster/decode_retina_clusters find/sort_by_phi)
+  cluster/cluster_fed_buffers cluster/decode_retina_clusters find/sort_by_phi find/tracker)
 list(TRANSFORM launcher_tests REPLACE ".+" "${PROJECT_SOURCE_DIR}/tests/\\0_test.cpp")
 add_executable(reko-wave64-launchers ${launcher_tests})
 reko_emulate_waves(reko-wave64-launchers 64)
-target_link_libraries(reko-wave64-launchers PRIVATE reko_test_main)
+target_link_libraries(reko-wave64-launchers PRIVATE reko_test_main reko_checkout reko_surface_toy)
 set_target_properties(reko-wave64-launchers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME reko-wave64-launchers COMMAND reko-wave64-launchers "~[team]")
 

@@ -54,7 +54,8 @@ class BoxWalk {
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t next(const BoxNode* tree) {
     while (depth_ >= 0) {
       const unsigned left = left_[depth_];
-      const std::int32_t child = tree[nodes_[depth_]].child[Kokkos::Experimental::countr_zero_builtin(left)];
+      const std::int32_t child =
+          tree[nodes_[depth_]].child[Kokkos::Experimental::countr_zero_builtin(left) % BoxNode::width];
       left_[depth_] = left & (left - 1);
       depth_ -= left_[depth_] == 0 ? 1 : 0;
       if (child < 0) return ~child;

@@ -44,7 +44,9 @@ struct NearHits {
     const float along_error = magnitude(rise) * lag + (present.is_disc ? side * magnitude(around) : z);
     const float across_error = magnitude(around) * lag + side * magnitude(outwards),
                 depth = present.half_depth * per_facing;
-    const auto widened = [&](float a, float b) { return lesser(sigmas * square_root(a * a + b * b), 100.0F); };
+    const auto widened = [&](float track, float hit) {
+      return sigmas * square_root(lesser(track * track, 730.0F) + hit * hit);
+    };
     const float half_along = widened(along_error, grid.error_along) + magnitude(rise) * depth;
     const float half_across = widened(across_error, grid.error_across) + magnitude(around) * depth;
     const Window window{along - half_along, along + half_along,
