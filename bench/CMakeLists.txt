@@ -16,7 +16,7 @@ target_include_directories(reko-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJ
 target_link_libraries(reko-bench PRIVATE
   benchmark::benchmark reko::reko reko_options reko_data_dir reko_checkout
   reko_alice_host reko_alice_pipeline reko_cms_pipeline reko_lhcb_host reko_lhcb_pipeline reko_mu3e_host
-  reko_mu3e_pipeline reko_surfaces_host)
+  reko_mu3e_pipeline reko_silicon_pipeline reko_surfaces_host)
 
 if(TARGET reko::kernels)
   target_link_libraries(reko-bench PRIVATE reko::kernels)

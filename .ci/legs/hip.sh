@@ -44,7 +44,7 @@ in_parallel compile "${folders[@]}"
 
 # The code that does not see Kokkos is that of the test leg, whose flags let ccache have it.
 host=build/hip-host
-drivers=(reko-{alice,cms,lhcb,mu3e})
+drivers=(reko-{alice,cms,lhcb,mu3e,silicon})
 cmake --preset openmp -B "$host" "-DKokkos_DIR=$(debian_kokkos OPENMP)" -DREKO_WERROR=ON -DREKO_BUILD_TESTS=OFF \
   -DREKO_BUILD_BENCHMARKS=OFF "${WITHOUT_EXTRAS[@]}" >/dev/null
 cmake --build "$host" --target "${drivers[@]}" >/dev/null

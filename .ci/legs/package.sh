@@ -38,7 +38,7 @@ diff --recursive include "$work/headers/include"
 [[ ! -e $work/headers/bin ]] || die "drivers were installed before they were built"
 
 mkdir "$work/elsewhere"
-for driver in reko-{alice,cms,lhcb,mu3e}; do
+for driver in reko-{alice,cms,lhcb,mu3e,silicon}; do
   say "$driver, unpacked"
   (
     cd "$work/elsewhere" || exit

@@ -41,5 +41,5 @@ configure_gpu_kokkos() {
 
   printf '%s\n' -std=c++20 -DNDEBUG -Iinclude -Iexamples -Itests -isystem "$config" -isystem "$headers" >"$folder/flags"
   printf '#include "%s"\n' "$REKO_ROOT"/{tests/kernels,examples/{support/app/{*/reconstructor,stream},embedding/tracker}}.cpp \
-    "$REKO_ROOT"/examples/{alice,lhcb,mu3e}/settings.cpp >"$folder/kernels.cpp"
+    "$REKO_ROOT"/examples/{alice,lhcb,mu3e,silicon}/settings.cpp >"$folder/kernels.cpp"
 }
