@@ -4,6 +4,7 @@
 # The group of reference.dox that a header belongs to: by its folder, unless a folder holds several families.
 function family_of(header) {
   if (header ~ /^cluster\/drift|^find\/.*(time|drift|energy_loss|masses|merged_tracks)/) return "time_frames"
+  if (header ~ /^find\/(find_tracks|tracker_)/) return "tracker"
   if (header ~ /^cluster\/.*(strip|fed)/) return "strip_clusters"
   if (header ~ /^cluster/) return "pixel_clusters"
   if (header ~ /^find\/.*(prolong|_layers)/) return "prolongation"

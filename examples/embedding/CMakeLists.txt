@@ -37,19 +37,6 @@ if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SERIAL OR Kokkos_ENA
   endif()
 endif()
 
-reko_embedding_example(barrel barrel.cpp reko::reko reko_example_common)
-reko_embedding_example(barrel-toy barrel_toy.cpp reko_example_common)
-add_test(NAME embedding-barrel-hits COMMAND reko-barrel-toy simulate 2 1000 hits.csv)
-add_test(NAME embedding-barrel-tracks COMMAND reko-barrel hits.csv tracks.csv)
-add_test(NAME embedding-barrel COMMAND reko-barrel-toy score 2 1000 tracks.csv 0.9 0.03)
-set_tests_properties(embedding-barrel-hits PROPERTIES FIXTURES_SETUP barrel_hits)
-set_tests_properties(embedding-barrel-tracks PROPERTIES FIXTURES_REQUIRED barrel_hits FIXTURES_SETUP barrel_tracks)
-set_tests_properties(embedding-barrel PROPERTIES FIXTURES_REQUIRED barrel_tracks)
-
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/shifted.csv "hit_id,x,y,z,volume_id,layer_id\n9,1,5,2,5,3,5,8,2\n")
-add_test(NAME embedding-barrel-shifted-row COMMAND reko-barrel shifted.csv unwritten.csv)
-set_tests_properties(embedding-barrel-shifted-row PROPERTIES PASS_REGULAR_EXPRESSION "line 2: the row has 9 fields")
-
 reko_embedding_example(fits fits/main.cpp reko::reko reko_surfaces_host)
 foreach(example IN ITEMS barrel spectrometer telescope)
   target_sources(reko-fits PRIVATE fits/${example}.cpp)

@@ -27,6 +27,7 @@ struct Output {
   reko::PrimaryVertices<Memory> vertices;                   // x and y are from the beam in `counts`
 };
 
+// [pipeline]
 class Pipeline {
   using Device = common::Device;
   using Field = reko::FieldGrid<Device>;
@@ -64,5 +65,6 @@ class Pipeline {
   reko::TrackFitter<Device, Field> fitter_;
   reko::BarrelVertexConfig vertex_;
 };
+// [/pipeline]
 
 }  // namespace silicon

@@ -18,6 +18,7 @@ void register_settings(common::Settings& registry, Settings& s) {
   registry.add("beam_z", s.finder.beam_z, "mm", "The middle of the beam region");
 
   registry.add("min_pt", s.finder.min_pt, "GeV", "Of the seeds that are looked for");
+  registry.add("max_z0", s.finder.max_z0, "mm", "Half the length of the beam region");
   registry.add("min_hits", s.finder.min_hits, "", "Of a track");
   registry.add("max_holes", s.finder.max_holes, "", "Layers without a hit, on either side of a track's seed");
   registry.add("max_steps", s.finder.max_steps, "", "Layers that a seed visits in each direction, over all branches");
