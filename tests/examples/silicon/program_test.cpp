@@ -49,6 +49,7 @@ TEST_CASE("both layouts are reconstructed with the default settings", "[silicon]
   const Scratch scratch;
   simulate(scratch, "--events 2 --pileup 12 --output in --layout " + layout);
   const json report = run(scratch, "in");
+  CHECK_THAT(bytes_in(scratch / ".out"), ContainsSubstring("chi2 / ndf") && !ContainsSubstring("Warning"));
   CHECK(report.at("events") == 2);
   CHECK(number(report, "/physics/score") > 0.97);
   CHECK(number(report, "/physics/fake_rate") < 0.01);
@@ -119,6 +120,7 @@ TEST_CASE("dead modules, a displaced beam and noisy modules cost little", "[sili
   CHECK(number(report, "/physics/score") > 0.95);
   CHECK(number(report, "/physics/fake_rate") < 0.015);
   CHECK(number(report, "/noisy_hits") > 500);
+  CHECK_THAT(bytes_in(scratch / ".out"), ContainsSubstring("hits in noisy places"));
   const auto vertex = pieces_of(lines_of(scratch / "out/vertices.csv").at(1), ',');
   CHECK(std::stod(vertex.at(2)) == Approx(1.5).margin(0.1));
   CHECK(std::stod(vertex.at(3)) == Approx(-1).margin(0.1));
@@ -146,7 +148,6 @@ TEST_CASE("tracks that contradict the field get a warning, and hits with no trac
           "[silicon][program]") {
   const Scratch scratch;
   simulate(scratch, "--events 1 --pileup 25 --layout compact --bz 2 --output in");
-  CHECK_THAT(start(scratch, "run in --set bz=2").out, ContainsSubstring("chi2 / ndf") && !ContainsSubstring("Warning"));
   CHECK_THAT(start(scratch, "run in --set bz=4").out, ContainsSubstring("Warning"));
 
   simulate(scratch, "--events 1 --pileup 0 --layout compact --bz 2 --noisy-modules 1 --noisy-hits 0.7 --output in");
