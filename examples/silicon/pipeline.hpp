@@ -19,7 +19,7 @@ struct Input {
 
 template <class Memory>
 struct Output {
-  reko::Status<Memory> status;
+  reko::Status<Memory> status, vertex_status;
   reko::Columns<reko::TrackerCountFields, Memory> counts;
   reko::TrackCandidates<Memory> tracks;
   reko::Columns<reko::TrackFitFields, Memory> fits;
@@ -52,11 +52,11 @@ class Pipeline {
     const auto found = reko::find_tracks(b.named("find"), finder_, in.hits);
     const auto fits = reko::fit_tracks(b.named("fit"), fitter_, found.measured);
     const auto perigees = reko::propagate_to_perigees(b.named("perigees"), fitter_, beam, found.measured, fits.first);
-    const auto vertexing = b.named("vertices");
+    const auto vertexing = b.branch().named("vertices");  // their faults leave the tracks alone
     const auto centred = reko::recentre_perigees(vertexing, beam, found.counts, perigees);
-    const auto seeds = reko::find_beamline_seeds(vertexing, vertex_.finder, centred);
-    return {b.status(), found.counts, found.tracks,
-            fits.fits,  perigees,     reko::fit_primary_vertices(vertexing, vertex_.fit, centred, seeds)};
+    const auto seeds = reko::find_beamline_seeds(vertexing, vertex_.finder, centred, /*room=*/1024);
+    const auto vertices = reko::fit_primary_vertices(vertexing, vertex_.fit, centred, seeds);
+    return {b.status(), vertexing.status(), found.counts, found.tracks, fits.fits, perigees, vertices};
   }
 
  private:

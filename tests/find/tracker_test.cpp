@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 // find_tracks() in the toy barrel, whose layers are whole cylinders and discs. tests/examples/silicon has modules.
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <numeric>
 #include <reko/core/explain.hpp>
@@ -166,6 +167,47 @@ TEST_CASE("each event finds its own beam", "[tracker]") {
   }
 }
 
+TEST_CASE("a few soft tracks find a beam that has moved, and leave one that has not", "[tracker]") {
+  const surfaces::Setup setup = toy();
+  const auto soft = [&](double x) {
+    common::Random random(10);
+    Hits hits;
+    for (int i = 0; i < 12; ++i) {
+      const surfaces::Particle particle{
+          {x, 0, 5}, {0.8 * std::cos(i), 0.8 * std::sin(i), 0.6}, i % 2 == 0 ? 2.0 : -2.0};
+      std::ranges::copy(surfaces::simulate_track(setup, particle, random).hits, std::back_inserter(hits));
+    }
+    return hits;
+  };
+  const Found found = find(setup, {soft(6), soft(0)});
+  CHECK(std::hypot(found.counts[0].beam_x - 6, found.counts[0].beam_y) < 4 * found.counts[0].beam_error);
+  CHECK(found.counts[0].beam_error < 0.2);
+  CHECK(std::hypot(found.counts[1].beam_x, found.counts[1].beam_y, found.counts[1].beam_error) == 0);
+}
+
+TEST_CASE("a layer without hits costs no track", "[tracker]") {
+  surfaces::Setup setup = toy();
+  setup.readouts[GENERATE(0, 1, 2)] = {};
+  const Event event = collide(setup, 200, 11);
+  CHECK(perfect(event, find(setup, {event.hits}, {.pass_count = 4}).tracks[0]) > 0.95);
+}
+
+TEST_CASE("a jet alone in its event is no noise, and one hit is an event", "[tracker]") {
+  const surfaces::Setup setup = toy();
+  common::Random random(12);
+  Hits hits;
+  for (int i = 0; i < 100; ++i) {
+    const surfaces::Vector direction{1, random.uniform(0.1, 0.2), random.uniform(0.1, 0.2)};
+    const surfaces::Particle particle{
+        {}, 1 / std::sqrt(dot(direction, direction)) * direction, random.uniform(-0.05, 0.05)};
+    std::ranges::copy(surfaces::simulate_track(setup, particle, random).hits, std::back_inserter(hits));
+  }
+  const Found found = find(setup, {hits});
+  CHECK(found.counts[0].noisy_hits == 0);
+  CHECK(found.tracks[0].size() >= 95);
+  CHECK(find(setup, {{hits[0]}}).status[0].fault == Fault::ok);
+}
+
 TEST_CASE("repeated hits and a noisy spot are counted, and change no track", "[tracker]") {
   const surfaces::Setup setup = toy();
   const Hits clean = collide(setup, 100, 5).hits;
@@ -208,7 +250,12 @@ TEST_CASE("the tracker's cuts and bounds hold, and reaching a bound is counted",
   CHECK(tracks({.min_hits = 12}) < all * 9 / 10);
   CHECK(tracks({.max_z0 = 10, .pass_count = 5}) < all * 3 / 10);
   CHECK(find(setup, {event.hits}, {.max_steps = 3}).counts[0].long_searches > all / 2);
-  CHECK(find(setup, {event.hits}, {.pass_count = 1, .passes = {TrackerPass{.max_doublets = 1}}}).counts[0].full_doublets > 20);
+  CHECK(
+      find(setup, {event.hits}, {.pass_count = 1, .passes = {TrackerPass{.max_doublets = 1}}}).counts[0].full_doublets >
+      20);
+  surfaces::Setup three = setup;
+  three.surfaces.resize(4);
+  CHECK_THROWS_WITH(find(three, {{}}), ContainsSubstring("min_hits, which the number of layers bounds"));
   CHECK_THROWS_WITH(tracks({.min_hits = 2}), ContainsSubstring("min_hits"));
   CHECK_THROWS_WITH(tracks({.passes = {TrackerPass{.min_chain = 0}}}), ContainsSubstring("min_chain"));
 }

@@ -10,6 +10,7 @@
 #include <reko/core/limits.hpp>
 #include <reko/find/detail/tracker/ambiguities.hpp>
 #include <reko/find/detail/tracker/automaton.hpp>
+#include <reko/find/detail/tracker/beam.hpp>
 #include <reko/find/detail/tracker/follower.hpp>
 #include <reko/find/detail/tracker/grids.hpp>
 #include <reko/find/detail/tracker/triplets.hpp>
@@ -73,7 +74,8 @@ void find_tracks(const Exec& exec, const TrackerConfig& config, const Detector<M
   require.at_most("the number of hits and layers in a batch", rows + events * (layer_count + 1), std::size_t{1} << 30U);
   require.bound("the layers", layers.layers);
   require.bound("the surfaces' layers", layers.of_surface);
-  require.at_least("the number of layers", layer_count, 3);
+  require.at_most("min_hits, which the number of layers bounds,", static_cast<std::size_t>(config.min_hits),
+                  layer_count);
   require.at_most("the number of surfaces that the layers were built from", layers.of_surface.size(),
                   detector.surfaces.size());
   require_tracks(require, "track_hits", track_offsets, track_hits, events);
@@ -91,7 +93,7 @@ void find_tracks(const Exec& exec, const TrackerConfig& config, const Detector<M
   bin_segments(exec, static_cast<Index>(layer_count + 1), hits.offsets, Span<const Index, Memory>(all.layer_of, rows),
                Span<Index, Memory>(all.layer_offsets, events * (layer_count + 1) + 1),
                Span<Index, Memory>(all.by_layer, rows),
-               Workspace<Memory>(reinterpret_cast<std::byte*>(all.candidates), rows * sizeof(Candidate)), status);
+               Workspace<Memory>(reinterpret_cast<std::byte*>(all.candidates), (rows + 2) * sizeof(Candidate)), status);
   launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, BuildGrids{all, true});
   for (int i = 0; i < config.pass_count; ++i) {
     tracker::Pass<Field> pass{all, config.passes[i], field, config.beam_z, config.max_z0, config.mass};
@@ -103,7 +105,9 @@ void find_tracks(const Exec& exec, const TrackerConfig& config, const Detector<M
     launch_uneven(exec, rows,
                   FollowSeeds<Field, std::min(lanes, 8)>{pass, config.min_hits, config.max_holes, config.max_steps});
     launch_teams<Traits<Exec>::long_segment>(exec, events,
-                                             ResolveAmbiguities{all, pass.cuts.min_score, config.min_hits, i == 0});
+                                             ResolveAmbiguities{all, pass.cuts.min_score, config.min_hits});
+    if (i == 0 || i == config.pass_count - 1)
+      launch_teams<Traits<Exec>::long_segment>(exec, events, FindBeam{all, config.beam_x, config.beam_y});
   }
   pack_tracks(exec, all.events, all.plan, {track_offsets, track_hits.offsets, track_hits.rows.size()});
   launch_range(exec, rows, WriteTracks{all, track_hits});

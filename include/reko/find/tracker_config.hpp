@@ -35,8 +35,7 @@ struct TrackerConfig {
   /// A seed is followed for at most so many layers in each direction, over all its branches.
   int max_steps = 48;
   float mass = 0.13957F;  ///< a pion's
-  /// Where the beam is expected. Each event corrects x and y by the tracks of its first pass, from up to that pass's
-  /// max_d0 away.
+  /// Where the beam is expected. Each event corrects x and y by its tracks, after its first pass and after its last.
   float beam_x = 0, beam_y = 0, beam_z = 0;
 
   int pass_count = 8;
@@ -54,14 +53,16 @@ struct TrackerConfig {
 /// For each event: what find_tracks() has left out, and how often it has reached a bound.
 template <template <class> class Field>
 struct TrackerCountFields {
-  Field<Index> repeated_hits;   ///< at the very place of an earlier one
-  Field<Index> noisy_hits;      ///< in a crowd that no particles make
-  Field<Index> full_doublets;   ///< hits with too many doublets, counted in each pass
-  Field<Index> long_searches;   ///< seeds that reached max_steps, or max_found_hits
-  Field<float> beam_x, beam_y;  ///< as the later passes took it
+  Field<Index> repeated_hits;  ///< at the very place of an earlier one
+  Field<Index> noisy_hits;     ///< in a crowd that no particles make
+  Field<Index> full_doublets;  ///< hits with too many doublets, counted in each pass
+  Field<Index> long_searches;  ///< seeds that reached max_steps, or max_found_hits
+  /// The measured beam and its error. Unless the tracks contradict the settings, these are the settings' values and 0.
+  Field<float> beam_x, beam_y, beam_error;
 
-  static constexpr ColumnInfo columns[] = {{"repeated_hits"}, {"noisy_hits"},        {"full_doublets"},
-                                           {"long_searches"}, {"beam_x", units::mm}, {"beam_y", units::mm}};
+  static constexpr ColumnInfo columns[] = {{"repeated_hits"},        {"noisy_hits"},        {"full_doublets"},
+                                           {"long_searches"},        {"beam_x", units::mm}, {"beam_y", units::mm},
+                                           {"beam_error", units::mm}};
 };
 
 }  // namespace reko

@@ -17,17 +17,20 @@ inline constexpr std::size_t max_seeds_in_session = 256;
 namespace detail {
 
 template <class Exec>
-VertexSeeds<MemoryOf<Exec>> cut_seeds(const Batch<Exec>& b, std::size_t events) {
-  const std::size_t each = b.capacity({"seeds", Quantity::vertex_seeds, 0, 20, max_seeds_in_session}, 0);
+VertexSeeds<MemoryOf<Exec>> cut_seeds(const Batch<Exec>& b, std::size_t events, std::size_t room = 0) {
+  const std::size_t each =
+      room > 0 ? room : b.capacity({"seeds", Quantity::vertex_seeds, 0, 20, max_seeds_in_session}, 0);
   return {b.template span<Index>(events), b.template span<float>(events * each)};
 }
 
 }  // namespace detail
 
+/// `room` is a fixed capacity for each event's seeds. With 0 the Session chooses it.
 template <class Exec, class Tracks>
-auto find_beamline_seeds(const Batch<Exec>& b, const BeamlineFinderConfig& config, const Tracks& tracks) {
+auto find_beamline_seeds(const Batch<Exec>& b, const BeamlineFinderConfig& config, const Tracks& tracks,
+                         std::size_t room = 0) {
   const auto status = b.status(tracks.segments());
-  const auto seeds = detail::cut_seeds(b, status.size());
+  const auto seeds = detail::cut_seeds(b, status.size(), room);
   b.stage("find_beamline_seeds", [&] { find_beamline_seeds(b.exec(), config, tracks, seeds, status); });
   return seeds;
 }

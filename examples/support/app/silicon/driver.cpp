@@ -70,7 +70,8 @@ void add_tracks(common::Rows& rows, std::uint64_t event, const EventResult& resu
 
 const common::ColumnList Driver::more_event_columns{
     {Cell::u32, "hits,tracks,vertices,failed_fits,repeated_hits,noisy_hits,full_doublets,long_searches"},
-    {Cell::f32, "beam_x?,beam_y?", "mm"}};
+    {Cell::f32, "beam_x?,beam_y?", "mm"},
+    {.type = Cell::word, .name = "vertex_status", .width = 20}};
 
 Driver::Driver(const Settings& settings, const DetectorFinder& detectors, common::RunLog& log)
     : settings_(&settings),
@@ -138,7 +139,9 @@ void Driver::record(const Event& event, const Result& result, const Assessment& 
   const std::uint64_t number =
       log_->add_event(event.source, result.status, event.data.size(), result.tracks(), result.vertices.size(), failed,
                       counts.repeated_hits, counts.noisy_hits, counts.full_doublets, counts.long_searches,
-                      common::cell_if(is_ok, counts.beam_x), common::cell_if(is_ok, counts.beam_y));
+                      common::cell_if(is_ok, counts.beam_x), common::cell_if(is_ok, counts.beam_y),
+                      std::string_view(is_ok ? result.vertex_status : result.status));
+  failed_vertexing_ += is_ok && result.vertex_status != "ok" ? 1 : 0;
   hits_ += is_ok ? event.data.size() : 0;
   tracks_ += result.tracks();
   vertices_ += result.vertices.size();
@@ -161,7 +164,7 @@ void Driver::record(const Event& event, const Result& result, const Assessment& 
 
 void Driver::merge(common::Merger& merger) {
   merger.sum(hits_, tracks_, vertices_, failed_fits_, fitted_hits_, outliers_, ndf_, chi2_, repeated_hits_, noisy_hits_,
-             full_doublets_, long_searches_, score_);
+             full_doublets_, long_searches_, failed_vertexing_, score_);
 }
 
 void Driver::end_output() const {
@@ -188,6 +191,7 @@ void Driver::add_to(common::Report& report) const {
   report.set("/noisy_hits", noisy_hits_);
   report.set("/full_doublets", full_doublets_);
   report.set("/long_searches", long_searches_);
+  report.set("/failed_vertexing", failed_vertexing_);
   report.set_list("/detectors");
   for (std::size_t i = 0; const LoadedDetector& loaded : detectors_->detectors()) {
     const std::string place = "/detectors/" + number_text(i);
@@ -229,6 +233,9 @@ std::string Driver::summary() const {
     text += summary_line("Warning",
                          "many fits failed; tracks.csv says why. Does the field cover the detector, in mm and T?");
   text += summary_line("Vertices", number_text(vertices_));
+  if (failed_vertexing_ > 0)
+    text += summary_line("Warning", "events with too many tracks for the vertex fit, which have no vertices: " +
+                                        number_text(failed_vertexing_));
   return score_.events > 0 ? text + describe(score_) : text;
 }
 

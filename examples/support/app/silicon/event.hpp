@@ -42,8 +42,9 @@ std::optional<Perigee> perigee_of(const auto& row) {
 
 /// A flagged event has no tracks and no vertices. A track's hits are positions in the event's Hits.
 struct EventResult : common::TrackHits {
-  std::string status = "ok";  // or the name of the fault
-  std::string damage{};       // what a kernel found wrong with the input, if anything
+  std::string status = "ok";         // or the name of the fault
+  std::string vertex_status = "ok";  // likewise; an event without vertices keeps its tracks
+  std::string damage{};              // what a kernel found wrong with the input, if anything
   reko::Row<reko::TrackerCountFields> counts{};
   reko::Table<reko::TrackFitFields> fits{};
   std::vector<std::optional<Perigee>> perigees{};  // about the beam of the settings

@@ -12,6 +12,7 @@ namespace {
 
 void unpack_event(const Output<common::Host>& out, std::size_t event, EventResult& result) {
   result.status = reko::name(out.status.fault[event]);
+  result.vertex_status = reko::name(out.vertex_status.fault[event]);
   result.damage = common::damage_of(out.status.row(event));
   if (out.status.fault[event] != reko::Fault::ok) return;
   result.counts = out.counts.row(event);
@@ -22,9 +23,13 @@ void unpack_event(const Output<common::Host>& out, std::size_t event, EventResul
     result.fits.push_back(out.fits.row(track));
     result.perigees.push_back(perigee_of(out.perigees.rows.row(track)));
   }
+  if (out.vertex_status.fault[event] != reko::Fault::ok) return;
   result.vertices.append(out.vertices[event]);
   for (float& x : result.vertices.x) x += result.counts.beam_x;
   for (float& y : result.vertices.y) y += result.counts.beam_y;
+  for (auto* variances : {&result.vertices.var_x, &result.vertices.var_y}) {
+    for (float& variance : *variances) variance += result.counts.beam_error * result.counts.beam_error;
+  }
 }
 
 struct Steps final : common::SessionSteps<Reconstructor, Pipeline, Input> {

@@ -9,6 +9,7 @@
 namespace reko::detail::tracker {
 
 /// A team for each event. In each round, a candidate that outscores all its rivals becomes a track. They lose its hits.
+/// Those that are left after the last round leave their hits to the next pass.
 struct ResolveAmbiguities {
   static constexpr const char* label = "reko::find_tracks::resolve";
   static constexpr int rounds = 6, most_lost = 2;
@@ -16,7 +17,6 @@ struct ResolveAmbiguities {
   Tracker all;
   float min_score;
   int min_hits;
-  bool finds_beam;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team, std::size_t event) const {
@@ -50,7 +50,6 @@ struct ResolveAmbiguities {
         all.plan.sizes[row] = own.count;
       });
     }
-    if (finds_beam) find_beam(team, event, rows, count);
   }
 
   /// A candidate that loses its seed's hit, or over `most_lost` in one round, is given up.
@@ -67,35 +66,6 @@ struct ResolveAmbiguities {
     const bool stays =
         all.is_taken[row] == 0 && kept >= min_hits && own.count - kept <= most_lost && own.score > min_score;
     own.count = stays ? kept : 0;
-  }
-
-  /// Least squares, with weights that fall for tracks that miss the beam. The sums are of integers, so their order
-  /// changes nothing.
-  template <class Team>
-  KOKKOS_FUNCTION void find_beam(const Team& team, std::size_t event, const Index* rows, int count) const {
-    float x = 0, y = 0;
-    for (float scale = 2; scale > 0.05F; scale /= 2) {
-      std::int64_t sums[5]{};
-      for_each(team, count, [&](int i) {
-        if (all.plan.sizes[rows[i]] == 0) return;
-        const Candidate& own = all.candidates[rows[i]];
-        const float miss = limited(own.d0 + x * own.sin - y * own.cos, 100), width2 = scale * scale + own.var_d0;
-        const float weight =
-            1e6F * scale * scale * width2 * reciprocal((width2 + miss * miss) * (width2 + miss * miss));
-        const float terms[] = {own.sin * own.sin, -own.sin * own.cos, own.cos * own.cos, -own.sin * miss,
-                               own.cos * miss};
-        for (int k = 0; k < 5; ++k) sums[k] += static_cast<std::int64_t>(limited(weight * terms[k], 1e9F));
-      });
-      float s[5];
-      for (int k = 0; k < 5; ++k) s[k] = static_cast<float>(team.reduce(sums[k], Sum{})) * 1e-6F;
-      // The expected beam counts as a track.
-      const float a = s[0] + 0.5F, d = s[2] + 0.5F, per_determinant = reciprocal(a * d - s[1] * s[1]);
-      x += (d * s[3] - s[1] * s[4]) * per_determinant;
-      y += (a * s[4] - s[1] * s[3]) * per_determinant;
-    }
-    if (team.rank() != 0) return;
-    all.counts.beam_x[event] += x;
-    all.counts.beam_y[event] += y;
   }
 };
 

@@ -53,7 +53,7 @@ struct ChooseSeeds {
         if (chains[i] != chain) continue;
         // One that differs only in its inner hit leads to the same track.
         const Triplet* const best = all.triplets[row].best;
-        const float change = best[i].curvature - best[candidate.hits[0] % Triplets::most].curvature;
+        const float change = best[i].curvature - best[candidate.count > 0 ? candidate.hits[0] : i].curvature;
         if (candidate.count > 0 && change * change < 9 * best[i].var_curvature) continue;
         candidate.hits[candidate.count++] = i;
       }

@@ -70,14 +70,15 @@ class Follower {
     }
     const Filter::Approach beam = inwards.filter.approach(beam_x_, beam_y_);
     const Filter::Arc arc = Filter::arc_of(inwards.filter.curvature(), beam.path);
-    best.d0 = beam.d0;
+
     best.var_d0 = beam.var_d0;
     best.cos = inwards.filter.cos * arc.cos - inwards.filter.sin * arc.sin;
     best.sin = inwards.filter.sin * arc.cos + inwards.filter.cos * arc.sin;
+    best.d0 = beam.d0 + beam_y_ * best.cos - beam_x_ * best.sin;
   }
 
  private:
-  static constexpr int stack_size = 6, most_layers = 24;
+  static constexpr int stack_size = 6, most_layers = max_found_hits;
   static constexpr int refitted_hits = 3;  // of the outer ones, on the way back
   // These are differences of scores.
   static constexpr float inward_promise = 12;  // what the way inwards is trusted to add
@@ -181,12 +182,12 @@ class Follower {
       take_overlaps(own, near, first, way, trail);
     }
     for (int budget = pass_.max_steps;; --budget) {
-      has_reached_bound = has_reached_bound || budget == 0;
+      const bool has_room = budget > 0 && own.steps < most_layers && own.count + 4 <= max_found_hits;
+      has_reached_bound = has_reached_bound || !has_room;
       const bool is_behind =
           own.steps > 0 && own.steps <= best_steps && own.score < best_scores[own.steps - 1] - most_behind;
-      const bool goes_on = budget > 0 && !is_behind && own.holes <= pass_.max_holes &&
-                           own.holes_in_row < (way < 0 ? 3 : 2) && own.steps < most_layers &&
-                           own.count + 4 <= max_found_hits;
+      const bool goes_on =
+          has_room && !is_behind && own.holes <= pass_.max_holes && own.holes_in_row < (way < 0 ? 3 : 2);
       const bool has_left = goes_on && !own.advance(all_.geometry, pass_.field, beam_x_, beam_y_, way);
       if (goes_on && !has_left) {
         const float hole = near.look<W>(all_, event_, own.layer, own.filter);
@@ -242,8 +243,8 @@ class Follower {
     const float variance = 1.5F * beam.var_d0 + 1e-3F, spread = 1 + beam.d0 * beam.d0 * reciprocal(6 * variance);
     const float prompt = 0.4F * reciprocal(square_root(variance) * spread * spread * spread);
     const float off = magnitude(beam.z0 - pass_.beam_z) / (0.75F * pass_.max_z0), off4 = off * off * off * off;
-    return logarithm(5.5F * (prompt * reciprocal(1 + off4) + 0.02F * reciprocal((magnitude(beam.d0) + 2) * (1 + off))) +
-                     1e-20F);
+    return logarithm(greater(
+        5.5F * (prompt * reciprocal(1 + off4) + 0.02F * reciprocal((magnitude(beam.d0) + 2) * (1 + off))), 1e-20F));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static std::uint8_t stored(float gain) {
@@ -282,8 +283,9 @@ class Follower {
         bool is_new = hit.surface != all_.hits[first].surface;
         for (int k = start; k < own.count; ++k) is_new = is_new && hit.surface != all_.hits[trail.hits[k]].surface;
         if (!is_new) continue;
-        const float gain = near.gain_of(own.filter.match(own.filter.miss_of(hit, bend))) - overlap_cost;
-        if (gain <= best_gain) continue;
+        const Filter::Match match = own.filter.match(own.filter.miss_of(hit, bend));
+        const float gain = near.gain_of(match) - overlap_cost;
+        if (!(match.chi2 >= 0 && gain > best_gain)) continue;
         best = near.best[i].hit;
         best_gain = gain;
       }
@@ -309,7 +311,7 @@ KOKKOS_FUNCTION void FollowSeeds<Field, W>::operator()(std::size_t place) const 
   const Index row = all.seeded[place];
   Candidate& candidate = all.candidates[row];
   const int count = candidate.count;
-  const Index seeds[] = {candidate.hits[0], candidate.hits[1]};
+  const Index seeds[] = {candidate.hits[0], candidate.hits[count - 1]};
   candidate.count = 0;
   candidate.score = 0;
   Follower<Field, W> follower(*this, event);

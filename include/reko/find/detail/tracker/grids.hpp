@@ -17,7 +17,7 @@ struct PlaceHits {
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team, std::size_t event) const {
     const AnyStatus& status = all.events.status;
-    if (team.rank() == 0) all.counts.set_row(event, {0, 0, 0, 0, beam_x, beam_y});
+    if (team.rank() == 0) all.counts.set_row(event, {0, 0, 0, 0, beam_x, beam_y, 0});
     if (!is_ok(status, event)) return;
     const Index first = all.events.offsets[event];
     const auto size = static_cast<int>(all.events.offsets[event + 1] - first);
@@ -76,8 +76,9 @@ struct PlaceHits {
 /// A team for each event and layer.
 struct BuildGrids {
   static constexpr const char* label = "reko::find_tracks::build_grids";
-  /// A cell has half a hit on average, and some ten in the core of a jet.
-  static constexpr Index noisy_cell = 64;
+  /// A cell has half a hit on average. But where an event has few hits the cells are large, and one may hold a whole
+  /// jet.
+  static constexpr Index noisy_cell = 512;
   Tracker all;
   bool cleans;  ///< takes repeated and noisy hits away, and leaves the grid unusable
 
@@ -153,7 +154,16 @@ struct BuildGrids {
     grid.has_hits = size > 0;
     grid.error_across = square_root(var_across);
     grid.error_along = square_root(var_along);
-    all.seeded_counts[event] = 0;
+    grid.empty_before = 0;
+    const Index* const firsts = all.layer_offsets + event * (all.geometry.layers.size() + 1);
+    for (int other = 0; other < all.layer_count(); ++other) {
+      const TrackerLayer& own = all.geometry.layers[other];
+      const bool is_before = own.is_disc == layer.is_disc
+                                 ? own.place * layer.place > 0 && magnitude(own.place) < magnitude(layer.place)
+                                 : layer.is_disc;
+      grid.empty_before += is_before && firsts[other] == firsts[other + 1] ? 1 : 0;
+    }
+    if (task % all.geometry.layers.size() == 0) all.seeded_counts[event] = 0;
   }
 
   /// Puts a cell's hits in the order of their rows.

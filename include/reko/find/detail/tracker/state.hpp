@@ -62,6 +62,7 @@ struct Spot {
 struct LayerGrid {
   int side;
   Index first_cell;
+  int empty_before;                             ///< the layers without any hit that a track may cross first
   bool has_hits;                                ///< or had any
   float error_across, error_along;              ///< the largest
   float log_density[TrackerLayer::zone_count];  ///< of hits / mm^2
@@ -87,7 +88,7 @@ struct Candidate {
   int count;
   Index hits[max_found_hits];
   std::uint8_t gains[max_found_hits];  ///< what each hit adds to the score
-  float d0, var_d0, cos, sin;          ///< from the beam, and the direction there
+  float d0, var_d0, cos, sin;          ///< from the z axis, for its tangent at the beam
 };
 
 struct Scratch {
@@ -129,7 +130,7 @@ struct Scratch {
     cut(triplets, rows);
     cut(seeded, rows);
     cut(seeded_counts, events);
-    cut(candidates, rows);
+    cut(candidates, rows + 2);  // which first serve as the workspace of the sort into layers
     cut(claims, rows);
   }
 };

@@ -133,9 +133,11 @@ class TripletFinder {
     const Vector at = hit_.at;
     const float x = x_, y = y_, r = r_, max_bend = max_bend_, own_z = 2 * hit_.var_z, own_radial = 2 * hit_.var_radial;
     int budget = most_places;
-    for (int k = 0; budget > 0 && k < (pass_.cuts.steps_over_layers ? partners.all : partners.direct); ++k) {
+    for (int k = 0, count = pass_.cuts.steps_over_layers ? partners.all : partners.direct; budget > 0 && k < count;
+         ++k) {
       const TrackerLayer& layer = all_.geometry.layers[partners.layers[k]];
       const LayerGrid& grid = all_.grid(event_, partners.layers[k]);
+      if (!grid.has_hits) count = partners.all;
       const Window window = window_in(layer, grid.error_across, way);
       if (window.high < layer.low || window.low > layer.high) continue;
       const float along = grid.error_along * grid.error_along;
@@ -190,14 +192,16 @@ class TripletFinder {
     Doublets<W, W> inner;
     Pairs pairs{};
     const auto pair_first = [&] {
-      const Reals slope = lane_numbers<W>() < inner.count ? load<W>(inner.slope) : as<Reals>(unbounded);
+      const Reals slope = load<W>(inner.slope);
+      const unsigned listed = lane_bits(lane_numbers<W>() < inner.count);
       const Reals bend = load<W>(inner.bend), blur = rough_chi2 * load<W>(inner.blur),
                   play = lever * load<W>(inner.per_r);
       for (int j = 0; j < outer_.count; ++j) {
         const Reals kink = slope - outer_.slope[j];
         const Reals beyond =
             greater(kink * kink - blur - outer_.blur[j], magnitude(bend - outer_.bend[j]) - play - outer_.per_r[j]);
-        for_each_lane(beyond < 0, [&](int i) {
+        if ((lane_bits(beyond < 0) & listed) == 0) continue;
+        for_each_lane(both(beyond < 0, lane_numbers<W>() < inner.count), [&](int i) {
           pairs.inner[pairs.count] = static_cast<int>(all_.hit_at[inner.place[i]]);
           pairs.outer[pairs.count] = static_cast<int>(all_.hit_at[outer_.place[j]]);
           pairs.outer_bend[pairs.count++] = outer_.bend[j];
@@ -303,8 +307,9 @@ struct FindTriplets : Pass<Field> {
     const TrackerLayer& layer = all.geometry.layers[all.layer_of[row]];
     const float along = layer.is_disc ? reciprocal(all.per_r[place]) : all.z[place];
     const LayerZone& zone = layer.zones[Tracker::slice_of(layer, along, TrackerLayer::zone_count)];
-    if (zone.depth < this->cuts.min_depth || zone.depth > this->cuts.max_depth || zone.inner.all == 0 ||
-        zone.outer.all == 0)
+    if (zone.depth < this->cuts.min_depth ||
+        zone.depth > this->cuts.max_depth + all.grid(event, static_cast<int>(all.layer_of[row])).empty_before ||
+        zone.inner.all == 0 || zone.outer.all == 0)
       return;
     TripletFinder<Field, W>(*this, event, row, zone).find();
   }
