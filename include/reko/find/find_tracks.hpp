@@ -63,7 +63,6 @@ void find_tracks(const Exec& exec, const TrackerConfig& config, const Detector<M
                  const Columns<TrackerCountFields, MemoryOf<Exec>>& counts, const Workspace<MemoryOf<Exec>>& workspace,
                  const Status<MemoryOf<Exec>>& status) {
   using namespace detail;
-  using namespace tracker;
   using Memory = MemoryOf<Exec>;
   constexpr int lanes = is_host<Exec> ? host_lanes : 1;
   const Require require("find_tracks");
@@ -82,35 +81,36 @@ void find_tracks(const Exec& exec, const TrackerConfig& config, const Detector<M
   require.bound("counts", counts);
   require.at_least("the size of counts", counts.size(), events);
   const Detector<AnyMemory> checked = geo::checked<Exec>(require, detector, field);
-  const Tracker all{carve<Scratch>(require, workspace, events, rows, layer_count),
-                    {layers.layers, layers.of_surface, layers.barrels},
-                    {hits.offsets.data(), status},
-                    counts};
+  const tracker::Tracker all{carve<tracker::Scratch>(require, workspace, events, rows, layer_count),
+                             {layers.layers, layers.of_surface, layers.barrels},
+                             {hits.offsets.data(), status},
+                             counts};
 
   check_offsets(exec, hits.offsets.data(), rows, status);
   launch_teams<Traits<Exec>::long_segment>(exec, events,
-                                           PlaceHits{all, checked, hits.rows, config.beam_x, config.beam_y});
-  bin_segments(exec, static_cast<Index>(layer_count + 1), hits.offsets, Span<const Index, Memory>(all.layer_of, rows),
-               Span<Index, Memory>(all.layer_offsets, events * (layer_count + 1) + 1),
-               Span<Index, Memory>(all.by_layer, rows),
-               Workspace<Memory>(reinterpret_cast<std::byte*>(all.candidates), (rows + 2) * sizeof(Candidate)), status);
-  launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, BuildGrids{all, true});
+                                           tracker::PlaceHits{all, checked, hits.rows, config.beam_x, config.beam_y});
+  bin_segments(
+      exec, static_cast<Index>(layer_count + 1), hits.offsets, Span<const Index, Memory>(all.layer_of, rows),
+      Span<Index, Memory>(all.layer_offsets, events * (layer_count + 1) + 1), Span<Index, Memory>(all.by_layer, rows),
+      Workspace<Memory>(reinterpret_cast<std::byte*>(all.candidates), (rows + 2) * sizeof(tracker::Candidate)), status);
+  launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, tracker::BuildGrids{all, true});
   for (int i = 0; i < config.pass_count; ++i) {
     tracker::Pass<Field> pass{all, config.passes[i], field, config.beam_z, config.max_z0, config.mass};
     pass.cuts.min_pt = greater(pass.cuts.min_pt, config.min_pt);
-    launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, BuildGrids{all, false});
-    launch_uneven(exec, rows, FindTriplets<Field, lanes>{pass});
-    launch_range(exec, rows, LinkTriplets{all});
-    launch_range(exec, rows, ChooseSeeds{all, pass.cuts.min_chain});
-    launch_uneven(exec, rows,
-                  FollowSeeds<Field, std::min(lanes, 8)>{pass, config.min_hits, config.max_holes, config.max_steps});
+    launch_teams<Traits<Exec>::long_segment>(exec, events * layer_count, tracker::BuildGrids{all, false});
+    launch_uneven(exec, rows, tracker::FindTriplets<Field, lanes>{pass});
+    launch_range(exec, rows, tracker::LinkTriplets{all});
+    launch_range(exec, rows, tracker::ChooseSeeds{all, pass.cuts.min_chain});
+    launch_uneven(
+        exec, rows,
+        tracker::FollowSeeds<Field, std::min(lanes, 8)>{pass, config.min_hits, config.max_holes, config.max_steps});
     launch_teams<Traits<Exec>::long_segment>(exec, events,
-                                             ResolveAmbiguities{all, pass.cuts.min_score, config.min_hits});
+                                             tracker::ResolveAmbiguities{all, pass.cuts.min_score, config.min_hits});
     if (i == 0 || i == config.pass_count - 1)
-      launch_teams<Traits<Exec>::long_segment>(exec, events, FindBeam{all, config.beam_x, config.beam_y});
+      launch_teams<Traits<Exec>::long_segment>(exec, events, tracker::FindBeam{all, config.beam_x, config.beam_y});
   }
   pack_tracks(exec, all.events, all.plan, {track_offsets, track_hits.offsets, track_hits.rows.size()});
-  launch_range(exec, rows, WriteTracks{all, track_hits});
+  launch_range(exec, rows, tracker::WriteTracks{all, track_hits});
 }
 
 }  // namespace reko
