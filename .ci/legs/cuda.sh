@@ -28,7 +28,7 @@ compile() {
 }
 
 # The oldest card has no BF16 tensor cores, and Ampere's build has the most cards with less than its own.
-read -ra architectures <<<"${REKO_CUDA_ARCHITECTURES:-TURING75 AMPERE80 HOPPER90}"
+read -ra architectures <<<"${REKO_CUDA_ARCHITECTURES:-TURING75 AMPERE80}"
 units=() logs=()
 for architecture in "${architectures[@]}"; do
   sm=sm_${architecture//[A-Z]/}

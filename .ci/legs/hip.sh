@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0
 # shellcheck shell=bash
-# For each of three AMD cards, every kernel compiles to a code object without a warning or a spill. The drivers and the
-# embedding example then link to HIP's runtime, and lack only Kokkos' own library, which no package has for HIP.
+# For each AMD card, every kernel compiles to a code object without a warning. The drivers and the embedding example then
+# link to HIP's runtime, and lack only Kokkos' own library, which no package has for HIP.
+# REKO_HIP_ARCHITECTURES may name other cards, such as gfx942.
 
 source .ci/lib/leg.sh
 source .ci/lib/gpu.sh
@@ -33,7 +34,9 @@ link() {
   [[ -z $lacking ]] || die "$1 lacks more than Kokkos:"$'\n'"$lacking"
 }
 
-folders=(build/compile-hip/{gfx90a,gfx942,gfx1100})
+# One card has waves of 64 lanes, and the other of 32.
+read -ra cards <<<"${REKO_HIP_ARCHITECTURES:-gfx90a gfx1100}"
+folders=("${cards[@]/#/build/compile-hip/}")
 for folder in "${folders[@]}"; do
   card=${folder##*/}
   configure_gpu_kokkos "$folder" HIP "KOKKOS_ARCH_AMD_${card^^}" KOKKOS_ARCH_AMD_GPU

@@ -268,9 +268,9 @@ TEST_CASE("any finite hits give tracks that share none", "[tracker]") {
     Measurement& hit = i < 100 ? hits[below(random, hits.size())] : hits.emplace_back(hits[below(random, hits.size())]);
     const auto wild = [&](float power) { return std::pow(10.0F, between(random, -power, power)); };
     if (i % 4 == 0) hit = {below(random, setup.surfaces.size()), 2, 0, 0, hit.covariance, 0};
-    if (i % 4 == 1) hit.u += wild(5) - wild(5);
+    if (i % 4 == 1) hit.u += wild(5) * between(random, -1, 1);
     if (i % 4 == 2) hit.covariance = Symmetric<float, 2>::diagonal({wild(9), wild(9)});
-    if (i % 4 != 0) hit.v += wild(3) - wild(3);
+    if (i % 4 != 0) hit.v += wild(3) * between(random, -1, 1);
     hit.dimensions = static_cast<std::uint8_t>(i % 3);
     hit.angle = between(random, -7, 7);
   }

@@ -61,17 +61,17 @@ inline Footprint footprint_of(const Surface& surface, std::size_t row) {
 /// Cuts a group wherever its footprints leave a gap, across or along, until none is left.
 inline void split(std::span<Footprint> group, bool cuts_along, bool may_turn,
                   std::vector<std::span<Footprint>>& layers) {
-  const Interval Footprint::*own = cuts_along ? &Footprint::along : &Footprint::across;
-  std::ranges::stable_sort(group, {}, [own](const Footprint& print) { return (print.*own).low; });
+  const auto own = [cuts_along](const Footprint& print) { return cuts_along ? print.along : print.across; };
+  std::ranges::stable_sort(group, {}, [own](const Footprint& print) { return own(print).low; });
   std::size_t first = 0;
-  float reach = (group[0].*own).high;
+  float reach = own(group[0]).high;
   for (std::size_t i = 1; i < group.size(); ++i) {
     const float gap = cuts_along ? 30 : std::clamp(0.03F * std::abs(reach), 3.0F, 30.0F);
-    if ((group[i].*own).low > reach + gap) {
+    if (own(group[i]).low > reach + gap) {
       split(group.subspan(first, i - first), !cuts_along, false, layers);
       first = i;
     }
-    reach = std::max(reach, (group[i].*own).high);
+    reach = std::max(reach, own(group[i]).high);
   }
   if (first > 0 || may_turn) return split(group.subspan(first), !cuts_along, false, layers);
   layers.push_back(group);

@@ -18,6 +18,18 @@ struct Doublets {
   float per_r[Size + W];  ///< of the other hit
   float blur[Size + W];   ///< what the errors of its hits add to the variance of a kink in `slope`
   Index place[Size + W];
+
+  /// W of them, where there are fewer than twice as many.
+  KOKKOS_FORCEINLINE_FUNCTION void drop_first() {
+    count -= W;
+    if constexpr (W > 1) {
+      store<W>(slope, load<W>(slope + W));
+      store<W>(bend, load<W>(bend + W));
+      store<W>(per_r, load<W>(per_r + W));
+      store<W>(blur, load<W>(blur + W));
+      store<W>(place, load<W>(place + W));
+    }
+  }
 };
 
 /// A middle hit's outer doublets are listed. Its inner ones pass by that list, W at a time.
@@ -212,9 +224,7 @@ class TripletFinder {
     const bool has_all = list(zone_.inner, -1, inner, [&] {
       if (inner.count < W) return true;
       pair_first();
-      inner.count -= W;
-      for (float* column : {inner.slope, inner.bend, inner.per_r, inner.blur}) store<W>(column, load<W>(column + W));
-      store<W>(inner.place, load<W>(inner.place + W));
+      inner.drop_first();
       return trials_ <= most_trials;
     });
     if (inner.count > 0) pair_first();
