@@ -2,6 +2,8 @@
 // From hits to tracks and primary vertices, as calls of the library.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 
 #include <reko/session/tracking.hpp>
@@ -27,6 +29,12 @@ struct Output {
   reko::PrimaryVertices<Memory> vertices;                   // x and y are from the beam in `counts`
 };
 
+/// A long beam region gets longer bins, since their number is bounded.
+inline reko::BarrelVertexConfig vertex_config(const Settings& s) {
+  const float half_length = 1.25F * s.finder.max_z0 + std::abs(s.finder.beam_z);
+  return reko::barrel_vertex_config({}, s.beam_width, std::max(s.z0_error, half_length / 16000), half_length);
+}
+
 // [pipeline]
 class Pipeline {
   using Device = common::Device;
@@ -41,8 +49,7 @@ class Pipeline {
                                                 s.finder.beam_z - s.finder.max_z0, s.finder.beam_z + s.finder.max_z0)),
                 reko::upload(exec, field_, detector.field)},
         fitter_{s.fit, finder_.detector, finder_.field},
-        vertex_(reko::barrel_vertex_config({}, s.beam_width, s.z0_error,
-                                           1.25F * s.finder.max_z0 + std::abs(s.finder.beam_z))) {
+        vertex_(vertex_config(s)) {
     reko::validate(s.finder);
     reko::validate(s.fit);
   }

@@ -16,7 +16,7 @@ struct Settings {
   reko::TrackerConfig finder{};
   reko::TrackFitConfig fit{};
   float beam_width = 0.015F;
-  float z0_error = 0.1F;
+  float z0_error = 0.03F;
   bool check_tracks = true;
 };
 

@@ -38,7 +38,7 @@ struct TrackerConfig {
   /// Where the beam is expected. Each event corrects x and y by its tracks, after its first pass and after its last.
   float beam_x = 0, beam_y = 0, beam_z = 0;
 
-  int pass_count = 8;
+  int pass_count = 9;
   std::array<TrackerPass, max_tracker_passes> passes{
       {{.min_pt = 1.3F, .max_d0 = 3, .min_score = 30},
        {.min_pt = 0.55F, .min_score = 20},
@@ -47,7 +47,15 @@ struct TrackerConfig {
        {.max_depth = 1, .min_chain = 1, .min_score = 8},
        {.min_pt = 0.3F, .max_d0 = 3, .steps_over_layers = true, .min_chain = 1},
        {.max_d0 = 17, .z0_margin = 100, .max_depth = 7, .min_score = 8, .max_doublets = 128},
-       {.min_pt = 0.3F, .max_d0 = 80, .z0_margin = 200, .min_depth = 5, .max_depth = 7, .max_doublets = 128}}};
+       {.min_pt = 0.3F, .max_d0 = 80, .z0_margin = 200, .min_depth = 5, .max_depth = 255, .max_doublets = 128},
+       {.min_pt = 0.9F,
+        .max_d0 = 40,
+        .z0_margin = 200,
+        .min_depth = 4,
+        .max_depth = 255,
+        .min_chain = 1,
+        .min_score = 8,
+        .max_doublets = 128}}};
 };
 
 /// For each event: what find_tracks() has left out, and how often it has reached a bound.
