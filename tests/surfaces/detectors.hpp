@@ -16,8 +16,8 @@ inline surfaces::Setup module_barrel() {
   for (const float r : {35.0F, 70.0F, 115.0F, 250.0F, 400.0F, 600.0F}) {
     count += 2;
     for (int i = 0; i < 3 * count; ++i) {
-      const float phi = 2 * std::numbers::pi_v<float> * static_cast<float>(i / 3) /
-                        static_cast<float>(count);  // NOLINT(bugprone-integer-division)
+      const int stave = i / 3;
+      const float phi = 2 * std::numbers::pi_v<float> * static_cast<float>(stave) / static_cast<float>(count);
       const auto z = static_cast<float>(i % 3 - 1);
       for (int side = 0; side < (r > 200 ? 2 : 1); ++side) {
         const float own = r + 2 * z * z + static_cast<float>(side);
