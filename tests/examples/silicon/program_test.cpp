@@ -115,7 +115,7 @@ TEST_CASE("dead modules, a displaced beam and noisy modules cost little", "[sili
   const Scratch scratch;
   simulate(scratch,
            "--events 1 --pileup 20 --layout compact --output in --dead-modules 0.03 --beam-x 1.5 --beam-y -1 "
-           "--beam-z 30 --noisy-modules 0.0005 --noisy-hits 1000");
+           "--beam-z 30 --noisy-modules 0.0005 --noisy-hits 60000");
   const json report = run(scratch, "in");
   CHECK(number(report, "/physics/score") > 0.95);
   CHECK(number(report, "/physics/fake_rate") < 0.015);
@@ -138,7 +138,7 @@ TEST_CASE("a damaged event is flagged, and an empty one and those of another det
   CHECK_THAT(outcome.err, ContainsSubstring("event000000000-hits.csv: line 2: the hit is"));
   const Lines events = lines_of(scratch / "out/events.csv");
   REQUIRE(events.size() == 5);
-  CHECK(events[1].ends_with(",bad_input,0,0,0,0,0,0,0,0,,"));
+  CHECK(events[1].ends_with(",bad_input,0,0,0,0,0,0,0,0,,,bad_input"));
   CHECK_THAT(events[2], ContainsSubstring(",ok,0,0,0,"));
   CHECK((std::stoi(pieces_of(events[3], ',').at(4)) > 10 && std::stoi(pieces_of(events[4], ',').at(4)) > 10));
   CHECK(common::test::report_in(scratch / "out").at("detectors").size() == 2);

@@ -5,6 +5,7 @@
 #include <span>
 #include <stdexcept>
 #include <system_error>
+#include <vector>
 
 #include "support/results/common_tables.hpp"
 #include "support/toys/silicon/simulation_files.hpp"
@@ -15,7 +16,8 @@ namespace {
 using common::Cell;
 using common::number_text;
 
-constexpr std::uint64_t telling_hits = 5000;  // fewer say too little about the settings
+constexpr std::uint64_t telling_hits = 5000;      // fewer say too little about the settings
+constexpr std::uint32_t ordinary_occupancy = 64;  // a module's further hits may be noise, and judge no setting
 
 const common::ColumnList track_columns{{Cell::u32, "track"},
                                        {Cell::f32, "chi2?"},
@@ -143,6 +145,8 @@ void Driver::record(const Event& event, const Result& result, const Assessment& 
                       std::string_view(is_ok ? result.vertex_status : result.status));
   failed_vertexing_ += is_ok && result.vertex_status != "ok" ? 1 : 0;
   hits_ += is_ok ? event.data.size() : 0;
+  std::vector<std::uint32_t> on_module(detectors_->detectors().at(event.kind).detector.modules.size());
+  for (const Hit& hit : event.data) ordinary_hits_ += is_ok && ++on_module[hit.module] <= ordinary_occupancy ? 1 : 0;
   tracks_ += result.tracks();
   vertices_ += result.vertices.size();
   failed_fits_ += failed;
@@ -163,16 +167,16 @@ void Driver::record(const Event& event, const Result& result, const Assessment& 
 }
 
 void Driver::merge(common::Merger& merger) {
-  merger.sum(hits_, tracks_, vertices_, failed_fits_, fitted_hits_, outliers_, ndf_, chi2_, repeated_hits_, noisy_hits_,
-             full_doublets_, long_searches_, failed_vertexing_, score_);
+  merger.sum(hits_, ordinary_hits_, tracks_, vertices_, failed_fits_, fitted_hits_, outliers_, ndf_, chi2_,
+             repeated_hits_, noisy_hits_, full_doublets_, long_searches_, failed_vertexing_, score_);
 }
 
 void Driver::end_output() const {
   constexpr double least_share = 0.05;
-  const std::uint64_t searched = hits_ - repeated_hits_ - noisy_hits_;
-  if (!settings_->check_tracks || searched < telling_hits || common::ratio(fitted_hits_, searched) >= least_share)
+  if (!settings_->check_tracks || ordinary_hits_ < telling_hits ||
+      common::ratio(fitted_hits_, ordinary_hits_) >= least_share)
     return;
-  throw std::runtime_error("only " + number_text(fitted_hits_) + " of " + number_text(searched) +
+  throw std::runtime_error("only " + number_text(fitted_hits_) + " of " + number_text(ordinary_hits_) +
                            " hits lie on fitted tracks. Is the field (" +
                            detectors_->detectors().front().field.describe() +
                            ") right, are all lengths in mm, and is the beam at beam_x, beam_y and beam_z? If so, give "

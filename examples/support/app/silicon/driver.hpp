@@ -66,7 +66,8 @@ class Driver {
   std::uint64_t hits_ = 0, tracks_ = 0, vertices_ = 0, failed_fits_ = 0;
   std::uint64_t fitted_hits_ = 0, outliers_ = 0, ndf_ = 0;
   double chi2_ = 0;
-  std::uint64_t repeated_hits_ = 0, noisy_hits_ = 0, full_doublets_ = 0, long_searches_ = 0, failed_vertexing_ = 0;
+  std::uint64_t repeated_hits_ = 0, noisy_hits_ = 0, full_doublets_ = 0, long_searches_ = 0, failed_vertexing_ = 0,
+                ordinary_hits_ = 0;
   Score score_;
 };
 
