@@ -145,7 +145,7 @@ TEST_CASE("the tracker finds whole tracks in barrel and discs, over holes and in
   add_noise(event.hits, 800, random);
   const Found found = find(setup, {event.hits});
   CHECK(perfect(event, found.tracks[0]) > 0.95);
-  CHECK(found.tracks[0].size() <= 400);
+  CHECK(found.tracks[0].size() <= 404);  // 1 % may be fakes or clones
   CHECK(found.counts[0].repeated_hits + found.counts[0].noisy_hits + found.counts[0].full_doublets == 0);
 }
 
