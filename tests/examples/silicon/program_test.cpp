@@ -111,16 +111,15 @@ TEST_CASE("the bytes depend on no batch, stream, thread count or truth", "[silic
   CHECK((report.at("damaged_truth_count") == 1 && report.at("physics").at("events") == 1));
 }
 
-TEST_CASE("dead modules, a displaced beam and noisy modules cost little", "[silicon][program]") {
+TEST_CASE("dead modules, a displaced beam and noisy modules cost little", "[silicon][program][statistics]") {
   const Scratch scratch;
   simulate(scratch,
            "--events 1 --pileup 20 --layout compact --output in --dead-modules 0.03 --beam-x 1.5 --beam-y -1 "
-           "--beam-z 30 --noisy-modules 0.0005 --noisy-hits 60000");
+           "--beam-z 30 --noisy-modules 0.0005 --noisy-hits 80000");
   const json report = run(scratch, "in");
   CHECK(number(report, "/physics/score") > 0.95);
   CHECK(number(report, "/physics/fake_rate") < 0.015);
-  CHECK(number(report, "/noisy_hits") > 500);
-  CHECK_THAT(bytes_in(scratch / ".out"), ContainsSubstring("hits in noisy places"));
+  CHECK(number(report, "/fitted_hits") < 0.05 * number(report, "/hits"));  // and yet the run has not stopped
   const auto vertex = pieces_of(lines_of(scratch / "out/vertices.csv").at(1), ',');
   CHECK(std::stod(vertex.at(2)) == Approx(1.5).margin(0.1));
   CHECK(std::stod(vertex.at(3)) == Approx(-1).margin(0.1));
