@@ -15,7 +15,7 @@ list_resources() {
 }
 
 # check_spills PROGRAM CARD: takes the card's code object out of the program, writes that list beside it, and fails if
-# a kernel spills a vector register. Those of the track fit and the tracker may, within 4 kB of stack.
+# a kernel spills a vector register. Those of the track fit and propagation may, within 4 kB of stack.
 check_spills() {
   local folder=${1%/*} kernels spilling
   objcopy --output-target=binary --only-section=.hip_fatbin "$1" "$folder/kernels.bundle"
@@ -24,7 +24,7 @@ check_spills() {
   kernels=$(list_resources "$folder/kernels.hsaco")
   [[ -n $kernels ]] || die "$1 has no kernel of Reko's with a count of spills"
   printf '%s\n' 'vgprs spilled sgprs_spilled shared stack threads kernel' "$kernels" >"$folder/resources.txt"
-  spilling=$(awk '/geo::|tracker::/ ? $5 > 4096 : $2 > 0' <<<"$kernels")
+  spilling=$(awk '/geo::/ ? $5 > 4096 : $2 > 0' <<<"$kernels")
   [[ -z $spilling ]] || die "these kernels spill vector registers on $2:"$'\n'"$spilling"
   echo "$2: $(wc -l <<<"$kernels") kernels are linked; see $folder/resources.txt"
 }
