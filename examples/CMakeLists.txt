@@ -28,6 +28,16 @@ function(reko_driver_sources folder)
   endforeach()
 endfunction()
 
+# The three targets of a driver whose pipeline uses its host library, which in turn uses BASE.
+function(reko_driver folder base)
+  reko_example_library(reko_${folder}_host ${${folder}_host})
+  target_link_libraries(reko_${folder}_host PUBLIC ${base})
+  reko_example_library(reko_${folder}_pipeline ${${folder}_pipeline})
+  target_link_libraries(reko_${folder}_pipeline PUBLIC reko_${folder}_host PRIVATE reko::reko)
+  add_executable(reko-${folder} ${${folder}_program})
+  target_link_libraries(reko-${folder} PRIVATE reko_${folder}_pipeline reko_options)
+endfunction()
+
 foreach(folder IN ITEMS alice cms lhcb mu3e silicon)
   reko_driver_sources(${folder})
 endforeach()
@@ -56,14 +66,7 @@ target_link_libraries(reko_lhcb_pipeline PUBLIC reko_example_common PRIVATE reko
 add_executable(reko-lhcb ${lhcb_program})
 target_link_libraries(reko-lhcb PRIVATE reko_lhcb_host reko_lhcb_pipeline reko_options)
 
-reko_example_library(reko_cms_host ${cms_host})
-target_link_libraries(reko_cms_host PUBLIC reko_example_common)
-
-reko_example_library(reko_cms_pipeline ${cms_pipeline})
-target_link_libraries(reko_cms_pipeline PUBLIC reko_cms_host PRIVATE reko::reko)
-
-add_executable(reko-cms ${cms_program})
-target_link_libraries(reko-cms PRIVATE reko_cms_pipeline reko_options)
+reko_driver(cms reko_example_common)
 
 reko_example_library(reko_alice_host ${alice_host})
 target_link_libraries(reko_alice_host PUBLIC reko_example_common)
@@ -74,28 +77,14 @@ target_link_libraries(reko_alice_pipeline PUBLIC reko_example_common PRIVATE rek
 add_executable(reko-alice ${alice_program})
 target_link_libraries(reko-alice PRIVATE reko_alice_host reko_alice_pipeline reko_options)
 
-reko_example_library(reko_mu3e_host ${mu3e_host})
-target_link_libraries(reko_mu3e_host PUBLIC reko_example_common)
-
-reko_example_library(reko_mu3e_pipeline ${mu3e_pipeline})
-target_link_libraries(reko_mu3e_pipeline PUBLIC reko_mu3e_host PRIVATE reko::reko)
-
-add_executable(reko-mu3e ${mu3e_program})
-target_link_libraries(reko-mu3e PRIVATE reko_mu3e_pipeline reko_options)
+reko_driver(mu3e reko_example_common)
 
 # Toys and files of detectors that are lists of surfaces.
 reko_driver_sources(surfaces)
 reko_example_library(reko_surfaces_host ${surfaces_host})
 target_link_libraries(reko_surfaces_host PUBLIC reko_example_common)
 
-reko_example_library(reko_silicon_host ${silicon_host})
-target_link_libraries(reko_silicon_host PUBLIC reko_surfaces_host)
-
-reko_example_library(reko_silicon_pipeline ${silicon_pipeline})
-target_link_libraries(reko_silicon_pipeline PUBLIC reko_silicon_host PRIVATE reko::reko)
-
-add_executable(reko-silicon ${silicon_program})
-target_link_libraries(reko-silicon PRIVATE reko_silicon_pipeline reko_options)
+reko_driver(silicon reko_surfaces_host)
 
 # The drivers' threads free what others have allocated, which is slow with the C library. Sanitizers bring their own malloc.
 pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
